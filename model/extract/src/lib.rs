@@ -1,0 +1,1 @@
+//! Finds the LLVM IR in pass logs, patches and pastes.

@@ -1,0 +1,1 @@
+//! An error-tolerant parser and printer for LLVM IR.

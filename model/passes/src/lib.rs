@@ -1,0 +1,1 @@
+//! LLVM control-flow passes and analyses, recorded step by step.

@@ -1,0 +1,1 @@
+//! Pictures of control-flow graphs and of the steps that change them.
