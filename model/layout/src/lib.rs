@@ -1,5 +1,9 @@
 //! Layered layout for control-flow graphs: sized boxes and edges in, geometry out.
 
+mod flow;
+mod lanes;
+mod lists;
+
 pub use kurbo::{BezPath, Point, Rect, Size};
 
 /// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes.
@@ -77,8 +81,42 @@ pub struct Route {
     pub is_back: bool,
 }
 
-/// Lays out any graph: empty, cyclic or disconnected.
+/// Lays out any graph: empty, cyclic or disconnected. The bounds start at the origin.
+///
+/// # Panics
+///
+/// If an id is out of range.
 pub fn layout(graph: &Graph, style: Style) -> Layout {
-    let _ = (graph, style);
-    Layout::default()
+    let _ = style;
+    if graph.nodes.is_empty() {
+        let clusters = vec![Rect::ZERO; graph.clusters.len()];
+        return Layout { clusters, style, ..Layout::default() };
+    }
+    lanes::layout(graph, &flow::Flow::new(graph))
+}
+
+impl Graph {
+    fn parent_of(&self, cluster: usize) -> Option<usize> {
+        self.clusters[cluster].parent.map(|parent| parent.0).filter(|&parent| parent < cluster)
+    }
+}
+
+impl Layout {
+    /// Measures the geometry, and moves it by whole units to start at the origin.
+    fn new(nodes: Vec<Rect>, edges: Vec<Route>, clusters: Vec<Rect>, style: Style) -> Self {
+        let mut layout = Self { nodes, edges, clusters, bounds: Rect::ZERO, style };
+        let routes = layout.edges.iter().flat_map(|route| [route.path.control_box(), route.label]);
+        let boxes = layout.nodes.iter().chain(&layout.clusters).copied().chain(routes);
+        let bounds = boxes.reduce(|all, rect| all.union(rect)).unwrap_or_default().expand();
+        let offset = -bounds.origin().to_vec2();
+        for rect in layout.nodes.iter_mut().chain(&mut layout.clusters) {
+            *rect = *rect + offset;
+        }
+        for route in &mut layout.edges {
+            route.path.apply_affine(kurbo::Affine::translate(offset));
+            route.label = route.label + offset;
+        }
+        layout.bounds = bounds + offset;
+        layout
+    }
 }

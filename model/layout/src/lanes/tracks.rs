@@ -1,0 +1,136 @@
+//! Packs the horizontal runs of each channel into tracks, so that no two overlap.
+
+use super::plan::{Kind, Plan};
+use super::ports::Ends;
+use crate::lists::Lists;
+
+/// The least space between two runs on one track.
+const CLEARANCE: f64 = 10.0;
+/// Upright lines closer than this would read as one.
+const NEAR: f64 = 6.0;
+
+pub(super) struct Tracks {
+    /// Each link's track, counted from the top of its channel.
+    pub(super) of_link: Vec<usize>,
+    /// How many tracks each channel has.
+    pub(super) counts: Vec<usize>,
+}
+
+/// In the order in which runs are stacked, from the top.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Shape {
+    /// Turns up into a back lane.
+    Cup,
+    Rightward,
+    Leftward,
+    /// Turns down out of a back lane.
+    Cap,
+}
+
+/// One horizontal line. Links that join the same lane from the same side share it.
+struct Run<'a> {
+    links: &'a [usize],
+    shape: Shape,
+    left: f64,
+    right: f64,
+}
+
+pub(super) fn assign(plan: &Plan, ends: &[Ends]) -> Tracks {
+    let bent = (0..ends.len()).filter(|&link| ends[link].upper != ends[link].lower);
+    let mut channels =
+        Lists::new(plan.layer_count, bent.map(|link| (plan.links[link].channel, link)));
+    let mut tracks = Tracks { of_link: vec![0; ends.len()], counts: vec![0; plan.layer_count] };
+    for channel in 0..plan.layer_count {
+        let runs = gather_runs(plan, ends, &mut channels[channel]);
+        let mut skyline = Skyline::default();
+        for run in stacking_order(&runs, ends).into_iter().map(|index| &runs[index]) {
+            let track = skyline.add(run.left, run.right + CLEARANCE);
+            run.links.iter().for_each(|&link| tracks.of_link[link] = track);
+            tracks.counts[channel] = tracks.counts[channel].max(track + 1);
+        }
+    }
+    tracks
+}
+
+/// The runs of a channel, in an order in which those that need not cross do not.
+fn gather_runs<'a>(plan: &Plan, ends: &[Ends], links: &'a mut [usize]) -> Vec<Run<'a>> {
+    let identity = |&link: &usize| {
+        let Ends { upper, lower } = ends[link];
+        (plan.links[link].lower, lower as i64, upper < lower)
+    };
+    links.sort_unstable_by_key(identity);
+    let run = |links: &'a [usize]| {
+        let (link, first) = (plan.links[links[0]], ends[links[0]]);
+        let shape = match (plan.items[link.upper].kind, plan.items[link.lower].kind) {
+            (_, Kind::BackLane) => Shape::Cup,
+            (Kind::BackLane, _) => Shape::Cap,
+            _ if first.upper < first.lower => Shape::Rightward,
+            _ => Shape::Leftward,
+        };
+        let sources = links.iter().map(|&link| ends[link].upper);
+        let left = sources.clone().fold(first.lower, f64::min);
+        Run { links, shape, left, right: sources.fold(first.lower, f64::max) }
+    };
+    let mut runs: Vec<Run> = links.chunk_by(|a, b| identity(a) == identity(b)).map(run).collect();
+    runs.sort_by_key(|run| {
+        let height = match run.shape {
+            Shape::Cup => run.right - run.left,
+            Shape::Rightward => -run.right,
+            Shape::Leftward => run.left,
+            Shape::Cap => run.left - run.right,
+        };
+        (run.shape, height as i64)
+    });
+    runs
+}
+
+/// Keeps the runs' order, except that a run which comes down where another goes on down is put
+/// above it. Otherwise their upright parts would lie on top of each other.
+fn stacking_order(runs: &[Run], ends: &[Ends]) -> Vec<usize> {
+    let mut sources: Vec<(f64, usize)> = Vec::new();
+    for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.shape != Shape::Cap) {
+        sources.extend(run.links.iter().map(|&link| (ends[link].upper, index)));
+    }
+    sources.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let mut is_seen = vec![false; runs.len()];
+    let (mut order, mut stack) = (Vec::with_capacity(runs.len()), Vec::new());
+    for first in 0..runs.len() {
+        if !std::mem::replace(&mut is_seen[first], true) {
+            stack.push(first);
+        }
+        while let Some(&index) = stack.last() {
+            let x = ends[runs[index].links[0]].lower;
+            let nearby = sources[sources.partition_point(|source| source.0 <= x - NEAR)..].iter();
+            match nearby.take_while(|source| source.0 < x + NEAR).find(|source| !is_seen[source.1])
+            {
+                Some(&(_, above)) if runs[index].shape != Shape::Cup => {
+                    is_seen[above] = true;
+                    stack.push(above);
+                }
+                _ => order.extend(stack.pop()),
+            }
+        }
+    }
+    order
+}
+
+/// The first free track at each x, as steps: from this x on, this track.
+#[derive(Default)]
+struct Skyline {
+    steps: std::collections::BTreeMap<i64, usize>,
+}
+
+impl Skyline {
+    /// Takes the highest track that is below everything so far between `left` and `right`.
+    fn add(&mut self, left: f64, right: f64) -> usize {
+        let (left, right) = (left as i64, right as i64);
+        let at = |x: i64| self.steps.range(..=x).next_back().map_or(0, |(_, &track)| track);
+        let (mut track, after) = (at(left), at(right));
+        while let Some((&x, &free)) = self.steps.range(left..right).next() {
+            track = track.max(free);
+            self.steps.remove(&x);
+        }
+        self.steps.extend([(left, track + 1), (right, after)]);
+        track
+    }
+}
