@@ -1,0 +1,93 @@
+//! Removes the margin before each line: mail quoting, line numbers, time stamps, comment marks or indentation.
+//!
+//! There is one rule for all of them. Some lines are unmistakable, such as the head of a function. Whatever stands
+//! before one is the margin, and other lines have it too if they start the same way, numbers and spacing apart.
+
+use crate::syntax;
+
+/// Longer than any time stamp with a job's name. It bounds the work on each line.
+const MAX_WIDTH: usize = 160;
+
+/// A line without its margin.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Line<'a> {
+    pub(crate) text: &'a str,
+    /// How many characters were removed.
+    pub(crate) margin: usize,
+}
+
+/// A sample of a margin.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Margin<'a>(pub(crate) &'a str);
+
+/// The lines of `text`, each without its margin.
+pub(crate) fn strip(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let first = |find: fn(&str) -> Option<Margin<'_>>| text.lines().find_map(find);
+    let of_patch = first(before_hunk);
+    let mut margin = of_patch
+        .or_else(|| first(before_function))
+        .or_else(|| first(before_block))
+        .unwrap_or_default();
+    text.lines().map(move |line| {
+        // A reply quotes one function and adds another, so the margin can change. In a patch it cannot.
+        margin = of_patch.or_else(|| before_function(line)).unwrap_or(margin);
+        let text = margin.strip(line);
+        Line { text, margin: line[..line.len() - text.len()].chars().count() }
+    })
+}
+
+fn before_hunk(line: &str) -> Option<Margin<'_>> {
+    before(line, line.find("@@ -")?, |rest| rest[2..].contains(" @@"))
+}
+
+fn before_function(line: &str) -> Option<Margin<'_>> {
+    before(line, line.find("define ")?, |rest| {
+        syntax::starts_function(rest) && syntax::code(rest).ends_with(['{', '}'])
+    })
+}
+
+/// For blocks pasted with no function. Indentation is no margin here, since instructions have their own.
+fn before_block(line: &str) -> Option<Margin<'_>> {
+    let start = ["%", "br ", "ret "].iter().filter_map(|start| line.find(start)).min()?;
+    before(line, start, syntax::is_instruction).map(|margin| Margin(margin.0.trim_end()))
+}
+
+fn before(line: &str, start: usize, is_unmistakable: impl Fn(&str) -> bool) -> Option<Margin<'_>> {
+    let (margin, rest) = line.split_at(start);
+    // Commented IR stays a comment, and the mark of a patch stays for `patch` to read.
+    let is_margin =
+        start <= MAX_WIDTH && !margin.contains([';', '"', '`']) && is_unmistakable(rest);
+    is_margin.then(|| Margin(margin.strip_suffix(['+', '-']).unwrap_or(margin)))
+}
+
+impl Margin<'_> {
+    /// The line without this margin, or all of it if it has none.
+    pub(crate) fn strip(self, line: &str) -> &str {
+        let marks = self.0.trim_end();
+        let Some(rest) = strip_like(marks, line) else { return line };
+        let gap = rest
+            .bytes()
+            .take(self.0.len() - marks.len())
+            .take_while(u8::is_ascii_whitespace)
+            .count();
+        &rest[gap..]
+    }
+}
+
+fn strip_like<'a>(mut sample: &str, mut line: &'a str) -> Option<&'a str> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    while let Some(expected) = sample.trim_start().chars().next() {
+        (sample, line) = (sample.trim_start(), line.trim_start());
+        (sample, line) = if is_digit(expected) {
+            (
+                sample.trim_start_matches(is_digit),
+                line.strip_prefix(is_digit)?.trim_start_matches(is_digit),
+            )
+        } else {
+            // `grep` follows the number of a matching line with `:`, and that of its context with `-`.
+            let is_alike = |c| c == expected || (":-".contains(c) && ":-".contains(expected));
+            (&sample[expected.len_utf8()..], line.strip_prefix(is_alike)?)
+        };
+    }
+    Some(line)
+}
