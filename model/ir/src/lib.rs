@@ -1,1 +1,38 @@
-//! An error-tolerant parser and printer for LLVM IR.
+//! An error-tolerant parser and printer for LLVM IR, from LLVM 3.8 on.
+//!
+//! [`Module::parse`] reads the top level, and [`Module::body`] one function. Neither fails: each
+//! gives what it could read, plus [`Problem`]s. An instruction keeps its source text, with holes for
+//! its operands and labels, so even one that is not modelled can be cloned, remapped and printed.
+
+mod build;
+mod demangle;
+mod function;
+mod inst;
+mod lexer;
+mod module;
+mod name;
+mod opcode;
+mod parse;
+mod print;
+mod problem;
+mod types;
+mod value;
+
+pub use build::InstBuilder;
+pub use demangle::{demangle, demangle_short};
+pub use function::{Block, BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
+pub use inst::{Bundle, Call, Detail, Inst, Piece};
+pub use lexer::{Token, TokenKind, tokens};
+pub use module::{Global, GlobalId, GlobalKind, Header, HeaderParam, Linkage, Module, Outline};
+pub use name::Name;
+pub use opcode::Opcode;
+pub use print::print_module;
+pub use problem::{Location, Problem, ProblemKind, Span};
+pub use types::{FloatType, Signature, Type};
+pub use value::{Constant, ConstantKind, Operand, Value};
+
+/// A cheaply cloned piece of text, usually a slice of the source.
+pub type Text = arcstr::Substr;
+
+/// How deeply types and constants may nest. Real IR stays below 30.
+pub const MAX_NESTING: usize = 128;

@@ -1,0 +1,391 @@
+//! A function body. Cloning one is cheap, and clones share whatever they have not changed.
+
+use std::sync::Arc;
+
+use rpds::VectorSync;
+
+use crate::{Global, GlobalId, Header, Inst, Module, Name, Opcode, Problem, Span, Text, Type};
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub(crate) u32);
+
+        impl $name {
+            /// A small number, for indexing dense tables.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use id;
+
+id! {
+    /// A block. Ids are never reused, and say nothing about layout order.
+    BlockId
+}
+id! {
+    /// An argument or an instruction, with or without a result. Ids are never reused.
+    ValueId
+}
+
+impl ValueId {
+    pub(crate) const UNPLACED: Self = Self(u32::MAX);
+}
+
+/// A control-flow edge: a block, and an index into its successors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge {
+    pub from: BlockId,
+    pub slot: usize,
+}
+
+/// Where a block or value came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin<Id> {
+    Source(Span),
+    /// Mentioned here, but never defined.
+    Undefined(Span),
+    CloneOf(Id),
+    /// Made by the step of a trace that has this index.
+    Step(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub id: BlockId,
+    pub name: Name,
+    pub origin: Origin<BlockId>,
+    /// A terminator can only come last, but a broken block may have none.
+    pub insts: Vec<Arc<Inst>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ValueInfo {
+    /// `None` for an instruction without a result.
+    pub name: Option<Name>,
+    pub origin: Origin<ValueId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Param {
+    pub id: ValueId,
+    pub ty: Type,
+}
+
+/// A position in the layout order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Before(BlockId),
+    After(BlockId),
+    Last,
+}
+
+/// Ids index a function's tables directly: use one only with the function that gave it out, or
+/// with a later version of that function. See [`Function::knows_block`].
+#[derive(Clone)]
+pub struct Function {
+    pub(crate) module: Arc<Module>,
+    pub(crate) global: GlobalId,
+    pub(crate) header: Arc<Header>,
+    pub(crate) params: Arc<[Param]>,
+    pub(crate) values: VectorSync<ValueInfo>,
+    /// The lowest number above all numbered names.
+    pub(crate) next_number: u32,
+    /// `uselistorder` lines, which only hold until the first change.
+    pub(crate) directives: Option<Arc<[Text]>>,
+    pub(crate) problems: Arc<[Problem]>,
+    pub(crate) layout: Layout,
+}
+
+/// Every block that ever existed, and a linked list of the present ones, so that inserting a block
+/// copies three slots and not the whole order.
+#[derive(Clone, Default)]
+pub(crate) struct Layout {
+    slots: VectorSync<Slot>,
+    first: Option<BlockId>,
+    last: Option<BlockId>,
+    length: usize,
+}
+
+#[derive(Clone)]
+struct Slot {
+    block: Arc<Block>,
+    previous: Option<BlockId>,
+    next: Option<BlockId>,
+}
+
+impl Layout {
+    /// Lays out the blocks in `order`, out of all `blocks`, which are indexed by id.
+    pub(crate) fn new(blocks: impl IntoIterator<Item = Arc<Block>>, order: &[BlockId]) -> Self {
+        let unlinked = |block| Slot { block, previous: None, next: None };
+        let mut slots: Vec<Slot> = blocks.into_iter().map(unlinked).collect();
+        for pair in order.windows(2) {
+            slots[pair[0].index()].next = Some(pair[1]);
+            slots[pair[1].index()].previous = Some(pair[0]);
+        }
+        let (first, last) = (order.first().copied(), order.last().copied());
+        Self { slots: slots.into_iter().collect(), first, last, length: order.len() }
+    }
+
+    /// Makes `next` follow `previous`, where `None` is either end of the list.
+    fn join(&mut self, previous: Option<BlockId>, next: Option<BlockId>) {
+        match previous {
+            Some(id) => self.slots[id.index()].next = next,
+            None => self.first = next,
+        }
+        match next {
+            Some(id) => self.slots[id.index()].previous = previous,
+            None => self.last = previous,
+        }
+    }
+}
+
+impl Block {
+    pub fn terminator(&self) -> Option<&Inst> {
+        self.insts.last().map(Arc::as_ref).filter(|inst| inst.opcode.is_terminator())
+    }
+
+    /// May name undefined blocks, which the function does not [contain](Function::contains).
+    pub fn successors(&self) -> &[BlockId] {
+        self.insts.last().map_or(&[], |inst| inst.successors())
+    }
+
+    /// The PHIs at the start of the block.
+    pub fn phis(&self) -> impl Iterator<Item = &Inst> + Clone {
+        self.insts.iter().map(Arc::as_ref).take_while(|inst| inst.is_phi())
+    }
+
+    /// The first instruction that is neither a PHI nor a debug record.
+    pub fn first_non_phi(&self) -> Option<&Inst> {
+        let is_real = |inst: &&Inst| !matches!(inst.opcode, Opcode::Phi | Opcode::DebugRecord);
+        self.insts.iter().map(Arc::as_ref).find(is_real)
+    }
+
+    /// The pad of any kind that the block starts with.
+    pub fn pad(&self) -> Option<&Inst> {
+        self.first_non_phi().filter(|inst| inst.opcode.is_pad())
+    }
+
+    pub fn position(&self, inst: ValueId) -> Option<usize> {
+        self.insts.iter().position(|candidate| candidate.id == inst)
+    }
+}
+
+impl Function {
+    pub fn module(&self) -> &Arc<Module> {
+        &self.module
+    }
+
+    pub fn global(&self) -> &Global {
+        &self.module[self.global]
+    }
+
+    pub fn name(&self) -> &Name {
+        &self.global().name
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    /// What the parser found wrong in the body, in source order.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// `None` if the body is empty.
+    pub fn entry(&self) -> Option<BlockId> {
+        self.layout.first
+    }
+
+    /// The blocks in layout order.
+    pub fn blocks(&self) -> impl Iterator<Item = &Arc<Block>> + Clone {
+        let slot = |id: Option<BlockId>| id.map(|id| &self.layout.slots[id.index()]);
+        std::iter::successors(slot(self.layout.first), move |it| slot(it.next)).map(|it| &it.block)
+    }
+
+    /// Every instruction in layout order, with its block.
+    pub fn insts(&self) -> impl Iterator<Item = (BlockId, &Arc<Inst>)> + Clone {
+        self.blocks().flat_map(|block| block.insts.iter().map(|inst| (block.id, inst)))
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.layout.length
+    }
+
+    /// A block, even one that is undefined or has been removed.
+    pub fn block(&self, id: BlockId) -> &Arc<Block> {
+        &self.layout.slots[id.index()].block
+    }
+
+    /// Whether the block is in the layout now. Any id may be asked about.
+    pub fn contains(&self, id: BlockId) -> bool {
+        let slot = self.layout.slots.get(id.index());
+        self.layout.first == Some(id) || slot.is_some_and(|slot| slot.previous.is_some())
+    }
+
+    pub fn next_block(&self, id: BlockId) -> Option<BlockId> {
+        self.layout.slots[id.index()].next
+    }
+
+    pub fn block_named(&self, raw_name: &str) -> Option<BlockId> {
+        self.blocks().find(|block| block.name.raw() == raw_name).map(|block| block.id)
+    }
+
+    /// Where an edge leads. Any edge may be asked about.
+    pub fn target(&self, edge: Edge) -> Option<BlockId> {
+        self.layout.slots.get(edge.from.index())?.block.successors().get(edge.slot).copied()
+    }
+
+    /// A value's name and origin, even after it has been removed.
+    pub fn value(&self, id: ValueId) -> &ValueInfo {
+        &self.values[id.index()]
+    }
+
+    /// One more than the highest [`BlockId::index`].
+    pub fn block_id_limit(&self) -> usize {
+        self.layout.slots.len()
+    }
+
+    /// One more than the highest [`ValueId::index`].
+    pub fn value_id_limit(&self) -> usize {
+        self.values.len()
+    }
+
+    /// False for a block that only a later version of the function has.
+    pub fn knows_block(&self, id: BlockId) -> bool {
+        id.index() < self.block_id_limit()
+    }
+
+    pub fn knows_value(&self, id: ValueId) -> bool {
+        id.index() < self.value_id_limit()
+    }
+
+    /// The source of a block's label, or of the block that it was cloned from.
+    pub fn block_span(&self, id: BlockId) -> Option<Span> {
+        source_span(id, |id| self.block(id).origin)
+    }
+
+    /// The source of a value, or of the value that it was cloned from.
+    pub fn value_span(&self, id: ValueId) -> Option<Span> {
+        source_span(id, |id| self.value(id).origin)
+    }
+}
+
+fn source_span<Id: Copy + Ord>(mut id: Id, origin: impl Fn(Id) -> Origin<Id>) -> Option<Span> {
+    loop {
+        match origin(id) {
+            Origin::Source(span) | Origin::Undefined(span) => return Some(span),
+            Origin::CloneOf(original) if original < id => id = original,
+            Origin::CloneOf(_) | Origin::Step(_) => return None,
+        }
+    }
+}
+
+/// Bare edits, which keep nothing else in step. Passes make theirs through a recorder.
+impl Function {
+    /// A number for something unnamed, above all those in use.
+    pub fn fresh_number(&mut self) -> Name {
+        let number = self.next_number;
+        self.next_number = number.saturating_add(1);
+        Name::Numbered(number)
+    }
+
+    pub fn add_value(&mut self, info: ValueInfo) -> ValueId {
+        self.values.push_back_mut(info);
+        ValueId(self.values.len() as u32 - 1)
+    }
+
+    pub fn value_mut(&mut self, id: ValueId) -> &mut ValueInfo {
+        &mut self.values[id.index()]
+    }
+
+    /// Makes an empty block, which is not in the layout until it is [placed](Self::place_block).
+    pub fn add_block(&mut self, name: Name, origin: Origin<BlockId>) -> BlockId {
+        let id = BlockId(self.block_id_limit() as u32);
+        let block = Arc::new(Block { id, name, origin, insts: Vec::new() });
+        self.layout.slots.push_back_mut(Slot { block, previous: None, next: None });
+        id
+    }
+
+    /// Moves a block, or adds it to the layout. Beside a block that is not there, it goes last.
+    pub fn place_block(&mut self, id: BlockId, place: Place) {
+        self.remove_block(id);
+        let slot = |id: BlockId| &self.layout.slots[id.index()];
+        let (previous, next) = match place {
+            Place::Before(next) if self.contains(next) => (slot(next).previous, Some(next)),
+            Place::After(previous) if self.contains(previous) => {
+                (Some(previous), slot(previous).next)
+            }
+            _ => (self.layout.last, None),
+        };
+        self.layout.join(previous, Some(id));
+        self.layout.join(Some(id), next);
+        self.layout.length += 1;
+    }
+
+    /// Takes a block out of the layout. Its contents stay readable.
+    pub fn remove_block(&mut self, id: BlockId) {
+        self.directives = None;
+        if self.contains(id) {
+            let slot = &mut self.layout.slots[id.index()];
+            let (previous, next) = (slot.previous.take(), slot.next.take());
+            self.layout.join(previous, next);
+            self.layout.length -= 1;
+        }
+    }
+
+    pub fn block_mut(&mut self, id: BlockId) -> &mut Block {
+        self.directives = None;
+        Arc::make_mut(&mut self.layout.slots[id.index()].block)
+    }
+
+    /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with
+    /// something there takes over its id, and the rest gets new ids. Both must be one to one.
+    /// Also gives the new id of each block and value, indexed by the old one.
+    pub fn with_ids_of(
+        &self,
+        earlier: &Self,
+        blocks: impl Fn(BlockId) -> Option<BlockId>,
+        values: impl Fn(ValueId) -> Option<ValueId>,
+    ) -> (Self, Vec<BlockId>, Vec<ValueId>) {
+        let mut later = Self { values: earlier.values.clone(), directives: None, ..self.clone() };
+        let mut value_ids = Vec::new();
+        for (index, info) in self.values.iter().enumerate() {
+            let id = values(ValueId(index as u32)).unwrap_or_else(|| later.add_value(info.clone()));
+            *later.value_mut(id) = info.clone();
+            value_ids.push(id);
+        }
+        let mut table: Vec<_> = earlier.layout.slots.iter().map(|it| it.block.clone()).collect();
+        let mut block_ids = Vec::new();
+        for slot in &self.layout.slots {
+            block_ids.push(blocks(slot.block.id).unwrap_or_else(|| {
+                table.push(slot.block.clone());
+                BlockId(table.len() as u32 - 1)
+            }));
+        }
+        for (slot, id) in self.layout.slots.iter().zip(&block_ids) {
+            let mut block = Block { id: *id, ..Block::clone(&slot.block) };
+            for inst in block.insts.iter_mut().map(Arc::make_mut) {
+                inst.id = value_ids[inst.id.index()];
+                inst.remap(
+                    |id| Some(value_ids[id.index()].into()),
+                    |id| Some(block_ids[id.index()]),
+                );
+            }
+            table[id.index()] = Arc::new(block);
+        }
+        let order: Vec<_> = self.blocks().map(|block| block_ids[block.id.index()]).collect();
+        later.layout = Layout::new(table, &order);
+        let moved = |param: &Param| Param { id: value_ids[param.id.index()], ty: param.ty.clone() };
+        later.params = self.params.iter().map(moved).collect();
+        (later, block_ids, value_ids)
+    }
+}

@@ -1,0 +1,243 @@
+//! The top level of a module. Function bodies are only outlined until they are asked for.
+
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+use arcstr::ArcStr;
+use rustc_hash::FxHashMap;
+
+use crate::function::id;
+use crate::{
+    Function, Inst, Location, Name, Operand, Problem, Signature, Span, Text, TokenKind, Type,
+};
+use crate::{MAX_NESTING, parse, tokens};
+
+id! {
+    /// A global. Ids follow the order of the text.
+    GlobalId
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub(crate) source: ArcStr,
+    pub(crate) globals: Vec<Global>,
+    pub(crate) global_ids: FxHashMap<Name, GlobalId>,
+    pub(crate) types: FxHashMap<Name, Type>,
+    /// Each group's keyword attributes, by its spelling, such as `#0`.
+    pub(crate) attribute_groups: FxHashMap<Text, Vec<Text>>,
+    pub(crate) triple: Text,
+    pub(crate) data_layout: Text,
+    pub(crate) use_list_orders: Vec<Span>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) has_typed_pointers: bool,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub id: GlobalId,
+    pub name: Name,
+    pub linkage: Linkage,
+    pub address_space: u32,
+    /// The type of what the global's address points to.
+    pub value_type: Type,
+    pub kind: GlobalKind,
+    /// The whole definition, with a function's body.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Variable { is_constant: bool, initializer: Option<Operand> },
+    Function(Arc<Header>),
+    Alias(Operand),
+    IFunc(Operand),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    AvailableExternally,
+    /// `linkonce` and `linkonce_odr`.
+    LinkOnce,
+    /// `weak`, `weak_odr` and `extern_weak`.
+    Weak,
+    Common,
+    Appending,
+}
+
+/// A function's `define` or `declare` line.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// As written, without the opening brace. Blocks that came with no `define` get a made-up one.
+    pub text: Text,
+    pub signature: Arc<Signature>,
+    pub params: Vec<HeaderParam>,
+    /// The text after the parameters, for [`Module::has_attribute`].
+    pub attributes: Text,
+    pub personality: Option<Operand>,
+    /// The `prefix` and `prologue` data.
+    pub data: Vec<Operand>,
+    /// `None` for a declaration.
+    pub outline: Option<Outline>,
+}
+
+#[derive(Clone, Debug)]
+pub struct HeaderParam {
+    pub name: Option<Name>,
+    /// The type, attributes and name.
+    pub span: Span,
+}
+
+/// What a quick scan of a body shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// The text between the braces.
+    pub span: Span,
+    pub blocks: usize,
+    /// Catchpads and cleanuppads.
+    pub funclets: usize,
+    pub landing_pads: usize,
+    pub phis: usize,
+}
+
+impl Global {
+    pub fn header(&self) -> Option<&Arc<Header>> {
+        match &self.kind {
+            GlobalKind::Function(header) => Some(header),
+            _ => None,
+        }
+    }
+
+    /// `Some` for a function that has a body.
+    pub fn outline(&self) -> Option<&Outline> {
+        self.header()?.outline.as_ref()
+    }
+}
+
+impl Index<GlobalId> for Module {
+    type Output = Global;
+
+    fn index(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+}
+
+impl Module {
+    /// Reads the top level of `text`, which must be under 4 GiB.
+    pub fn parse(text: &str) -> Arc<Self> {
+        let source = match memchr::memchr(b'\r', text.as_bytes()) {
+            Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+            None => text.into(),
+        };
+        let mut module = Self { source, ..Self::default() };
+        parse::top_level(&mut module);
+        Arc::new(module)
+    }
+
+    /// Parses a function's body, anew on each call. `None` if the global has no body.
+    pub fn body(self: &Arc<Self>, id: GlobalId) -> Option<Function> {
+        let header = self[id].header()?;
+        Some(parse::body(self, id, header, header.outline?.span))
+    }
+
+    /// Parses each body in turn.
+    pub fn bodies(self: &Arc<Self>) -> impl Iterator<Item = Function> {
+        self.globals.iter().filter_map(|global| self.body(global.id))
+    }
+
+    /// The text that spans refer to: the input, with plain line feeds.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Problems outside function bodies. See also [`Function::problems`].
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Variables, functions and aliases, in the order of the text.
+    pub fn globals(&self) -> &[Global] {
+        &self.globals
+    }
+
+    pub fn global(&self, name: &Name) -> Option<&Global> {
+        self.global_ids.get(name).map(|id| &self[*id])
+    }
+
+    /// The functions that have a body.
+    pub fn definitions(&self) -> impl Iterator<Item = &Global> + Clone {
+        self.globals.iter().filter(|global| global.outline().is_some())
+    }
+
+    /// Empty if the module states none.
+    pub fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// Empty if the module states none.
+    pub fn data_layout(&self) -> &str {
+        &self.data_layout
+    }
+
+    /// Whether any type outside the function bodies is written like `i8*`.
+    pub fn has_typed_pointers(&self) -> bool {
+        self.has_typed_pointers
+    }
+
+    /// What a named type stands for. Any other type, or an undeclared one, stays as it is.
+    pub fn resolve<'a>(&'a self, ty: &'a Type) -> &'a Type {
+        let definition = |ty: &&'a Type| match ty {
+            Type::Named(name) => self.types.get(name),
+            _ => None,
+        };
+        std::iter::successors(Some(ty), definition).take(MAX_NESTING).last().unwrap_or(ty)
+    }
+
+    /// The type of a struct's field, or of any element of an array or vector.
+    pub fn member<'a>(&'a self, aggregate: &'a Type, index: u64) -> Option<&'a Type> {
+        match self.resolve(aggregate) {
+            Type::Struct { fields, .. } => fields.get(usize::try_from(index).ok()?),
+            Type::Array(_, element) | Type::Vector { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// Whether `group`, spelled like `#0`, is defined.
+    pub fn has_attribute_group(&self, group: &str) -> bool {
+        self.attribute_groups.contains_key(group)
+    }
+
+    /// Whether a list of attributes has a keyword such as `nounwind`, directly or through a group.
+    pub fn has_attribute(&self, attributes: &str, keyword: &str) -> bool {
+        tokens(attributes).any(|token| match (token.kind, &attributes[token.range()]) {
+            (TokenKind::AttributeGroup, group) => self
+                .attribute_groups
+                .get(group)
+                .is_some_and(|all| all.iter().any(|it| it == keyword)),
+            (_, word) => word == keyword,
+        })
+    }
+
+    /// Whether a call, or the function that it names, states a keyword attribute.
+    pub fn call_has_attribute(&self, inst: &Inst, keyword: &str) -> bool {
+        let callee = || self.global(inst.callee_name()?)?.header();
+        inst.call().is_some_and(|call| self.has_attribute(&call.attributes, keyword))
+            || callee().is_some_and(|header| self.has_attribute(&header.attributes, keyword))
+    }
+
+    /// Where a span starts.
+    pub fn locate(&self, span: Span) -> Location {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.source.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+        });
+        let offset = span.range().start;
+        let line = starts.partition_point(|start| *start as usize <= offset);
+        let before = self.source.get(starts[line - 1] as usize..offset).unwrap_or_default();
+        Location { line, column: before.chars().count() + 1 }
+    }
+}
