@@ -1,0 +1,217 @@
+//! Which funclets reach each block.
+//!
+//! A colour is a funclet's head block, and the entry block stands for the function body.
+
+use std::sync::Arc;
+
+use cfgscope_ir::{BlockId, Edge, Function, Inst, Opcode, Value, ValueId};
+use rpds::{HashTrieMapSync, ListSync};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Annotations, MAX_STEPS, Mark, Row, Table, Tone, prose};
+
+/// Each block's colours, in the order that they arrived. Clones share what they have not changed.
+#[derive(Clone, Debug, Default)]
+pub struct Coloring(HashTrieMapSync<BlockId, Arc<[BlockId]>>);
+
+impl Coloring {
+    /// Colours from scratch. Blocks times funclets can be huge, so it gives up after
+    /// [`MAX_STEPS`] colours.
+    pub fn of(function: &Function) -> Self {
+        let mut colors = vec![Vec::new(); function.block_id_limit()];
+        for visit in ColorWalk::new(function).filter(|visit| visit.is_new).take(MAX_STEPS) {
+            colors[visit.block.index()].push(visit.color);
+        }
+        let mut coloring = Self::default();
+        function.blocks().for_each(|block| coloring.set(block.id, &colors[block.id.index()]));
+        coloring
+    }
+
+    /// Empty for a block that is unreachable, or not coloured yet.
+    pub fn colors(&self, block: BlockId) -> &[BlockId] {
+        self.0.get(&block).map_or(&[], |colors| colors)
+    }
+
+    pub(crate) fn set(&mut self, block: BlockId, colors: &[BlockId]) {
+        self.0.insert_mut(block, colors.into());
+    }
+}
+
+/// The funclet pads of a function, by the token that each defines.
+pub(crate) struct Pads {
+    entry: Option<BlockId>,
+    /// Each pad's block, and its parent pad's token.
+    pads: FxHashMap<ValueId, (BlockId, Value)>,
+}
+
+impl Pads {
+    pub(crate) fn of(function: &Function) -> Self {
+        let pads = function.blocks().filter_map(|block| {
+            let pad = block.pad().filter(|pad| pad.opcode.is_funclet_pad())?;
+            Some((pad.id, (block.id, pad.operand(0)?.clone())))
+        });
+        Self { entry: function.entry(), pads: pads.collect() }
+    }
+
+    /// The block of the pad that a token stands for, or the entry for `none`.
+    pub(crate) fn block(&self, token: &Value) -> Option<BlockId> {
+        match token {
+            Value::None => self.entry,
+            _ => self.pads.get(&token.as_local()?).map(|(block, _)| *block),
+        }
+    }
+
+    /// The token that a pad is `within`.
+    pub(crate) fn parent(&self, token: &Value) -> Option<&Value> {
+        self.pads.get(&token.as_local()?).map(|(_, parent)| parent)
+    }
+
+    /// The funclet that a catchret returns to: the one around its catchswitch.
+    pub(crate) fn returns_to(&self, catchret: &Inst) -> Option<BlockId> {
+        let catchpad = catchret.operand(0).filter(|_| catchret.opcode == Opcode::CatchRet)?;
+        self.block(self.parent(self.parent(catchpad)?)?)
+    }
+}
+
+/// One item taken off the colouring stack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Visit {
+    pub block: BlockId,
+    /// The colour that the block gets: its own if it is a pad.
+    pub color: BlockId,
+    /// The edge that it came along, and the colour under which that edge's block was visited.
+    pub via: Option<(Edge, BlockId)>,
+    /// False if the block had this colour already.
+    pub is_new: bool,
+}
+
+/// The colouring algorithm, a visit at a time and in LLVM's order.
+pub(crate) struct ColorWalk {
+    function: Function,
+    pads: Pads,
+    /// Each entry has the colour that the edge carries. A clone is a cheap snapshot.
+    pub stack: ListSync<Visit>,
+    seen: FxHashSet<(BlockId, BlockId)>,
+}
+
+impl ColorWalk {
+    pub(crate) fn new(function: &Function) -> Self {
+        let start =
+            function.entry().map(|block| Visit { block, color: block, via: None, is_new: true });
+        let (pads, stack) = (Pads::of(function), start.into_iter().collect());
+        Self { function: function.clone(), pads, stack, seen: FxHashSet::default() }
+    }
+}
+
+impl Iterator for ColorWalk {
+    type Item = Visit;
+
+    fn next(&mut self) -> Option<Visit> {
+        let mut visit = *self.stack.first()?;
+        self.stack.drop_first_mut();
+        let block = self.function.block(visit.block);
+        if block.pad().is_some_and(|pad| pad.opcode.is_funclet_pad()) {
+            visit.color = block.id;
+        }
+        visit.is_new = self.seen.insert((visit.block, visit.color));
+        if let Some(terminator) = block.terminator().filter(|_| visit.is_new) {
+            let color = self.pads.returns_to(terminator).unwrap_or(visit.color);
+            for (slot, &to) in terminator.successors().iter().enumerate() {
+                if self.function.contains(to) {
+                    let via = Some((Edge { from: block.id, slot }, visit.color));
+                    self.stack.push_front_mut(Visit { block: to, color, via, is_new: true });
+                }
+            }
+        }
+        Some(visit)
+    }
+}
+
+/// A node of the funclet nesting tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Funclet {
+    pub head: BlockId,
+    /// The pad's opcode. `None` for the function body.
+    pub opcode: Option<Opcode>,
+    pub depth: usize,
+}
+
+/// The body and all pads, each followed by those within it. Pads with a broken parent come last.
+pub fn funclet_tree(function: &Function) -> Vec<Funclet> {
+    let pads = Pads::of(function);
+    let mut children: FxHashMap<Option<BlockId>, Vec<Funclet>> = FxHashMap::default();
+    let mut all = Vec::new();
+    for block in function.blocks().skip(1) {
+        if let Some(pad) = block.pad().filter(|pad| pad.opcode.is_funclet_pad()) {
+            let funclet = Funclet { head: block.id, opcode: Some(pad.opcode), depth: 1 };
+            children.entry(pad.operand(0).and_then(|it| pads.block(it))).or_default().push(funclet);
+            all.push(funclet);
+        }
+    }
+    let body = function.entry().map(|head| Funclet { head, opcode: None, depth: 0 });
+    let mut stack: Vec<Funclet> = all.into_iter().rev().chain(body).collect();
+    let (mut tree, mut listed) = (Vec::new(), FxHashSet::default());
+    while let Some(funclet) = stack.pop() {
+        if listed.insert(funclet.head) {
+            tree.push(funclet);
+            let within = children.remove(&Some(funclet.head)).unwrap_or_default();
+            stack.extend(
+                within.into_iter().rev().map(|it| Funclet { depth: funclet.depth + 1, ..it }),
+            );
+        }
+    }
+    tree
+}
+
+/// Why a block has its colours: for each, the path along which it came from the funclet's head.
+pub fn explain_colors(function: &Function, block: BlockId) -> Annotations {
+    const MAX_PATHS: usize = 16;
+    let visits: Vec<Visit> =
+        ColorWalk::new(function).filter(|it| it.is_new).take(MAX_STEPS).collect();
+    let arrivals: FxHashMap<_, _> =
+        visits.iter().map(|it| ((it.block, it.color), it.via)).collect();
+    let (mut marks, mut rows) = (Vec::new(), Vec::new());
+    for color in visits.iter().filter(|it| it.block == block).map(|it| it.color).take(MAX_PATHS) {
+        let mut path = Vec::new();
+        let mut at = (block, color);
+        while let Some((edge, from_color)) =
+            arrivals.get(&at).copied().flatten().filter(|_| at.0 != color)
+        {
+            path.push(edge);
+            at = (edge.from, from_color);
+        }
+        path.reverse();
+        let on_path = path.iter().flat_map(|edge| {
+            [Mark::new(*edge, Tone::Evidence), Mark::new(edge.from, Tone::Evidence)]
+        });
+        marks.extend(on_path);
+        rows.push(Row::new([describe_path(function, color, &path)]).about(color));
+    }
+    if rows.is_empty() {
+        rows.push(Row::new(["No path from the entry reaches it, so it has no colour."]));
+    }
+    let table =
+        Table::new(format!("Why {} has this colour", function.show_block(block)), &[], rows);
+    Annotations { marks, tables: vec![table], ..Annotations::default() }
+}
+
+fn describe_path(function: &Function, color: BlockId, path: &[Edge]) -> String {
+    let funclet = prose::funclet(function, color);
+    let is_catchret = |edge: &&Edge| {
+        function.block(edge.from).terminator().is_some_and(|inst| inst.opcode == Opcode::CatchRet)
+    };
+    match (path, path.iter().rfind(is_catchret)) {
+        ([], _) if function.entry() == Some(color) => {
+            "It is the entry, where the function body starts.".into()
+        }
+        ([], _) => "It starts with a pad, so it heads a funclet of its own.".into(),
+        (_, Some(edge)) => format!(
+            "It belongs to {funclet}, to which the catchret in {} returns.",
+            function.show_block(edge.from)
+        ),
+        (_, None) => format!(
+            "It belongs to {funclet}, which reaches it through {} without entering another pad.",
+            prose::blocks(function, path.iter().map(|edge| edge.from))
+        ),
+    }
+}

@@ -1,0 +1,183 @@
+//! The one vocabulary in which passes, overlays and findings point at things on the graph.
+
+use cfgscope_ir::{BlockId, Edge, Function, ValueId};
+
+/// Something on the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Subject {
+    Block(BlockId),
+    Edge(Edge),
+    /// An argument or an instruction.
+    Value(ValueId),
+    PhiEntry {
+        phi: ValueId,
+        from: BlockId,
+    },
+}
+
+impl Subject {
+    /// The block of `function` that this is, leaves or lies in. An argument counts as the entry's.
+    pub fn block(self, function: &Function) -> Option<BlockId> {
+        match self {
+            Self::Block(block) | Self::Edge(Edge { from: block, .. }) => {
+                function.contains(block).then_some(block)
+            }
+            Self::Value(id) if function.params().iter().any(|param| param.id == id) => {
+                function.entry()
+            }
+            Self::Value(id) | Self::PhiEntry { phi: id, .. } => {
+                function.blocks().find(|block| block.position(id).is_some()).map(|block| block.id)
+            }
+        }
+    }
+}
+
+impl From<BlockId> for Subject {
+    fn from(block: BlockId) -> Self {
+        Self::Block(block)
+    }
+}
+
+impl From<Edge> for Subject {
+    fn from(edge: Edge) -> Self {
+        Self::Edge(edge)
+    }
+}
+
+impl From<ValueId> for Subject {
+    fn from(value: ValueId) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// What a mark means. Where two fall on one subject, the later variant wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tone {
+    /// A quiet label, with no highlight.
+    Info,
+    /// Dimmed: about to disappear, or never reached.
+    Ghost,
+    Note,
+    /// Supports what is in focus: a path, a use, a dominator.
+    Evidence,
+    Changed,
+    Added,
+    Removed,
+    Focus,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Annotations {
+    pub marks: Vec<Mark>,
+    pub groups: Vec<Group>,
+    pub tables: Vec<Table>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mark {
+    pub subject: Subject,
+    pub tone: Tone,
+    /// A word or two: after a value's line, as a block's chip, or beside an edge.
+    pub label: Option<String>,
+    /// A sentence, shown on hover.
+    pub detail: Option<String>,
+}
+
+/// A box around blocks. A parent comes before its children.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    pub label: String,
+    pub tone: Tone,
+    /// An index into [`Annotations::groups`].
+    pub parent: Option<usize>,
+    /// The blocks that are in no child group.
+    pub blocks: Vec<BlockId>,
+}
+
+/// State that is shown beside the graph, such as a worklist.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Table {
+    pub title: String,
+    /// Empty for a table with no header row.
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Row {
+    pub cells: Vec<String>,
+    /// What a click on the row selects.
+    pub subject: Option<Subject>,
+    pub tone: Tone,
+}
+
+impl Mark {
+    pub fn new(subject: impl Into<Subject>, tone: Tone) -> Self {
+        Self { subject: subject.into(), tone, label: None, detail: None }
+    }
+
+    #[must_use]
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+}
+
+impl Table {
+    pub fn new(
+        title: impl Into<String>,
+        columns: &[&str],
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        let columns = columns.iter().map(|column| (*column).to_owned()).collect();
+        Self { title: title.into(), columns, rows: rows.into_iter().collect() }
+    }
+}
+
+impl Row {
+    pub fn new(cells: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { cells: cells.into_iter().map(Into::into).collect(), subject: None, tone: Tone::Info }
+    }
+
+    #[must_use]
+    pub fn about(self, subject: impl Into<Subject>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn tone(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+}
+
+impl Annotations {
+    /// Adds `other`. Boxes of two families could cross, so the first family of groups stays.
+    pub fn merge(&mut self, other: Self) {
+        self.marks.extend(other.marks);
+        self.tables.extend(other.tables);
+        if self.groups.is_empty() {
+            self.groups = other.groups;
+        }
+    }
+
+    /// All blocks of a group, those of its descendants included.
+    pub fn blocks_within(&self, group: usize) -> Vec<BlockId> {
+        let mut is_inside = Vec::with_capacity(self.groups.len());
+        let mut blocks = Vec::new();
+        for (index, candidate) in self.groups.iter().enumerate() {
+            let inherits =
+                candidate.parent.is_some_and(|parent| is_inside.get(parent) == Some(&true));
+            is_inside.push(index == group || inherits);
+            if is_inside[index] {
+                blocks.extend(&candidate.blocks);
+            }
+        }
+        blocks
+    }
+}

@@ -1,0 +1,126 @@
+//! The list of passes. A new pass is one folder, and one variant here.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cfgscope_ir::Function;
+
+use crate::check::{self, Severity};
+use crate::trace::{Halt, Recorder};
+use crate::{Phase, Progress, Trace, funclets, pointers, structurize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Pass {
+    Funclets,
+    Structurize,
+    Pointers,
+}
+
+/// A historical fault of LLVM's, reconstructed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Replay {
+    /// Cloning as it was before catchrets were retargeted.
+    Catchret,
+    /// The node order of 2017, which took forward edges for back edges.
+    Backedge,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// One of [`Pass::stops`].
+    pub stop_after: Option<&'static str>,
+    pub replay: Option<Replay>,
+    /// Demote only the PHIs that WebAssembly needs demoted.
+    pub catchswitch_only: bool,
+    pub pointer_mode: pointers::Mode,
+}
+
+/// What a pass's folder provides.
+pub(crate) struct Definition {
+    pub name: &'static str,
+    pub phases: &'static [Phase],
+    pub stops: &'static [&'static str],
+    /// Why the pass has nothing to do with a function, if that is so.
+    pub inapplicable: fn(&Function) -> Option<String>,
+    /// Whether the pass is only given functions that have no error finding.
+    pub needs_valid_input: bool,
+    pub run: fn(&mut Recorder<'_>, &Options) -> Result<(), Halt>,
+}
+
+impl Pass {
+    pub const ALL: &[Self] = &[Self::Funclets, Self::Structurize, Self::Pointers];
+
+    fn definition(self) -> &'static Definition {
+        match self {
+            Self::Funclets => &funclets::PASS,
+            Self::Structurize => &structurize::PASS,
+            Self::Pointers => &pointers::PASS,
+        }
+    }
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        self.definition().name
+    }
+
+    /// Every phase that a step can have, in order of first appearance.
+    pub fn phases(self) -> &'static [Phase] {
+        self.definition().phases
+    }
+
+    /// The points at which the pass can be ended early, in order.
+    pub fn stops(self) -> &'static [&'static str] {
+        self.definition().stops
+    }
+
+    /// Runs the pass and records every step. Whatever goes wrong, the steps so far are kept.
+    pub fn trace(self, function: &Function, options: &Options, progress: &Progress) -> Trace {
+        let definition = self.definition();
+        if let Some(reason) = (definition.inapplicable)(function) {
+            return Trace::halted(function, Halt::NotApplicable(reason));
+        }
+        let mut recorder = Recorder::new(function, progress);
+        let run = AssertUnwindSafe(|| {
+            recorder.check_limits()?;
+            if definition.needs_valid_input {
+                refuse_errors(function)?;
+            }
+            (definition.run)(&mut recorder, options)
+        });
+        let result = catch_unwind(run).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            Err(Halt::Fault(text.to_owned()))
+        });
+        recorder.finish(result)
+    }
+}
+
+fn refuse_errors(function: &Function) -> Result<(), Halt> {
+    let mut findings = check::function(function).into_iter();
+    match findings.find(|finding| finding.severity == Severity::Error) {
+        Some(error) => Err(Halt::Invalid(format!("{} [{}]", error.message, error.code.name()))),
+        None => Ok(()),
+    }
+}
+
+impl Replay {
+    pub const ALL: &[Self] = &[Self::Catchret, Self::Backedge];
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Catchret => "catchret",
+            Self::Backedge => "backedge",
+        }
+    }
+
+    pub fn pass(self) -> Pass {
+        match self {
+            Self::Catchret => Pass::Funclets,
+            Self::Backedge => Pass::Structurize,
+        }
+    }
+}

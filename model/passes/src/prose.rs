@@ -1,0 +1,41 @@
+//! Small helpers for the sentences that explain steps and findings.
+
+use cfgscope_ir::{BlockId, Function};
+
+/// `1 block`, `2 blocks`, `2 entries`, `2 branches`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        _ if noun.ends_with("ch") || noun.ends_with('s') => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// `a`, `a and b`, `a, b and c`. A long list ends in `and 7 more`.
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 6;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(SHOWN).collect();
+    if let more @ 1.. = items.count() {
+        shown.push(format!("{more} more"));
+    }
+    match shown.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "nothing".to_owned(),
+    }
+}
+
+pub(crate) fn blocks(function: &Function, blocks: impl IntoIterator<Item = BlockId>) -> String {
+    list(blocks.into_iter().map(|block| function.show_block(block)))
+}
+
+/// `the function body`, or `funclet %name`.
+pub(crate) fn funclet(function: &Function, head: BlockId) -> String {
+    if function.entry() == Some(head) {
+        "the function body".to_owned()
+    } else {
+        format!("funclet {}", function.show_block(head))
+    }
+}

@@ -1,0 +1,13 @@
+//! The structurize pass.
+
+use crate::pass::Definition;
+
+pub(crate) const PASS: Definition = Definition {
+    name: "structurize",
+    phases: &[],
+    stops: &[],
+    inapplicable: |_| None,
+    needs_valid_input: true,
+    run: |_, _| Ok(()),
+};
+pub(crate) mod overlays;

@@ -1,0 +1,298 @@
+//! The only way in which a pass changes IR.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
+
+use super::names::Names;
+use super::{Halt, MAX_BLOCKS, MAX_STEPS, Outcome, Progress, Reason, Step, Trace};
+
+/// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
+/// An edit costs about as much as the block that it touches.
+pub(crate) struct Recorder<'a> {
+    function: Function,
+    trace: Trace,
+    progress: &'a Progress,
+    has_unrecorded_edits: bool,
+    names: Names,
+    /// By block: the block at the start of each edge to it, oldest first.
+    predecessors: Vec<Vec<BlockId>>,
+    /// By value.
+    values: Vec<ValueEntry>,
+}
+
+#[derive(Clone, Default)]
+struct ValueEntry {
+    definition: Option<(BlockId, Arc<Inst>)>,
+    users: BTreeSet<ValueId>,
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(function: &Function, progress: &'a Progress) -> Self {
+        let mut recorder = Self {
+            function: function.clone(),
+            trace: Trace::of(function),
+            progress,
+            has_unrecorded_edits: false,
+            names: Names::of(function),
+            predecessors: vec![Vec::new(); function.block_id_limit()],
+            values: vec![ValueEntry::default(); function.value_id_limit()],
+        };
+        function.insts().for_each(|(block, inst)| recorder.register(block, inst));
+        recorder
+    }
+
+    /// Records a step: all edits since the last one, for this reason.
+    pub(crate) fn step(&mut self, reason: impl Reason + 'static) -> Result<(), Halt> {
+        let changes_ir = std::mem::take(&mut self.has_unrecorded_edits);
+        let (reason, function) = (Arc::new(reason), self.function.clone());
+        self.trace.steps.push(Step { reason, function, changes_ir });
+        self.progress.advance();
+        self.check_limits()
+    }
+
+    pub(crate) fn check_limits(&self) -> Result<(), Halt> {
+        if self.progress.is_cancelled() {
+            Err(Halt::Cancelled)
+        } else if self.trace.steps.len() > MAX_STEPS {
+            Err(Halt::TooLarge(format!("{MAX_STEPS} steps")))
+        } else if self.function.block_count() > MAX_BLOCKS {
+            Err(Halt::TooLarge(format!("{MAX_BLOCKS} blocks")))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn finish(self, result: Result<(), Halt>) -> Trace {
+        debug_assert!(
+            result.is_err() || !self.has_unrecorded_edits,
+            "every edit belongs to a step"
+        );
+        Trace { outcome: result.err().unwrap_or(Outcome::Finished), ..self.trace }
+    }
+
+    /// Whether anything has been edited since the last step.
+    pub(crate) fn has_edits(&self) -> bool {
+        self.has_unrecorded_edits
+    }
+
+    pub(crate) fn function(&self) -> &Function {
+        &self.function
+    }
+
+    pub(crate) fn block(&self, id: BlockId) -> &Arc<Block> {
+        self.function.block(id)
+    }
+
+    /// The ids of the blocks, in layout order.
+    pub(crate) fn block_ids(&self) -> Vec<BlockId> {
+        self.function.blocks().map(|block| block.id).collect()
+    }
+
+    /// One entry per edge, oldest first. LLVM lists them the other way round.
+    pub(crate) fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
+    /// The instruction, unless the id is an argument's or has been removed.
+    pub(crate) fn inst(&self, id: ValueId) -> Option<&Arc<Inst>> {
+        self.values[id.index()].definition.as_ref().map(|(_, inst)| inst)
+    }
+
+    pub(crate) fn block_of(&self, id: ValueId) -> Option<BlockId> {
+        self.values[id.index()].definition.as_ref().map(|(block, _)| *block)
+    }
+
+    /// Each instruction that mentions the value, if only in debug information, in order of id.
+    pub(crate) fn users(&self, id: ValueId) -> &BTreeSet<ValueId> {
+        &self.values[id.index()].users
+    }
+
+    /// Adds an empty block. An empty name leaves it unnamed, and a taken one gets a number.
+    pub(crate) fn add_block(&mut self, name: &str, place: Place) -> BlockId {
+        self.add_block_from(Origin::Step(self.trace.steps.len()), name, place)
+    }
+
+    pub(crate) fn add_block_from(
+        &mut self,
+        origin: Origin<BlockId>,
+        name: &str,
+        place: Place,
+    ) -> BlockId {
+        let name = self.names.claim(name, &mut self.function);
+        let id = self.function.add_block(name, origin);
+        self.predecessors.push(Vec::new());
+        self.move_block(id, place);
+        id
+    }
+
+    pub(crate) fn move_block(&mut self, block: BlockId, place: Place) {
+        self.has_unrecorded_edits = true;
+        self.function.place_block(block, place);
+    }
+
+    pub(crate) fn rename_block(&mut self, block: BlockId, name: &str) {
+        self.names.release(&self.function.block(block).name);
+        self.block_mut(block).name = self.names.claim(name, &mut self.function);
+    }
+
+    /// Removes a block with its instructions. Whatever refers to them is the caller's to mend.
+    pub(crate) fn remove_block(&mut self, id: BlockId) {
+        let block = self.block(id).clone();
+        block.insts.iter().for_each(|inst| self.forget(id, inst));
+        self.names.release(&block.name);
+        self.has_unrecorded_edits = true;
+        self.function.remove_block(id);
+    }
+
+    /// Inserts a new instruction at `position`. An empty name leaves its result unnamed.
+    pub(crate) fn insert(
+        &mut self,
+        block: BlockId,
+        position: usize,
+        name: &str,
+        inst: Inst,
+    ) -> ValueId {
+        self.insert_from(Origin::Step(self.trace.steps.len()), block, position, name, inst)
+    }
+
+    pub(crate) fn insert_from(
+        &mut self,
+        origin: Origin<ValueId>,
+        block: BlockId,
+        position: usize,
+        name: &str,
+        mut inst: Inst,
+    ) -> ValueId {
+        let name = (inst.ty != Type::Void).then(|| self.names.claim(name, &mut self.function));
+        let id = self.function.add_value(ValueInfo { name, origin });
+        self.values.push(ValueEntry::default());
+        inst.id = id;
+        let inst = Arc::new(inst);
+        self.register(block, &inst);
+        self.block_mut(block).insts.insert(position, inst);
+        id
+    }
+
+    /// Inserts a new instruction before the terminator, or last if there is none.
+    pub(crate) fn append(&mut self, block: BlockId, name: &str, inst: Inst) -> ValueId {
+        let contents = self.block(block);
+        let position = contents.insts.len() - usize::from(contents.terminator().is_some());
+        self.insert(block, position, name, inst)
+    }
+
+    /// Ends the block with `terminator`, in place of any that it has. PHIs are not touched.
+    pub(crate) fn set_terminator(&mut self, block: BlockId, terminator: Inst) -> ValueId {
+        if let Some(old) = self.block(block).terminator() {
+            self.remove(old.id);
+        }
+        self.append(block, "", terminator)
+    }
+
+    /// Removes an instruction. Its uses are the caller's to mend.
+    pub(crate) fn remove(&mut self, id: ValueId) {
+        if let Some((block, inst)) = self.values[id.index()].definition.clone() {
+            self.forget(block, &inst);
+            self.block_mut(block).insts.retain(|other| other.id != id);
+        }
+    }
+
+    /// Changes an instruction in place. It keeps its id and name, even if it is overwritten whole.
+    pub(crate) fn update(&mut self, id: ValueId, change: impl FnOnce(&mut Inst)) {
+        let Some((block, old)) = self.values[id.index()].definition.clone() else { return };
+        let mut new = Inst::clone(&old);
+        change(&mut new);
+        new.id = id;
+        if new == *old {
+            return;
+        }
+        let new = Arc::new(new);
+        self.reindex_edges(block, old.successors(), new.successors());
+        self.unregister_uses(&old);
+        self.register_uses(block, &new);
+        if let Some(slot) = self.block_mut(block).insts.iter_mut().find(|inst| inst.id == id) {
+            *slot = new;
+        }
+    }
+
+    /// Moves all of `from`'s instructions to the end of `to`. They keep their ids.
+    pub(crate) fn move_insts(&mut self, from: BlockId, to: BlockId) {
+        let insts = std::mem::take(&mut self.block_mut(from).insts);
+        for inst in &insts {
+            self.reindex_edges(from, inst.successors(), &[]);
+            self.register(to, inst);
+        }
+        self.block_mut(to).insts.extend(insts);
+    }
+
+    /// Makes every user of `old` use `new`.
+    pub(crate) fn replace_uses(&mut self, old: ValueId, new: &Value) {
+        for user in self.users(old).clone() {
+            self.update(user, |inst| inst.remap(|id| (id == old).then(|| new.clone()), |_| None));
+        }
+    }
+
+    /// Makes every edge from `block` to `old` lead to `new`. PHIs are not touched.
+    pub(crate) fn retarget(&mut self, block: BlockId, old: BlockId, new: BlockId) {
+        if let Some(terminator) = self.block(block).terminator() {
+            self.update(terminator.id, |inst| {
+                inst.remap(|_| None, |id| (id == old).then_some(new))
+            });
+        }
+    }
+
+    /// Changes each PHI of a block.
+    pub(crate) fn update_phis(&mut self, block: BlockId, mut change: impl FnMut(&mut Inst)) {
+        for phi in self.block(block).clone().phis() {
+            self.update(phi.id, &mut change);
+        }
+    }
+
+    fn block_mut(&mut self, id: BlockId) -> &mut Block {
+        self.has_unrecorded_edits = true;
+        self.function.block_mut(id)
+    }
+
+    fn register(&mut self, block: BlockId, inst: &Arc<Inst>) {
+        self.reindex_edges(block, &[], inst.successors());
+        self.register_uses(block, inst);
+    }
+
+    fn register_uses(&mut self, block: BlockId, inst: &Arc<Inst>) {
+        self.values[inst.id.index()].definition = Some((block, inst.clone()));
+        for used in inst.locals() {
+            self.values[used.index()].users.insert(inst.id);
+        }
+    }
+
+    fn unregister_uses(&mut self, inst: &Inst) {
+        for used in inst.locals() {
+            self.values[used.index()].users.remove(&inst.id);
+        }
+    }
+
+    fn forget(&mut self, block: BlockId, inst: &Inst) {
+        self.reindex_edges(block, inst.successors(), &[]);
+        self.unregister_uses(inst);
+        self.values[inst.id.index()].definition = None;
+        if let Some(name) = &self.function.value(inst.id).name {
+            self.names.release(name);
+        }
+    }
+
+    /// An edge that keeps its slot and its target also keeps its place among the predecessors.
+    fn reindex_edges(&mut self, block: BlockId, old: &[BlockId], new: &[BlockId]) {
+        for slot in (0..old.len().max(new.len())).filter(|slot| old.get(*slot) != new.get(*slot)) {
+            if let Some(target) = old.get(slot) {
+                let predecessors = &mut self.predecessors[target.index()];
+                if let Some(position) = predecessors.iter().rposition(|from| *from == block) {
+                    predecessors.remove(position);
+                }
+            }
+            if let Some(target) = new.get(slot) {
+                self.predecessors[target.index()].push(block);
+            }
+        }
+    }
+}
