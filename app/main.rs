@@ -1,1 +1,5 @@
-fn main() {}
+//! The `cfgscope` program.
+
+fn main() -> std::process::ExitCode {
+    cfgscope::main()
+}

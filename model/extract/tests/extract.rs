@@ -256,7 +256,7 @@ fn a_log_is_a_timeline_for_each_function() {
 
 #[test]
 fn the_last_module_has_each_function_s_last_state_on_its_own_lines() {
-    let text = log(LOG).last_module().text;
+    let text = log(LOG).module_at(usize::MAX).text;
     assert_eq!(code(&text)[1..4], ["@g = global i32 0", "define void @dead() {", "ret void"]);
     assert_eq!(text.lines().nth(32), Some("  unreachable"));
 }
@@ -335,7 +335,7 @@ fn damaged_text_never_panics() {
                     .map(|version| log.excerpt(&version))
                     .all(|excerpt| !excerpt.text.is_empty())
             );
-            assert!(log.last_module().text.ends_with('\n'));
+            assert!(log.module_at(usize::MAX).text.ends_with('\n'));
         }
     }
 }

@@ -20,8 +20,8 @@ pub(super) struct Index {
     pub(super) histories: Vec<History>,
     /// The names of the passes that left the whole module as it was, each with its place in the log.
     pub(super) idle_module_passes: Vec<(usize, String)>,
-    /// The last dump of a whole module.
-    pub(super) last_module: Option<Entry>,
+    /// The dumps of whole modules.
+    pub(super) modules: Vec<Entry>,
     pub(super) machine_dumps: usize,
     pub(super) filtered_passes: usize,
     pub(super) unplaced_diffs: usize,
@@ -105,7 +105,12 @@ impl<'a> Builder<'a> {
             return;
         }
         let line = self.line_of(body.start);
-        self.index.dumps.push(Dump { moment, pass: pass.into(), line });
+        self.index.dumps.push(Dump {
+            number: self.index.dumps.len() + 1,
+            moment,
+            pass: pass.into(),
+            line,
+        });
         self.unclaimed = None;
         self.cycle = if let Target::Cycle(names) = target { Some(names) } else { None };
 
@@ -113,7 +118,8 @@ impl<'a> Builder<'a> {
             return self.add_diff(target, body);
         }
         if first.starts_with("; ModuleID") {
-            self.index.last_module = Some(self.entry(body.clone(), Form::Whole));
+            let module = self.entry(body.clone(), Form::Whole);
+            self.index.modules.push(module);
         }
         if !self.add_functions(target, body.clone())
             && text.lines().any(|line| syntax::is_instruction(line.trim()))

@@ -9,30 +9,32 @@ use crate::{Excerpt, prose, syntax};
 impl Log {
     /// The last state of a function that shows all of it, or failing that, the last fragment.
     pub fn last_version(&self, function: usize) -> Option<Version> {
-        let entries = &self.index.histories.get(function)?.entries;
-        let mut latest_first = entries.iter().rev();
-        let entry = latest_first
-            .find(|entry| entry.form != Form::Blocks && self.shows_code(entry))
-            .or(entries.last())?;
-        let head =
-            entries.iter().rfind(|entry| entry.form == Form::Whole).map(|entry| self.head(entry));
-        Some(self.version(entry, head))
+        self.version_at(function, usize::MAX)
     }
 
-    /// The module as the log last shows it: each function's last state, among the globals of the last whole dump.
-    pub fn last_module(&self) -> Excerpt {
-        let module = self.index.last_module.as_ref();
-        let mut versions: Vec<Version> =
-            (0..self.index.histories.len()).filter_map(|id| self.last_version(id)).collect();
+    fn version_at(&self, function: usize, dump_number: usize) -> Option<Version> {
+        let entries = &self.index.histories.get(function)?.entries;
+        let entries = &entries[..entries.partition_point(|entry| entry.dump < dump_number)];
+        let whole =
+            entries.iter().rfind(|entry| entry.form != Form::Blocks && self.shows_code(entry));
+        let head =
+            entries.iter().rfind(|entry| entry.form == Form::Whole).map(|entry| self.head(entry));
+        Some(self.version(whole.or(entries.last())?, head))
+    }
+
+    /// The module as of the dump with this number: each function's latest state, among the latest globals.
+    pub fn module_at(&self, dump_number: usize) -> Excerpt {
+        let module = self.index.modules.iter().rfind(|module| module.dump < dump_number);
         let mut lines = module.map_or_else(Vec::new, |module| module.lines(&self.text).collect());
         let defined = blank_functions(&mut lines);
-        // A function that the last whole dump lacks had been deleted by then.
-        let names = self.functions().map(|name| defined.contains(name));
-        let mut is_defined = names.collect::<Vec<_>>().into_iter();
-        versions.retain(|version| {
-            is_defined.next() == Some(true)
-                || module.is_none_or(|module| version.entry.dump >= module.dump)
+        let surviving = self.functions().enumerate().filter_map(|(function, name)| {
+            let version = self.version_at(function, dump_number)?;
+            // A function that a later dump of the module lacks had been deleted by then.
+            (defined.contains(name)
+                || module.is_none_or(|module| version.entry.dump >= module.dump))
+            .then_some(version)
         });
+        let mut versions: Vec<Version> = surviving.collect();
         if versions.iter().any(|version| !version.is_fragment()) {
             versions.retain(|version| !version.is_fragment());
         } else {

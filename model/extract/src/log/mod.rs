@@ -26,6 +26,8 @@ pub struct Log {
 /// A section of a log that shows IR.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dump {
+    /// Its place among the log's dumps, from 1.
+    pub number: usize,
     /// When it was printed.
     pub moment: Moment,
     /// The pass, as the banner names it.

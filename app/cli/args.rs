@@ -1,0 +1,252 @@
+//! The command line's grammar. Outside scripts rely on it: add to it, but do not change it.
+
+use std::path::PathBuf;
+
+use cfgscope_passes::{Options, Pass, Replay, pointers};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueHint};
+
+use super::Failure;
+use crate::host::{Language, Tools};
+
+const EXAMPLES: &str = "\
+Examples:
+  cfgscope crash.ll                                   open the window
+  cfgscope check crash.ll                             say what is wrong
+  cfgscope trace crash.ll --pass funclets             tell each step in words
+  cfgscope export crash.ll --pass funclets --before-after -o review.svg
+  cfgscope compare before.ll after.ll --behaviour     look for a run that differs
+  opt -O2 -print-changed -disable-output a.ll 2>&1 | cfgscope list -
+
+FILE may be LLVM IR, bitcode, a pass log, a patch, text with IR in it, or C, C++, CUDA, HIP or OpenCL source.
+`-` is standard input.
+
+Exit status: 0 fine; 1 an error finding or a difference; 2 bad usage or unreadable input.";
+
+/// See inside LLVM's control-flow passes, step by step.
+#[derive(Parser)]
+#[command(name = "cfgscope", version, after_help = EXAMPLES, max_term_width = 120)]
+#[command(override_usage = "cfgscope [FILE]...\n       cfgscope <COMMAND> [OPTIONS] <FILE>")]
+pub(super) struct Cli {
+    /// Files to open in the window. With none, it shows the samples and lessons
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(super) files: Vec<PathBuf>,
+
+    /// Print reports as JSON
+    #[arg(long, global = true, display_order = 100)]
+    pub(super) json: bool,
+
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List the functions, with their block and funclet counts, and a log's dumps
+    #[command(
+        after_help = "Examples:\n  cfgscope list a.ll\n  cfgscope list after-all.log --function main"
+    )]
+    List(InputArgs),
+
+    /// Print the module after a pass; with no pass, parse every body and print it
+    #[command(after_help = "Examples:\n  cfgscope run a.ll --pass funclets --stop-after clone\n  \
+        cfgscope run a.ll --pass structurize --against-llvm")]
+    Run(PassCommand),
+
+    /// Tell the steps of a pass, a log or a patch in words
+    #[command(
+        after_help = "Examples:\n  cfgscope trace a.ll --pass funclets --function Pool::take\n  \
+        cfgscope trace a.ll --replay catchret\n  cfgscope trace a.ll --pipeline 'default<O2>'"
+    )]
+    Trace(PassCommand),
+
+    /// Say what is wrong, and how to cure it
+    #[command(
+        after_help = "Examples:\n  cfgscope check a.ll --json\n  cfgscope check a.ll --pass structurize\n  \
+        cfgscope check after-all.log        also names the first pass after which each finding appears"
+    )]
+    Check(CheckArgs),
+
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  cfgscope completions bash > ~/.local/share/bash-completion/completions/cfgscope"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct InputArgs {
+    /// IR, bitcode, a pass log, a patch, text with IR in it, or source code; `-` for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(super) file: PathBuf,
+
+    /// The function, by its raw or demangled name
+    #[arg(long, short, value_name = "NAME")]
+    pub(super) function: Option<String>,
+
+    /// Run this `opt -passes=` pipeline on the input, and work on its log
+    #[arg(long, visible_alias = "passes", value_name = "PASSES")]
+    pub(super) pipeline: Option<String>,
+
+    /// Work on the module as it stood at this dump of a log, as numbered by `list`
+    #[arg(long, value_name = "N")]
+    pub(super) dump: Option<usize>,
+
+    #[command(flatten)]
+    pub(super) tools: ToolArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ToolArgs {
+    /// The `opt` to run [default: $CFGSCOPE_OPT, or the one on PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "LLVM tools")]
+    opt: Option<PathBuf>,
+
+    /// The `clang` that compiles source code [default: $CFGSCOPE_CLANG, or the one on PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "LLVM tools")]
+    clang: Option<PathBuf>,
+
+    /// The `llvm-dis` that reads bitcode [default: $CFGSCOPE_LLVM_DIS, or the one on PATH]
+    #[arg(long, value_name = "PROGRAM", help_heading = "LLVM tools")]
+    llvm_dis: Option<PathBuf>,
+
+    /// Flags for clang, after the language's defaults, such as "-O2 -I include"
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "LLVM tools")]
+    clang_flags: Vec<String>,
+
+    /// How long a tool may run
+    #[arg(long, value_name = "SECONDS", help_heading = "LLVM tools")]
+    #[arg(default_value_t = Tools::default().time_limit_seconds, value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+}
+
+#[derive(Args)]
+pub(super) struct PassCommand {
+    #[command(flatten)]
+    pub(super) input: InputArgs,
+    #[command(flatten)]
+    pub(super) pass: PassArgs,
+}
+
+#[derive(Args)]
+pub(super) struct PassArgs {
+    /// The pass to run
+    #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
+    pass: Option<Pass>,
+
+    #[arg(long, value_name = "PHASE", help = stops_help())]
+    stop_after: Option<String>,
+
+    /// Run a reconstruction of a historical fault of LLVM's. It implies its pass
+    #[arg(long, value_name = "BUG", value_parser = one_of(Replay::ALL, Replay::name))]
+    replay: Option<Replay>,
+
+    /// With `funclets`, demote only the PHIs that WebAssembly needs demoted
+    #[arg(long, visible_alias = "demote-catchswitch-only")]
+    catchswitch_only: bool,
+
+    /// With `pointers`, the rules to infer by [default: dxil]
+    #[arg(long, value_parser = pointer_mode())]
+    mode: Option<pointers::Mode>,
+
+    /// Run LLVM's own pass with `opt`, and compare its result with ours
+    #[arg(long)]
+    pub(super) against_llvm: bool,
+}
+
+#[derive(Args)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    pub(super) input: InputArgs,
+
+    /// With `structurize`, also warn of what LLVM's own pass would skip or miscompile
+    #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
+    pub(super) pass: Option<Pass>,
+}
+
+impl ToolArgs {
+    pub(super) fn settings(&self) -> Tools {
+        let defaults = Tools::default();
+        let flags = |language| {
+            self.clang_flags.iter().fold(defaults.flags(language).to_owned(), |a, b| a + " " + b)
+        };
+        Tools {
+            opt: self.opt.clone(),
+            clang: self.clang.clone(),
+            llvm_dis: self.llvm_dis.clone(),
+            clang_flags: Language::ALL
+                .into_iter()
+                .map(|language| (language, flags(language)))
+                .collect(),
+            time_limit_seconds: self.timeout,
+        }
+    }
+}
+
+impl PassArgs {
+    /// The pass and its options, if the flags name one and agree with each other.
+    pub(super) fn chosen(&self) -> Result<Option<(Pass, Options)>, Failure> {
+        let pass = self.pass.or(self.replay.map(Replay::pass));
+        let needs = [
+            ("--replay", self.replay.map(Replay::pass)),
+            ("--catchswitch-only", self.catchswitch_only.then_some(Pass::Funclets)),
+            ("--mode", self.mode.map(|_| Pass::Pointers)),
+        ];
+        for (flag, needed) in needs {
+            if let Some(needed) = needed.filter(|needed| pass != Some(*needed)) {
+                return Err(format!("this {flag} needs --pass {}", needed.name()).into());
+            }
+        }
+        let Some(pass) = pass else {
+            let flag = self
+                .stop_after
+                .as_ref()
+                .map(|_| "--stop-after")
+                .or(self.against_llvm.then_some("--against-llvm"));
+            return flag.map_or(Ok(None), |flag| Err(format!("{flag} needs --pass").into()));
+        };
+        let mut options = Options::default();
+        options.stop_after =
+            self.stop_after.as_deref().map(|phase| find_stop(pass, phase)).transpose()?;
+        options.replay = self.replay;
+        options.catchswitch_only = self.catchswitch_only;
+        options.pointer_mode = self.mode.unwrap_or_default();
+        Ok(Some((pass, options)))
+    }
+}
+
+fn find_stop(pass: Pass, phase: &str) -> Result<&'static str, String> {
+    // The project writes "colour", and LLVM "color".
+    let stop =
+        pass.stops().iter().find(|stop| stop.replace("our", "or") == phase.replace("our", "or"));
+    stop.copied().ok_or_else(|| match pass.stops() {
+        [] => format!("the {} pass cannot be stopped early", pass.name()),
+        stops => format!(
+            "the {} pass has no phase `{phase}`. It can stop after: {}",
+            pass.name(),
+            stops.join(", ")
+        ),
+    })
+}
+
+fn stops_help() -> String {
+    let stoppable = Pass::ALL.iter().filter(|pass| !pass.stops().is_empty());
+    let stops = stoppable.map(|pass| format!(" [{}: {}]", pass.name(), pass.stops().join(", ")));
+    "End the pass early".to_owned() + &stops.collect::<String>()
+}
+
+pub(super) fn pointer_mode() -> impl TypedValueParser<Value = pointers::Mode> {
+    use pointers::Mode;
+    one_of(&[Mode::Dxil, Mode::Flow], |mode| if mode == Mode::Dxil { "dxil" } else { "flow" })
+}
+
+/// Lets clap list, check and complete the names of a type that knows nothing of it.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let parser = PossibleValuesParser::new(all.iter().map(|value| name(*value)));
+    parser.try_map(move |chosen| {
+        all.iter().copied().find(|value| name(*value) == chosen).ok_or("unknown value")
+    })
+}

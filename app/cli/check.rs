@@ -1,0 +1,161 @@
+//! `cfgscope check`
+
+use std::io;
+use std::sync::Arc;
+
+use annotate_snippets::{Group, Level};
+use cfgscope_extract::Dump;
+use cfgscope_ir::GlobalId;
+use cfgscope_passes::Pass;
+use cfgscope_passes::check::{self, Finding, Severity};
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use super::args::CheckArgs;
+use super::session::Session;
+use super::{Failure, Format, Report, Status, count, diagnostic, printable};
+use crate::document::{Body, Document, FunctionId, Kind, Source, Symptom, map_in_parallel};
+
+/// A finding, with all that is needed to show it once its function has been dropped.
+struct Placed {
+    finding: Finding,
+    source: Arc<Source>,
+    function: Option<String>,
+    block: Option<String>,
+    /// In a log, the first dump that has it.
+    since: Option<Dump>,
+}
+
+pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure> {
+    let session = Session::open(&args.input)?;
+    let findings = match session.document.kind() {
+        Kind::Log => {
+            let in_function = |id: &FunctionId| in_log(&session.document, *id, args.pass);
+            map_in_parallel(&session.functions(), in_function).into_iter().flatten().collect()
+        }
+        _ => in_module(&session, args.pass),
+    };
+    let status =
+        Status::found_if(findings.iter().any(|placed| placed.finding.severity == Severity::Error));
+    if format == Format::Json {
+        return Ok(Report::json(&findings.iter().map(Placed::to_json).collect(), status));
+    }
+    let text: String = findings.iter().map(Placed::to_text).collect();
+    Ok(Report { text: text + &summary(&findings, session.functions().len()), status })
+}
+
+fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
+    let source = session.document.source();
+    let place = |finding| Placed {
+        finding,
+        source: source.clone(),
+        function: None,
+        block: None,
+        since: None,
+    };
+    let ids: Vec<GlobalId> = session.globals();
+    let in_bodies = map_in_parallel(&ids, |id| {
+        let Some(body) = source.body_of(*id) else { return Vec::new() };
+        findings(&body, pass).into_iter().map(|finding| Placed::new(finding, &body)).collect()
+    });
+    check::module(&source.module)
+        .into_iter()
+        .map(place)
+        .chain(in_bodies.into_iter().flatten())
+        .collect()
+}
+
+/// Each finding once, at the first dump that has it.
+fn in_log(document: &Document, id: FunctionId, pass: Option<Pass>) -> Vec<Placed> {
+    let mut seen = FxHashSet::default();
+    let mut placed = Vec::new();
+    for version in document.timeline(id) {
+        let Some(body) = document.version_body(&version) else { continue };
+        let mut findings = findings(&body, pass);
+        findings.retain(|finding| !seen.contains(&Symptom::of(finding, &body.function)));
+        seen.extend(findings.iter().map(|finding| Symptom::of(finding, &body.function)));
+        placed.extend(findings.into_iter().map(|finding| Placed {
+            function: Some(document.function(id).name.raw().into()),
+            since: Some(version.dump.clone()),
+            ..Placed::new(finding, &body)
+        }));
+    }
+    placed
+}
+
+fn findings(body: &Body, pass: Option<Pass>) -> Vec<Finding> {
+    let mut findings = body.findings();
+    if pass == Some(Pass::Structurize) && !body.source.is_partial {
+        findings.extend(check::structurize(&body.function));
+    }
+    findings
+}
+
+impl Placed {
+    fn new(finding: Finding, body: &Body) -> Self {
+        let block = finding.block.map(|block| body.function.block(block).name.raw().into());
+        let function = Some(body.function.name().raw().into());
+        Self { finding, source: body.source.clone(), function, block, since: None }
+    }
+
+    fn to_json(&self) -> Value {
+        let location = self.finding.span.map(|span| self.source.locate(span));
+        let mut object = json!({
+            "severity": level(self.finding.severity).0,
+            "code": self.finding.code.name(),
+            "message": self.finding.message,
+            "function": self.function,
+            "block": self.block,
+            "line": location.map(|location| location.line),
+            "column": location.map(|location| location.column),
+            "hint": self.finding.hint,
+        });
+        if let Some(dump) = &self.since {
+            object["first_seen"] =
+                json!({ "dump": dump.number, "title": dump.to_string(), "pass": dump.pass });
+        }
+        object
+    }
+
+    fn to_text(&self) -> String {
+        let Finding { severity, code, message, hint, span, .. } = &self.finding;
+        let mut group =
+            Group::with_title(level(*severity).1.primary_title(message).id(code.name()));
+        if let Some(span) = span {
+            group = diagnostic::point_at(group, &self.source, *span);
+        }
+        let place = self.function.as_ref().map(|function| match &self.block {
+            Some(block) => format!("in block {block} of {function}"),
+            None => format!("in {function}"),
+        });
+        let since =
+            self.since.as_ref().map(|dump| format!("first seen in dump {}: {dump}", dump.number));
+        group = group.elements(
+            place
+                .into_iter()
+                .chain(since)
+                .map(|note| Level::NOTE.no_name().message(printable(&note))),
+        );
+        group = group.elements((!hint.is_empty()).then(|| Level::HELP.message(hint)));
+        diagnostic::renderer(&io::stdout()).render(&[group]) + "\n\n"
+    }
+}
+
+fn level(severity: Severity) -> (&'static str, Level<'static>) {
+    match severity {
+        Severity::Error => ("error", Level::ERROR),
+        Severity::Warning => ("warning", Level::WARNING),
+        Severity::Note => ("note", Level::NOTE),
+    }
+}
+
+fn summary(findings: &[Placed], functions: usize) -> String {
+    let tally =
+        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
+            let number =
+                findings.iter().filter(|placed| placed.finding.severity == severity).count();
+            (number > 0).then(|| count(number, level(severity).0))
+        });
+    let tally = tally.reduce(|all, one| all + ", " + &one).unwrap_or_else(|| "No findings".into());
+    format!("{tally} in {}.\n", count(functions, "function"))
+}

@@ -1,0 +1,83 @@
+//! `cfgscope list`
+
+use std::fmt::Write;
+
+use cfgscope_extract::Version;
+use serde_json::{Value, json};
+
+use super::args::InputArgs;
+use super::session::Session;
+use super::{Failure, Format, Report, count, printable};
+use crate::document::{FunctionInfo, Kind, map_in_parallel};
+
+pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> {
+    let session = Session::open(args)?;
+    let (document, status) = (&session.document, session.show_module_problems());
+    let ids = session.functions();
+    let timelines = match document.kind() {
+        Kind::Log => map_in_parallel(&ids, |id| document.timeline(*id)),
+        _ => vec![Vec::new(); ids.len()],
+    };
+    let rows = ids.iter().map(|id| document.function(*id)).zip(&timelines);
+    if format == Format::Json {
+        return Ok(Report::json(
+            &rows.map(|(function, timeline)| to_json(function, timeline)).collect(),
+            status,
+        ));
+    }
+    let mut text = String::from("blocks  funclets  function\n");
+    for (function, timeline) in rows {
+        write!(
+            text,
+            "{:6}  {:8}  {}",
+            function.outline.blocks,
+            function.outline.funclets,
+            printable(&function.name.raw())
+        )?;
+        text.extend(
+            function.demangled.iter().map(|demangled| format!("  {}", printable(demangled))),
+        );
+        text.push('\n');
+        for version in timeline {
+            writeln!(text, "{:20}{}", "", describe(version))?;
+        }
+    }
+    Ok(Report { text, status })
+}
+
+fn describe(version: &Version) -> String {
+    let mut text =
+        format!("dump {}, line {}: {}", version.dump.number, version.dump.line, version.dump);
+    if version.is_fragment() {
+        text += " (fragment)";
+    }
+    match &version.unchanged_by[..] {
+        [] => {}
+        [pass] => text += &format!(", then unchanged by {pass}"),
+        passes => text += &format!(", then unchanged by {}", count(passes.len(), "pass")),
+    }
+    printable(&text)
+}
+
+fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
+    let mut row = json!({
+        "name": function.name.raw(),
+        "demangled": function.demangled,
+        "blocks": function.outline.blocks,
+        "funclets": function.outline.funclets,
+    });
+    let dump = |version: &Version| {
+        json!({
+            "dump": version.dump.number,
+            "line": version.dump.line,
+            "title": version.dump.to_string(),
+            "pass": version.dump.pass,
+            "fragment": version.is_fragment(),
+            "unchanged_by": version.unchanged_by,
+        })
+    };
+    if !timeline.is_empty() {
+        row["dumps"] = timeline.iter().map(dump).collect();
+    }
+    row
+}

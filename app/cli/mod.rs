@@ -1,0 +1,139 @@
+//! The subcommands. Each turns its arguments into a [`Report`], and only this module prints it.
+
+mod args;
+mod check;
+mod diagnostic;
+mod list;
+mod run;
+mod session;
+mod trace;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use crate::host::file::describe;
+
+/// Bad usage or unreadable input, as a message for the user.
+type Failure = Box<dyn std::error::Error>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Fine = 0,
+    /// An error finding or a difference.
+    Found = 1,
+    Failed = 2,
+}
+
+impl Status {
+    fn found_if(condition: bool) -> Self {
+        if condition { Self::Found } else { Self::Fine }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// What a subcommand has for standard output, and how it ends.
+#[derive(Default)]
+struct Report {
+    text: String,
+    status: Status,
+}
+
+impl Report {
+    fn json(value: &serde_json::Value, status: Status) -> Self {
+        Self { text: format!("{value:#}\n"), status }
+    }
+}
+
+/// Runs the subcommand, or hands the files to `open_window` if there is none.
+pub(crate) fn main(open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>) -> ExitCode {
+    let cli = Cli::parse();
+    let format = if cli.json { Format::Json } else { Format::Text };
+    let result = match (cli.command, cli.files.first()) {
+        (Some(_), Some(file)) => {
+            Err(format!("the subcommand must come before `{}`", file.display()).into())
+        }
+        (Some(command), None) => execute(command, format).and_then(print),
+        (None, _) if cli.json => Err("--json needs a subcommand, such as `list` or `check`".into()),
+        (None, _) => refuse_misspelt_command(&cli.files)
+            .and_then(|()| Ok(open_window(cli.files)?))
+            .map(|()| Status::Fine),
+    };
+    let status = result.unwrap_or_else(|failure| {
+        tell("error", failure);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn execute(command: Command, format: Format) -> Result<Report, Failure> {
+    match command {
+        Command::List(args) => list::list(&args, format),
+        Command::Run(args) => run::run(&args, format),
+        Command::Trace(args) => trace::trace(&args, format),
+        Command::Check(args) => check::check(&args, format),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cfgscope", &mut script);
+            Ok(Report { text: String::from_utf8(script)?, status: Status::Fine })
+        }
+    }
+}
+
+/// `cfgscope lsit a.ll` should not open a window.
+fn refuse_misspelt_command(files: &[PathBuf]) -> Result<(), Failure> {
+    let is_word = |file: &&PathBuf| {
+        file.to_str().is_some_and(|name| name.bytes().all(|it| it.is_ascii_alphabetic()))
+    };
+    let Some(word) = files.first().filter(is_word).filter(|file| !file.exists()) else {
+        return Ok(());
+    };
+    let command = Cli::command();
+    let names: Vec<&str> = command.get_subcommands().map(clap::Command::get_name).collect();
+    Err(format!("`{}` is neither a file nor a subcommand ({})", word.display(), names.join(", "))
+        .into())
+}
+
+fn print(report: Report) -> Result<Status, Failure> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(report.text.as_bytes()).and_then(|()| stdout.flush()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {}", describe(&error)).into())
+        }
+        _ => Ok(report.status),
+    }
+}
+
+/// Writes a line on standard error. If even that fails, there is nobody left to tell.
+fn tell(level: &str, message: impl std::fmt::Display) {
+    writeln!(io::stderr(), "{level}: {message}").ok();
+}
+
+/// `1 block`, `2 blocks`.
+fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
+}
+
+/// A name with its control characters spelled as in IR, so that it stays on its line and cannot steer a terminal.
+fn printable(name: &str) -> String {
+    name.chars()
+        .map(|c| if c.is_control() { format!("\\{:02X}", u32::from(c)) } else { c.into() })
+        .collect()
+}

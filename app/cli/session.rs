@@ -1,0 +1,122 @@
+//! What every subcommand does first: open the input, and settle which functions are meant.
+
+use std::path::Path;
+
+use cfgscope_ir::GlobalId;
+use cfgscope_passes::{Progress, Trace};
+
+use super::args::{InputArgs, PassArgs};
+use super::{Failure, Status, diagnostic, printable, tell};
+use crate::document::{Document, FunctionId, Input, Kind, Request};
+use crate::host::Tools;
+
+pub(super) struct Session {
+    pub(super) document: Document,
+    pub(super) tools: Tools,
+    /// What `--function` names.
+    pub(super) function: Option<FunctionId>,
+}
+
+impl Session {
+    pub(super) fn open(args: &InputArgs) -> Result<Self, Failure> {
+        let tools = args.tools.settings();
+        let mut document = open(&args.file, &tools)?;
+        if let Some(pipeline) = &args.pipeline {
+            document = document.run_pipeline(pipeline, &tools, &Progress::default())?;
+            tell_notes(&document);
+        }
+        if let Some(number) = args.dump {
+            document = document.at_dump(number)?;
+        }
+        Self::new(document, tools, args.function.as_deref())
+    }
+
+    pub(super) fn new(
+        document: Document,
+        tools: Tools,
+        function: Option<&str>,
+    ) -> Result<Self, Failure> {
+        let function = function.map(|name| document.find_function(name)).transpose()?;
+        Ok(Self { document, tools, function })
+    }
+
+    /// The function that was named, or else all of them.
+    pub(super) fn functions(&self) -> Vec<FunctionId> {
+        let all = || self.document.functions().iter().map(|function| function.id).collect();
+        self.function.map_or_else(all, |id| vec![id])
+    }
+
+    /// The same, as globals of the document's module.
+    pub(super) fn globals(&self) -> Vec<GlobalId> {
+        let source = self.document.source();
+        // A fragment does not carry the name of the function that it belongs to.
+        let only =
+            self.function.filter(|_| !source.is_partial).map(|id| &self.document.function(id).name);
+        let chosen = source
+            .module
+            .definitions()
+            .filter(|global| only.is_none_or(|name| *name == global.name));
+        chosen.map(|global| global.id).collect()
+    }
+
+    /// What the pass flags ask for. With none, a log or a pair shows its changes.
+    pub(super) fn request(&self, args: &PassArgs) -> Result<Request, Failure> {
+        Ok(match args.chosen()? {
+            Some((pass, options)) if args.against_llvm => Request::AgainstLlvm(pass, options),
+            Some((pass, options)) => Request::Pass(pass, options),
+            None if self.document.kind() == Kind::Module => Request::Input,
+            None => Request::Changes,
+        })
+    }
+
+    /// The function that was named, or else the one where most happens.
+    pub(super) fn one_function(&self, request: &Request) -> Result<FunctionId, Failure> {
+        if let Some(id) = self.function {
+            return Ok(id);
+        }
+        let id = self.document.busiest_function(request)?;
+        if let count @ 2.. = self.document.functions().len() {
+            let name = printable(&self.document.function(id).title());
+            tell(
+                "note",
+                format!(
+                    "Showing {name}, the busiest of {count} functions. Choose another with --function."
+                ),
+            );
+        }
+        Ok(id)
+    }
+
+    /// Traces one function, and shows what the parser could not read on the way.
+    pub(super) fn trace(&self, request: &Request) -> Result<(FunctionId, Trace, Status), Failure> {
+        let mut status = self.show_module_problems();
+        let id = self.one_function(request)?;
+        if self.document.kind() != Kind::Log {
+            let body = self.document.body(id)?;
+            status = status.max(diagnostic::show_problems(&body.source, body.errors()));
+        }
+        Ok((id, self.document.trace(id, request, &self.tools, &Progress::default())?, status))
+    }
+
+    /// Shows what the parser could not read outside the function bodies. A log has no one module to look at.
+    pub(super) fn show_module_problems(&self) -> Status {
+        let after = (self.document.kind() != Kind::Log).then(|| self.document.source());
+        let sources = self.document.before().into_iter().chain(after);
+        sources
+            .map(|source| diagnostic::show_problems(source, source.module.problems()))
+            .max()
+            .unwrap_or_default()
+    }
+}
+
+pub(super) fn open(path: &Path, tools: &Tools) -> Result<Document, Failure> {
+    let document = Document::open(Input::from_argument(path.into()), tools, &Progress::default())?;
+    tell_notes(&document);
+    Ok(document)
+}
+
+fn tell_notes(document: &Document) {
+    for note in document.notes() {
+        tell("note", format!("{}: {note}", document.name()));
+    }
+}

@@ -1,0 +1,70 @@
+//! `cfgscope trace`
+
+use std::fmt::Write;
+
+use cfgscope_passes::{Outcome, Step, Trace};
+use serde_json::{Value, json};
+
+use super::args::PassCommand;
+use super::session::Session;
+use super::{Failure, Format, Report, Status, count, printable};
+use crate::document::{FunctionInfo, Request};
+
+pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
+    args.pass.chosen()?;
+    let session = Session::open(&args.input)?;
+    let request = session.request(&args.pass)?;
+    if request == Request::Input {
+        return Err(
+            "say which pass to trace: --pass funclets, --pass structurize or --pass pointers"
+                .into(),
+        );
+    }
+    let (id, trace, status) = session.trace(&request)?;
+    let (function, status) =
+        (session.document.function(id), status.max(Status::of(trace.outcome())));
+    Ok(match format {
+        Format::Text => Report { text: in_words(function, &trace)?, status },
+        Format::Json => Report::json(&to_json(function, &trace), status),
+    })
+}
+
+fn in_words(function: &FunctionInfo, trace: &Trace) -> Result<String, Failure> {
+    let mut text = printable(&function.name.raw());
+    text.extend(function.demangled.iter().map(|demangled| format!("  {}", printable(demangled))));
+    writeln!(text, "\n{}", count(trace.last_index(), "step"))?;
+    let width = trace.last_index().to_string().len();
+    let mut phase = None;
+    for (index, step) in trace.steps().iter().enumerate() {
+        if phase.replace(step.phase()) != Some(step.phase()) {
+            writeln!(text, "\n{}", step.phase().0)?;
+        }
+        let narration = step.narration();
+        writeln!(text, "  {index:width$}. {}: {}", narration.title, narration.text)?;
+    }
+    if *trace.outcome() != Outcome::Finished {
+        writeln!(text, "\n{}", trace.outcome())?;
+    }
+    Ok(text)
+}
+
+fn to_json(function: &FunctionInfo, trace: &Trace) -> Value {
+    let step = |(index, step): (usize, &Step)| {
+        let narration = step.narration();
+        json!({
+            "step": index,
+            "phase": step.phase().0,
+            "kind": step.reason.kind(),
+            "title": narration.title,
+            "text": narration.text,
+            "changes_ir": step.changes_ir,
+        })
+    };
+    json!({
+        "function": function.name.raw(),
+        "demangled": function.demangled,
+        "finished": *trace.outcome() == Outcome::Finished,
+        "outcome": trace.outcome().to_string(),
+        "steps": trace.steps().iter().enumerate().map(step).collect::<Value>(),
+    })
+}

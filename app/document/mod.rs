@@ -1,0 +1,231 @@
+//! What the user has opened. The window and the command line both work through it.
+//!
+//! A [`Document`] never changes, so it can be built on one thread and shared with others.
+
+mod choose;
+mod findings;
+mod open;
+mod parallel;
+mod request;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use cfgscope_extract::{Log, Version};
+use cfgscope_ir::{Global, Name, Outline, demangle};
+
+pub(crate) use findings::Symptom;
+pub(crate) use open::Input;
+pub(crate) use parallel::map_in_parallel;
+pub(crate) use request::Request;
+pub(crate) use source::{Body, Source};
+
+use crate::host::ToolError;
+use crate::host::file::ReadError;
+
+pub(crate) struct Document {
+    name: String,
+    path: Option<PathBuf>,
+    notes: Vec<String>,
+    content: Content,
+    functions: Vec<FunctionInfo>,
+}
+
+enum Content {
+    Module(Arc<Source>),
+    Pair { before: Arc<Source>, after: Arc<Source> },
+    Log { log: Box<Log>, last: OnceLock<Arc<Source>> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Module,
+    /// A patch, two files, or a paste that shows a function twice.
+    Pair,
+    Log,
+}
+
+/// A position in [`Document::functions`]. Only the name means anything in another document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FunctionId(usize);
+
+/// A function that has a body. In a pair or a log, the counts are those of its last version.
+#[derive(Clone, Debug)]
+pub(crate) struct FunctionInfo {
+    pub(crate) id: FunctionId,
+    pub(crate) name: Name,
+    pub(crate) demangled: Option<String>,
+    pub(crate) outline: Outline,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{name}: {cause}")]
+    Read { name: String, cause: ReadError },
+    #[error(
+        "{0}: found no LLVM IR. It may be a module, a pass log, a patch, or text with IR in it"
+    )]
+    NoIr(String),
+    #[error("{name}: {cause}")]
+    Tool { name: String, cause: ToolError },
+    /// What was asked for is not in the document. The sentence says what is.
+    #[error("{0}")]
+    Absent(String),
+}
+
+impl Document {
+    fn new(name: String, content: Content, notes: Vec<String>) -> Self {
+        let entry =
+            |global: &Global| (global.name.clone(), global.outline().copied().unwrap_or_default());
+        let entries: Vec<(Name, Outline)> = match &content {
+            Content::Module(source) => source.module.definitions().map(entry).collect(),
+            Content::Pair { before, after } => {
+                let removed = before
+                    .module
+                    .definitions()
+                    .filter(|old| after.counterpart(&old.name, before).is_none());
+                after.module.definitions().chain(removed).map(entry).collect()
+            }
+            Content::Log { log, .. } => {
+                let outline = |index| {
+                    let source = Source::new(&name, log.excerpt(&log.last_version(index)?));
+                    source.module.definitions().next()?.outline().copied()
+                };
+                let named = |(index, name)| (Name::named(name), outline(index).unwrap_or_default());
+                log.functions().enumerate().map(named).collect()
+            }
+        };
+        let functions =
+            entries.into_iter().enumerate().map(|(index, (name, outline))| FunctionInfo {
+                id: FunctionId(index),
+                demangled: demangle(name.as_str()),
+                name,
+                outline,
+            });
+        Self { functions: functions.collect(), name, path: None, notes, content }
+    }
+
+    /// The last state of one document beside the last state of another.
+    pub(crate) fn pair(before: &Self, after: &Self) -> Self {
+        let notes = [before, after]
+            .map(|side| side.notes.iter().map(|note| format!("{}: {note}", side.name)));
+        let content =
+            Content::Pair { before: before.source().clone(), after: after.source().clone() };
+        Self::new(
+            format!("{} → {}", before.name, after.name),
+            content,
+            notes.into_iter().flatten().collect(),
+        )
+    }
+
+    /// The module as it stood at one of a log's dumps, counted from 1.
+    pub(crate) fn at_dump(&self, number: usize) -> Result<Self, Error> {
+        let log =
+            self.log().ok_or_else(|| Error::Absent(format!("{} is not a pass log", self.name)))?;
+        let count = log.dumps().len();
+        if !(1..=count).contains(&number) {
+            return Err(Error::Absent(format!(
+                "{} has no dump {number}: its dumps are 1 to {count}",
+                self.name
+            )));
+        }
+        let content = Content::Module(Source::new(&self.name, log.module_at(number)));
+        Ok(Self::new(self.name.clone(), content, Vec::new()))
+    }
+
+    /// The path as the user gave it, or what stands for one.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The file to watch and to reload.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Sentences on what was left out or assumed in reading it.
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        match self.content {
+            Content::Module(_) => Kind::Module,
+            Content::Pair { .. } => Kind::Pair,
+            Content::Log { .. } => Kind::Log,
+        }
+    }
+
+    /// The module: for a pair the later one, and for a log the last state of each function.
+    pub(crate) fn source(&self) -> &Arc<Source> {
+        match &self.content {
+            Content::Module(source) | Content::Pair { after: source, .. } => source,
+            Content::Log { log, last } => {
+                last.get_or_init(|| Source::new(&self.name, log.module_at(usize::MAX)))
+            }
+        }
+    }
+
+    /// The earlier module of a pair.
+    pub(crate) fn before(&self) -> Option<&Arc<Source>> {
+        if let Content::Pair { before, .. } = &self.content { Some(before) } else { None }
+    }
+
+    pub(crate) fn log(&self) -> Option<&Log> {
+        if let Content::Log { log, .. } = &self.content { Some(log) } else { None }
+    }
+
+    pub(crate) fn functions(&self) -> &[FunctionInfo] {
+        &self.functions
+    }
+
+    pub(crate) fn function(&self, id: FunctionId) -> &FunctionInfo {
+        &self.functions[id.0]
+    }
+
+    /// Parses the function's last version.
+    pub(crate) fn body(&self, id: FunctionId) -> Result<Body, Error> {
+        let name = &self.function(id).name;
+        let in_log = || self.version_body(&self.log()?.last_version(id.0)?);
+        let body = self.source().body(name).or_else(|| self.before()?.body(name)).or_else(in_log);
+        body.ok_or_else(|| Error::Absent(format!("{} has no readable body for @{name}", self.name)))
+    }
+
+    /// The states that a log shows of the function, with unchanged passes folded. Empty unless this is a log.
+    pub(crate) fn timeline(&self, id: FunctionId) -> Vec<Version> {
+        self.log().map_or_else(Vec::new, |log| log.timeline(id.0))
+    }
+
+    /// Parses one state from [`Self::timeline`].
+    pub(crate) fn version_body(&self, version: &Version) -> Option<Body> {
+        let source = Source::new(&self.name, self.log()?.excerpt(version));
+        let function = source.module.bodies().next()?;
+        Some(Body { function, source })
+    }
+
+    /// The function before and after, where it is there at all. A log gives its first and last whole states.
+    pub(crate) fn sides(&self, id: FunctionId) -> [Option<Body>; 2] {
+        let name = &self.function(id).name;
+        match &self.content {
+            Content::Module(source) => [source.body(name), source.body(name)],
+            Content::Pair { before, after } => {
+                [before.counterpart(name, after).and_then(|old| before.body(old)), after.body(name)]
+            }
+            Content::Log { .. } => {
+                let timeline = self.timeline(id);
+                let whole = || timeline.iter().filter(|version| !version.is_fragment());
+                let ends =
+                    [whole().next().or(timeline.first()), whole().next_back().or(timeline.last())];
+                ends.map(|version| self.version_body(version?))
+            }
+        }
+    }
+}
+
+impl FunctionInfo {
+    /// The demangled name, or else the raw one.
+    pub(crate) fn title(&self) -> String {
+        self.demangled.clone().unwrap_or_else(|| self.name.raw().into_owned())
+    }
+}

@@ -1,0 +1,52 @@
+//! Turns what the user asks to see into a trace.
+
+use cfgscope_passes::{Options, Pass, Progress, Trace};
+
+use super::{Document, Error, FunctionId, Kind};
+use crate::host::Tools;
+
+/// What to show of a function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Request {
+    /// The function as it is.
+    Input,
+    Pass(Pass, Options),
+    /// A pair's before and after, or a log's timeline.
+    Changes,
+    /// From our result to that of the user's `opt`.
+    AgainstLlvm(Pass, Options),
+    /// The timeline of `opt -passes=…`.
+    Pipeline(String),
+}
+
+impl Document {
+    /// Only [`Request::AgainstLlvm`] and [`Request::Pipeline`] start a tool.
+    pub(crate) fn trace(
+        &self,
+        id: FunctionId,
+        request: &Request,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Trace, Error> {
+        match request {
+            Request::Pass(pass, options) => {
+                Ok(pass.trace(&self.body(id)?.function, options, progress))
+            }
+            Request::Changes if self.kind() != Kind::Module => {
+                Ok(Trace::of(&self.body(id)?.function))
+            }
+            Request::Input | Request::Changes | Request::AgainstLlvm(..) => {
+                Ok(Trace::of(&self.body(id)?.function))
+            }
+            Request::Pipeline(pipeline) => {
+                let log = self.run_pipeline(pipeline, tools, progress)?;
+                log.trace(
+                    log.find_function(&self.function(id).name.raw())?,
+                    &Request::Changes,
+                    tools,
+                    progress,
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! The user's `llvm-dis`, `clang` and `opt`.
+//!
+//! Arguments come from the user's settings alone. A file's contents go to a tool as input, and never as arguments.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cfgscope_passes::Progress;
+use serde::{Deserialize, Serialize};
+
+use super::process::{self, Output, ToolError};
+
+/// Which tools to run, and how.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Tools {
+    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one on `PATH`. Likewise the other two.
+    pub(crate) opt: Option<PathBuf>,
+    pub(crate) clang: Option<PathBuf>,
+    pub(crate) llvm_dis: Option<PathBuf>,
+    /// Flags that replace a language's defaults.
+    pub(crate) clang_flags: BTreeMap<Language, String>,
+    pub(crate) time_limit_seconds: u64,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self {
+            opt: None,
+            clang: None,
+            llvm_dis: None,
+            clang_flags: BTreeMap::new(),
+            time_limit_seconds: 60,
+        }
+    }
+}
+
+/// A language that clang compiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Language {
+    C,
+    Cpp,
+    Cuda,
+    Hip,
+    OpenCl,
+}
+
+impl Language {
+    pub(crate) const ALL: [Self; 5] = [Self::C, Self::Cpp, Self::Cuda, Self::Hip, Self::OpenCl];
+
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "c" => Some(Self::C),
+            "cpp" | "cc" | "cxx" | "c++" => Some(Self::Cpp),
+            "cu" => Some(Self::Cuda),
+            "hip" => Some(Self::Hip),
+            "cl" => Some(Self::OpenCl),
+            _ => None,
+        }
+    }
+
+    /// The GPU languages are not optimised, which would inline away their blocks and the chains between symbols.
+    fn default_flags(self) -> &'static str {
+        match self {
+            Self::C => "-x c -O1 -fblocks",
+            Self::Cpp => "-x c++ -O1 --target=x86_64-pc-windows-msvc",
+            Self::Cuda => {
+                "-x cuda -O0 --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_70 --cuda-feature=+ptx63"
+            }
+            Self::Hip => "-x hip -O0 --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx900",
+            Self::OpenCl => "-x cl -O0 -cl-std=CL2.0 --target=amdgcn-amd-amdhsa -nogpulib",
+        }
+    }
+}
+
+impl Tools {
+    /// The flags that clang gets for a language.
+    pub(crate) fn flags(&self, language: Language) -> &str {
+        self.clang_flags.get(&language).map_or(language.default_flags(), String::as_str)
+    }
+
+    pub(crate) fn disassemble(
+        &self,
+        bitcode: &[u8],
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
+        let program = locate(&self.llvm_dis, "CFGSCOPE_LLVM_DIS", "llvm-dis")?;
+        Ok(self.run(&program, ["-", "-o", "-"], bitcode, progress)?.stdout)
+    }
+
+    pub(crate) fn compile(
+        &self,
+        source: &Path,
+        language: Language,
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
+        let program = locate(&self.clang, "CFGSCOPE_CLANG", "clang")?;
+        let flags = self.flags(language);
+        // A backslash is part of a Windows path, not an escape.
+        let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
+        let flags = shlex::split(&escaped).ok_or_else(|| ToolError::Flags(flags.into()))?;
+        let mut arguments = Vec::from(
+            ["-S", "-emit-llvm", "-fno-discard-value-names", "-o", "-"].map(OsString::from),
+        );
+        arguments.extend(flags.into_iter().map(OsString::from));
+        // Behind `./`, a name that starts with `-` or `@` is not taken for an option.
+        arguments.push(Path::new(".").join(source).into());
+        Ok(self.run(&program, arguments, &[], progress)?.stdout)
+    }
+
+    /// The module after `opt -passes=PIPELINE OPTIONS`.
+    pub(crate) fn optimize(
+        &self,
+        module: &str,
+        pipeline: &str,
+        options: &[&str],
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
+        Ok(self.run_opt(module, pipeline, &[&["-S"], options].concat(), progress)?.stdout)
+    }
+
+    /// The log of what each pass of a pipeline changes.
+    pub(crate) fn log_pipeline(
+        &self,
+        module: &str,
+        pipeline: &str,
+        options: &[&str],
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
+        // Without the wider scope, a loop pass would show only its loop.
+        let logging = ["-disable-output", "-print-changed", "-print-module-scope"];
+        Ok(self.run_opt(module, pipeline, &[&logging, options].concat(), progress)?.stderr)
+    }
+
+    /// Such as "LLVM 22.1.8".
+    pub(crate) fn opt_version(&self, progress: &Progress) -> Result<String, ToolError> {
+        let banner = self.run(&self.locate_opt()?, ["--version"], &[], progress)?.stdout;
+        let version =
+            banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next());
+        Ok(format!("LLVM {}", version.unwrap_or("of unknown version")))
+    }
+
+    fn locate_opt(&self) -> Result<PathBuf, ToolError> {
+        locate(&self.opt, "CFGSCOPE_OPT", "opt")
+    }
+
+    fn run_opt(
+        &self,
+        module: &str,
+        pipeline: &str,
+        options: &[&str],
+        progress: &Progress,
+    ) -> Result<Output, ToolError> {
+        let passes =
+            format!("-passes={}", pipeline.trim_start_matches('-').trim_start_matches("passes="));
+        let arguments = [passes.as_str()].into_iter().chain(options.iter().copied());
+        self.run(&self.locate_opt()?, arguments, without_optnone(module).as_bytes(), progress)
+    }
+
+    fn run(
+        &self,
+        program: &Path,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+        input: &[u8],
+        progress: &Progress,
+    ) -> Result<Output, ToolError> {
+        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        process::run(
+            program,
+            &arguments,
+            input,
+            Duration::from_secs(self.time_limit_seconds),
+            progress,
+        )
+    }
+}
+
+fn locate(
+    setting: &Option<PathBuf>,
+    variable: &str,
+    name: &'static str,
+) -> Result<PathBuf, ToolError> {
+    let chosen = setting.clone().or_else(|| std::env::var_os(variable).map(PathBuf::from));
+    chosen.filter(|path| !path.as_os_str().is_empty()).map_or_else(|| process::find(name), Ok)
+}
+
+/// `opt` skips a function marked `optnone`. The `noinline` that must go with that mark can stand in for it.
+fn without_optnone(module: &str) -> String {
+    let mut result = String::with_capacity(module.len());
+    for line in module.split_inclusive('\n') {
+        if !line.contains("optnone") {
+            result += line;
+            continue;
+        }
+        for (index, piece) in line.split_inclusive('"').enumerate() {
+            let words = piece.split_inclusive(char::is_whitespace);
+            result.extend(words.map(|word| {
+                if index % 2 == 0 && word.trim() == "optnone" { "noinline " } else { word }
+            }));
+        }
+    }
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_attribute_optnone_is_removed() {
+        let module = "define void @optnone() optnone \"a optnone b\" {\n";
+        assert_eq!(
+            super::without_optnone(module),
+            "define void @optnone() noinline \"a optnone b\" {\n"
+        );
+    }
+}

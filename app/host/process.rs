@@ -1,0 +1,155 @@
+//! Finding a program, and running it with an argument list, a time limit and a way to stop it.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use cfgscope_passes::Progress;
+use wait_timeout::ChildExt;
+
+use super::file::{MAX_BYTES, decode, describe};
+
+const POLL: Duration = Duration::from_millis(25);
+
+/// How many lines from each end of a failed tool's output are shown.
+const SHOWN_LINES: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ToolError {
+    #[error(
+        "`{0}` was not found on PATH, with or without a version suffix. Install it, or name it with --{0}"
+    )]
+    Missing(&'static str),
+    #[error("`{}` could not be started: {}", .program.display(), describe(.cause))]
+    Start { program: PathBuf, cause: io::Error },
+    #[error("`{}` {ending}{}", .program.display(), quote(.output))]
+    Failed { program: PathBuf, ending: Ending, output: String },
+    #[error("the flags for clang have an unclosed quote: {0}")]
+    Flags(String),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// How a run went wrong.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Ending {
+    #[error("failed with exit status {0}")]
+    Status(i32),
+    #[error("crashed ({0})")]
+    Crash(ExitStatus),
+    #[error("did not finish within the time limit of {} s, and was stopped", .0.as_secs_f64())]
+    Timeout(Duration),
+    #[error("wrote more than the limit of {} GiB, and was stopped", MAX_BYTES >> 30)]
+    Flood,
+}
+
+pub(super) struct Output {
+    pub(super) stdout: String,
+    pub(super) stderr: String,
+}
+
+/// The program in the first folder on `PATH` that has it: under its plain name, or else its highest `name-N`.
+pub(super) fn find(name: &'static str) -> Result<PathBuf, ToolError> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+    folders.find_map(|folder| find_in(&folder, name)).ok_or(ToolError::Missing(name))
+}
+
+fn find_in(folder: &Path, name: &str) -> Option<PathBuf> {
+    which::which(folder.join(name)).ok().or_else(|| {
+        let versioned = folder.read_dir().ok()?.flatten().filter_map(|entry| {
+            let file_name = entry.file_name().into_string().ok()?;
+            let suffix =
+                file_name.strip_prefix(name)?.trim_start_matches('-').trim_end_matches(".exe");
+            let version: Vec<u32> =
+                suffix.split('.').map(str::parse).collect::<Result<_, _>>().ok()?;
+            Some((version, which::which(entry.path()).ok()?))
+        });
+        versioned.max().map(|(_, path)| path)
+    })
+}
+
+/// The standard streams are temporary files, so that no pipe can fill up or be held open by the program's children.
+pub(super) fn run(
+    program: &Path,
+    arguments: &[OsString],
+    input: &[u8],
+    limit: Duration,
+    progress: &Progress,
+) -> Result<Output, ToolError> {
+    let attempt = || -> io::Result<_> {
+        let (mut stdin, stdout, stderr) =
+            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .stdin(stdin)
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?);
+        let mut child = command.spawn()?;
+        let ending = wait(&mut child, [&stdout, &stderr], limit, progress);
+        // Does nothing if it has ended.
+        child.kill().and_then(|()| child.wait())?;
+        Ok((ending?, Output { stdout: read_back(stdout)?, stderr: read_back(stderr)? }))
+    };
+    match attempt().map_err(|cause| ToolError::Start { program: program.into(), cause })? {
+        _ if progress.is_cancelled() => Err(ToolError::Cancelled),
+        (None, output) => Ok(output),
+        (Some(ending), Output { stdout, stderr }) => {
+            let output = if stderr.trim().is_empty() { stdout } else { stderr };
+            Err(ToolError::Failed { program: program.into(), ending, output })
+        }
+    }
+}
+
+fn wait(
+    child: &mut Child,
+    outputs: [&File; 2],
+    limit: Duration,
+    progress: &Progress,
+) -> io::Result<Option<Ending>> {
+    let start = Instant::now();
+    while !progress.is_cancelled() {
+        if let Some(status) = child.wait_timeout(POLL)? {
+            return Ok(match status.code() {
+                Some(0) => None,
+                // Windows reports an exception as a negative status.
+                Some(code @ 1..) => Some(Ending::Status(code)),
+                _ => Some(Ending::Crash(status)),
+            });
+        }
+        if start.elapsed() > limit {
+            return Ok(Some(Ending::Timeout(limit)));
+        }
+        if outputs[0].metadata()?.len() + outputs[1].metadata()?.len() > MAX_BYTES {
+            return Ok(Some(Ending::Flood));
+        }
+    }
+    Ok(None)
+}
+
+fn read_back(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+    Ok(decode(bytes))
+}
+
+/// The start and the end of a tool's output, indented.
+fn quote(output: &str) -> String {
+    let count = output.trim_end().lines().count();
+    let mut quoted = String::from(if count == 0 { ", with no output" } else { ". Its output:" });
+    for (index, line) in output.trim_end().lines().enumerate() {
+        if index < SHOWN_LINES || index + SHOWN_LINES >= count {
+            quoted += &format!("\n    {line:.300}");
+        } else if index == SHOWN_LINES {
+            quoted += &format!("\n    ({} more lines)", count - 2 * SHOWN_LINES);
+        }
+    }
+    quoted
+}

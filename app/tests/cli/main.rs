@@ -1,0 +1,1 @@
+//! Runs the real program, as outside scripts do.
