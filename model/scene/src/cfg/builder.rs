@@ -1,0 +1,203 @@
+//! From a step of a trace to its diagram.
+
+use std::collections::VecDeque;
+
+use cfgscope_ir::{BlockId, Function, Origin, demangle_short};
+use cfgscope_passes::analysis::Coloring;
+use cfgscope_passes::{Outcome, Step, Subject, Tone, Trace};
+
+use super::code::CodeCache;
+use super::funclets::Funclets;
+use super::marks::{Marks, Reserve};
+use super::{Changes, Focus, Options, Scene};
+use crate::{Diagram, Item, NodeKind, Picture};
+
+pub(super) struct Builder<'a> {
+    pub function: &'a Function,
+    /// The version that changes are marked against.
+    pub other: Option<&'a Function>,
+    pub previous: Option<&'a Step>,
+    pub options: &'a Options,
+    pub code: &'a CodeCache,
+    pub anchors: &'a Anchors,
+    pub marks: Marks<'a>,
+    pub funclets: Funclets,
+    pub coloring: Coloring,
+    /// The colouring that the phase will end with.
+    pub last_coloring: Option<&'a Coloring>,
+    /// By block index.
+    pub node_of: Vec<Option<usize>>,
+    /// By block index; `None` if everything is.
+    in_focus: Option<Vec<bool>>,
+    pub diagram: Diagram,
+}
+
+impl Scene {
+    pub(super) fn diagram(
+        &self,
+        index: usize,
+        options: &Options,
+        anchors: &Anchors,
+        reserve: &Reserve,
+    ) -> Diagram {
+        let step = self.trace.step(index);
+        let function = &step.function;
+        let previous = index.checked_sub(1).map(|before| self.trace.step(before));
+        let other = match options.changes {
+            Changes::Step => previous.filter(|_| step.changes_ir),
+            Changes::Since(other) | Changes::Until(other) => Some(self.trace.step(other)),
+            Changes::Unmarked => None,
+        };
+        // Of a pair, only the "after" tells of its step.
+        let is_told = !matches!(options.changes, Changes::Until(_));
+        let (facts, subjects) =
+            if is_told { (step.facts(), step.subjects()) } else { Default::default() };
+        let id_limit =
+            other.map_or(0, |other| other.function.block_id_limit()).max(function.block_id_limit());
+        let mut builder = Builder {
+            function,
+            other: other.map(|step| &step.function),
+            previous,
+            options,
+            code: &self.code,
+            anchors,
+            marks: Marks::new(&options.annotations.marks, &facts.marks, &subjects, reserve),
+            funclets: Funclets::of(function, &self.palette),
+            coloring: step.coloring(),
+            last_coloring: reserve.coloring.as_ref(),
+            node_of: vec![None; id_limit],
+            in_focus: options.focus.and_then(|focus| neighborhood(function, focus)),
+            diagram: Diagram {
+                position: index,
+                subjects: subjects.into_iter().map(Item::from).collect(),
+                ..Diagram::default()
+            },
+        };
+        builder.add_signature();
+        builder.add_blocks();
+        builder.add_gone_blocks();
+        builder.add_edges();
+        builder.add_gone_edges();
+        builder.add_clusters(if options.annotations.groups.is_empty() {
+            &facts.groups
+        } else {
+            &options.annotations.groups
+        });
+        builder.add_callouts();
+
+        let mut diagram = Diagram { families: builder.funclets.families, ..builder.diagram };
+        if options.tables {
+            diagram.tables = facts
+                .tables
+                .into_iter()
+                .chain(options.annotations.tables.iter().cloned())
+                .collect();
+        }
+        describe(&mut diagram, &self.trace, options.changes);
+        diagram
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn is_in_focus(&self, block: BlockId) -> bool {
+        self.in_focus.as_ref().is_none_or(|blocks| blocks.get(block.index()) == Some(&true))
+    }
+
+    /// The tone of something that the other version lacks.
+    pub(super) fn unpaired_tone(&self) -> Tone {
+        if matches!(self.options.changes, Changes::Until(_)) { Tone::Removed } else { Tone::Added }
+    }
+
+    /// Something of this version and its twin in the other, the earlier first.
+    pub(super) fn in_order<T>(&self, own: T, twin: T) -> [T; 2] {
+        if matches!(self.options.changes, Changes::Until(_)) { [own, twin] } else { [twin, own] }
+    }
+}
+
+fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {
+    let (index, last) = (diagram.position, trace.last_index());
+    let step = trace.step(index);
+    let name = step.function.name();
+    diagram.title = demangle_short(&name.raw()).unwrap_or_else(|| format!("@{name}"));
+    let narration = step.narration();
+    let heading = if index == 0 {
+        narration.title
+    } else {
+        format!("Step {index} of {last}: {}", narration.title)
+    };
+    (diagram.caption, diagram.narration) = match changes {
+        Changes::Until(_) => (format!("Before · {heading}"), tally(diagram)),
+        Changes::Since(before) if before + 1 < index => {
+            (format!("After · {heading}"), tally(diagram))
+        }
+        Changes::Since(_) => (format!("After · {heading}"), narration.text),
+        Changes::Step | Changes::Unmarked => (heading, narration.text),
+    };
+    if index == last && *trace.outcome() != Outcome::Finished {
+        diagram.narration += &format!("\n{}", trace.outcome());
+    }
+}
+
+/// Such as "9 blocks, 2 added, 1 changed."
+fn tally(diagram: &Diagram) -> String {
+    let blocks = || diagram.nodes.iter().filter(|node| node.kind == NodeKind::Block);
+    let mut sentence =
+        format!("{} block{}", blocks().count(), if blocks().count() == 1 { "" } else { "s" });
+    for (tone, word) in
+        [(Tone::Added, "added"), (Tone::Removed, "removed"), (Tone::Changed, "changed")]
+    {
+        if let count @ 1.. = blocks().filter(|node| node.tone == Some(tone)).count() {
+            sentence += &format!(", {count} {word}");
+        }
+    }
+    sentence + "."
+}
+
+/// Which blocks are near the focus, by index. `None` if its block is not there at this step.
+fn neighborhood(function: &Function, focus: Focus) -> Option<Vec<bool>> {
+    let start = function.contains(focus.block).then_some(focus.block)?;
+    let mut neighbors = vec![Vec::new(); function.block_id_limit()];
+    for block in function.blocks() {
+        for &successor in block.successors() {
+            neighbors[block.id.index()].push(successor);
+            neighbors[successor.index()].push(block.id);
+        }
+    }
+    let mut is_near = vec![false; neighbors.len()];
+    let mut queue = VecDeque::from([(start, 0)]);
+    while let Some((block, distance)) = queue.pop_front() {
+        if !std::mem::replace(&mut is_near[block.index()], true) && distance < focus.radius {
+            queue.extend(neighbors[block.index()].iter().map(|&next| (next, distance + 1)));
+        }
+    }
+    Some(is_near)
+}
+
+/// The centre of each block in the input's layout, by index. Later steps keep that order.
+#[derive(Default)]
+pub(super) struct Anchors(Vec<Option<f64>>);
+
+impl Anchors {
+    pub(super) fn from_picture(picture: &Picture, input: &Function) -> Self {
+        let mut centers = vec![None; input.block_id_limit()];
+        for (node, rect) in picture.placed_nodes() {
+            if let Item::Subject(Subject::Block(block)) = node.item {
+                centers[block.index()] = Some(rect.center().x);
+            }
+        }
+        Self(centers)
+    }
+
+    /// A clone stands where its original does.
+    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<f64> {
+        loop {
+            if let Some(&center) = self.0.get(block.index()) {
+                return center;
+            }
+            match function.block(block).origin {
+                Origin::CloneOf(original) if original < block => block = original,
+                _ => return None,
+            }
+        }
+    }
+}

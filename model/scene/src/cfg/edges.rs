@@ -1,0 +1,192 @@
+//! The edges of a step's diagram.
+
+use cfgscope_ir::{self as ir, BlockId, Inst, Opcode};
+use cfgscope_passes::{Subject, Tone};
+use kurbo::Size;
+use rustc_hash::FxHashSet;
+
+use super::Changes;
+use super::builder::Builder;
+use super::nodes::callout_lines;
+use crate::diagram::GONE;
+use crate::{Chip, Edge, EdgeKind, Ink, Item, NodeKind, measure, text};
+
+static BRANCH: EdgeKind = EdgeKind::solid("branch", Ink::Edge);
+static NORMAL: EdgeKind = EdgeKind { width: 1.8, ..EdgeKind::solid("normal", Ink::Plain) };
+static UNWIND: EdgeKind = EdgeKind::dashed("unwind", Ink::Unwind);
+static HANDLER: EdgeKind = EdgeKind::dotted("handler", Ink::Plain);
+static CATCHRET: EdgeKind = EdgeKind::bold("catchret", Ink::Family(0));
+
+fn kind(terminator: &Inst, slot: usize) -> &'static EdgeKind {
+    match terminator.opcode {
+        _ if terminator.unwind_slot() == Some(slot) => &UNWIND,
+        Opcode::Invoke => &NORMAL,
+        Opcode::CatchSwitch => &HANDLER,
+        Opcode::CatchRet => &CATCHRET,
+        _ => &BRANCH,
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn add_edges(&mut self) {
+        let mut hidden = vec![[0, 0]; self.diagram.nodes.len()];
+        let mut at_folds = FxHashSet::default();
+        for block in self.function.blocks() {
+            let Some(terminator) = block.terminator() else { continue };
+            let from = self.node_of[block.id.index()];
+            let changes = self.edge_changes(block.id, terminator.successors());
+            for (slot, &target) in terminator.successors().iter().enumerate() {
+                let mut to = self.node_of[target.index()];
+                if from.is_some() && to.is_none() && !self.function.contains(target) {
+                    to = Some(self.add_absent_block(target));
+                }
+                let (Some(from), Some(to)) = (from, to) else {
+                    from.into_iter().for_each(|from| hidden[from][1] += 1);
+                    to.and_then(|to| hidden.get_mut(to))
+                        .into_iter()
+                        .for_each(|counts| counts[0] += 1);
+                    continue;
+                };
+                let is_fold = |node: usize| self.diagram.nodes[node].kind == NodeKind::Fold;
+                let key = (from, to, kind(terminator, slot).name);
+                if !(is_fold(from) || is_fold(to)) || (from != to && at_folds.insert(key)) {
+                    let change = changes.get(slot).copied().flatten();
+                    let edge = self.edge(
+                        terminator,
+                        ir::Edge { from: block.id, slot },
+                        [from, to],
+                        change,
+                    );
+                    self.diagram.edges.push(edge);
+                }
+            }
+        }
+        for (node, counts) in self.diagram.nodes.iter_mut().zip(hidden) {
+            let sides = counts.into_iter().zip(["in", "out"]).filter(|(count, _)| *count > 0);
+            node.chips.extend(sides.map(|(count, side)| {
+                Chip::new(&format!("{count} more {side}"), Ink::Tone(Tone::Info))
+            }));
+        }
+    }
+
+    fn edge(
+        &self,
+        terminator: &Inst,
+        id: ir::Edge,
+        [from, to]: [usize; 2],
+        change: Option<Tone>,
+    ) -> Edge {
+        let subject = Subject::Edge(id);
+        let marked = self.marks.of(subject);
+        let mut edge = Edge::new(subject.into(), from, to, kind(terminator, id.slot));
+        if self.diagram.nodes[from].kind != NodeKind::Fold {
+            edge.chips.extend(self.condition(terminator, id.slot));
+        }
+        if change == Some(Tone::Changed)
+            && let Some((other, target)) =
+                self.other.and_then(|other| Some((other, other.target(id)?)))
+        {
+            let tense =
+                if matches!(self.options.changes, Changes::Until(_)) { "will be" } else { "was" };
+            let name = other.show_block(target);
+            edge.chips.push(Chip::new(
+                &format!("{tense} {}", text::shorten(&name, 24)),
+                Ink::Tone(Tone::Changed),
+            ));
+        }
+        if self.marks.concern(subject) {
+            let room = |size: Size, width: f64| {
+                Size::new(size.width.max(width), size.height + measure::CHIP_HEIGHT)
+            };
+            edge.room = self.marks.room(subject).fold(measure::stack_size(&edge.chips), room);
+        }
+        edge.chips.extend_from_slice(&marked.chips);
+        let notes = self.options.callouts.iter().filter(|callout| callout.subject == subject);
+        edge.chips.extend(
+            notes
+                .flat_map(|note| callout_lines(&note.text))
+                .map(|line| Chip::new(&line, Ink::Tone(Tone::Note))),
+        );
+        if terminator.opcode == Opcode::CatchRet {
+            edge.ink = Some(self.funclets.returned_to(terminator).map_or(Ink::Edge, Ink::Family));
+        }
+        if change.is_none() && self.diagram.subjects.contains(&edge.item) {
+            edge.token = Some(self.token_ink(terminator.targets[id.slot]));
+        }
+        Edge { tone: marked.tone_with(change), detail: marked.detail.clone(), ..edge }
+    }
+
+    fn condition(&self, terminator: &Inst, slot: usize) -> Option<Chip> {
+        match (terminator.opcode, slot) {
+            (Opcode::Br, _) if terminator.targets.len() == 2 => {
+                Some(Chip::new(["true", "false"][slot], Ink::Muted))
+            }
+            (Opcode::Switch, 0) => Some(Chip::new("default", Ink::Muted)),
+            (Opcode::Switch, _) => {
+                let case = terminator.operands.get(slot)?;
+                Some(Chip::new(
+                    &text::shorten(&self.function.show_value(&case.value, &case.ty), 20),
+                    Ink::Muted,
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// The colour that has just reached a block, if one has.
+    fn token_ink(&self, target: BlockId) -> Ink {
+        let colors = self.coloring.colors(target);
+        let before = self.previous.and_then(|step| step.reason.coloring());
+        let gained = colors
+            .last()
+            .filter(|_| before.is_some_and(|before| before.colors(target).len() < colors.len()));
+        gained
+            .and_then(|&head| self.funclets.number(head))
+            .map_or(Ink::Tone(Tone::Focus), Ink::Family)
+    }
+
+    /// How each of a block's edges differs in the other version. Empty if none does.
+    fn edge_changes(&self, block: BlockId, successors: &[BlockId]) -> Vec<Option<Tone>> {
+        let Some(other) = self.other else { return Vec::new() };
+        let others = if other.contains(block) { other.block(block).successors() } else { &[] };
+        if others == successors {
+            return Vec::new();
+        }
+        let known: FxHashSet<BlockId> = others.iter().copied().collect();
+        let change = |(slot, target): (usize, &BlockId)| match others.len() == successors.len() {
+            true => (others[slot] != *target).then_some(Tone::Changed),
+            false => (!known.contains(target)).then(|| self.unpaired_tone()),
+        };
+        successors.iter().enumerate().map(change).collect()
+    }
+
+    /// Ghosts of the edges that this step removed. A retargeted edge has only moved, unless its old target is gone.
+    pub(super) fn add_gone_edges(&mut self) {
+        let Some(before) = self.other.filter(|_| self.options.changes == Changes::Step) else {
+            return;
+        };
+        for block in before.blocks() {
+            let old = block.successors();
+            let new = if self.function.contains(block.id) {
+                self.function.block(block.id).successors()
+            } else {
+                &[]
+            };
+            let Some(from) = self.node_of[block.id.index()].filter(|_| old != new) else {
+                continue;
+            };
+            let kept: FxHashSet<BlockId> = new.iter().copied().collect();
+            for (slot, &target) in old.iter().enumerate() {
+                let has_moved = old.len() == new.len() && self.function.contains(target);
+                let is_gone = !kept.contains(&target) && !has_moved;
+                if let Some(to) = self.node_of[target.index()].filter(|&to| is_gone && to != from) {
+                    // A slot that is still in use belongs to the edge that is there now.
+                    let own = Item::from(Subject::Edge(ir::Edge { from: block.id, slot }));
+                    let item =
+                        if slot < new.len() { Item::Link(self.diagram.edges.len()) } else { own };
+                    self.diagram.edges.push(Edge::new(item, from, to, &GONE));
+                }
+            }
+        }
+    }
+}

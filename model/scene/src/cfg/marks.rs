@@ -1,0 +1,151 @@
+//! A step's marks by subject, and the room kept for those that its phase has yet to make.
+
+use std::ops::Range;
+
+use cfgscope_passes::analysis::Coloring;
+use cfgscope_passes::{Mark, Subject, Tone, Trace};
+use rustc_hash::FxHashMap;
+
+use crate::{Chip, Ink, measure};
+
+/// How many blocks and marks may be looked at to find the room that a phase needs.
+const SURVEY_BUDGET: usize = 12_000;
+const SURVEY_STEPS: usize = 100;
+const CHIP_LIMIT: usize = 6;
+
+/// All that is said about one subject.
+#[derive(Default)]
+pub(super) struct Marked {
+    pub tone: Option<Tone>,
+    pub chips: Vec<Chip>,
+    pub detail: Option<String>,
+    /// Whether the step is about it.
+    is_subject: bool,
+    /// How many of the chips come from overlays, and so are in no [`Reserve`].
+    overlay_chips: usize,
+}
+
+impl Marked {
+    /// The tone to show, given how the subject itself has changed.
+    pub(super) fn tone_with(&self, change: Option<Tone>) -> Option<Tone> {
+        match (self.tone, change) {
+            (Some(Tone::Focus), Some(_)) | (_, Some(Tone::Removed)) => change,
+            (None | Some(Tone::Info | Tone::Note | Tone::Evidence), None) if self.is_subject => {
+                Some(Tone::Focus)
+            }
+            (tone, change) => tone.max(change),
+        }
+    }
+
+    fn add(&mut self, mark: &Mark) {
+        self.tone = self.tone.max(Some(mark.tone));
+        let chip = mark.label.as_ref().map(|label| Chip::new(label, Ink::Tone(mark.tone)));
+        // A label that does not fit can be read on hover.
+        let is_cut = chip
+            .as_ref()
+            .is_some_and(|chip| chip.text.ends_with('…') || self.chips.len() == CHIP_LIMIT);
+        for sentence in mark.label.iter().filter(|_| is_cut).chain(&mark.detail) {
+            let detail = self.detail.get_or_insert_default();
+            detail.extend([if detail.is_empty() { "" } else { "\n" }, sentence]);
+        }
+        self.chips.extend(
+            chip.filter(|chip| self.chips.len() < CHIP_LIMIT && !self.chips.contains(chip)),
+        );
+    }
+}
+
+pub(super) struct Marks<'a> {
+    marked: FxHashMap<Subject, Marked>,
+    reserve: &'a Reserve,
+    unmarked: Marked,
+    /// Whether any instruction or PHI entry has a mark, or room for one.
+    pub concern_lines: bool,
+}
+
+impl<'a> Marks<'a> {
+    pub(super) fn new(
+        overlays: &[Mark],
+        facts: &[Mark],
+        subjects: &[Subject],
+        reserve: &'a Reserve,
+    ) -> Self {
+        let mut marked: FxHashMap<Subject, Marked> = FxHashMap::default();
+        for mark in overlays {
+            let entry = marked.entry(mark.subject).or_default();
+            entry.add(mark);
+            entry.overlay_chips = entry.chips.len();
+        }
+        facts.iter().for_each(|mark| marked.entry(mark.subject).or_default().add(mark));
+        subjects.iter().for_each(|&subject| marked.entry(subject).or_default().is_subject = true);
+        let is_line =
+            |subject: &Subject| matches!(subject, Subject::Value(_) | Subject::PhiEntry { .. });
+        let concern_lines = marked.keys().chain(reserve.widths.keys()).any(is_line);
+        Self { marked, reserve, unmarked: Marked::default(), concern_lines }
+    }
+
+    pub(super) fn of(&self, subject: Subject) -> &Marked {
+        self.marked.get(&subject).unwrap_or(&self.unmarked)
+    }
+
+    /// Whether the subject has a mark at this step or another of its phase.
+    pub(super) fn concern(&self, subject: Subject) -> bool {
+        self.marked.contains_key(&subject) || self.reserve.widths.contains_key(&subject)
+    }
+
+    /// The widths of the most chips that the subject has in this phase.
+    pub(super) fn room(&self, subject: Subject) -> impl Iterator<Item = f64> {
+        let marked = self.of(subject);
+        let reserved = self.reserve.widths.get(&subject).into_iter().flatten().copied();
+        marked.chips[..marked.overlay_chips].iter().map(measure::chip_width).chain(reserved)
+    }
+}
+
+/// What the steps of one stretch of a phase have between them, so that none makes the layout jump.
+#[derive(Default)]
+pub(super) struct Reserve {
+    pub steps: Range<usize>,
+    /// The pass's own colouring at the end.
+    pub coloring: Option<Coloring>,
+    widths: FxHashMap<Subject, Vec<f64>>,
+}
+
+impl Reserve {
+    pub(super) fn around(trace: &Trace, step: usize) -> Self {
+        let (all, phase) = (trace.steps(), trace.step(step).phase());
+        let start =
+            all[..step].iter().rposition(|it| it.phase() != phase).map_or(0, |before| before + 1);
+        let end = step + all[step..].iter().take_while(|it| it.phase() == phase).count();
+        let mut reserve =
+            Self { steps: start..end, coloring: all[end - 1].reason.coloring(), ..Self::default() };
+        // Facts mostly accumulate, so the last step matters most. A long phase is only sampled.
+        let mut cost = 0;
+        for step in all[start..end]
+            .iter()
+            .skip(1)
+            .rev()
+            .step_by((end - start).div_ceil(SURVEY_STEPS))
+            .chain(&all[start..=start])
+        {
+            if cost > SURVEY_BUDGET || end - start == 1 {
+                break;
+            }
+            let facts = step.facts();
+            cost += facts.marks.len() + step.function.block_count() * 2;
+            reserve.make_room(&facts.marks);
+        }
+        reserve
+    }
+
+    fn make_room(&mut self, marks: &[Mark]) {
+        let mut marked: FxHashMap<Subject, Marked> = FxHashMap::default();
+        let labelled = || marks.iter().filter(|mark| mark.label.is_some());
+        labelled().for_each(|mark| marked.entry(mark.subject).or_default().add(mark));
+        for (subject, marked) in labelled().filter_map(|mark| marked.remove_entry(&mark.subject)) {
+            let widths: Vec<f64> = marked.chips.iter().map(measure::chip_width).collect();
+            let known = self.widths.entry(subject).or_default();
+            if widths.iter().sum::<f64>() > known.iter().sum() {
+                *known = widths;
+            }
+        }
+    }
+}

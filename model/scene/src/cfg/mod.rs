@@ -1,0 +1,145 @@
+//! The pictures and listings of a trace.
+
+mod abridge;
+mod body;
+mod builder;
+mod code;
+mod edges;
+mod funclets;
+mod listing;
+mod marks;
+mod nodes;
+mod options;
+mod sequence;
+mod words;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use cfgscope_ir::BlockId;
+use cfgscope_layout::{Graph, Layout, Style, layout};
+use cfgscope_passes::Trace;
+
+use self::builder::Anchors;
+use self::code::CodeCache;
+use self::funclets::{Funclets, Palette};
+pub use self::listing::{Listing, Row};
+use self::marks::Reserve;
+pub use self::options::{Callout, Changes, Focus, Fold, Options};
+pub use self::sequence::Sequence;
+use crate::{Ink, Picture};
+
+/// Enough for two canvases that each step back and forth.
+const RECENT: usize = 6;
+
+/// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
+pub struct Scene {
+    trace: Arc<Trace>,
+    palette: Palette,
+    code: Arc<CodeCache>,
+    anchors: OnceLock<Anchors>,
+    reserves: Recent<Arc<Reserve>>,
+    layouts: Recent<(Arc<Graph>, Style, Arc<Layout>)>,
+    pictures: Recent<(usize, Options, Arc<Picture>)>,
+}
+
+impl Scene {
+    pub fn new(trace: Arc<Trace>) -> Self {
+        let (reserves, layouts, pictures) = Default::default();
+        Self {
+            palette: Palette::of(&trace),
+            trace,
+            code: Arc::default(),
+            anchors: OnceLock::new(),
+            reserves,
+            layouts,
+            pictures,
+        }
+    }
+
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.trace
+    }
+
+    /// The picture of a step, or of the last one if there are fewer. The same inputs give the same `Arc`.
+    pub fn picture(&self, step: usize, options: &Options) -> Arc<Picture> {
+        let step = step.min(self.trace.last_index());
+        let make = || (step, options.clone(), Arc::new(self.draw(step, options)));
+        self.pictures.get(|known| known.0 == step && known.1 == *options, make).2
+    }
+
+    /// Two steps, each marked with how it differs from the other.
+    pub fn before_after(
+        &self,
+        before: usize,
+        after: usize,
+        options: &Options,
+    ) -> [Arc<Picture>; 2] {
+        [(before, Changes::Until(after)), (after, Changes::Since(before))]
+            .map(|(step, changes)| self.picture(step, &Options { changes, ..options.clone() }))
+    }
+
+    pub fn listing(&self, step: usize) -> Listing {
+        let step = step.min(self.trace.last_index());
+        let [before, after] =
+            [step.saturating_sub(1), step].map(|index| &self.trace.step(index).function);
+        Listing::new(self.code.clone(), before, after)
+    }
+
+    /// The ink of each of these funclets, which are given by their heads at a step.
+    pub fn funclet_inks(&self, step: usize, heads: impl IntoIterator<Item = BlockId>) -> Vec<Ink> {
+        let funclets = Funclets::of(&self.trace.step(step).function, &self.palette);
+        heads
+            .into_iter()
+            .map(|head| funclets.number(head).map_or(Ink::Muted, Ink::Family))
+            .collect()
+    }
+
+    fn draw(&self, step: usize, options: &Options) -> Picture {
+        let anchors = self.anchors.get_or_init(|| {
+            let input =
+                self.diagram(0, &Options::default(), &Anchors::default(), &Reserve::default());
+            Anchors::from_picture(
+                &Picture::new(input, options.theme, Style::Lanes),
+                self.trace.input(),
+            )
+        });
+        let reserve = self.reserves.get(
+            |known| known.steps.contains(&step),
+            || Arc::new(Reserve::around(&self.trace, step)),
+        );
+        Picture::arranged(self.diagram(step, options, anchors, &reserve), options.theme, |graph| {
+            let (graph, style) = (Arc::new(graph), options.style);
+            let make = || (graph.clone(), style, Arc::new(layout(&graph, style)));
+            self.layouts.get(|known| known.1 == style && known.0 == graph, make).2
+        })
+    }
+}
+
+/// The last few results of something slow. The lock is not held while one is made.
+struct Recent<T>(Mutex<VecDeque<T>>);
+
+impl<T> Default for Recent<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Recent<T> {
+    fn get(&self, fits: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> T {
+        let known = {
+            let mut all = lock(&self.0);
+            all.iter().position(fits).and_then(|index| all.remove(index))
+        };
+        let result = known.unwrap_or_else(make);
+        let mut all = lock(&self.0);
+        all.truncate(RECENT - 1);
+        all.push_front(result.clone());
+        result
+    }
+}
+
+/// A cache is still sound after a panic elsewhere.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

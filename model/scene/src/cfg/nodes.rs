@@ -1,0 +1,266 @@
+//! The nodes of a step's diagram.
+
+use std::sync::Arc;
+
+use cfgscope_ir::{Block, BlockId, Function, Origin};
+use cfgscope_passes::{Group, Subject, Tone};
+
+use super::body::{self, Difference};
+use super::builder::Builder;
+use super::code::edits;
+use super::{Changes, Fold, Options};
+use crate::diagram::LEADER;
+use crate::{Body, Chip, Cluster, Edge, Ink, Item, Line, Node, NodeKind, Text, measure, text};
+
+const CALLOUT_COLUMNS: usize = 34;
+const CALLOUT_LINES: usize = 20;
+
+impl Builder<'_> {
+    pub(super) fn add_blocks(&mut self) {
+        let mut folds: Vec<(usize, &Fold)> = self.options.folds.iter().enumerate().collect();
+        folds.sort_by_key(|(_, fold)| fold.blocks.len());
+        let mut fold_of = vec![None; self.node_of.len()];
+        for (index, fold) in folds {
+            fold.blocks
+                .iter()
+                .filter(|id| self.function.contains(**id))
+                .for_each(|id| fold_of[id.index()] = Some(index));
+        }
+        let mut members = vec![Vec::new(); self.options.folds.len()];
+        let blocks: Vec<&Arc<Block>> =
+            self.function.blocks().filter(|block| self.is_in_focus(block.id)).collect();
+        for &block in &blocks {
+            fold_of[block.id.index()].into_iter().for_each(|fold| members[fold].push(block));
+        }
+        for block in blocks {
+            match fold_of[block.id.index()].map(|fold| (fold, std::mem::take(&mut members[fold]))) {
+                None => _ = self.add_node([block.id], self.block_node(block)),
+                Some((_, members)) if members.is_empty() => {}
+                Some((fold, members)) => {
+                    _ = self
+                        .add_node(members.iter().map(|it| it.id), self.fold_node(fold, &members))
+                }
+            }
+        }
+    }
+
+    /// Ghosts of the blocks that this step removed.
+    pub(super) fn add_gone_blocks(&mut self) {
+        let Some(before) = self.other.filter(|_| self.options.changes == Changes::Step) else {
+            return;
+        };
+        let is_folded =
+            |id: BlockId| self.options.folds.iter().any(|fold| fold.blocks.contains(&id));
+        let is_gone =
+            |id: BlockId| !self.function.contains(id) && self.is_in_focus(id) && !is_folded(id);
+        for block in before.blocks().filter(|block| is_gone(block.id)).collect::<Vec<_>>() {
+            let body =
+                body::unchanged(&self.code.get(before, block), &self.marks, self.options.compact);
+            let node = Node {
+                kind: NodeKind::Gone,
+                tone: Some(Tone::Removed),
+                ..self.bare_node(before, block, body)
+            };
+            self.add_node([block.id], node);
+        }
+    }
+
+    /// The node for a label that leads nowhere.
+    pub(super) fn add_absent_block(&mut self, id: BlockId) -> usize {
+        let block = self.function.block(id);
+        let mut node =
+            Node { kind: NodeKind::Absent, ..self.bare_node(self.function, block, Arc::default()) };
+        let is_undefined = matches!(block.origin, Origin::Undefined(_));
+        node.chips.push(if is_undefined {
+            Chip::new("undefined", Ink::Tone(Tone::Error))
+        } else {
+            Chip::new("removed", Ink::Muted)
+        });
+        self.add_node([id], node)
+    }
+
+    fn add_node(&mut self, blocks: impl IntoIterator<Item = BlockId>, node: Node) -> usize {
+        let index = self.diagram.nodes.len();
+        blocks.into_iter().for_each(|id| self.node_of[id.index()] = Some(index));
+        self.diagram.nodes.push(node);
+        index
+    }
+
+    fn bare_node(&self, function: &Function, block: &Block, body: Arc<Body>) -> Node {
+        let mut node =
+            Node::with_body(Subject::Block(block.id).into(), block.name.raw().into_owned(), body);
+        node.hints.anchor = self.anchors.of(function, block.id);
+        if let Origin::CloneOf(original) = block.origin {
+            node.origin = Some(Subject::Block(original).into());
+        }
+        node
+    }
+
+    fn block_node(&self, block: &Arc<Block>) -> Node {
+        let (body, change) = self.marked_body(block);
+        let (subject, mut node) =
+            (Subject::Block(block.id), self.bare_node(self.function, block, body));
+        let marked = self.marks.of(subject);
+        node.families = self.funclets.numbers(self.coloring.colors(block.id));
+        node.chips = self.funclets.chips(&node.families);
+        let last =
+            self.last_coloring.map(|coloring| self.funclets.numbers(coloring.colors(block.id)));
+        let last = last.filter(|last| last.len() > node.families.len());
+        if last.is_some() || self.marks.concern(subject) {
+            let chips = self.funclets.chips(last.as_ref().unwrap_or(&node.families));
+            node.hints.chips =
+                chips.iter().map(measure::chip_width).chain(self.marks.room(subject)).collect();
+            node.hints.family = last.and_then(|last| last.first().copied());
+        }
+        node.chips.extend_from_slice(&marked.chips);
+        let names = || {
+            node.families
+                .iter()
+                .map(|&it| self.funclets.families[it].name.as_str())
+                .collect::<Vec<_>>()
+        };
+        let shared = (node.families.len() > 1)
+            .then(|| format!("In funclets {}", text::shorten(&names().join(", "), 600)));
+        node.detail =
+            shared.into_iter().chain(marked.detail.clone()).reduce(|all, more| all + "\n" + &more);
+        Node { tone: marked.tone_with(change), ..node }
+    }
+
+    fn marked_body(&self, block: &Arc<Block>) -> (Arc<Body>, Option<Tone>) {
+        let (code, Options { changes, compact, .. }) =
+            (self.code.get(self.function, block), self.options);
+        let unchanged = |change| (body::unchanged(&code, &self.marks, *compact), change);
+        let Some(other) = self.other else { return unchanged(None) };
+        if !other.contains(block.id) {
+            return unchanged(Some(self.unpaired_tone()));
+        }
+        let twin = other.block(block.id);
+        let [old, new] = self.in_order(block, twin);
+        let Some(edits) = edits(old, new) else { return unchanged(None) };
+        let twin = self.code.get(other, twin);
+        let [old, new] = self.in_order(&*code, &*twin);
+        (
+            body::changed(
+                &Difference { old, new, edits: &edits, changes: *changes },
+                &self.marks,
+                *compact,
+            ),
+            Some(Tone::Changed),
+        )
+    }
+
+    fn fold_node(&self, fold: usize, members: &[&Arc<Block>]) -> Node {
+        let plural = if members.len() == 1 { "" } else { "s" };
+        let line = Line::new(Text::new(&format!("⋯ {} block{plural}", members.len()), Ink::Muted));
+        let contents = members.iter().flat_map(|block| {
+            block.insts.iter().map(|inst| Subject::Value(inst.id)).chain([Subject::Block(block.id)])
+        });
+        let contents: Vec<Subject> = contents.collect();
+        let is_changed = |block: &&Arc<Block>| {
+            self.other.is_some_and(|other| {
+                !other.contains(block.id) || edits(other.block(block.id), block).is_some()
+            })
+        };
+        let change = members.iter().any(is_changed).then_some(Tone::Changed);
+        let tones = contents.iter().filter_map(|&subject| self.marks.of(subject).tone_with(change));
+        let tone = tones.filter(|&tone| tone >= Tone::Evidence).max();
+        let body = Body::new(vec![line]).hiding(contents.into_iter().map(Item::from).collect());
+        let mut node = Node::with_body(
+            Item::Fold(fold),
+            self.options.folds[fold].label.clone(),
+            Arc::new(body),
+        );
+        node.families = members
+            .iter()
+            .flat_map(|block| self.funclets.numbers(self.coloring.colors(block.id)))
+            .collect();
+        node.families.sort_unstable();
+        node.families.dedup();
+        node.hints.anchor = self.anchors.of(self.function, members[0].id);
+        Node { kind: NodeKind::Fold, chips: self.funclets.chips(&node.families), tone, ..node }
+    }
+
+    /// A card above the entry, if an argument has something to show.
+    pub(super) fn add_signature(&mut self) {
+        let params = self.function.params();
+        if self.function.entry().is_none_or(|entry| !self.is_in_focus(entry))
+            || !params.iter().any(|param| self.marks.concern(Subject::Value(param.id)))
+        {
+            return;
+        }
+        let lines = params.iter().flat_map(|param| {
+            let item = Item::from(Subject::Value(param.id));
+            let mut text = Text::new(&text::shorten(&param.ty.to_string(), 32), Ink::Type)
+                .with(" ", Ink::Muted);
+            text.push(&self.function.show_local(param.id), Ink::Value, Some(item));
+            let mut line = [Line::new(text.truncated(measure::LINE_LIMIT)).with_item(item)];
+            body::mark(&mut line, &self.marks);
+            line
+        });
+        let card = Node {
+            kind: NodeKind::Card,
+            ..Node::new(Item::Signature, "arguments").with_lines(lines.collect())
+        };
+        self.add_node([], card);
+        self.diagram.edges.push(Edge::new(Item::Signature, 0, 1, &LEADER));
+    }
+
+    /// Notes on blocks and lines. Those on edges are part of the edges' labels.
+    pub(super) fn add_callouts(&mut self) {
+        for (index, callout) in self.options.callouts.iter().enumerate() {
+            let block = callout
+                .subject
+                .block(self.function)
+                .filter(|_| !matches!(callout.subject, Subject::Edge(_)));
+            let Some(from) = block.and_then(|block| self.node_of[block.index()]) else { continue };
+            let lines =
+                callout_lines(&callout.text).map(|line| Line::new(Text::new(&line, Ink::Plain)));
+            let node = Node::new(Item::Callout(index), "Note").with_lines(lines.collect());
+            let cluster = self.diagram.nodes[from].cluster;
+            let to = self.add_node(
+                [],
+                Node {
+                    kind: NodeKind::Callout,
+                    detail: Some(callout.text.clone()),
+                    cluster,
+                    ..node
+                },
+            );
+            self.diagram.edges.push(Edge::new(Item::Callout(index), from, to, &LEADER));
+        }
+    }
+
+    /// A box for each group that has something in view.
+    pub(super) fn add_clusters(&mut self, groups: &[Group]) {
+        let mut is_used = vec![false; groups.len()];
+        let mut group_of = vec![None; self.diagram.nodes.len()];
+        let parent = |index: usize| groups[index].parent.filter(|&parent| parent < index);
+        for (index, group) in groups.iter().enumerate() {
+            for node in group.blocks.iter().filter_map(|block| *self.node_of.get(block.index())?) {
+                is_used[*group_of[node].get_or_insert(index)] = true;
+            }
+        }
+        for index in (0..groups.len()).rev() {
+            parent(index).into_iter().for_each(|parent| is_used[parent] |= is_used[index]);
+        }
+        let mut cluster_of = vec![None; groups.len()];
+        for (index, group) in groups.iter().enumerate().filter(|(index, _)| is_used[*index]) {
+            cluster_of[index] = Some(self.diagram.clusters.len());
+            let parent = parent(index).and_then(|parent| cluster_of[parent]);
+            self.diagram.clusters.push(Cluster {
+                title: group.label.clone(),
+                parent,
+                ink: Ink::Tone(group.tone),
+            });
+        }
+        for (node, group) in self.diagram.nodes.iter_mut().zip(group_of) {
+            node.cluster = group.and_then(|group| cluster_of[group]);
+        }
+    }
+}
+
+pub(super) fn callout_lines(note: &str) -> impl Iterator<Item = String> {
+    let lines = text::wrap(note, CALLOUT_COLUMNS);
+    let rest = (lines.len() > CALLOUT_LINES).then(|| "…".to_owned());
+    lines.into_iter().take(CALLOUT_LINES).chain(rest)
+}

@@ -1,0 +1,60 @@
+//! Everything besides the trace and the step that a picture depends on.
+
+use std::sync::Arc;
+
+use cfgscope_ir::BlockId;
+use cfgscope_layout::Style;
+use cfgscope_passes::{Annotations, Subject};
+
+use crate::Theme;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub theme: Theme,
+    pub style: Style,
+    /// Overlays and findings, drawn as well as the step's own facts.
+    pub annotations: Arc<Annotations>,
+    pub changes: Changes,
+    /// Show only PHIs, pads, terminators and marked lines.
+    pub compact: bool,
+    /// Draw the annotations' tables under the graph in exports.
+    pub tables: bool,
+    /// Where folds overlap, the larger one wins.
+    pub folds: Vec<Fold>,
+    pub focus: Option<Focus>,
+    pub callouts: Vec<Callout>,
+}
+
+/// Which differences a picture marks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Changes {
+    /// What this step did. What it removed is still there, struck through or ghosted.
+    #[default]
+    Step,
+    /// What has been added or changed since that earlier step: the "after" of a pair.
+    Since(usize),
+    /// What will be removed or changed by that later step: the "before" of a pair.
+    Until(usize),
+    Unmarked,
+}
+
+/// Blocks drawn as one node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fold {
+    pub label: String,
+    pub blocks: Vec<BlockId>,
+}
+
+/// Show only what lies within `radius` edges of a block, in either direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Focus {
+    pub block: BlockId,
+    pub radius: usize,
+}
+
+/// A user's note.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Callout {
+    pub subject: Subject,
+    pub text: String,
+}

@@ -1,0 +1,66 @@
+//! Which steps go into an export of many.
+
+use std::sync::Arc;
+
+use super::{Options, Scene};
+use crate::Picture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sequence {
+    /// The input and the steps that change the function; every step, if none does.
+    Filmstrip,
+    Animation,
+    Html,
+}
+
+impl Sequence {
+    /// The most frames, and the most blocks in all of them together.
+    pub fn limits(self) -> (usize, usize) {
+        match self {
+            Self::Filmstrip => (36, 4_000),
+            Self::Animation => (80, 8_000),
+            Self::Html => (400, 24_000),
+        }
+    }
+}
+
+impl Scene {
+    /// The frames for an export. A trace past the sequence's limits keeps its first and last steps,
+    /// and is sampled evenly between them, by preference at steps that change the function.
+    pub fn frames(&self, sequence: Sequence, options: &Options) -> Vec<Arc<Picture>> {
+        let (steps, last) = (self.trace.steps(), self.trace.last_index());
+        let (frames, blocks) = sequence.limits();
+        let largest = steps.iter().map(|step| step.function.block_count()).max().unwrap_or(0);
+        let largest = if options.focus.is_some() || !options.folds.is_empty() {
+            self.picture(last, options).nodes.items.len()
+        } else {
+            largest
+        };
+        let limit = (blocks / largest.max(1)).clamp(2, frames);
+        let (changing, mut others): (Vec<usize>, Vec<usize>) =
+            (1..last).partition(|&index| steps[index].changes_ir);
+        let only_changes = sequence == Sequence::Filmstrip && self.trace.changes_ir();
+        if only_changes {
+            others.clear();
+        }
+        let mut chosen = spread(&changing, limit - 2);
+        chosen.extend(spread(&others, limit - 2 - chosen.len()));
+        chosen.extend([
+            0,
+            if only_changes {
+                steps.iter().rposition(|step| step.changes_ir).unwrap_or(last)
+            } else {
+                last
+            },
+        ]);
+        chosen.sort_unstable();
+        chosen.dedup();
+        chosen.into_iter().map(|step| self.picture(step, options)).collect()
+    }
+}
+
+/// At most `count` of the steps, evenly spaced.
+fn spread(steps: &[usize], count: usize) -> Vec<usize> {
+    let count = count.min(steps.len());
+    (0..count).map(|index| steps[(2 * index + 1) * steps.len() / (2 * count)]).collect()
+}

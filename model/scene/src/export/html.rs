@@ -1,0 +1,61 @@
+//! One offline page that steps through frames, by seeking in the animated SVG.
+
+use std::borrow::Borrow;
+
+use super::animation::{Captions, HOLD, MOVE, film};
+use super::writer::{Writer, escape};
+use crate::{Ink, Picture, Theme};
+
+/// A page that steps through the frames by keyboard or buttons, and shows their narration.
+pub fn html(frames: &[impl Borrow<Picture>]) -> String {
+    let frames: Vec<&Picture> = frames.iter().map(Borrow::borrow).collect();
+    let theme = frames.first().map(|frame| frame.theme).unwrap_or_default();
+    let title = escape(frames.first().map_or("", |frame| &frame.diagram.title));
+    let mut out = Writer::new(theme);
+    writeln!(out, "<!DOCTYPE html>\n<html lang=\"en-GB\">\n<head>\n<meta charset=\"utf-8\">");
+    writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#);
+    writeln!(out, "<title>{title} · cfgscope</title>\n<style>");
+    let [text, muted, accent] = [Ink::Plain, Ink::Muted, Ink::Label].map(|ink| theme.ink(ink));
+    let scheme = if theme == Theme::Dark { "dark" } else { "light" };
+    write!(
+        out,
+        ":root {{ color-scheme: {scheme}; --text: {text}; --muted: {muted}; --accent: {accent};"
+    );
+    let (background, surface, border) = (theme.background(), theme.surface(), theme.border());
+    writeln!(out, " --background: {background}; --surface: {surface}; --border: {border}; }}");
+    writeln!(
+        out,
+        "{}</style>\n</head>\n<body>\n<aside>\n<h1>{title}</h1>",
+        include_str!("player.css")
+    );
+    writeln!(out, "{}<div aria-live=\"polite\">", include_str!("player.html"));
+    for (index, frame) in frames.iter().enumerate() {
+        let hidden = if index == 0 { "" } else { " hidden" };
+        let focus = frame.focus().map_or(String::new(), |rect| {
+            let bounds = frame.bounds();
+            format!(
+                r#" data-x="{:.0}" data-y="{:.0}""#,
+                rect.center().x - bounds.center().x,
+                rect.center().y - bounds.y0
+            )
+        });
+        write!(out, "<section{focus}{hidden}><h2>{}</h2>", escape(&frame.diagram.caption));
+        frame
+            .diagram
+            .narration
+            .lines()
+            .for_each(|paragraph| write!(out, "<p>{}</p>", escape(paragraph)));
+        writeln!(out, "</section>");
+    }
+    writeln!(
+        out,
+        "</div>\n</aside>\n<main class=\"fit\">\n{}</main>",
+        film(&frames, Captions::Omitted)
+    );
+    writeln!(
+        out,
+        "<script>\nconst HOLD = {HOLD}, MOVE = {MOVE};\n{}</script>",
+        include_str!("player.js")
+    );
+    out.text + "</body>\n</html>\n"
+}

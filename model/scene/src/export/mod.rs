@@ -1,0 +1,15 @@
+//! Pictures as files. Each function gives the same bytes on every run.
+
+mod animation;
+mod dot;
+mod html;
+mod page;
+mod png;
+mod still;
+mod writer;
+
+pub use animation::animation;
+pub use dot::dot;
+pub use html::html;
+pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, png};
+pub use still::{filmstrip, side_by_side, svg};

@@ -1,0 +1,163 @@
+//! SVGs that do not move: one picture, two side by side, or a filmstrip.
+
+use std::borrow::Borrow;
+
+use kurbo::{Point, Rect, Size, Vec2};
+
+use super::page::{self, Area, GAP, MARGIN};
+use super::writer::{Writer, escape};
+use crate::legend::legend;
+use crate::paint::{EdgeLook, Pen};
+use crate::{Node, NodeKind, Picture, Stroke};
+
+/// The least width of a page with one picture, and of each of several, so that prose has room.
+pub(super) const PAGE_WIDTH: f64 = 620.0;
+const PANEL_WIDTH: f64 = 400.0;
+/// A filmstrip starts a new row rather than grow wider than this.
+const STRIP_WIDTH: f64 = 2400.0;
+
+/// One picture, with its title, caption, tables and legend.
+pub fn svg(picture: &Picture) -> String {
+    sheet(&[picture], 1)
+}
+
+/// Two pictures next to each other, under one legend.
+pub fn side_by_side(left: &Picture, right: &Picture) -> String {
+    sheet(&[left, right], 2)
+}
+
+/// Captioned pictures in rows.
+pub fn filmstrip(frames: &[impl Borrow<Picture>]) -> String {
+    let frames: Vec<&Picture> = frames.iter().map(Borrow::borrow).collect();
+    let widest = frames.iter().map(|frame| content_width(frame)).fold(PANEL_WIDTH, f64::max);
+    let most = ((STRIP_WIDTH / widest) as usize).clamp(1, 4);
+    let rows = frames.len().div_ceil(most).max(1);
+    sheet(&frames, frames.len().div_ceil(rows).max(1))
+}
+
+pub(super) fn content_width(picture: &Picture) -> f64 {
+    picture.bounds().width().max(page::tables_width(&picture.diagram.tables)).ceil()
+}
+
+fn sheet(pictures: &[&Picture], columns: usize) -> String {
+    let (least, padding) = if pictures.len() > 1 { (PANEL_WIDTH, GAP) } else { (PAGE_WIDTH, 0.0) };
+    let in_column = |column| {
+        pictures.iter().skip(column).step_by(columns).map(|picture| content_width(picture))
+    };
+    let widths: Vec<f64> =
+        (0..columns).map(|column| in_column(column).fold(least, f64::max)).collect();
+    let width = widths.iter().map(|width| width + 2.0 * padding + GAP).sum::<f64>() - GAP;
+
+    let mut titles: Vec<&str> =
+        pictures.iter().map(|picture| picture.diagram.title.as_str()).collect();
+    titles.dedup();
+    let title = titles.join(" · ");
+    let mut out = Writer::new(pictures.first().map(|picture| picture.theme).unwrap_or_default());
+    let mut area = Area { origin: Point::new(MARGIN, MARGIN - 6.0), width };
+    area = area.below(out.title(area, &title) + padding / 2.0);
+    for row in pictures.chunks(columns) {
+        area = area.below(out.row(area.origin, row, &widths, padding) + padding);
+    }
+    area = area.below(out.legend(area, &legend(pictures)));
+    out.document(&title, Size::new(width + 2.0 * MARGIN, area.origin.y + MARGIN - 6.0))
+}
+
+impl Writer {
+    /// Pictures whose graphs start level with each other, each in a frame if there is padding for one.
+    fn row(&mut self, origin: Point, pictures: &[&Picture], widths: &[f64], padding: f64) -> f64 {
+        let areas: Vec<Area> = (widths.iter().take(pictures.len()))
+            .scan(origin + Vec2::new(padding, padding), |origin, &width| {
+                let area = Area { origin: *origin, width };
+                origin.x += width + 2.0 * padding + GAP;
+                Some(area)
+            })
+            .collect();
+        let panels = || pictures.iter().zip(&areas);
+        let top = panels()
+            .map(|(picture, &area)| self.caption(area, &picture.diagram))
+            .fold(0.0, f64::max)
+            + GAP;
+        let height = top
+            + panels()
+                .map(|(picture, area)| self.panel(area.below(top), picture))
+                .fold(0.0, f64::max);
+        for area in areas.iter().filter(|_| padding > 0.0) {
+            let frame = Rect::from_origin_size(area.origin, (area.width, height - GAP))
+                .inflate(padding, padding);
+            self.draw(|canvas| canvas.outline(frame, 10.0, canvas.theme.border(), 1.0));
+        }
+        height + padding
+    }
+
+    fn panel(&mut self, area: Area, picture: &Picture) -> f64 {
+        let bounds = picture.bounds();
+        self.offset = (area.origin - bounds.origin()
+            + Vec2::new((area.width - bounds.width()) / 2.0, 0.0))
+        .round();
+        writeln!(self, r#"<g class="graph">"#);
+        self.graph(picture);
+        writeln!(self, "</g>");
+        self.offset = Vec2::ZERO;
+        let height = bounds.height().ceil() + GAP;
+        height + self.tables(area.below(height), &picture.diagram.tables)
+    }
+
+    fn graph(&mut self, picture: &Picture) {
+        for (cluster, &rect) in picture.diagram.clusters.iter().zip(&picture.layout.clusters) {
+            writeln!(self, r#"<g class="cluster">"#);
+            self.draw(|canvas| canvas.cluster(cluster, rect));
+            writeln!(self, "</g>");
+        }
+        let looks: Vec<_> =
+            (0..picture.diagram.edges.len()).map(|index| EdgeLook::still(picture, index)).collect();
+        for look in looks.iter().filter(|look| look.pen.halo.a > 0) {
+            self.path("", &look.path, look.pen.halo_stroke());
+        }
+        (0..looks.len())
+            .for_each(|index| self.edge(picture, index, Pen::of(picture, index).stroke));
+        for (node, rect) in picture.placed_nodes() {
+            self.open_node(picture, node);
+            self.draw(|canvas| canvas.still_node(node, rect));
+            writeln!(self, "</g>");
+        }
+        self.draw(|canvas| canvas.edge_trimmings(&looks));
+    }
+
+    fn edge(&mut self, picture: &Picture, index: usize, stroke: Stroke) {
+        let (edge, route) = (&picture.diagram.edges[index], &picture.layout.edges[index]);
+        let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.diagram.nodes[end].title));
+        let (kind, back) =
+            (escape(edge.kind.name), if route.is_back { r#" data-back="true""# } else { "" });
+        if edge.kind.is_real() {
+            let attributes = format_args!(
+                r#" class="edge" data-from="{from}" data-to="{to}" data-kind="{kind}"{back}"#
+            );
+            self.path(attributes, &route.path, stroke);
+        } else {
+            self.path(format_args!(r#" class="{kind}""#), &route.path, stroke);
+        }
+    }
+
+    fn open_node(&mut self, picture: &Picture, node: &Node) {
+        let class = match node.kind {
+            NodeKind::Block => "block",
+            NodeKind::Fold => "fold",
+            NodeKind::Card => "card",
+            NodeKind::Callout => "callout",
+            NodeKind::Absent => "absent",
+            NodeKind::Gone => "gone",
+        };
+        let families =
+            node.families.iter().filter_map(|&index| picture.diagram.families.get(index));
+        let funclets = families.map(|family| escape(&family.name)).collect::<Vec<_>>().join(" ");
+        write!(
+            self,
+            r#"<g class="{class}" data-name="{}" data-funclets="{funclets}""#,
+            escape(&node.title)
+        );
+        if let Some(tone) = node.tone {
+            write!(self, r#" data-mark="{}""#, format!("{tone:?}").to_lowercase());
+        }
+        writeln!(self, ">");
+    }
+}
