@@ -10,7 +10,7 @@ use std::time::Duration;
 use cfgscope_passes::Progress;
 use serde::{Deserialize, Serialize};
 
-use super::process::{self, Output, ToolError};
+use super::process::{self, Installed, Output, ToolError};
 
 /// Which tools to run, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +86,7 @@ impl Tools {
         bitcode: &[u8],
         progress: &Progress,
     ) -> Result<String, ToolError> {
-        let program = locate(&self.llvm_dis, "CFGSCOPE_LLVM_DIS", "llvm-dis")?;
+        let program = self.locate(&self.llvm_dis, "llvm-dis", progress)?;
         Ok(self.run(&program, ["-", "-o", "-"], bitcode, progress)?.stdout)
     }
 
@@ -96,7 +96,7 @@ impl Tools {
         language: Language,
         progress: &Progress,
     ) -> Result<String, ToolError> {
-        let program = locate(&self.clang, "CFGSCOPE_CLANG", "clang")?;
+        let program = self.locate(&self.clang, "clang", progress)?;
         let flags = self.flags(language);
         // A backslash is part of a Windows path, not an escape.
         let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
@@ -136,14 +136,36 @@ impl Tools {
 
     /// Such as "LLVM 22.1.8".
     pub(crate) fn opt_version(&self, progress: &Progress) -> Result<String, ToolError> {
-        let banner = self.run(&self.locate_opt()?, ["--version"], &[], progress)?.stdout;
-        let version =
-            banner.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next());
-        Ok(format!("LLVM {}", version.unwrap_or("of unknown version")))
+        let version = self.version(&self.locate(&self.opt, "opt", progress)?, progress)?;
+        Ok(format!("LLVM {}", version.as_deref().unwrap_or("of unknown version")))
     }
 
-    fn locate_opt(&self) -> Result<PathBuf, ToolError> {
-        locate(&self.opt, "CFGSCOPE_OPT", "opt")
+    fn version(&self, program: &Path, progress: &Progress) -> Result<Option<String>, ToolError> {
+        let banner = self.run(program, ["--version"], &[], progress)?.stdout;
+        Ok(banner
+            .split_once(" version ")
+            .and_then(|(_, rest)| rest.split_whitespace().next())
+            .map(Into::into))
+    }
+
+    fn locate(
+        &self,
+        setting: &Option<PathBuf>,
+        name: &'static str,
+        progress: &Progress,
+    ) -> Result<PathBuf, ToolError> {
+        let variable = format!("CFGSCOPE_{}", name.to_uppercase().replace('-', "_"));
+        let chosen = setting.clone().or_else(|| std::env::var_os(variable).map(PathBuf::from));
+        if let Some(program) = chosen.filter(|path| !path.as_os_str().is_empty()) {
+            return Ok(program);
+        }
+        let Installed { plain, versioned } = process::find(name).ok_or(ToolError::Missing(name))?;
+        // The plain name is often a distribution's old default, which cannot read newer IR.
+        let major =
+            |program| self.version(program, progress).ok()??.split('.').next()?.parse::<u32>().ok();
+        let newer = versioned
+            .filter(|(newest, _)| plain.as_deref().is_none_or(|it| major(it) < Some(*newest)));
+        newer.map(|(_, program)| program).or(plain).ok_or(ToolError::Missing(name))
     }
 
     fn run_opt(
@@ -156,7 +178,12 @@ impl Tools {
         let passes =
             format!("-passes={}", pipeline.trim_start_matches('-').trim_start_matches("passes="));
         let arguments = [passes.as_str()].into_iter().chain(options.iter().copied());
-        self.run(&self.locate_opt()?, arguments, without_optnone(module).as_bytes(), progress)
+        self.run(
+            &self.locate(&self.opt, "opt", progress)?,
+            arguments,
+            without_optnone(module).as_bytes(),
+            progress,
+        )
     }
 
     fn run(
@@ -175,15 +202,6 @@ impl Tools {
             progress,
         )
     }
-}
-
-fn locate(
-    setting: &Option<PathBuf>,
-    variable: &str,
-    name: &'static str,
-) -> Result<PathBuf, ToolError> {
-    let chosen = setting.clone().or_else(|| std::env::var_os(variable).map(PathBuf::from));
-    chosen.filter(|path| !path.as_os_str().is_empty()).map_or_else(|| process::find(name), Ok)
 }
 
 /// `opt` skips a function marked `optnone`. The `noinline` that must go with that mark can stand in for it.

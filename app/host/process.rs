@@ -51,25 +51,36 @@ pub(super) struct Output {
     pub(super) stderr: String,
 }
 
-/// The program in the first folder on `PATH` that has it: under its plain name, or else its highest `name-N`.
-pub(super) fn find(name: &'static str) -> Result<PathBuf, ToolError> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
-    folders.find_map(|folder| find_in(&folder, name)).ok_or(ToolError::Missing(name))
+/// The program as `name` and as its highest `name-N`, in the first folder on `PATH` that has either.
+pub(super) fn find(name: &str) -> Option<Installed> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).find_map(|folder| {
+        let installed = Installed {
+            plain: which::which(folder.join(name)).ok(),
+            versioned: newest_in(&folder, name),
+        };
+        (installed.plain.is_some() || installed.versioned.is_some()).then_some(installed)
+    })
 }
 
-fn find_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    which::which(folder.join(name)).ok().or_else(|| {
-        let versioned = folder.read_dir().ok()?.flatten().filter_map(|entry| {
-            let file_name = entry.file_name().into_string().ok()?;
-            let suffix =
-                file_name.strip_prefix(name)?.trim_start_matches('-').trim_end_matches(".exe");
-            let version: Vec<u32> =
-                suffix.split('.').map(str::parse).collect::<Result<_, _>>().ok()?;
-            Some((version, which::which(entry.path()).ok()?))
-        });
-        versioned.max().map(|(_, path)| path)
-    })
+pub(super) struct Installed {
+    pub(super) plain: Option<PathBuf>,
+    pub(super) versioned: Option<(u32, PathBuf)>,
+}
+
+fn newest_in(folder: &Path, name: &str) -> Option<(u32, PathBuf)> {
+    let versions = folder.read_dir().ok()?.flatten().filter_map(|entry| {
+        let file_name = entry.file_name().into_string().ok()?;
+        let major = file_name
+            .strip_prefix(name)?
+            .trim_start_matches('-')
+            .split('.')
+            .next()?
+            .parse()
+            .ok()?;
+        Some((major, which::which(entry.path()).ok()?))
+    });
+    versions.max()
 }
 
 /// The standard streams are temporary files, so that no pipe can fill up or be held open by the program's children.

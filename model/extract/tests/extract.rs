@@ -297,6 +297,13 @@ define i32 @b(i32 %x) {
 }
 
 #[test]
+fn a_dump_that_was_cut_short_is_skipped() {
+    let text =
+        format!("{LOG}*** IR Dump After Crash on dead ***\ndefine void @dead() {{\n  %x = add i32");
+    assert_eq!(titles(&log(&text), 1), ["After FirstPass +0"]);
+}
+
+#[test]
 fn a_module_may_mention_a_banner() {
     for mention in ["; CHECK: *** IR Dump After X on f ***", "; *** IR Dump After X on f ***"] {
         let text = format!("{mention}\n{MODULE}");

@@ -24,7 +24,7 @@ pub(super) enum Target<'a> {
     Module,
     /// A function, or a loop in it.
     Function(&'a str),
-    /// Functions that call each other, with commas between.
+    /// One function or more of the call graph, with commas between.
     Cycle(&'a str),
     /// The legacy pass manager does not say.
     Unstated,
@@ -94,7 +94,7 @@ impl<'a> Target<'a> {
             Self::Unstated
         } else if let Some(names) = text.strip_prefix('(').and_then(|names| names.strip_suffix(')'))
         {
-            if names.contains(", ") { Self::Cycle(names) } else { Self::Function(names) }
+            Self::Cycle(names)
         } else {
             Self::Function(text)
         }

@@ -25,6 +25,7 @@ pub(super) struct Index {
     pub(super) machine_dumps: usize,
     pub(super) filtered_passes: usize,
     pub(super) unplaced_diffs: usize,
+    pub(super) cut_dumps: usize,
     /// Whether a banner is not a comment, so that the text cannot be a module.
     pub(super) has_bare_banner: bool,
 }
@@ -71,8 +72,7 @@ struct Builder<'a> {
     current: Option<usize>,
     /// The functions of a module's diff that no section has claimed yet, by fingerprint, last first.
     unclaimed: Option<FxHashMap<u64, Vec<usize>>>,
-    /// The diff being read covers these functions, or all of them.
-    cycle: Option<&'a str>,
+
     counted_to: usize,
     newlines: usize,
 }
@@ -112,7 +112,6 @@ impl<'a> Builder<'a> {
             line,
         });
         self.unclaimed = None;
-        self.cycle = if let Target::Cycle(names) = target { Some(names) } else { None };
 
         if is_diff(text) {
             return self.add_diff(target, body);
@@ -136,23 +135,33 @@ impl<'a> Builder<'a> {
         let mut at = body.start;
         let mut found = Vec::new();
         while let Some(start) = head.find(&text.as_bytes()[at..]).map(|offset| at + offset + 1) {
-            at = tail.find(&text.as_bytes()[start..]).map_or(body.end, |offset| start + offset + 2);
-            if let Some(name) = syntax::function_name(&text[start..line_end(text, start)]) {
-                found.push((self.id(&syntax::unquote(name)), start..at));
+            let end = tail.find(&text.as_bytes()[start..]).map(|offset| start + offset + 2);
+            at = end.unwrap_or(body.end);
+            let Some(name) = syntax::function_name(&text[start..line_end(text, start)]) else {
+                continue;
+            };
+            let id = self.id(&syntax::unquote(name));
+            // A crash or `head` cuts the last dump short. An earlier, whole one says more.
+            if end.is_none() && !self.index.histories[id].entries.is_empty() {
+                self.index.cut_dumps += 1;
+            } else {
+                found.push((id, start..at));
             }
         }
         // `-print-module-scope` prints every function after a pass that ran on one.
-        let only = self.known(target).pop().filter(|_| matches!(target, Target::Function(_)));
-        let only = only.filter(|only| found.iter().any(|(id, _)| id == only));
+        let mut subjects = if target == Target::Unstated { Vec::new() } else { self.known(target) };
+        subjects.sort_unstable();
+        let is_subject = |id: &usize| subjects.binary_search(id).is_ok();
+        let subject = found.iter().map(|(id, _)| *id).rfind(is_subject);
         for (id, range) in &found {
-            if only.is_none_or(|only| only == *id) || self.index.histories[*id].entries.is_empty() {
+            if subject.is_none() || is_subject(id) || self.index.histories[*id].entries.is_empty() {
                 self.add_entry(*id, range.clone(), Form::Whole);
             }
         }
         if let Some((last, _)) = found.last() {
-            self.current = only.or(Some(*last));
+            self.current = subject.or(Some(*last));
         }
-        !found.is_empty()
+        at > body.start
     }
 
     fn add_diff(&mut self, target: Target, body: Range<usize>) {
@@ -170,15 +179,11 @@ impl<'a> Builder<'a> {
         self.add_entry(id, body, Form::Diff(Side::After));
     }
 
-    /// The diff of a module does not name its functions, so each is known by the text that it had before.
+    /// The diff of a module, or of a call-graph pass, does not name its functions, so each is known by the text that it had before.
     fn claim(&mut self, body: &Range<usize>) -> Option<usize> {
         if self.unclaimed.is_none() {
-            let everything = || (0..self.index.histories.len()).collect();
-            let candidates: Vec<usize> =
-                self.cycle.map_or_else(everything, |names| self.known(Target::Cycle(names)));
             let mut unclaimed = FxHashMap::<u64, Vec<usize>>::default();
-            for id in candidates.into_iter().rev() {
-                let history = &mut self.index.histories[id];
+            for (id, history) in self.index.histories.iter_mut().enumerate().rev() {
                 if let Some(entry) = history.entries.last() {
                     let print = *history
                         .last_print

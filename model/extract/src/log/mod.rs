@@ -177,6 +177,12 @@ impl Log {
         if index.machine_dumps > 0 {
             notes.push(format!("Skipped {} of Machine IR.", count(index.machine_dumps, "dump")));
         }
+        if index.cut_dumps > 0 {
+            notes.push(format!(
+                "Skipped {} that ended in the middle of a function.",
+                count(index.cut_dumps, "dump")
+            ));
+        }
         if index.unplaced_diffs > 0 {
             let diffs = count(index.unplaced_diffs, "diff");
             notes.push(format!("Skipped {diffs} that the log does not tie to a function. Use plain `-print-changed`."));

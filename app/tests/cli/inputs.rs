@@ -1,0 +1,102 @@
+//! Files as people have them, and files that cannot be read.
+
+use crate::{MODULE, Scratch, cfgscope, command, execute, piped};
+
+#[test]
+fn encodings_and_wrappings_make_no_difference() {
+    let clean = piped(&["list", "-"], MODULE).exits(0).stdout;
+    let crlf = format!("\u{feff}{}", MODULE.replace('\n', "\r\n"));
+    let quoted: String = MODULE.lines().flat_map(|line| ["> ", line, "\n"]).collect();
+    let variants: [Vec<u8>; 5] = [
+        crlf.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        crlf.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        crlf.into(),
+        format!("It hangs:\n```llvm\n{MODULE}```\nAny idea?").into(),
+        format!("You wrote:\n{quoted}\nLooks fine.").into(),
+    ];
+    for bytes in variants {
+        assert_eq!(piped(&["list", "-"], bytes).exits(0).stdout, clean);
+    }
+}
+
+#[test]
+fn unreadable_input_is_named_with_its_cause() {
+    let scratch = Scratch::new();
+    let huge = scratch.file("huge.ll", "");
+    std::fs::File::options().write(true).open(&huge).unwrap().set_len((1 << 30) + 1).unwrap();
+    for (path, cause) in [
+        (scratch.path("missing.ll"), "no such file"),
+        (scratch.path(""), "directory"),
+        (scratch.file("empty.ll", " \n"), "empty"),
+        (scratch.file("a.o", b"\x7fELF\x02\x01\x01\0\0\0\0\0"), "binary"),
+        (scratch.file("letter.txt", "Dear reader,\n"), "no LLVM IR"),
+        (huge, "limit of 1 GiB"),
+    ] {
+        assert_eq!(cfgscope(&["list", &path]).exits(2).says(&path).says(cause).stdout, "");
+    }
+}
+
+#[test]
+fn a_problem_points_into_the_user_s_own_text() {
+    let text = "Why?\n\n> define void @f() {\n>   br label %nowhere\n> }\n";
+    let stderr = piped(&["run", "-"], text).exits(1).says("<stdin>:4:14").stderr;
+    let column_of =
+        |mark| stderr.lines().filter(|line| line.contains('|')).find_map(|line| line.find(mark));
+    assert_eq!(column_of("^"), column_of("%nowhere"));
+    assert_eq!(piped(&["check", "-", "--json"], text).exits(1).json()[0]["line"], 4);
+}
+
+#[test]
+fn stray_words_in_a_module_are_an_error() {
+    let scratch = Scratch::new();
+    cfgscope(&["run", &scratch.file("a.LL", format!("{MODULE}Stray words\n"))])
+        .exits(1)
+        .says("a.LL:17:1");
+}
+
+pub(crate) fn log() -> String {
+    let broken = MODULE.replace(", [ %n, %entry ]", "");
+    let dumps = [
+        ("First", MODULE),
+        ("Idle", MODULE),
+        ("Culprit", &broken),
+        ("Later", &broken.replace("sgt", "ugt")),
+    ];
+    dumps
+        .map(|(pass, module)| format!("; *** IR Dump After {pass} on [module] ***\n{module}"))
+        .concat()
+}
+
+#[test]
+fn a_log_lists_each_function_s_dumps_with_unchanged_passes_folded() {
+    let functions = piped(&["list", "-", "--json"], log()).exits(0).json();
+    assert_eq!(
+        functions[0]["dumps"][0]["unchanged_by"],
+        serde_json::json!(["Idle", "Culprit", "Later"])
+    );
+    assert_eq!(functions[1]["dumps"][1]["title"], "After Culprit");
+    piped(&["list", "-"], log()).prints("dump 3, line 35: After Culprit");
+}
+
+#[test]
+fn a_log_is_the_module_at_any_dump() {
+    piped(&["run", "-"], log()).prints("icmp ugt");
+    piped(&["run", "-", "--dump", "2"], log()).exits(0).prints("[ %n, %entry ]");
+    piped(&["run", "-", "--dump", "9"], log()).exits(2).says("1 to 4");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(execute(command(&["run", "-"]).stdout(writer), MODULE).exits(0).stderr, "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_gets_a_plain_message() {
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    execute(command(&["run", "-"]).stdout(full), MODULE)
+        .exits(2)
+        .says("no space is left on the disk");
+}

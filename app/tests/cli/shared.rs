@@ -1,0 +1,141 @@
+//! Real modules and logs, checked against LLVM 22.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::{Scratch, cfgscope, execute, piped, shared_folder};
+
+const SOURCE: &str = "\
+int g(int);
+static int triple(int x) { return 3 * x; }
+int sum(int n) { int s = 0; for (int i = 0; i < n; i++) s += g(i) + triple(i); return s; }
+int six(void) { int s = 0; for (int i = 0; i < 4; i++) s += i; return s; }
+";
+
+fn files_under(folder: &Path) -> Vec<String> {
+    let mut paths: Vec<PathBuf> =
+        folder.read_dir().expect("the folder exists").flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
+        .iter()
+        .flat_map(
+            |path| if path.is_dir() { files_under(path) } else { vec![path.display().to_string()] },
+        )
+        .collect()
+}
+
+fn tool(program: &str, arguments: &[&str], input: &str) -> crate::Outcome {
+    execute(Command::new(program).args(arguments), input).exits(0)
+}
+
+#[test]
+#[ignore = "needs shared material and LLVM 22"]
+fn every_form_opens() {
+    let forms = files_under(&shared_folder().join("forms"));
+    assert!(forms.len() > 30);
+    for path in forms.iter().filter(|path| !path.ends_with(".rs")) {
+        let listed = cfgscope(&["list", path, "--json"]).exits(0);
+        if path.ends_with("log-llc-changed.txt") {
+            listed.says("shows no LLVM IR");
+            continue;
+        }
+        assert!(listed.json()[0]["blocks"].as_u64() > Some(0), "{path}");
+        cfgscope(&["run", path]).exits(0).prints("\n  ");
+        cfgscope(&["check", path]).exits(0);
+    }
+}
+
+/// Gives the module as `opt` prints it, less the comments that depend on the order of uses.
+fn normalized(module: &str) -> Vec<String> {
+    let printed = tool("opt-22", &["-S"], module).stdout;
+    printed.lines().map(|line| line.split("; preds =").next().unwrap_or(line).to_owned()).collect()
+}
+
+fn assert_round_trip(path: &str, module: &str) {
+    let printed = piped(&["run", "-"], module).exits(0).stdout;
+    assert!(normalized(&printed) == normalized(module), "{path} changed");
+}
+
+/// Through standard input, which also shows that none of it is taken for prose.
+#[test]
+#[ignore = "needs shared material and LLVM 22"]
+fn run_prints_the_module_that_it_read() {
+    let mut paths = files_under(&shared_folder().join("corpus"));
+    paths.extend(
+        files_under(&shared_folder().join("forms"))
+            .into_iter()
+            .filter(|path| path.contains("module-")),
+    );
+    paths.retain(|path| path.ends_with(".ll"));
+    assert!(paths.len() > 300);
+    for path in paths {
+        assert_round_trip(&path, &String::from_utf8_lossy(&std::fs::read(&path).unwrap()));
+    }
+}
+
+#[test]
+#[ignore = "needs shared material and LLVM 22"]
+fn run_prints_the_large_modules_that_it_read() {
+    for name in ["report-O0", "report-O2", "sqlite3"] {
+        let path = shared_folder().join(format!("large/{name}.ll.xz")).display().to_string();
+        assert_round_trip(&path, &tool("xz", &["-dc", &path], "").stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn every_kind_of_log_tells_the_same_story() {
+    let flags =
+        ["-x", "c", "-", "-O2", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"];
+    let module = tool("clang-22", &flags, SOURCE).stdout;
+    let story = |flags: &[&str]| {
+        let log = tool("opt-22", &[&["-O2", "-disable-output"], flags].concat(), &module).stderr;
+        let listed = piped(&["list", "-", "--json", "--function", "sum"], &log).exits(0).json();
+        piped(&["check", "-"], &log).exits(0);
+        listed[0]["dumps"].as_array().unwrap()[1..]
+            .iter()
+            .map(|dump| dump["title"].to_string())
+            .collect::<Vec<_>>()
+    };
+    let expected = story(&["-print-after-all", "-print-module-scope"]);
+    assert!(expected.len() > 20);
+    for flag in ["-print-changed", "-print-changed=diff", "-print-changed=cdiff"] {
+        assert_eq!(story(&[flag]), expected, "{flag}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn each_source_language_compiles() {
+    let scratch = Scratch::new();
+    let device = "__attribute__((device)) int twice(int x) { return 2 * x; }";
+    let plain = "int twice(int x) { return 2 * x; }";
+    for (name, source, symbol) in [
+        ("a.c", plain, "twice"),
+        ("a.cl", plain, "twice"),
+        ("a.cpp", plain, "?twice@@YAHH@Z"),
+        ("a.cu", device, "_Z5twicei"),
+        ("a.hip", device, "_Z5twicei"),
+    ] {
+        assert_eq!(
+            cfgscope(&["list", "--json", &scratch.file(name, source)]).exits(0).json()[0]["name"],
+            symbol
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn a_pipeline_runs_even_on_optnone_functions() {
+    let scratch = Scratch::new();
+    let source = scratch.file("a.c", SOURCE);
+    let outcome = cfgscope(&[
+        "list",
+        &source,
+        "--clang-flags",
+        "-O0",
+        "--pipeline",
+        "sroa,loop(loop-rotate)",
+    ]);
+    outcome.exits(0).prints("After SROAPass").prints("After LoopRotatePass").says("LLVM 22");
+}
