@@ -74,6 +74,10 @@ pub(crate) fn dragged(path: &BezPath, start: Vec2, end: Vec2) -> BezPath {
     path.iter().enumerate().map(|(index, element)| shift(index) * element).collect()
 }
 
+fn backwards(path: &BezPath) -> impl Iterator<Item = PathSeg> {
+    (1..path.elements().len()).rev().filter_map(|index| Some(path.get_seg(index)?.reverse()))
+}
+
 pub(crate) fn end(path: &BezPath) -> Option<Point> {
     path.elements().last()?.end_point()
 }
@@ -81,15 +85,15 @@ pub(crate) fn end(path: &BezPath) -> Option<Point> {
 /// Where a path ends, and the unit vector along which it arrives.
 pub(crate) fn arrival(path: &BezPath) -> Option<(Point, Vec2)> {
     let tip = end(path)?;
-    let segments = (1..path.elements().len()).rev().filter_map(|index| path.get_seg(index));
-    let mut behind = segments.flat_map(|segment| [0.95, 0.8, 0.5, 0.0].map(|t| segment.eval(t)));
+    let mut behind =
+        backwards(path).flat_map(|segment| [0.05, 0.2, 0.5, 1.0].map(|t| segment.eval(t)));
     Some((tip, (tip - behind.find(|point| point.distance(tip) > 2.0)?).normalize()))
 }
 
-/// The parts of a path that can be seen in `view`. A straight run is cut a whole number of `period`s
-/// from its start, so that its dashes stay put while the view moves.
+/// The parts of a path that can be seen in `view`, from its end back to its start. A straight run is
+/// cut a whole number of `period`s from its start, so that its dashes stay put while the view moves.
 pub(crate) fn clip(path: &BezPath, view: Rect, period: f64) -> impl Iterator<Item = PathSeg> {
-    path.segments().filter_map(move |segment| {
+    backwards(path).filter_map(move |segment| {
         let CubicBez { p0, p1, p2, p3 } = segment.to_cubic();
         if !Rect::from_points(p0, p3).union_pt(p1).union_pt(p2).overlaps(view) {
             return None;
@@ -107,6 +111,18 @@ pub(crate) fn clip(path: &BezPath, view: Rect, period: f64) -> impl Iterator<Ite
         };
         Some(PathSeg::Line(kurbo::Line::new(at(start), at(end))))
     })
+}
+
+/// The part of a convex polygon where a linear function is positive.
+pub(crate) fn cut(polygon: &[Point], height: impl Fn(Point) -> f64) -> Vec<Point> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let (start, end) = (height(from), height(to));
+        kept.extend((start > 0.0).then_some(from));
+        kept.extend(((start > 0.0) != (end > 0.0)).then(|| from.lerp(to, start / (start - end))));
+    }
+    kept.dedup_by(|a, b| a.distance(*b) < 0.2);
+    kept
 }
 
 #[cfg(test)]
@@ -127,10 +143,10 @@ mod tests {
     #[test]
     fn a_long_run_is_cut_to_the_view() {
         let visible: Vec<_> =
-            clip(&path("M5 0L5 100000"), Rect::new(0.0, 503.0, 10.0, 600.0), 10.0).collect();
+            clip(&path("M5 0L5 100000"), Rect::new(0.0, 503.0, 10.0, 597.0), 10.0).collect();
         assert_eq!(
             visible.iter().map(|it| (it.start().y.round(), it.end().y.round())).collect::<Vec<_>>(),
-            [(500.0, 600.0)]
+            [(600.0, 503.0)]
         );
     }
 }

@@ -80,17 +80,17 @@ pub enum Theme {
     Dark,
 }
 
-/// The first seven follow Okabe and Ito's colour-blind-safe set. Each is for light, then dark.
+/// Okabe and Ito's colour-blind-safe set, with an indigo, a wine and a brown. Each is for light, then dark.
 const FAMILIES: [(u32, u32); 10] = [
     (0x0072b2, 0x4fa3e3),
     (0xe69f00, 0xf0b030),
     (0x009e73, 0x2fc49a),
     (0xcc79a7, 0xe08fbd),
     (0xd55e00, 0xf57f3a),
-    (0x56b4e9, 0x9fdcf5),
-    (0xcdbb12, 0xf0e442),
     (0x4b3fa8, 0x9a8ff0),
+    (0xcdbb12, 0xf0e442),
     (0x882255, 0xd9607f),
+    (0x56b4e9, 0x9fdcf5),
     (0x7a6a45, 0xb9a67c),
 ];
 

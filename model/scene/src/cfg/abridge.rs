@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use cfgscope_ir::{Inst, Name, Opcode, TokenKind, demangle_short};
+use cfgscope_ir::{Inst, Name, Opcode, TokenKind, demangle, demangle_short};
 use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 
@@ -55,7 +55,8 @@ impl Symbols {
         if let Some(name) = known.get(spelling) {
             return name.clone();
         }
-        let demangled = demangle_short(&Name::from_spelling(spelling[1..].into()).raw());
+        let symbol = Name::from_spelling(spelling[1..].into());
+        let demangled = demangle_short(&symbol.raw()).or_else(|| demangle(&symbol.raw()));
         let name =
             demangled.map_or_else(|| spelling.to_owned(), |name| format!("@{}", condensed(&name)));
         let name = text::shorten(&name, SYMBOL_LIMIT + 2).into_owned();

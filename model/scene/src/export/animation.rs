@@ -8,7 +8,7 @@ use kurbo::{BezPath, Point, Size, Vec2};
 
 use super::page::{Area, GAP, MARGIN};
 use super::still::{PAGE_WIDTH, content_width};
-use super::writer::{Writer, pair, path_data, stroke_attributes};
+use super::writer::{Writer, dash_offset, pair, path_data, stroke_attributes};
 use crate::legend::legend;
 use crate::paint::{self, Canvas, Pen};
 use crate::{Item, Picture, Stroke, curve};
@@ -176,15 +176,24 @@ impl Film<'_> {
             }
         }
         for (paths, looks) in edges.values() {
-            let data = interpolable(&filled(paths));
+            let paths = filled(paths);
+            let data = interpolable(&paths);
             for (stroke, shown) in &looks.0 {
                 self.fading(shown, |film| {
                     write!(
                         film.out,
-                        r#"<path d="{}" fill="none"{}>"#,
+                        r#"<path d="{}" fill="none"{}"#,
                         data[0],
                         stroke_attributes(*stroke)
                     );
+                    if let Some(dash) = stroke.dash {
+                        let offsets: Vec<_> =
+                            paths.iter().map(|path| dash_offset(path, dash).to_string()).collect();
+                        write!(film.out, r#" stroke-dashoffset="{}">"#, offsets[0]);
+                        film.animate("animate", "stroke-dashoffset", &offsets, 1.0);
+                    } else {
+                        film.out.text += ">";
+                    }
                     film.animate("animate", "d", &data, 1.0);
                     writeln!(film.out, "</path>");
                 });

@@ -38,7 +38,10 @@ impl Writer {
         let [width, height] = [size.width.ceil(), size.height.ceil()].map(Number);
         let mut out = Self::new(self.theme);
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#);
-        writeln!(out, r#" viewBox="0 0 {width} {height}" font-family="{FONTS}" role="img">"#);
+        writeln!(
+            out,
+            r#" viewBox="0 0 {width} {height}" font-family="{FONTS}" xml:space="preserve" role="img">"#
+        );
         writeln!(out, "<title>{}</title>", escape(title));
         let background = self.theme.background();
         writeln!(

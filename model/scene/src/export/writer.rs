@@ -78,6 +78,11 @@ pub(super) fn stroke_attributes(stroke: Stroke) -> impl Display {
     })
 }
 
+/// Counts dashes from a path's end, so that edges which share a lane do not fill each other's gaps.
+pub(super) fn dash_offset(path: &BezPath, [dash, gap]: [f64; 2]) -> Number {
+    Number((-kurbo::Shape::perimeter(path, 0.01)).rem_euclid(dash + gap))
+}
+
 impl Writer {
     pub(super) fn new(theme: Theme) -> Self {
         Self { text: String::new(), theme, offset: Vec2::ZERO }
@@ -107,8 +112,12 @@ impl Writer {
     }
 
     pub(super) fn path(&mut self, attributes: impl Display, path: &BezPath, stroke: Stroke) {
-        let (data, stroke) = (path_data(path, self.offset), stroke_attributes(stroke));
-        writeln!(self, r#"<path{attributes} d="{data}" fill="none"{stroke}/>"#);
+        let (data, style) = (path_data(path, self.offset), stroke_attributes(stroke));
+        write!(self, r#"<path{attributes} d="{data}" fill="none"{style}"#);
+        if let Some(dash) = stroke.dash {
+            write!(self, r#" stroke-dashoffset="{}""#, dash_offset(path, dash));
+        }
+        writeln!(self, "/>");
     }
 
     fn rect(&mut self, rect: Rect, corners: Corners, fill: Color, stroke: Option<Stroke>) {
@@ -154,7 +163,8 @@ impl Writer {
         self.text += if has_loose_spaces { r#" xml:space="preserve">"# } else { ">" };
         for (piece, color) in run.pieces() {
             let piece = quick_xml::escape::partial_escape(piece);
-            if color == first {
+            // Some renderers would stretch a first piece that is in no `tspan` over the whole length.
+            if run.colors.len() == 1 {
                 self.text += &piece;
             } else {
                 write!(self, r#"<tspan fill="{color}">{piece}</tspan>"#);

@@ -136,7 +136,9 @@ impl<'a> Canvas<'a> {
     }
 
     pub(super) fn polygon(&mut self, points: Vec<Point>, fill: Color) {
-        self.shapes.push(Shape::Polygon { points, fill: fill.faded(self.opacity) });
+        if points.len() > 2 {
+            self.shapes.push(Shape::Polygon { points, fill: fill.faded(self.opacity) });
+        }
     }
 
     /// Text that is already printable.

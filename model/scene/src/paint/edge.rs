@@ -200,7 +200,11 @@ impl<'a> Canvas<'a> {
                 let period = stroke.dash.map_or(1.0, |[dash, gap]| dash + gap);
                 let visible = curve::clip(&look.path, view, period)
                     .filter(|segment| is_fresh(segment, stroke));
-                let path = BezPath::from_path_segments(visible);
+                let path = if stroke.dash.is_some() {
+                    restarting_dashes(visible)
+                } else {
+                    BezPath::from_path_segments(visible)
+                };
                 if !path.elements().is_empty() {
                     self.faded(look.opacity, |canvas| canvas.path(path, stroke));
                 }
@@ -275,4 +279,18 @@ impl<'a> Canvas<'a> {
         let rect = Rect::from_center_size(center, (2.0 * radius, 2.0 * radius));
         self.rect(rect, radius, color, Some(Stroke::solid(self.theme.surface(), 2.0)));
     }
+}
+
+/// Starts the dashes afresh on each long run, so that edges which share a lane share its dashes too.
+fn restarting_dashes(segments: impl Iterator<Item = PathSeg>) -> BezPath {
+    let mut path = BezPath::new();
+    for segment in segments {
+        if curve::end(&path) != Some(segment.start())
+            || segment.start().distance(segment.end()) > 30.0
+        {
+            path.move_to(segment.start());
+        }
+        path.push(segment.as_path_el());
+    }
+    path
 }

@@ -10,7 +10,7 @@ use crate::measure::{
     self, CHIP_GAP, CHIP_HEIGHT, CODE_SIZE, COLUMN, GUTTER, HEADER, RADIUS, ROW, TITLE_SIZE,
 };
 use crate::text::{self, ADVANCE};
-use crate::{Color, Corners, Ink, Line, Node, NodeKind, Stroke, Theme, tone_sign};
+use crate::{Color, Corners, Ink, Line, Node, NodeKind, Stroke, Theme, curve, tone_sign};
 
 /// The palette's yellow, which a note is a pale wash of.
 pub(super) const CALLOUT: Ink = Ink::Family(6);
@@ -150,11 +150,13 @@ impl<'a> Canvas<'a> {
         let fill = if is_all_header { look.header } else { look.body };
         self.rect(rect, RADIUS, fill, (!is_dashed).then_some(border));
         let band = rect.with_size((rect.width(), header)).inflate(-BORDER / 2.0, -BORDER / 2.0);
+        let top = RADIUS - BORDER / 2.0;
+        let corners = Corners { top, bottom: if is_all_header { top } else { 0.0 } };
         if !is_all_header {
-            self.fill(band, Corners { top: RADIUS - BORDER / 2.0, bottom: 0.0 }, look.header);
+            self.fill(band, corners, look.header);
         }
         self.blend([&old.families, &new.families], restyle, |canvas, families| {
-            canvas.stripes(band, families)
+            canvas.stripes(band, corners, families)
         });
         if is_dashed {
             let path = BezPath::from_path_segments(rect.to_rounded_rect(RADIUS).path_segments(0.1));
@@ -169,25 +171,25 @@ impl<'a> Canvas<'a> {
     }
 
     /// Slanted stripes of every colour but the first, which is the ground's.
-    fn stripes(&mut self, band: Rect, families: &[usize]) {
+    fn stripes(&mut self, band: Rect, corners: Corners, families: &[usize]) {
         let families = &families[..families.len().min(STRIPE_COLORS)];
         if families.len() < 2 {
             return;
         }
         let width = self.at_least(STRIPE, 5.0);
-        let slant = (band.height() * 0.5).min(width * 1.2);
-        let count = ((band.width() - slant - RADIUS) / width) as usize;
-        let left = band.center().x - (count as f64 * width + slant) / 2.0;
+        let mut outline = Vec::new();
+        let shape =
+            band.to_rounded_rect((corners.top, corners.top, corners.bottom, corners.bottom));
+        kurbo::flatten(shape.path_elements(0.3), 0.3, |element| {
+            outline.extend(element.end_point())
+        });
+        let across = |point: Point| (point.x - band.x0 + (point.y - band.y0) * 0.5) / width;
+        let count = across(Point::new(band.x1, band.y1)).ceil() as usize;
         for index in (0..count).filter(|index| index % families.len() > 0) {
-            let x = left + index as f64 * width;
-            let corners = [
-                (x + slant, band.y0),
-                (x + slant + width, band.y0),
-                (x + width, band.y1),
-                (x, band.y1),
-            ];
-            let color = self.theme.wash(Ink::Family(families[index % families.len()]), 0.36);
-            self.polygon(corners.map(Point::from).to_vec(), color);
+            let from_here = curve::cut(&outline, |point| across(point) - index as f64);
+            let stripe = curve::cut(&from_here, |point| (index + 1) as f64 - across(point));
+            let color = self.theme.wash(Ink::Family(families[index % families.len()]), 0.34);
+            self.polygon(stripe, color);
         }
     }
 
