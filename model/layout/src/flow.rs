@@ -23,6 +23,12 @@ impl Flow {
         let order = search.postorder.into_iter().rev().collect();
         Self { outgoing, is_back: search.is_back, layers, order }
     }
+
+    /// The upper and lower nodes of an edge.
+    pub(crate) fn downward(&self, graph: &Graph, edge: usize) -> (usize, usize) {
+        let (from, to) = (graph.edges[edge].from.0, graph.edges[edge].to.0);
+        if self.is_back[edge] { (to, from) } else { (from, to) }
+    }
 }
 
 /// A depth-first search from the entry, and then from whatever is left.
@@ -93,47 +99,43 @@ fn layer_constraints(graph: &Graph, search: &Search) -> Vec<(usize, Below)> {
     let count = graph.nodes.len();
     let by_ancestor = Lists::new(count, search.edges_by_ancestor.iter().copied());
     let mut merged_into: Vec<usize> = (0..count).collect();
-    let mut entering = vec![Vec::new(); count];
-    let mut constraints = Vec::new();
-    // For each forward edge, the header of the outermost loop that it leaves, or else its source.
-    let mut leaves: Vec<Option<usize>> = vec![None; graph.edges.len()];
-    let mut pending = Vec::new();
+    // The edges known to enter each loop, as linked lists.
+    let (mut first_entering, mut next_entering) =
+        (vec![None; count], vec![None; graph.edges.len()]);
+    let mut constraints = Vec::with_capacity(2 * count + graph.edges.len());
+    // What each edge descends from: the outermost loop that it leaves, or else its source.
+    let mut origins = vec![None; graph.edges.len()];
+    let (mut pending, mut members, mut is_member) = (Vec::new(), Vec::new(), vec![false; count]);
     for &header in &search.postorder {
         for &edge in &by_ancestor[header] {
             if search.is_back[edge] {
                 pending.push(edge);
             } else {
-                entering[find(&mut merged_into, graph.edges[edge].to.0)].push(edge);
+                let entered = find(&mut merged_into, graph.edges[edge].to.0);
+                next_entering[edge] = first_entering[entered].replace(edge);
             }
         }
-        let mut members = Vec::new();
-        let mut is_member = rustc_hash::FxHashSet::default();
         while let Some(edge) = pending.pop() {
             let member = find(&mut merged_into, graph.edges[edge].from.0);
-            leaves[edge] = Some(member);
-            if member != header && is_member.insert(member) {
+            origins[edge] = Some(if member == header { header } else { count + member });
+            if member != header && !std::mem::replace(&mut is_member[member], true) {
                 members.push(member);
-                pending.append(&mut entering[member]);
+                pending.extend(std::iter::successors(first_entering[member], |&edge| {
+                    next_entering[edge]
+                }));
             }
         }
-        constraints.push((header, Below { index: count + header, drop: 0 }));
-        for member in members {
+        let bottom = Below { index: count + header, drop: 0 };
+        constraints.push((header, bottom));
+        for member in members.drain(..) {
             merged_into[member] = header;
-            constraints.push((count + member, Below { index: count + header, drop: 0 }));
-        }
-        // The header's own edges into its loop leave nothing.
-        for &edge in &by_ancestor[header] {
-            if leaves[edge] == Some(header) {
-                leaves[edge] = Some(usize::MAX);
-            }
+            constraints.push((count + member, bottom));
         }
     }
-    for (index, edge) in graph.edges.iter().enumerate() {
-        if !search.is_back[index] {
-            let left = leaves[index].unwrap_or_else(|| find(&mut merged_into, edge.from.0));
-            let above = if left == usize::MAX { edge.from.0 } else { count + left };
-            constraints.push((above, Below { index: edge.to.0, drop: 1 }));
-        }
+    for (index, edge) in graph.edges.iter().enumerate().filter(|&(index, _)| !search.is_back[index])
+    {
+        let origin = origins[index].unwrap_or_else(|| count + find(&mut merged_into, edge.from.0));
+        constraints.push((origin, Below { index: edge.to.0, drop: 1 }));
     }
     constraints
 }

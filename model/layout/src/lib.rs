@@ -1,12 +1,15 @@
 //! Layered layout for control-flow graphs: sized boxes and edges in, geometry out.
 
+mod curved;
+mod dominators;
 mod flow;
 mod lanes;
 mod lists;
 
 pub use kurbo::{BezPath, Point, Rect, Size};
 
-/// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes.
+/// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes,
+/// as do very dense ones and those with clusters.
 pub const CURVED_LIMIT: usize = 100;
 
 /// A node's position in [`Graph::nodes`].
@@ -67,7 +70,7 @@ pub struct Layout {
     pub edges: Vec<Route>,
     pub clusters: Vec<Rect>,
     pub bounds: Rect,
-    /// The style that was used, which differs from the one asked for above [`CURVED_LIMIT`].
+    /// The style that was used, which is lanes for a graph that cannot be curved: see [`CURVED_LIMIT`].
     pub style: Style,
 }
 
@@ -87,36 +90,17 @@ pub struct Route {
 ///
 /// If an id is out of range.
 pub fn layout(graph: &Graph, style: Style) -> Layout {
-    let _ = style;
     if graph.nodes.is_empty() {
         let clusters = vec![Rect::ZERO; graph.clusters.len()];
         return Layout { clusters, style, ..Layout::default() };
     }
-    lanes::layout(graph, &flow::Flow::new(graph))
+    let flow = flow::Flow::new(graph);
+    let curved = (style == Style::Curved).then(|| curved::layout(graph, &flow)).flatten();
+    curved.unwrap_or_else(|| lanes::layout(graph, &flow))
 }
 
 impl Graph {
     fn parent_of(&self, cluster: usize) -> Option<usize> {
         self.clusters[cluster].parent.map(|parent| parent.0).filter(|&parent| parent < cluster)
-    }
-}
-
-impl Layout {
-    /// Measures the geometry, and moves it by whole units to start at the origin.
-    fn new(nodes: Vec<Rect>, edges: Vec<Route>, clusters: Vec<Rect>, style: Style) -> Self {
-        let mut layout = Self { nodes, edges, clusters, bounds: Rect::ZERO, style };
-        let routes = layout.edges.iter().flat_map(|route| [route.path.control_box(), route.label]);
-        let boxes = layout.nodes.iter().chain(&layout.clusters).copied().chain(routes);
-        let bounds = boxes.reduce(|all, rect| all.union(rect)).unwrap_or_default().expand();
-        let offset = -bounds.origin().to_vec2();
-        for rect in layout.nodes.iter_mut().chain(&mut layout.clusters) {
-            *rect = *rect + offset;
-        }
-        for route in &mut layout.edges {
-            route.path.apply_affine(kurbo::Affine::translate(offset));
-            route.label = route.label + offset;
-        }
-        layout.bounds = bounds + offset;
-        layout
     }
 }

@@ -1,5 +1,7 @@
 //! Stacks layers and channels, and turns the result into rectangles and paths.
 
+use kurbo::PathEl;
+
 use super::order::Order;
 use super::plan::Plan;
 use super::ports::{self, Ends, LABEL_OFFSET};
@@ -34,7 +36,9 @@ pub(super) fn draw(plan: &Plan, order: &Order, xs: &[f64]) -> Layout {
         Rect::new(xs[left], top, xs[right], levels.block_tops[span.bottom] + extent.depth)
     };
     let clusters = levels.clusters.iter().enumerate().map(cluster).collect();
-    Layout::new(nodes, edges, clusters, Style::Lanes)
+    let rights = xs.iter().zip(&plan.items).map(|(x, item)| x + item.width / 2.0);
+    let bounds = Rect::new(0.0, 0.0, rights.fold(0.0, f64::max).ceil(), levels.bottom);
+    Layout { nodes, edges, clusters, bounds, style: Style::Lanes }
 }
 
 /// How far a cluster reaches above the blocks of its first layer, and below the tops of its last.
@@ -49,6 +53,7 @@ struct Levels {
     block_tops: Vec<f64>,
     first_tracks: Vec<f64>,
     clusters: Vec<Extent>,
+    bottom: f64,
 }
 
 impl Levels {
@@ -59,7 +64,7 @@ impl Levels {
         let span_of = |cluster: usize| plan.items[plan.walls(cluster).0].span;
         for (block, node) in graph.nodes.iter().enumerate() {
             let labels = plan.down[block].iter().map(|&edge| graph.edges[edge].label.height);
-            let hanging = labels.fold(0.0, f64::max) + 2.0 * LABEL_DROP;
+            let hanging = labels.fold(0.0, f64::max) + LABEL_DROP + CORNER_RADIUS / 2.0;
             let (item, height) = (&plan.items[block], node.size.height);
             let layer = &mut layers[item.span.top];
             layer.depth = layer.depth.max(height + hanging.max(STEM));
@@ -85,7 +90,8 @@ impl Levels {
             }
         }
         let (mut block_tops, mut first_tracks) = (Vec::new(), Vec::new());
-        let mut y = 0.0;
+        // The outermost channels take no room unless back edges turn in them.
+        let mut y = if tracks.counts[0] == 0 { -CORNER_RADIUS - ARROW_ROOM } else { 0.0 };
         for (layer, &count) in layers.iter().zip(&tracks.counts) {
             y += layer.head.ceil();
             block_tops.push(y);
@@ -93,7 +99,10 @@ impl Levels {
             first_tracks.push(y);
             y += count.saturating_sub(1) as f64 * TRACK_PITCH + CORNER_RADIUS + ARROW_ROOM;
         }
-        Self { block_tops, first_tracks, clusters }
+        let last = plan.layer_count - 2;
+        let bottom =
+            first_tracks[last] + tracks.counts[last].saturating_sub(1) as f64 * TRACK_PITCH;
+        Self { block_tops, first_tracks, clusters, bottom }
     }
 }
 
@@ -114,35 +123,34 @@ impl Router<'_> {
         let last = lane_exit.unwrap_or(index);
         let end = Point::new(self.ends[last].lower, self.nodes[edge.to.0].y0);
         let is_back = plan.flow.is_back[index];
-        let mut path = BezPath::with_capacity(if lane_exit.is_some() { 10 } else { 6 });
-        path.move_to(start);
+        let mut path = Vec::with_capacity(if lane_exit.is_some() { 10 } else { 6 });
+        path.push(PathEl::MoveTo(start));
         self.cross(&mut path, index, 1.0, if is_back { -1.0 } else { 1.0 });
         if let Some(link) = lane_exit {
             self.cross(&mut path, link, if is_back { -1.0 } else { 1.0 }, 1.0);
         }
-        path.line_to(end);
+        path.push(PathEl::LineTo(end));
         let label = Rect::from_origin_size(start + (LABEL_OFFSET, LABEL_DROP), edge.label);
-        Route { path, label, is_back }
+        Route { path: BezPath::from_vec(path), label, is_back }
     }
 
     /// Draws a link's horizontal run, entering and leaving it downward (1) or upward (-1).
-    fn cross(&self, path: &mut BezPath, link: usize, entering: f64, leaving: f64) {
+    fn cross(&self, path: &mut Vec<PathEl>, link: usize, entering: f64, leaving: f64) {
         let Ends { upper: from, lower: to } = self.ends[link];
         if from == to {
             return;
         }
         let channel = self.plan.links[link].channel;
         let y = self.levels.first_tracks[channel] + self.tracks.of_link[link] as f64 * TRACK_PITCH;
-        let (entry, exit) =
-            ((from, y - entering * CORNER_RADIUS), (to, y + leaving * CORNER_RADIUS));
-        path.line_to(entry);
+        let (first, second) = (Point::new(from, y), Point::new(to, y));
+        let exit = second + (0.0, leaving * CORNER_RADIUS);
+        path.push(PathEl::LineTo(first - (0.0, entering * CORNER_RADIUS)));
         if (to - from).abs() <= 2.0 * CORNER_RADIUS {
-            path.curve_to((from, y), (to, y), exit);
-            return;
+            path.push(PathEl::CurveTo(first, second, exit));
+        } else {
+            let corner = (CORNER_RADIUS.copysign(to - from), 0.0);
+            path.push(PathEl::QuadTo(first, first + corner));
+            path.extend([PathEl::LineTo(second - corner), PathEl::QuadTo(second, exit)]);
         }
-        let corner = CORNER_RADIUS.copysign(to - from);
-        path.quad_to((from, y), (from + corner, y));
-        path.line_to((to - corner, y));
-        path.quad_to((to, y), exit);
     }
 }

@@ -6,9 +6,11 @@ mod draw;
 mod order;
 mod place;
 mod plan;
-mod ports;
+pub(crate) mod ports;
+mod search;
 mod sift;
 mod simplex;
+mod springs;
 mod tracks;
 
 use crate::flow::Flow;
@@ -29,7 +31,7 @@ pub(crate) fn layout(graph: &Graph, flow: &Flow) -> Layout {
     }
     // A fresh layout is fed back as its own anchors until it stops changing, so that anchoring an
     // unchanged graph to it moves nothing.
-    let mut order = Order::fresh(&plan);
+    let mut order = search::fresh_order(&plan);
     let mut xs = place::place(&plan, &order);
     for _ in 0..(SETTLING_BUDGET / plan.items.len()).clamp(1, 8) {
         anchors.iter_mut().zip(&xs).for_each(|(anchor, &x)| *anchor = Some(x));

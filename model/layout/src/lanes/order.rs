@@ -5,7 +5,7 @@ use super::sift::{Effort, Sifter};
 use crate::lists::Lists;
 
 /// How far beside its neighbor an item starts, to put it on one side. Less than any gap.
-const NUDGE: f64 = 1.0;
+pub(super) const NUDGE: f64 = 1.0;
 
 pub(super) struct Order {
     /// The items from left to right.
@@ -15,13 +15,6 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// An order with few crossings.
-    pub(super) fn fresh(plan: &Plan) -> Self {
-        let order = Self::nested(plan, &depth_first_keys(plan));
-        let movable: Vec<usize> = plan.flow.order.iter().copied().chain(plan.lanes()).collect();
-        order.sifted(plan, &movable, Effort::Thorough)
-    }
-
     /// Anchored blocks in anchor order, with all else fitted between them.
     pub(super) fn anchored(plan: &Plan, anchors: &[Option<f64>]) -> Self {
         let mut keys = block_keys(plan, anchors);
@@ -42,14 +35,20 @@ impl Order {
     }
 
     pub(super) fn by_key(keys: &[f64]) -> Self {
-        let mut items: Vec<usize> = (0..keys.len()).collect();
-        items.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-        Self::new(items)
+        // Integers sort much faster than floats. These bits are in the order of `f64::total_cmp`.
+        let bits = |key: &f64| key.to_bits() ^ if key.is_sign_negative() { !0 } else { 1 << 63 };
+        let mut pairs: Vec<u128> =
+            (0..).zip(keys).map(|(item, key)| u128::from(bits(key)) << 64 | item).collect();
+        pairs.sort_unstable();
+        Self::new(pairs.into_iter().map(|pair| pair as usize).collect())
     }
 
     /// Sorts by key, but with the contents of each cluster between its walls.
-    fn nested(plan: &Plan, keys: &[f64]) -> Self {
+    pub(super) fn nested(plan: &Plan, keys: &[f64]) -> Self {
         let cluster_count = plan.graph.clusters.len();
+        if cluster_count == 0 {
+            return Self::by_key(keys);
+        }
         let mut keys = keys.to_vec();
         for (cluster, key) in cluster_keys(plan, &keys).into_iter().enumerate() {
             keys[plan.walls(cluster).0] = key;
@@ -78,7 +77,7 @@ impl Order {
         Self::new(items)
     }
 
-    fn sifted(self, plan: &Plan, movable: &[usize], effort: Effort) -> Self {
+    pub(super) fn sifted(self, plan: &Plan, movable: &[usize], effort: Effort) -> Self {
         match Sifter::new(plan, &self, effort) {
             Some(mut sifter) => {
                 sifter.improve(movable);
@@ -105,24 +104,6 @@ fn cluster_keys(plan: &Plan, keys: &[f64]) -> Vec<f64> {
     sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
 }
 
-/// Numbers items as a walk down the links meets them, which draws nested code without crossings.
-fn depth_first_keys(plan: &Plan) -> Vec<f64> {
-    let mut keys = vec![f64::NAN; plan.items.len()];
-    let mut stack: Vec<usize> = (0..plan.items.len()).rev().collect();
-    let mut next = 0.0;
-    while let Some(item) = stack.pop() {
-        if keys[item].is_nan() {
-            keys[item] = next;
-            next += 2.0 * NUDGE;
-            stack.extend(plan.down[item].iter().rev().map(|&link| plan.links[link].lower));
-        }
-    }
-    for lane in plan.lanes().filter(|&lane| plan.items[lane].kind == Kind::BackLane) {
-        keys[lane] = lane_key(plan, &keys, lane);
-    }
-    keys
-}
-
 /// Anchors, with each missing one taken from the block's predecessors or else its successors.
 fn block_keys(plan: &Plan, anchors: &[Option<f64>]) -> Vec<f64> {
     let (graph, flow) = (plan.graph, plan.flow);
@@ -142,7 +123,7 @@ fn block_keys(plan: &Plan, anchors: &[Option<f64>]) -> Vec<f64> {
 }
 
 /// A lane starts below its highest source, and a back lane to the left of its header.
-fn lane_key(plan: &Plan, keys: &[f64], lane: usize) -> f64 {
+pub(super) fn lane_key(plan: &Plan, keys: &[f64], lane: usize) -> f64 {
     let highest = plan.up[lane].iter().min_by_key(|&&edge| plan.links[edge].channel);
     match highest {
         Some(&edge) if plan.items[lane].kind == Kind::Lane => {

@@ -89,6 +89,8 @@ pub(super) struct Plan<'a> {
     pub(super) up: Lists<usize>,
     /// The first and last layers hold no blocks.
     pub(super) layer_count: usize,
+    /// The number of layers that each item spans, summed.
+    pub(super) cell_count: usize,
 }
 
 impl<'a> Plan<'a> {
@@ -113,7 +115,8 @@ impl<'a> Plan<'a> {
             item.width = item.width.max(ports::width_needed(graph, &down[block], up[block].len()));
         }
         let layer_count = flow.layers.iter().max().map_or(0, |last| last + 3);
-        Self { graph, flow, items, links, down, up, layer_count }
+        let cell_count = items.iter().map(|item| item.span.layers().len()).sum();
+        Self { graph, flow, items, links, down, up, layer_count, cell_count }
     }
 
     pub(super) fn block_count(&self) -> usize {

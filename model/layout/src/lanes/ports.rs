@@ -9,7 +9,7 @@ const PITCH: f64 = 14.0;
 /// The least distance from a port to its block's corner.
 const INSET: f64 = 12.0;
 /// The space between a port's line and its label.
-pub(super) const LABEL_OFFSET: f64 = 4.0;
+pub(crate) const LABEL_OFFSET: f64 = 4.0;
 
 /// The x of a link's two ends.
 #[derive(Clone, Copy)]
@@ -19,7 +19,7 @@ pub(super) struct Ends {
 }
 
 /// The room that an edge needs to the right of its port.
-fn room(graph: &Graph, edge: usize) -> f64 {
+pub(crate) fn room(graph: &Graph, edge: usize) -> f64 {
     PITCH.max(graph.edges[edge].label.width.ceil() + 2.0 * LABEL_OFFSET)
 }
 

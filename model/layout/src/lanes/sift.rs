@@ -43,8 +43,7 @@ pub(super) struct Sifter<'a> {
 impl<'a> Sifter<'a> {
     /// Returns `None` for a graph with too many long items to sift in linear time.
     pub(super) fn new(plan: &'a Plan<'a>, order: &Order, effort: Effort) -> Option<Self> {
-        let cell_count: usize = plan.items.iter().map(|item| item.span.layers().len()).sum();
-        if cell_count > FREE_CELLS + MAX_MEAN_SPAN * plan.items.len() {
+        if plan.cell_count > FREE_CELLS + MAX_MEAN_SPAN * plan.items.len() {
             return None;
         }
         let cells = |&item: &usize| plan.items[item].span.layers().map(move |layer| (layer, item));
@@ -52,7 +51,7 @@ impl<'a> Sifter<'a> {
             Effort::Quick => (60_000, 3),
             Effort::Thorough => (120_000, 8),
         };
-        let allowance = budget / cell_count;
+        let allowance = budget / plan.cell_count;
         Some(Self {
             plan,
             keys: order.ranks.iter().map(|&rank| rank as f64).collect(),

@@ -1,244 +1,253 @@
 //! Minimizes the tension of springs between points on a line, subject to minimum gaps.
 //!
-//! This is the network simplex method. A spanning tree of springs at rest holds the points rigid
-//! and carries the pull of all the others. Where a tree spring carries more than it can bear, the
+//! This is the network simplex method. A forest of springs at rest holds the points rigid and
+//! carries the pull of all the others. Where a tree spring carries more than it can bear, its
 //! subtree slides until other springs take the load. Every gap holds throughout, so the solver can
 //! stop when its budget is spent.
 
+use std::collections::VecDeque;
+
 use crate::lists::Lists;
 
-const RIGID: i64 = 1 << 50;
+const RIGID: i32 = i32::MAX / 2;
 
 /// Acts on the distance from point `from` to point `to`.
 #[derive(Clone, Copy)]
 pub(super) struct Spring {
-    from: usize,
-    to: usize,
+    from: u32,
+    to: u32,
     length: i64,
     /// The cost of each unit by which the distance is shorter than `length`.
-    push: i64,
+    push: i32,
     /// The cost of each unit by which it is longer.
-    pull: i64,
+    pull: i32,
 }
 
 impl Spring {
     /// Prefers the distance to be `length`.
-    pub(super) fn elastic(from: usize, to: usize, length: f64, weight: i64) -> Self {
-        Self { from, to, length: length.round() as i64, push: weight, pull: weight }
+    pub(super) fn elastic(from: usize, to: usize, length: f64, weight: i32) -> Self {
+        Self { from: from as u32, to: to as u32, length: length as i64, push: weight, pull: weight }
     }
 
     /// Prefers the distance to be at most `length`.
-    pub(super) fn tether(from: usize, to: usize, length: f64, weight: i64) -> Self {
+    pub(super) fn tether(from: usize, to: usize, length: f64, weight: i32) -> Self {
         Self { push: 0, ..Self::elastic(from, to, length, weight) }
     }
 
     /// Requires the distance to be at least `length`, and pulls it towards that by `weight`.
-    pub(super) fn gap(from: usize, to: usize, length: f64, weight: i64) -> Self {
-        Self { push: RIGID, ..Self::elastic(from, to, length.ceil(), weight) }
-    }
-
-    fn other(&self, point: usize) -> usize {
-        self.from ^ self.to ^ point
-    }
-
-    /// How the distance changes as `point` moves right.
-    fn sign(&self, point: usize) -> i64 {
-        if point == self.to { 1 } else { -1 }
+    pub(super) fn gap(from: usize, to: usize, length: f64, weight: i32) -> Self {
+        Self { push: RIGID, ..Self::elastic(from, to, length, weight) }
     }
 }
 
 /// Improves `xs`, in which every gap must already hold, in about `budget` steps at most.
-pub(super) fn relax(xs: Vec<i64>, springs: Vec<Spring>, budget: usize) -> Vec<i64> {
-    let count = xs.len();
+pub(super) fn relax(xs: &[i64], springs: &[Spring], budget: usize) -> Vec<i64> {
     let mut solver = Solver::new(xs, springs);
-    // Small subtrees go first as they are cheap, and in a scattered order to keep the tree bushy.
-    let shift = usize::BITS - count.next_power_of_two().trailing_zeros().max(1);
-    let scattered =
-        (0..count.next_power_of_two().max(2)).map(|point| point.reverse_bits() >> shift);
-    let scattered: Vec<usize> = scattered.filter(|&point| point < count).collect();
-    let mut size_limit = 1;
-    while solver.work < budget {
-        let mut slid = false;
-        for &point in &scattered {
-            let size = solver.sizes[point].min(count + 1 - solver.sizes[point]);
-            if size <= size_limit && solver.overload(point) != 0 && solver.work < budget {
-                solver.slide(point);
-                slid = true;
-            }
-        }
-        solver.work += count / 2;
-        if !slid && size_limit >= count {
-            break;
-        }
-        size_limit = count.min(2 * size_limit);
+    // A scattered order keeps the trees bushy.
+    let slots = xs.len().next_power_of_two().max(2);
+    let scattered = (0..slots).map(|slot| slot.reverse_bits() >> (usize::BITS - slots.ilog2()));
+    scattered.filter(|&point| point < xs.len()).for_each(|point| solver.watch(point));
+    while let Some(point) = solver.next_overloaded().filter(|_| solver.work < budget) {
+        solver.slide(point);
     }
-    solver.xs.truncate(count);
-    solver.xs
+    solver.points[..xs.len()].iter().map(|point| point.x).collect()
+}
+
+/// A spring as seen from one end. Spring `n` has the halves `2 * n` at `from` and `2 * n + 1`.
+#[derive(Clone, Copy, Default)]
+struct Half {
+    /// The point at the other end.
+    other: u32,
+    /// By how much the spring's leftward force on this end can still grow. It is negative in an
+    /// overloaded tree spring. The forces on each point balance.
+    slack: i32,
+    /// This end's x less the other's, when at rest.
+    offset: i64,
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    x: i64,
+    parent: u32,
+    /// This point's half of the spring to its parent.
+    stem: u32,
+    /// The number of points in its subtree.
+    size: u32,
+    is_moving: bool,
+    is_watched: bool,
 }
 
 struct Solver {
-    /// The last point is the tree's root, to which each point starts out tied by a limp spring.
-    xs: Vec<i64>,
-    springs: Vec<Spring>,
-    /// Between `-push` and `pull`, except in overloaded tree springs. They balance at each point.
-    tensions: Vec<i64>,
-    incident: Lists<usize>,
-    /// The spring from each point to its parent in the tree.
-    stems: Vec<usize>,
-    sizes: Vec<usize>,
-    is_moving: Vec<bool>,
-    moving: Vec<usize>,
-    /// The springs that a slide brings to rest: how soon, which, and their moving end.
-    stops: Vec<(i64, usize, usize)>,
+    /// The last is a fixed ground, from which each tree hangs by a spring that bears nothing.
+    points: Vec<Point>,
+    halves: Vec<Half>,
+    /// The halves at each point, without those of springs to the ground.
+    incident: Lists<u32>,
+    /// Points whose stems may be overloaded, by the logarithm of their size.
+    watched: Vec<VecDeque<u32>>,
+    moving: Vec<u32>,
+    /// The halves that a slide brings to rest, and after what distance.
+    stops: Vec<(i64, u32)>,
     work: usize,
 }
 
 impl Solver {
-    fn new(mut xs: Vec<i64>, mut springs: Vec<Spring>) -> Self {
-        let (root, first_stem) = (xs.len(), springs.len());
-        let mut tensions = Vec::with_capacity(first_stem + root);
-        let mut loads = vec![0; root];
-        for spring in &springs {
-            let is_short = xs[spring.to] - xs[spring.from] < spring.length;
-            let tension = if is_short { -spring.push } else { spring.pull };
-            loads[spring.from] += tension;
-            loads[spring.to] -= tension;
-            tensions.push(tension);
+    fn new(xs: &[i64], springs: &[Spring]) -> Self {
+        let ground = xs.len() as u32;
+        let mut halves = Vec::with_capacity(2 * (springs.len() + xs.len()));
+        let mut loads = vec![0; xs.len()];
+        for &Spring { from, to, length, push, pull } in springs {
+            let tension = if xs[to as usize] - xs[from as usize] < length { -push } else { pull };
+            loads[from as usize] += tension;
+            loads[to as usize] -= tension;
+            halves.push(Half { other: to, slack: push + tension, offset: -length });
+            halves.push(Half { other: from, slack: pull - tension, offset: length });
         }
-        tensions.extend(loads);
-        let limp = |(to, &length)| Spring { from: root, to, length, push: 0, pull: 0 };
-        springs.extend(xs.iter().enumerate().map(limp));
-        xs.push(0);
-        let ends = springs
-            .iter()
-            .enumerate()
-            .flat_map(|(id, spring)| [(spring.from, id), (spring.to, id)]);
-        let mut sizes = vec![1; root + 1];
-        sizes[root] += root;
-        Self {
-            incident: Lists::new(root + 1, ends),
-            stems: (first_stem..=first_stem + root).collect(),
-            is_moving: vec![false; root + 1],
-            moving: Vec::new(),
-            stops: Vec::new(),
-            work: 0,
-            xs,
-            springs,
-            tensions,
-            sizes,
+        let owners = (0..halves.len()).map(|half| (halves[half ^ 1].other as usize, half as u32));
+        let incident = Lists::new(xs.len(), owners);
+        let lone =
+            Point { x: 0, parent: ground, stem: 0, size: 1, is_moving: false, is_watched: false };
+        let mut points = Vec::with_capacity(xs.len() + 1);
+        for (point, (&x, load)) in (0..).zip(xs.iter().zip(loads)) {
+            points.push(Point { x, stem: halves.len() as u32, ..lone });
+            halves.push(Half { other: ground, slack: -load, offset: x });
+            halves.push(Half { other: point, slack: load, offset: -x });
+        }
+        points.push(Point { size: ground + 1, ..lone });
+        let watched = vec![VecDeque::new(); xs.len().ilog2() as usize + 1];
+        Self { points, halves, incident, watched, moving: Vec::new(), stops: Vec::new(), work: 0 }
+    }
+
+    /// How much more than it can bear a point's stem is pulled: rightward if positive.
+    fn overload(&self, point: usize) -> i32 {
+        let stem = self.points[point].stem as usize;
+        self.halves[stem ^ 1].slack.min(0) - self.halves[stem].slack.min(0)
+    }
+
+    fn watch(&mut self, id: usize) {
+        if !self.points[id].is_watched && self.overload(id) != 0 {
+            self.points[id].is_watched = true;
+            self.watched[self.points[id].size.ilog2() as usize].push_back(id as u32);
         }
     }
 
-    fn parent(&self, point: usize) -> usize {
-        self.springs[self.stems[point]].other(point)
-    }
-
-    /// The tension in a point's stem beyond what it can bear.
-    fn overload(&self, point: usize) -> i64 {
-        let (spring, tension) =
-            (&self.springs[self.stems[point]], self.tensions[self.stems[point]]);
-        tension - tension.clamp(-spring.push, spring.pull)
+    /// Small subtrees go first, as they are cheap to move.
+    fn next_overloaded(&mut self) -> Option<usize> {
+        loop {
+            let class = self.watched.iter().position(|points| !points.is_empty())?;
+            let id = self.watched[class].pop_front()? as usize;
+            self.points[id].is_watched = false;
+            if self.points[id].size.ilog2() as usize <= class && self.overload(id) != 0 {
+                return Some(id);
+            }
+            self.watch(id);
+        }
     }
 
     /// Lets the overloaded stem of `top` give way, and hangs its subtree from what stops it.
     fn slide(&mut self, top: usize) {
-        let (stem, overload) = (self.stems[top], self.overload(top));
-        let root = self.xs.len() - 1;
-        let moves_subtree = 2 * self.sizes[top] <= root;
-        let mut direction = overload.signum() * self.springs[stem].sign(top);
-        if !moves_subtree {
-            direction = -direction;
-        }
-        self.gather_side(if moves_subtree { top } else { root }, stem);
-        self.gather_stops(direction, stem);
+        let overload = self.overload(top);
+        // Flips a half to the end whose slack a slide in this direction uses up.
+        let flip = usize::from(overload < 0);
+        self.gather_subtree(top);
+        self.gather_stops(top, flip);
         let mut remaining = overload.abs();
         while let Some(next) = (0..self.stops.len()).min_by_key(|&stop| self.stops[stop].0) {
             self.work += self.stops.len() / 4;
-            let (distance, id, end) = self.stops.swap_remove(next);
-            let spring = self.springs[id];
-            let taken = remaining.min(spring.push + spring.pull);
-            self.add_tension(id, taken * direction * spring.sign(end));
+            let (distance, half) = self.stops.swap_remove(next);
+            let taken = remaining.min(self.halves[half as usize ^ flip].slack);
+            self.load(half as usize ^ flip, taken);
             remaining -= taken;
             if remaining == 0 {
-                self.moving.iter().for_each(|&point| self.xs[point] += direction * distance);
-                self.rehang(top, if moves_subtree { end } else { spring.other(end) }, id);
+                let shift = distance * i64::from(overload.signum());
+                self.moving.iter().for_each(|&point| self.points[point as usize].x += shift);
+                self.rehang(top, half as usize);
                 break;
             }
         }
-        self.moving.drain(..).for_each(|point| self.is_moving[point] = false);
+        self.moving.drain(..).for_each(|point| self.points[point as usize].is_moving = false);
     }
 
-    /// Marks the tree below `start`, short of the spring `cut`, as moving.
-    fn gather_side(&mut self, start: usize, cut: usize) {
-        self.moving.push(start);
+    /// Marks the subtree as moving, and lists the other springs on it as possible stops.
+    fn gather_subtree(&mut self, top: usize) {
+        self.stops.clear();
+        self.moving.push(top as u32);
         let mut next = 0;
         while let Some(&point) = self.moving.get(next) {
             next += 1;
-            self.is_moving[point] = true;
-            self.work += self.incident[point].len();
-            for &id in &self.incident[point] {
-                let other = self.springs[id].other(point);
-                if self.stems[other] == id && id != cut {
+            self.points[point as usize].is_moving = true;
+            let incident = &self.incident[point as usize];
+            self.work += incident.len();
+            for &half in incident {
+                let other = self.halves[half as usize].other;
+                if self.points[other as usize].stem == half ^ 1 {
                     self.moving.push(other);
+                } else if !self.points[other as usize].is_moving {
+                    self.stops.push((self.points[point as usize].x, half));
                 }
             }
         }
     }
 
-    fn gather_stops(&mut self, direction: i64, cut: usize) {
-        self.stops.clear();
-        for &point in &self.moving {
-            for &id in &self.incident[point] {
-                let spring = &self.springs[id];
-                if self.is_moving[spring.other(point)] || id == cut {
-                    continue;
-                }
-                let limit =
-                    if spring.sign(point) == direction { spring.pull } else { -spring.push };
-                if self.tensions[id] != limit {
-                    let stretch = self.xs[spring.to] - self.xs[spring.from] - spring.length;
-                    self.stops.push((stretch.abs(), id, point));
-                }
-            }
-        }
+    fn gather_stops(&mut self, top: usize, flip: usize) {
+        let (points, halves) = (&self.points, &self.halves);
+        self.stops.retain_mut(|(x, id)| {
+            let half = halves[*id as usize];
+            let other = &points[half.other as usize];
+            *x = (*x - other.x - half.offset).abs();
+            !other.is_moving && halves[*id as usize ^ flip].slack > 0 && *id != points[top].stem
+        });
     }
 
-    /// Changes the tension of a spring outside the tree, and rebalances the cycle that it closes.
-    fn add_tension(&mut self, id: usize, amount: i64) {
-        self.tensions[id] += amount;
-        let mut ends = [(self.springs[id].from, amount), (self.springs[id].to, -amount)];
+    fn shift_slack(&mut self, half: usize, amount: i32) {
+        self.halves[half].slack -= amount;
+        self.halves[half ^ 1].slack += amount;
+    }
+
+    /// Uses up slack in a spring outside the forest, and rebalances the cycle that it closes.
+    fn load(&mut self, half: usize, amount: i32) {
+        self.shift_slack(half, amount);
+        let mut ends = [(self.halves[half ^ 1].other, -amount), (self.halves[half].other, amount)];
         while ends[0].0 != ends[1].0 {
-            let lower = usize::from(self.sizes[ends[1].0] < self.sizes[ends[0].0]);
-            let (point, load) = ends[lower];
-            let stem = self.stems[point];
-            self.tensions[stem] += load * self.springs[stem].sign(point);
-            ends[lower].0 = self.parent(point);
-            self.work += 1;
+            let size = |end: usize| self.points[ends[end].0 as usize].size;
+            let lower = usize::from(size(1) < size(0));
+            let (id, amount) = (ends[lower].0 as usize, ends[lower].1);
+            self.shift_slack(self.points[id].stem as usize, amount);
+            self.watch(id);
+            ends[lower].0 = self.points[id].parent;
+            self.work += 2;
         }
     }
 
-    /// Cuts off the subtree of `top`, and hangs it by its point `hook` from the spring `id`.
-    fn rehang(&mut self, top: usize, hook: usize, id: usize) {
-        let size = self.sizes[top];
-        let (mut old, mut new) = (self.parent(top), self.springs[id].other(hook));
+    /// Cuts off the subtree of `top`, and hangs it by `half`, which is at one of its points.
+    fn rehang(&mut self, top: usize, half: usize) {
+        let size = self.points[top].size;
+        let (mut old, mut new) =
+            (self.points[top].parent as usize, self.halves[half].other as usize);
         while old != new {
-            if self.sizes[old] < self.sizes[new] {
-                self.sizes[old] -= size;
-                old = self.parent(old);
+            if self.points[old].size < self.points[new].size {
+                self.points[old].size -= size;
+                old = self.points[old].parent as usize;
             } else {
-                self.sizes[new] += size;
-                new = self.parent(new);
+                self.points[new].size += size;
+                new = self.points[new].parent as usize;
             }
         }
-        let (mut point, mut stem, mut size_above) = (hook, id, 0);
+        let (mut stem, mut size) = (half, (size, size));
         loop {
-            let parent = self.parent(point);
-            stem = std::mem::replace(&mut self.stems[point], stem);
-            size_above = std::mem::replace(&mut self.sizes[point], size - size_above);
-            if point == top {
+            let id = self.halves[stem ^ 1].other as usize;
+            let before = self.points[id];
+            self.points[id] = Point {
+                parent: self.halves[stem].other,
+                stem: stem as u32,
+                size: size.1,
+                ..before
+            };
+            self.watch(id);
+            if id == top {
                 break;
             }
-            point = parent;
+            (stem, size.1) = (before.stem as usize ^ 1, size.0 - before.size);
         }
     }
 }

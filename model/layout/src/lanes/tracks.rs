@@ -117,20 +117,18 @@ fn stacking_order(runs: &[Run], ends: &[Ends]) -> Vec<usize> {
 /// The first free track at each x, as steps: from this x on, this track.
 #[derive(Default)]
 struct Skyline {
-    steps: std::collections::BTreeMap<i64, usize>,
+    steps: Vec<(f64, usize)>,
 }
 
 impl Skyline {
     /// Takes the highest track that is below everything so far between `left` and `right`.
     fn add(&mut self, left: f64, right: f64) -> usize {
-        let (left, right) = (left as i64, right as i64);
-        let at = |x: i64| self.steps.range(..=x).next_back().map_or(0, |(_, &track)| track);
-        let (mut track, after) = (at(left), at(right));
-        while let Some((&x, &free)) = self.steps.range(left..right).next() {
-            track = track.max(free);
-            self.steps.remove(&x);
-        }
-        self.steps.extend([(left, track + 1), (right, after)]);
+        let first = self.steps.partition_point(|step| step.0 < left);
+        let last = self.steps.partition_point(|step| step.0 <= right);
+        let covered = &self.steps[first.saturating_sub(1)..last];
+        let track = covered.iter().map(|step| step.1).max().unwrap_or(0);
+        let after = covered.last().map_or(0, |step| step.1);
+        self.steps.splice(first..last, [(left, track + 1), (right, after)]);
         track
     }
 }
