@@ -1,0 +1,91 @@
+//! What an instruction is, apart from the locals and blocks that it names.
+
+use cfgscope_ir::{Detail, Function, Inst, Name, Opcode, Operand, Piece};
+
+use super::decoration::{self, Decoration, OPERAND};
+use super::{Vocabulary, hash, ordered, unordered};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Fingerprint {
+    /// Enough to take two instructions for versions of one: the opcode, the type and the callee.
+    pub kind: u64,
+    /// Everything that decides what it computes.
+    pub shape: u64,
+    /// The type of each operand, with its value if that is a constant.
+    pub operands: Vec<u64>,
+    pub decoration: Decoration,
+}
+
+pub(super) struct Reader<'a> {
+    pub vocabulary: &'a Vocabulary,
+    /// The function's own name, where the other version has another.
+    pub own_name: Option<&'a Name>,
+}
+
+/// Whether an instruction only carries debug information.
+pub(crate) fn is_debug(inst: &Inst) -> bool {
+    inst.opcode == Opcode::DebugRecord
+        || inst.callee_name().is_some_and(|name| name.as_str().starts_with("llvm.dbg."))
+}
+
+impl Reader<'_> {
+    pub(super) fn instruction(&self, inst: &Inst) -> Fingerprint {
+        if is_debug(inst) {
+            return Fingerprint::default();
+        }
+        let operands: Vec<u64> =
+            inst.operands.iter().map(|operand| self.operand(operand)).collect();
+        let (mut words, mut unmodeled) = (Vec::new(), 0);
+        for piece in inst.pieces() {
+            match (piece, inst.opcode) {
+                (Piece::Text(text), Opcode::Unknown | Opcode::UnknownTerminator) => {
+                    unmodeled = hash((unmodeled, self.vocabulary.loose_text(text)));
+                }
+                (Piece::Text(text), _) => words.extend(decoration::words(text)),
+                _ => words.push(OPERAND),
+            }
+        }
+        let decoration = Decoration::read(&words, inst.call().is_some(), self.vocabulary);
+        let ty = self.vocabulary.ty(&inst.ty);
+        let kind = match inst.opcode {
+            // An invoke that can no longer throw becomes a call.
+            Opcode::Call | Opcode::Invoke => hash((ty, operands.first())),
+            Opcode::Br => hash((inst.opcode, inst.targets.len())),
+            opcode => hash((opcode, ty, unmodeled)),
+        };
+        let all = operands.iter().copied();
+        let inputs = if inst.is_phi() { unordered(all) } else { ordered(all) };
+        let detail = self.detail(&inst.detail);
+        let shape = hash((kind, inst.opcode, inputs, inst.targets.len(), detail, decoration.flags));
+        Fingerprint { kind, shape, operands, decoration }
+    }
+
+    pub(super) fn header(&self, function: &Function) -> Fingerprint {
+        let header = function.header();
+        let operands: Vec<u64> =
+            header.personality.iter().chain(&header.data).map(|it| self.operand(it)).collect();
+        let words: Vec<_> = decoration::words(&header.text).collect();
+        let kind = self.vocabulary.ty(&function.global().value_type);
+        let decoration = Decoration::read(&words, true, self.vocabulary);
+        Fingerprint { kind, shape: hash((kind, &operands)), operands, decoration }
+    }
+
+    fn operand(&self, operand: &Operand) -> u64 {
+        let global = |name: &Name| {
+            if self.own_name == Some(name) { 2 } else { self.vocabulary.global(name) }
+        };
+        hash((self.vocabulary.ty(&operand.ty), self.vocabulary.constant(operand, &global)))
+    }
+
+    fn detail(&self, detail: &Detail) -> u64 {
+        match detail {
+            Detail::Element(ty) => self.vocabulary.ty(ty),
+            Detail::Indices(indices) => hash(indices),
+            Detail::Call(call) => {
+                ordered(call.bundles.iter().map(|bundle| hash((&bundle.tag, &bundle.operands))))
+            }
+            // Predicates and unwinding to the caller are among the flags.
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Hashes for what an instruction refers to in its module, which stay the same when the module's
+//! types, unnamed globals, attribute groups and metadata are numbered differently.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use cfgscope_ir::{
+    Constant, ConstantKind, Global, GlobalKind, Linkage, Module, Name, Operand, TokenKind, Type,
+    Value, tokens,
+};
+use rustc_hash::FxHashMap;
+
+use super::{hash, ordered};
+
+/// How many named types or metadata nodes are followed in a row. Both can form cycles.
+const DEPTH: u8 = 5;
+const ZERO: u64 = 0;
+
+/// One module, as seen when it is compared with another.
+pub(crate) struct Vocabulary {
+    module: Arc<Module>,
+    other: Arc<Module>,
+    /// The text after `=` of each attribute group and metadata node, by its spelling.
+    definitions: OnceLock<FxHashMap<Box<str>, std::ops::Range<usize>>>,
+    both_define_types: OnceLock<bool>,
+    anonymous: OnceLock<FxHashMap<Name, u64>>,
+    /// The hashes of named types and metadata nodes.
+    known: Mutex<FxHashMap<u64, u64>>,
+}
+
+impl Vocabulary {
+    pub(crate) fn pair(before: &Arc<Module>, after: &Arc<Module>) -> [Self; 2] {
+        [(before, after), (after, before)].map(|(module, other)| Self {
+            module: module.clone(),
+            other: other.clone(),
+            definitions: OnceLock::new(),
+            both_define_types: OnceLock::new(),
+            anonymous: OnceLock::new(),
+            known: Mutex::default(),
+        })
+    }
+
+    /// What `#0` or `!0` stands for. The dump of one function does not say.
+    pub(super) fn definition(&self, spelling: &str) -> Option<&str> {
+        let source = self.module.source();
+        let definitions = self.definitions.get_or_init(|| {
+            let mut end = 0;
+            let definition = |line: &str| {
+                end += line.len();
+                let line = line.trim_start();
+                let line = line.strip_prefix("attributes").unwrap_or(line).trim_start();
+                let (name, text) = line.starts_with(['#', '!']).then(|| line.split_once('='))??;
+                Some((name.trim_end().into(), end - text.len()..end))
+            };
+            source.split_inclusive('\n').filter_map(definition).collect()
+        });
+        source.get(definitions.get(spelling)?.clone())
+    }
+
+    /// The same for a global and its counterpart in the other module.
+    pub(crate) fn global(&self, name: &Name) -> u64 {
+        let anonymous = self.anonymous.get_or_init(|| self.describe_anonymous());
+        anonymous.get(name).copied().unwrap_or_else(|| hash(name.as_str()))
+    }
+
+    /// Tells globals apart by their definitions where their names cannot: those that have none,
+    /// and those that lost theirs in the other module.
+    fn describe_anonymous(&self) -> FxHashMap<Name, u64> {
+        let is_unnamed = |global: &Global| matches!(global.name, Name::Numbered(_));
+        let unnamed = |module: &Module| module.globals().iter().filter(|it| is_unnamed(it)).count();
+        let (own, others) = (unnamed(&self.module), unnamed(&self.other));
+        let is_dump = |module: &Module| module.globals().len() == 1;
+        if own + others == 0 || is_dump(&self.module) != is_dump(&self.other) {
+            return FxHashMap::default();
+        }
+        let is_anonymous = |global: &&Global| {
+            let is_local = matches!(global.linkage, Linkage::Private | Linkage::Internal);
+            let is_stripped = others > own && is_local && self.other.global(&global.name).is_none();
+            is_unnamed(global) || is_stripped
+        };
+        let mut seen = FxHashMap::default();
+        let describe = |global: &Global| {
+            let contents = match &global.kind {
+                GlobalKind::Variable { initializer: Some(initializer), .. } => {
+                    self.constant(initializer, &|_| 1)
+                }
+                _ => 0,
+            };
+            let description = hash((self.ty(&global.value_type), contents));
+            let twins = seen.entry(description).and_modify(|count| *count += 1).or_insert(0_usize);
+            (global.name.clone(), hash((description, *twins)))
+        };
+        self.module.globals().iter().filter(is_anonymous).map(describe).collect()
+    }
+
+    pub(super) fn ty(&self, ty: &Type) -> u64 {
+        self.type_to_depth(ty, DEPTH)
+    }
+
+    fn type_to_depth(&self, ty: &Type, depth: u8) -> u64 {
+        let inner = |ty| self.type_to_depth(ty, depth);
+        match ty {
+            Type::Named(name) if !self.both_define_types() => hash(name.as_str()),
+            Type::Named(name) => match self.module.resolve(ty) {
+                _ if depth == 0 => 1,
+                Type::Named(_) => hash(name),
+                body => self.remembered(hash((ty, depth)), || self.type_to_depth(body, depth - 1)),
+            },
+            Type::TypedPtr(_, space)
+                if self.module.has_typed_pointers() != self.other.has_typed_pointers() =>
+            {
+                hash(Type::Ptr(*space))
+            }
+            Type::TypedPtr(pointee, space) => hash(("pointer", inner(pointee), space)),
+            Type::Array(length, element) => hash(("array", length, inner(element))),
+            Type::Vector { length, scalable, element } => hash((length, scalable, inner(element))),
+            Type::Struct { fields, packed } => hash((packed, ordered(fields.iter().map(inner)))),
+            Type::Function(signature) => {
+                let params = ordered(signature.params.iter().map(inner));
+                hash((inner(&signature.result), params, signature.variadic))
+            }
+            _ => hash(ty),
+        }
+    }
+
+    fn both_define_types(&self) -> bool {
+        let defines_types = |module: &Module| module.source().contains("= type ");
+        *self
+            .both_define_types
+            .get_or_init(|| defines_types(&self.module) && defines_types(&self.other))
+    }
+
+    /// The same for each way of writing one constant. All locals are alike.
+    pub(super) fn constant(&self, operand: &Operand, global: &impl Fn(&Name) -> u64) -> u64 {
+        match &operand.value {
+            Value::Local(_) => 1,
+            Value::Global(name) => global(name),
+            Value::Int(0) | Value::Null | Value::Zero => ZERO,
+            Value::Constant(constant) => self.compound(constant, global),
+            simple => hash(simple),
+        }
+    }
+
+    fn compound(&self, constant: &Constant, global: &impl Fn(&Name) -> u64) -> u64 {
+        let members: Vec<u64> =
+            constant.operands.iter().map(|it| self.constant(it, global)).collect();
+        let is_list =
+            constant.kind == ConstantKind::Aggregate || constant.text.starts_with("splat");
+        match &constant.kind {
+            _ if is_list && members.iter().all(|member| *member == ZERO) => ZERO,
+            _ if is_list && members.iter().all(|member| *member == members[0]) => hash(members[0]),
+            _ if is_list => ordered(members),
+            ConstantKind::Literal => literal(&constant.text),
+            ConstantKind::BlockAddress { function, .. } => hash(("address", global(function))),
+            ConstantKind::ElementPointer(element) => hash((self.ty(element), members)),
+            ConstantKind::Expression(opcode) => {
+                let predicate = constant.text.split('(').next().unwrap_or_default().trim_end();
+                hash((opcode, predicate, members))
+            }
+            _ => self.text(&constant.text, DEPTH),
+        }
+    }
+
+    /// The contents of a metadata node, if the module defines it.
+    pub(super) fn node(&self, spelling: &str) -> Option<u64> {
+        self.definition(spelling).map(|_| self.node_to_depth(spelling, DEPTH))
+    }
+
+    fn node_to_depth(&self, spelling: &str, depth: u8) -> u64 {
+        match self.definition(spelling) {
+            Some(text) if depth > 0 && !text.contains("!DI") => {
+                self.remembered(hash((spelling, depth)), || self.text(text, depth - 1))
+            }
+            _ => 1,
+        }
+    }
+
+    /// Text that has no model, token by token.
+    pub(super) fn loose_text(&self, text: &str) -> u64 {
+        self.text(text, 0)
+    }
+
+    fn text(&self, text: &str, depth: u8) -> u64 {
+        let words = tokens(text).filter(|token| token.kind != TokenKind::Comment);
+        ordered(words.map(|token| match (token.kind, &text[token.range()]) {
+            (TokenKind::Local | TokenKind::AttributeGroup, _) => 1,
+            (TokenKind::Global, name) => self.global(&Name::from_spelling(name[1..].into())),
+            (TokenKind::Metadata, node) if is_numbered(node) => self.node_to_depth(node, depth),
+            (TokenKind::Number, number) => literal(number),
+            (_, word) => hash(word),
+        }))
+    }
+
+    fn remembered(&self, key: u64, compute: impl FnOnce() -> u64) -> u64 {
+        let known = self.known.lock().ok().and_then(|known| known.get(&key).copied());
+        known.unwrap_or_else(|| {
+            let value = compute();
+            if let Ok(mut known) = self.known.lock() {
+                known.insert(key, value);
+            }
+            value
+        })
+    }
+}
+
+pub(super) fn is_numbered(node: &str) -> bool {
+    node[1..].starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn literal(text: &str) -> u64 {
+    match float_bits(text) {
+        Some(0) => ZERO,
+        Some(bits) => hash(bits),
+        None => hash(text),
+    }
+}
+
+/// A decimal or hexadecimal `double`, as which a `float` is also written.
+pub(crate) fn float_bits(text: &str) -> Option<u64> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => text.contains('.').then(|| text.parse().ok().map(f64::to_bits))?,
+    }
+}
