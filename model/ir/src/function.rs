@@ -264,6 +264,11 @@ impl Function {
         id.index() < self.block_id_limit()
     }
 
+    /// The blocks that were made since an `earlier` version of the function.
+    pub fn blocks_since(&self, earlier: &Self) -> impl Iterator<Item = &Arc<Block>> {
+        (earlier.block_id_limit()..self.block_id_limit()).map(|at| &self.layout.slots[at].block)
+    }
+
     pub fn knows_value(&self, id: ValueId) -> bool {
         id.index() < self.value_id_limit()
     }

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::function::id;
 use crate::{
@@ -25,6 +25,8 @@ pub struct Module {
     pub(crate) types: FxHashMap<Name, Type>,
     /// Each group's keyword attributes, by its spelling, such as `#0`.
     pub(crate) attribute_groups: FxHashMap<Text, Vec<Text>>,
+    /// The numbers of the metadata nodes that are defined.
+    pub(crate) metadata: FxHashSet<u32>,
     pub(crate) triple: Text,
     pub(crate) data_layout: Text,
     pub(crate) use_list_orders: Vec<Span>,
@@ -74,6 +76,8 @@ pub enum Linkage {
 pub struct Header {
     /// As written, without the opening brace. Blocks that came with no `define` get a made-up one.
     pub text: Text,
+    /// False if the line was missing or unreadable, so that the other fields are guesses.
+    pub is_as_written: bool,
     pub signature: Arc<Signature>,
     pub params: Vec<HeaderParam>,
     /// The text after the parameters, for [`Module::has_attribute`].

@@ -99,6 +99,10 @@ impl ItemParser<'_> {
                     if is_triple { &mut self.module.triple } else { &mut self.module.data_layout };
                 *field = cursor.text.substr(value.start + 1..value.end - 1);
             }
+            (Metadata, _) => {
+                let number = cursor.text[first.start + 1..first.end].parse::<u32>();
+                self.module.metadata.extend(number);
+            }
             (_, "attributes") => self.attribute_group()?,
             _ => {}
         }
@@ -258,6 +262,7 @@ impl FunctionItem {
     fn named(name: Name) -> Self {
         let header = Header {
             text: Text::new(),
+            is_as_written: false,
             signature: Arc::new(Signature {
                 result: Type::Void,
                 params: Vec::new(),
@@ -324,6 +329,7 @@ impl FunctionItem {
             }
         }
         self.header.attributes = cursor.text_since(start);
+        self.header.is_as_written = true;
         if has_body && !cursor.at(OpenBrace) { Err(cursor.expected("`{`")) } else { Ok(()) }
     }
 

@@ -6,30 +6,29 @@ use cfgscope_ir::{BlockId, Edge, Function};
 #[derive(Clone, Debug)]
 pub struct Cfg {
     blocks: Vec<BlockId>,
-    successors: Vec<Vec<BlockId>>,
-    predecessors: Vec<Vec<BlockId>>,
-    incoming: Vec<Vec<Edge>>,
+    successors: Lists<BlockId>,
+    predecessors: Lists<BlockId>,
+    incoming: Lists<Edge>,
 }
 
 impl Cfg {
     pub fn of(function: &Function) -> Self {
         let limit = function.block_id_limit();
-        let mut cfg = Self {
-            blocks: function.blocks().map(|block| block.id).collect(),
-            successors: vec![Vec::new(); limit],
-            predecessors: vec![Vec::new(); limit],
-            incoming: vec![Vec::new(); limit],
-        };
+        let (mut blocks, mut edges) = (Vec::new(), Vec::new());
+        let mut is_present = vec![false; limit];
         for block in function.blocks() {
-            for (slot, to) in block.successors().iter().enumerate() {
-                if function.contains(*to) {
-                    cfg.successors[block.id.index()].push(*to);
-                    cfg.predecessors[to.index()].push(block.id);
-                    cfg.incoming[to.index()].push(Edge { from: block.id, slot });
-                }
-            }
+            blocks.push(block.id);
+            is_present[block.id.index()] = true;
+            let successors = block.successors().iter().enumerate();
+            edges.extend(successors.map(|(slot, to)| (Edge { from: block.id, slot }, *to)));
         }
-        cfg
+        edges.retain(|(_, to)| is_present.get(to.index()) == Some(&true));
+        Self {
+            blocks,
+            successors: Lists::new(limit, edges.iter().map(|(edge, to)| (edge.from.index(), *to))),
+            predecessors: Lists::new(limit, edges.iter().map(|(edge, to)| (to.index(), edge.from))),
+            incoming: Lists::new(limit, edges.iter().map(|(edge, to)| (to.index(), *edge))),
+        }
     }
 
     /// In layout order.
@@ -43,20 +42,20 @@ impl Cfg {
 
     /// The length of a table that is indexed by block.
     pub fn id_limit(&self) -> usize {
-        self.successors.len()
+        self.successors.starts.len() - 1
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
-        &self.successors[block.index()]
+        self.successors.get(block.index())
     }
 
     /// One entry per edge, in layout order.
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.predecessors[block.index()]
+        self.predecessors.get(block.index())
     }
 
     pub fn incoming(&self, block: BlockId) -> &[Edge] {
-        &self.incoming[block.index()]
+        self.incoming.get(block.index())
     }
 
     /// The reachable blocks, as a depth-first search in successor order finishes them.
@@ -76,5 +75,35 @@ impl Cfg {
             }
         }
         order
+    }
+}
+
+/// A list for each small number, all in one allocation.
+#[derive(Clone, Debug)]
+pub(super) struct Lists<T> {
+    starts: Vec<usize>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Lists<T> {
+    /// Groups items by their keys, which are below `limit`. Each list keeps the given order.
+    pub(super) fn new(
+        limit: usize,
+        pairs: impl DoubleEndedIterator<Item = (usize, T)> + Clone,
+    ) -> Self {
+        let mut starts = vec![0; limit + 1];
+        pairs.clone().for_each(|(key, _)| starts[key] += 1);
+        (1..=limit).for_each(|key| starts[key] += starts[key - 1]);
+        let mut items: Vec<T> = pairs.clone().map(|(_, item)| item).collect();
+        for (key, item) in pairs.rev() {
+            starts[key] -= 1;
+            items[starts[key]] = item;
+        }
+        Self { starts, items }
+    }
+
+    /// Empty for a key past the limit.
+    pub(super) fn get(&self, key: usize) -> &[T] {
+        self.starts.get(key + 1).map_or(&[], |end| &self.items[self.starts[key]..*end])
     }
 }

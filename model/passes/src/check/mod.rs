@@ -1,27 +1,36 @@
 //! Findings: what is wrong with a function, and how to cure it.
+//!
+//! The checks run in stages, and each assumes that the earlier ones found nothing that it relies
+//! on. That keeps one mistake from causing a string of findings.
+//!
+//! Checked: names, terminators, PHIs, dominance, operand types, and all of the verifier's rules for
+//! exception handling. Not checked: attributes, metadata, intrinsics' signatures, alignments,
+//! atomic orderings, `musttail`, and the insides of constants.
 
-use cfgscope_ir::{Function, Module, Span};
+mod checker;
+mod code;
+mod damage;
+mod dominance;
+mod edges;
+mod implausible;
+mod intrinsics;
+mod nesting;
+mod operands;
+mod pads;
+mod personality;
+mod phis;
+mod problems;
+mod sharing;
+mod types;
+mod undeclared;
+mod unwinding;
 
-use crate::{Annotations, Subject};
+use cfgscope_ir::{BlockId, Function, Module, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Code {
-    Syntax,
-}
-
-impl Code {
-    pub fn name(self) -> &'static str {
-        "syntax"
-    }
-}
+use crate::{Annotations, Mark, Subject, Tone};
+use checker::Checker;
+pub use code::{Code, Severity};
+pub use damage::damage_step;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,19 +41,61 @@ pub struct Finding {
     pub message: String,
     /// The cure, as a sentence.
     pub hint: String,
-    pub block: Option<cfgscope_ir::BlockId>,
+    pub block: Option<BlockId>,
     pub span: Option<Span>,
     /// What to mark, the main thing first.
     pub subjects: Vec<Subject>,
+    /// What LLVM will delete along with the main subject.
+    pub ghosts: Vec<Subject>,
+}
+
+impl Finding {
+    fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        let (message, hint, severity) = (message.into(), hint.into(), code.severity());
+        let (subjects, ghosts) = (Vec::new(), Vec::new());
+        Self { severity, code, message, hint, block: None, span: None, subjects, ghosts }
+    }
+
+    fn mark<S: Into<Subject>>(&mut self, subjects: impl IntoIterator<Item = S>) -> &mut Self {
+        self.subjects.extend(subjects.into_iter().map(Into::into));
+        self
+    }
 }
 
 /// Findings outside function bodies.
-pub fn module(_: &Module) -> Vec<Finding> {
-    Vec::new()
+pub fn module(module: &Module) -> Vec<Finding> {
+    let problems = module.problems().iter().map(problems::finding);
+    in_order(problems.chain(undeclared::in_variables(module)).collect())
 }
 
-pub fn function(_: &Function) -> Vec<Finding> {
-    Vec::new()
+/// The findings of one function: errors, then warnings, then notes, each in source order.
+pub fn function(function: &Function) -> Vec<Finding> {
+    let mut checker = Checker::new(function);
+    let is_readable = problems::check(&mut checker);
+    undeclared::check(&mut checker);
+    if is_readable {
+        types::check(&mut checker);
+        if checker.passes(edges::check_terminators) {
+            check_graph(&mut checker);
+        }
+    }
+    in_order(checker.findings)
+}
+
+fn check_graph(checker: &mut Checker<'_>) {
+    if !(checker.passes(pads::check) && checker.passes(edges::check)) {
+        return;
+    }
+    let unwinds_soundly = checker.passes(unwinding::check);
+    if unwinds_soundly && checker.passes(phis::check) {
+        dominance::check(checker);
+    }
+    if unwinds_soundly && checker.has_pads() {
+        personality::check(checker);
+        if checker.is_prepared() && checker.passes(sharing::check) {
+            implausible::check(checker);
+        }
+    }
 }
 
 /// What LLVM's own `structurizecfg` would skip or miscompile.
@@ -52,6 +103,27 @@ pub fn structurize(_: &Function) -> Vec<Finding> {
     Vec::new()
 }
 
-pub fn annotate(_: &[Finding]) -> Annotations {
-    Annotations::default()
+fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.span));
+    findings
+}
+
+/// Findings as marks on the graph. The main subject of each carries its code and its message.
+pub fn annotate(findings: &[Finding]) -> Annotations {
+    let mut marks = Vec::new();
+    for finding in findings {
+        let tone = match finding.severity {
+            Severity::Note => Tone::Note,
+            Severity::Warning => Tone::Warning,
+            Severity::Error => Tone::Error,
+        };
+        let Some((main, others)) = finding.subjects.split_first() else { continue };
+        let detail = format!("{} {}", finding.message, finding.hint);
+        marks.push(Mark::new(*main, tone).label(finding.code.name()).detail(detail));
+        // The block is marked too, so that the finding shows when zoomed out.
+        let block = finding.block.map(Subject::Block).filter(|block| block != main);
+        marks.extend(others.iter().copied().chain(block).map(|subject| Mark::new(subject, tone)));
+        marks.extend(finding.ghosts.iter().map(|ghost| Mark::new(*ghost, Tone::Ghost)));
+    }
+    Annotations { marks, ..Annotations::default() }
 }

@@ -1,0 +1,155 @@
+//! The types of operand that each instruction takes.
+
+use std::cmp::Ordering;
+
+use cfgscope_ir::{Detail, FloatType, Function, Inst, Opcode, Operand, Type, Value};
+
+use super::types::{agree, lanes};
+
+/// A set of types. Each also has the vectors of its types, and any type that is not understood.
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Bool,
+    Integer,
+    Float,
+    Pointer,
+    IntegerOrPointer,
+}
+
+impl Class {
+    fn has(self, ty: &Type) -> bool {
+        match ty.scalar() {
+            Type::Named(_) | Type::Other(_) | Type::Unknown => true,
+            Type::Int(1) if self == Self::Bool => true,
+            Type::Int(_) => matches!(self, Self::Integer | Self::IntegerOrPointer),
+            Type::Float(_) => self == Self::Float,
+            scalar => scalar.is_pointer() && matches!(self, Self::Pointer | Self::IntegerOrPointer),
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Bool => "an i1",
+            Self::Integer => "an integer",
+            Self::Float => "a floating-point value",
+            Self::Pointer => "a pointer",
+            Self::IntegerOrPointer => "an integer or a pointer",
+        }
+    }
+}
+
+/// What is wrong with an instruction's operands, as a sentence.
+pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
+    let word = inst.opcode.word();
+    if let Some(Operand { ty, value }) = inst.operands.iter().find(|it| !constant_fits(it)) {
+        return Some(format!(
+            "The constant {} cannot have type {ty}.",
+            function.show_value(value, ty)
+        ));
+    }
+    if let Some((index, class)) = demand(inst.opcode)
+        && let Some(Operand { ty, value }) =
+            inst.operands.get(index).filter(|it| !class.has(&it.ty))
+    {
+        let value = function.show_value(value, ty);
+        return Some(format!("This {word} needs {}, but {value} has type {ty}.", class.noun()));
+    }
+    let differs = |a: &Operand, b: &Operand| !agree(function.module(), &a.ty, &b.ty);
+    match (inst.opcode, &inst.operands[..], &inst.detail) {
+        (Opcode::Select | Opcode::CmpXchg, [_, a, b], _) if differs(a, b) => Some(format!(
+            "The two values of this {word} have different types, {} and {}.",
+            a.ty, b.ty
+        )),
+        (Opcode::Switch, [condition, cases @ ..], _) => {
+            let is_bad =
+                |case: &&Operand| differs(condition, case) || case.value.as_local().is_some();
+            let Operand { ty, value } = cases.iter().find(is_bad)?;
+            let case = function.show_value(value, ty);
+            Some(format!(
+                "The case `{ty} {case}` is not a constant of the switch's type, {}.",
+                condition.ty
+            ))
+        }
+        (Opcode::ICmp | Opcode::FCmp, _, Detail::Predicate(predicate)) => {
+            (!is_predicate(inst.opcode, predicate))
+                .then(|| format!("`{predicate}` is not a predicate of {word}."))
+        }
+        (opcode, [from], _) if opcode.is_cast() && !can_cast(opcode, &from.ty, &inst.ty) => {
+            Some(format!("`{word}` cannot turn {} into {}.", from.ty, inst.ty))
+        }
+        _ => None,
+    }
+}
+
+fn constant_fits(Operand { ty, value }: &Operand) -> bool {
+    match value {
+        Value::Int(_) => Class::Integer.has(ty) && lanes(ty).is_none(),
+        Value::Null | Value::Global(_) => Class::Pointer.has(ty) && lanes(ty).is_none(),
+        Value::None => *ty == Type::Token,
+        _ => true,
+    }
+}
+
+/// The operand whose type an opcode restricts.
+fn demand(opcode: Opcode) -> Option<(usize, Class)> {
+    use Opcode::*;
+    Some(match opcode {
+        Br | Select => (0, Class::Bool),
+        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp => (0, Class::Float),
+        Switch => (0, Class::Integer),
+        _ if opcode.is_binary() => (0, Class::Integer),
+        ICmp => (0, Class::IntegerOrPointer),
+        Load | GetElementPtr | IndirectBr | CmpXchg | AtomicRmw => (0, Class::Pointer),
+        Store => (1, Class::Pointer),
+        _ => return None,
+    })
+}
+
+fn is_predicate(opcode: Opcode, predicate: &str) -> bool {
+    match (opcode, predicate.split_at_checked(1)) {
+        (Opcode::ICmp, Some(("s" | "u", order))) => matches!(order, "lt" | "le" | "gt" | "ge"),
+        (Opcode::ICmp, _) => matches!(predicate, "eq" | "ne"),
+        (_, Some(("o" | "u", "eq" | "ne" | "lt" | "le" | "gt" | "ge"))) => true,
+        _ => matches!(predicate, "ord" | "uno" | "true" | "false"),
+    }
+}
+
+fn can_cast(opcode: Opcode, from: &Type, to: &Type) -> bool {
+    use Class::{Float, Integer, Pointer};
+    if [from, to].iter().any(|ty| Integer.has(ty) && Float.has(ty)) {
+        return true;
+    }
+    let (source, result, order) = match opcode {
+        Opcode::Trunc => (Integer, Integer, Some(Ordering::Greater)),
+        Opcode::ZExt | Opcode::SExt => (Integer, Integer, Some(Ordering::Less)),
+        Opcode::FpTrunc => (Float, Float, Some(Ordering::Greater)),
+        Opcode::FpExt => (Float, Float, Some(Ordering::Less)),
+        Opcode::FpToUi | Opcode::FpToSi => (Float, Integer, None),
+        Opcode::UiToFp | Opcode::SiToFp => (Integer, Float, None),
+        Opcode::PtrToInt | Opcode::PtrToAddr => (Pointer, Integer, None),
+        Opcode::IntToPtr => (Integer, Pointer, None),
+        Opcode::AddrSpaceCast => (Pointer, Pointer, None),
+        _ => {
+            let size = |ty| lane_bits(ty) * u64::from(lanes(ty).map_or(1, |(length, _)| length));
+            let space = |ty: &Type| ty.scalar().address_space();
+            return size(from) == size(to) && space(from) == space(to);
+        }
+    };
+    source.has(from)
+        && result.has(to)
+        && lanes(from) == lanes(to)
+        && order.is_none_or(|order| lane_bits(from).cmp(&lane_bits(to)) == order)
+}
+
+/// Zero for a pointer.
+fn lane_bits(ty: &Type) -> u64 {
+    match ty.scalar() {
+        Type::Int(bits) => u64::from(*bits),
+        Type::Float(FloatType::Half | FloatType::BFloat) => 16,
+        Type::Float(FloatType::Float) => 32,
+        Type::Float(FloatType::Double) => 64,
+        Type::Float(FloatType::X86Fp80) => 80,
+        Type::Float(FloatType::Fp128 | FloatType::PpcFp128) => 128,
+        _ => 0,
+    }
+}
