@@ -2,12 +2,21 @@
 
 mod cfg;
 mod coloring;
+mod cycles;
 mod dominators;
+mod merged;
 mod personality;
+mod post_dominators;
+mod regions;
+mod search;
 pub(crate) mod states;
 
 pub use cfg::Cfg;
 pub(crate) use coloring::{ColorWalk, Pads, Visit};
 pub use coloring::{Coloring, Funclet, explain_colors, funclet_tree};
+pub use cycles::{Cycle, CycleId, Cycles};
 pub use dominators::Dominators;
+pub(crate) use merged::Merged;
 pub use personality::Personality;
+pub(crate) use post_dominators::endless_loops;
+pub use regions::{Region, RegionId, Regions};

@@ -1,0 +1,30 @@
+//! Disjoint sets in which the caller chooses each set's representative.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+/// Lets a finished loop or region stand for everything inside it.
+pub(crate) struct Merged<T>(FxHashMap<T, T>);
+
+impl<T: Copy + Eq + Hash> Merged<T> {
+    pub(crate) fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    /// Makes `owner` stand for all that `member` stood for. Both must be representatives.
+    pub(crate) fn merge(&mut self, member: T, owner: T) {
+        if member != owner {
+            self.0.insert(member, owner);
+        }
+    }
+
+    pub(crate) fn representative(&mut self, mut item: T) -> T {
+        while let Some(&owner) = self.0.get(&item) {
+            let Some(&next) = self.0.get(&owner) else { return owner };
+            self.0.insert(item, next);
+            item = next;
+        }
+        item
+    }
+}
