@@ -111,7 +111,8 @@ impl Cycles {
     fn nest(cfg: &Cfg, search: &SearchTree, mut found: Vec<Found>) -> Self {
         let mut nest = Self { cycles: Vec::new(), innermost: vec![None; cfg.id_limit()] };
         let outermost = search.preorder.iter().rev().filter(|it| !found[it.index()].is_member);
-        let mut pending: Vec<(BlockId, Option<CycleId>)> = outermost.map(|it| (*it, None)).collect();
+        let mut pending: Vec<(BlockId, Option<CycleId>)> =
+            outermost.map(|it| (*it, None)).collect();
         while let Some((block, parent)) = pending.pop() {
             let Found { entries, mut members, .. } = std::mem::take(&mut found[block.index()]);
             if entries.is_empty() {
@@ -194,7 +195,9 @@ fn find(cfg: &Cfg, search: &SearchTree) -> Vec<Found> {
             merged.merge(member, header);
             cycle.members.push(member);
             found[member.index()].is_member = true;
-            for &way_in in std::iter::once(&member).chain(found[member.index()].entries.iter().skip(1)) {
+            for &way_in in
+                std::iter::once(&member).chain(found[member.index()].entries.iter().skip(1))
+            {
                 pending.extend(inner_predecessors(way_in));
                 if cfg.predecessors(way_in).iter().any(|it| search.reaches(*it) && !is_inside(it)) {
                     cycle.entries.push(way_in);

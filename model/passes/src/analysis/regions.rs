@@ -101,7 +101,8 @@ impl Regions {
 
     /// The dominator tree can pass through a region's exit before it has finished the region.
     fn in_preorder(mut self) -> Self {
-        let mut sorted = Self { regions: Vec::new(), innermost: std::mem::take(&mut self.innermost) };
+        let mut sorted =
+            Self { regions: Vec::new(), innermost: std::mem::take(&mut self.innermost) };
         let mut pending = Vec::from_iter(self.regions.first().map(|top| (top.id, None)));
         while let Some((old, parent)) = pending.pop() {
             let region = &mut self.regions[old.0];
@@ -161,7 +162,9 @@ impl<'a> Boundaries<'a> {
                     leaving[from.index()] += 1;
                     leaving[if tree.is_ancestor(to, from) { to } else { parent }.index()] -= 1;
                     let mut left = settled.representative(from);
-                    while let Some(above) = dominators.parent(left).filter(|_| !tree.is_ancestor(left, to)) {
+                    while let Some(above) =
+                        dominators.parent(left).filter(|_| !tree.is_ancestor(left, to))
+                    {
                         deepest_landing[left.index()] = Some(parent);
                         let above = settled.representative(above);
                         settled.merge(left, above);
@@ -191,7 +194,8 @@ impl<'a> Boundaries<'a> {
                 let fit = self.fit(entry, exit);
                 if fit == Fit::Candidate {
                     row_end = Some(passed);
-                    exits[entry.index()].extend((self.cfg.successors(entry) != [exit]).then_some(exit));
+                    exits[entry.index()]
+                        .extend((self.cfg.successors(entry) != [exit]).then_some(exit));
                 }
                 if fit == Fit::LeftElsewhere || !self.tree.is_ancestor(entry, exit) {
                     break;
@@ -205,14 +209,19 @@ impl<'a> Boundaries<'a> {
     /// `exit` must post-dominate `entry`.
     fn fit(&self, entry: BlockId, exit: BlockId) -> Fit {
         let expected_to_leave = if self.tree.is_ancestor(entry, exit) {
-            if self.deepest_landing[exit.index()].is_some_and(|it| self.tree.is_ancestor(entry, it)) {
+            if self.deepest_landing[exit.index()].is_some_and(|it| self.tree.is_ancestor(entry, it))
+            {
                 return Fit::EnteredElsewhere;
             }
             self.leaving[exit.index()] - self.edges_from_subtree(exit, entry)
         } else {
             self.edges_from_subtree(entry, exit)
         };
-        if self.leaving[entry.index()] == expected_to_leave { Fit::Candidate } else { Fit::LeftElsewhere }
+        if self.leaving[entry.index()] == expected_to_leave {
+            Fit::Candidate
+        } else {
+            Fit::LeftElsewhere
+        }
     }
 
     fn edges_from_subtree(&self, root: BlockId, to: BlockId) -> isize {

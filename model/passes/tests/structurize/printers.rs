@@ -1,6 +1,7 @@
 //! The analyses against LLVM's printers.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use cfgscope_ir::{BlockId, Function, Module};
 use cfgscope_passes::analysis::{Cfg, Cycles, Dominators, Regions};
@@ -30,7 +31,12 @@ impl Printed {
         });
         let cycles = cycles.all().iter().map(|cycle| {
             let entries = cycle.entries.iter().copied().map(name).collect();
-            (cycle.depth, name(cycle.header()), entries, cycles.blocks(cycle.id).map(name).collect())
+            (
+                cycle.depth,
+                name(cycle.header()),
+                entries,
+                cycles.blocks(cycle.id).map(name).collect(),
+            )
         });
         let trees = [Dominators::of(&cfg), Dominators::post(&cfg)].map(|tree| {
             let link = |it: &BlockId| (name(*it), tree.parent(*it).map(name).unwrap_or_default());
@@ -48,11 +54,17 @@ impl Printed {
             } else if line.contains(" => ") {
                 printed.regions.push(line.to_owned());
             } else if let Some((depth, rest)) = line.split_once(": entries(") {
-                let names = |text: &str| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
+                let names =
+                    |text: &str| text.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
                 let entries = names(rest.split_once(')').expect("a closed list").0);
                 let depth = depth["depth=".len()..].parse().expect("a depth");
                 let blocks = names(&rest.replace(')', "")).into_iter().collect();
-                printed.cycles.insert((depth, entries[0].clone(), entries.into_iter().collect(), blocks));
+                printed.cycles.insert((
+                    depth,
+                    entries[0].clone(),
+                    entries.into_iter().collect(),
+                    blocks,
+                ));
             } else if line.starts_with('[') {
                 let depth: usize = words[0].trim_matches(['[', ']']).parse().expect("a depth");
                 path.truncate(depth - 1);
@@ -67,9 +79,18 @@ impl Printed {
     }
 }
 
+/// The printers write to standard error.
+fn print_analyses(text: &str) -> String {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, text).expect("a writable file");
+    let output =
+        Command::new("opt-22").args([PRINTERS, "-disable-output"]).arg(file.path()).output();
+    String::from_utf8_lossy(&output.expect("this test needs opt-22").stderr).into_owned()
+}
+
 fn assert_agrees(text: &str) {
     let text = llvm::opt(&[], &llvm::without_optnone(text)).expect("valid input");
-    let report = llvm::messages("opt-22", &[PRINTERS, "-disable-output"], &text);
+    let report = print_analyses(&text);
     let reports: Vec<_> = report.split("Region Tree for function:").skip(1).collect();
     let module = Module::parse(&text);
     assert_eq!(reports.len(), module.definitions().count());
