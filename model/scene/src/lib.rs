@@ -21,7 +21,7 @@ mod picture;
 mod text;
 mod theme;
 
-pub use cfg::{Callout, Changes, Focus, Fold, Listing, Options, Row, Scene, Sequence};
+pub use cfg::{Callout, Changes, Focus, Fold, Listing, Options, Row, Scene, Sequence, highlight};
 pub use cfgscope_layout::{CURVED_LIMIT, Style};
 pub use diagram::{Chip, Cluster, Diagram, Edge, EdgeKind, Family, Item, Line, Node, NodeKind};
 pub use display::{Corners, Shape, Stroke, TextRun, polylines};
@@ -29,5 +29,5 @@ pub use legend::{LegendEntry, Swatch};
 pub use measure::Body;
 pub use paint::Frame;
 pub use picture::{Hit, Picture};
-pub use text::{FONT, Span, Text};
+pub use text::{ADVANCE, FONT, Span, Text};
 pub use theme::{Color, Ink, Theme, tone_sign};

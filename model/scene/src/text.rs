@@ -12,7 +12,7 @@ use crate::{Ink, Item};
 pub const FONT: &[u8] = epaint_default_fonts::HACK_REGULAR;
 
 /// The width of a column of Hack, as a share of the font size.
-pub(crate) const ADVANCE: f64 = 1233.0 / 2048.0;
+pub const ADVANCE: f64 = 1233.0 / 2048.0;
 
 /// One line of styled text. It never holds a control character.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -45,6 +45,9 @@ const ATTRIBUTES: &[&str] = &[
     "zeroext",
 ];
 
+const PHI_PREFIXES: &[&str] =
+    &["phi", "fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
+
 /// Readable names by their spelling, since demangling is slow and symbols recur.
 #[derive(Default)]
 pub(super) struct Symbols(Mutex<FxHashMap<String, String>>);
@@ -134,11 +137,7 @@ fn break_between(inst: &Inst, before: &Word<'_>, word: &Word<'_>) -> Option<Flow
     let is = |keyword: &str| word.depth == 0 && word.text == keyword;
     let starts_part = match inst.opcode {
         // A bracket that follows the opcode or a flag opens an array type.
-        Opcode::Phi => {
-            is_list
-                && before.ink != Ink::Keyword
-                && (before.kind, before.ink) != (TokenKind::Word, Ink::Muted)
-        }
+        Opcode::Phi => is_list && !PHI_PREFIXES.contains(&&*before.text),
         Opcode::Switch => word.depth == 1 && (before.depth == 0 || before.ink == Ink::Label),
         Opcode::Invoke | Opcode::CallBr if is("to") => return Some(Flow::Continuation),
         Opcode::CatchRet => is("to"),

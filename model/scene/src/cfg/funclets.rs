@@ -72,7 +72,9 @@ impl Funclets {
     }
 
     pub(super) fn numbers(&self, heads: &[BlockId]) -> Vec<usize> {
-        heads.iter().filter_map(|&head| self.number(head)).collect()
+        let mut numbers: Vec<_> = heads.iter().filter_map(|&head| self.number(head)).collect();
+        numbers.sort_unstable();
+        numbers
     }
 
     /// A chip to name each, unless the body is the only funclet that there is.

@@ -27,6 +27,7 @@ pub use self::listing::{Listing, Row};
 use self::marks::Reserve;
 pub use self::options::{Callout, Changes, Focus, Fold, Options};
 pub use self::sequence::Sequence;
+pub use self::words::highlight;
 use crate::{Ink, Picture};
 
 /// Enough for two canvases that each step back and forth.

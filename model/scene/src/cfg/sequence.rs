@@ -25,9 +25,17 @@ impl Sequence {
 }
 
 impl Scene {
-    /// The frames for an export. A trace past the sequence's limits keeps its first and last steps,
-    /// and is sampled evenly between them, by preference at steps that change the function.
+    /// The pictures of [`Self::steps_for`], all with the same options.
     pub fn frames(&self, sequence: Sequence, options: &Options) -> Vec<Arc<Picture>> {
+        self.steps_for(sequence, options)
+            .into_iter()
+            .map(|step| self.picture(step, options))
+            .collect()
+    }
+
+    /// The steps for an export. A trace past the sequence's limits keeps its first and last steps,
+    /// and is sampled evenly between them, by preference at steps that change the function.
+    pub fn steps_for(&self, sequence: Sequence, options: &Options) -> Vec<usize> {
         let (steps, last) = (self.trace.steps(), self.trace.last_index());
         let (frames, blocks) = sequence.limits();
         let largest = steps.iter().map(|step| step.function.block_count()).max().unwrap_or(0);
@@ -55,7 +63,7 @@ impl Scene {
         ]);
         chosen.sort_unstable();
         chosen.dedup();
-        chosen.into_iter().map(|step| self.picture(step, options)).collect()
+        chosen
     }
 }
 

@@ -1,8 +1,9 @@
 //! An instruction as coloured tokens: the one stream behind both the listing and the blocks.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use cfgscope_ir::{Function, Inst, Piece, TokenKind, Value, tokens};
+use cfgscope_ir::{Function, Inst, Opcode, Piece, TokenKind, Value, tokens};
 use cfgscope_passes::Subject;
 
 use crate::{Ink, Item, Text};
@@ -122,6 +123,28 @@ impl<'a> Words<'a> {
         });
         self.depth += usize::from(kind.opens());
     }
+}
+
+/// Colours for raw IR that may not parse, such as an editor's. The ranges cover the text in order.
+pub fn highlight(text: &str) -> Vec<(Range<usize>, Ink)> {
+    let mut spans: Vec<(Range<usize>, Ink)> = Vec::new();
+    let (mut end, mut previous) = (0, "");
+    for token in tokens(text) {
+        let word = &text[token.range()];
+        let is_keyword =
+            || Opcode::from_word(word).is_some() || ["define", "declare", "unwind"].contains(&word);
+        let ink = match token.kind {
+            TokenKind::Label => Ink::Label,
+            TokenKind::Local if previous == "label" => Ink::Label,
+            TokenKind::Local => Ink::Value,
+            TokenKind::Word if is_keyword() => Ink::Keyword,
+            kind => ink(kind, word),
+        };
+        spans.push((end..token.end, ink));
+        (end, previous) = (token.end, word);
+    }
+    spans.extend((end < text.len()).then_some((end..text.len(), Ink::Muted)));
+    spans
 }
 
 fn ink(kind: TokenKind, word: &str) -> Ink {

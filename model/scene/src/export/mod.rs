@@ -11,5 +11,5 @@ mod writer;
 pub use animation::animation;
 pub use dot::dot;
 pub use html::html;
-pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, png};
+pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, Raster, png, raster};
 pub use still::{filmstrip, side_by_side, svg};
