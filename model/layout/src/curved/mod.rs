@@ -117,7 +117,7 @@ fn stack_rows(graph: &Graph, flow: &Flow, placement: &Placement, threads: &[Vec<
     let row = |(height, swerve): (f64, f64)| {
         let row = Row { top, blocks: top + stub, bottom: top + height.ceil() + 2.0 * stub };
         // Wide bends get more height, lest they flatten into one another.
-        top = row.bottom + (4.0 * swerve.sqrt()).clamp(2.0 * LOOP_REACH, 240.0).round();
+        top = row.bottom + (3.0 * swerve.sqrt()).clamp(2.0 * LOOP_REACH, 240.0).round();
         row
     };
     heights.into_iter().zip(swerves).map(row).collect()

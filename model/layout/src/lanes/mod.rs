@@ -2,6 +2,7 @@
 //! carries long edges, or a cluster's wall. The phases are [`plan`] (what the items are),
 //! [`order`] (left to right), [`place`] (x), [`ports`], [`tracks`] and [`draw`] (y and paths).
 
+mod crossings;
 mod draw;
 mod order;
 mod place;

@@ -1,12 +1,16 @@
 //! One left-to-right order of all items. It only matters between items that share a layer.
 
+use super::crossings::crossed_links;
 use super::plan::{Kind, Plan};
-use super::sift::{Effort, Sifter};
+use super::sift::{self, Effort};
 use crate::lists::Lists;
 
 /// How far beside its neighbor an item starts, to put it on one side. Less than any gap.
 pub(super) const NUDGE: f64 = 1.0;
+/// The most cells for which a second way of fitting lanes is worth its time.
+const SECOND_FIT_LIMIT: usize = 4000;
 
+#[derive(Clone)]
 pub(super) struct Order {
     /// The items from left to right.
     pub(super) items: Vec<usize>,
@@ -25,7 +29,15 @@ impl Order {
         let mut movable: Vec<usize> = plan.lanes().collect();
         movable.extend(plan.flow.order.iter().filter(|&&block| anchors[block].is_none()));
         movable.sort_by_key(|&item| plan.items[item].span.layers().len());
-        Self::nested(plan, &keys).sifted(plan, &movable, Effort::Quick)
+        let start = Self::nested(plan, &keys);
+        let short_first = sift::sift(plan, &start, &movable, Effort::Fitting);
+        if plan.cell_count > SECOND_FIT_LIMIT {
+            return short_first;
+        }
+        // Lanes get in each other's way, so it matters which are fitted first.
+        movable.reverse();
+        let long_first = sift::sift(plan, &start, &movable, Effort::Fitting);
+        std::cmp::min_by_key(short_first, long_first, |order| crossed_links(plan, order).len())
     }
 
     fn new(items: Vec<usize>) -> Self {
@@ -75,16 +87,6 @@ impl Order {
             }
         }
         Self::new(items)
-    }
-
-    pub(super) fn sifted(self, plan: &Plan, movable: &[usize], effort: Effort) -> Self {
-        match Sifter::new(plan, &self, effort) {
-            Some(mut sifter) => {
-                sifter.improve(movable);
-                sifter.order()
-            }
-            None => self,
-        }
     }
 }
 

@@ -4,9 +4,10 @@
 //! Sifting cannot move a whole branch, so small graphs also try walks that take another successor
 //! first somewhere above a crossing.
 
+use super::crossings::crossed_links;
 use super::order::{self, Order};
 use super::plan::{Kind, Plan};
-use super::sift::Effort;
+use super::sift::{self, Effort};
 use crate::lists::Lists;
 
 /// How many cells and links may be visited, summed over all further walks.
@@ -74,38 +75,7 @@ fn walk(plan: &Plan, successors: &Lists<usize>) -> Order {
         keys[lane] = order::lane_key(plan, &keys, lane);
     }
     let movable: Vec<usize> = plan.lanes().chain(plan.flow.order.iter().copied()).collect();
-    Order::nested(plan, &keys).sifted(plan, &movable, Effort::Thorough)
-}
-
-/// One link from each crossing.
-fn crossed_links(plan: &Plan, order: &Order) -> Vec<usize> {
-    let ranked = |(id, link): (usize, &super::plan::Link)| {
-        (link.channel, (order.ranks[link.upper], order.ranks[link.lower], id))
-    };
-    let passing = plan.lanes().flat_map(|lane| {
-        let (span, rank) = (plan.items[lane].span, order.ranks[lane]);
-        (span.top..span.bottom).map(move |channel| (channel, (rank, rank, plan.lane_exit(lane))))
-    });
-    let mut channels =
-        Lists::new(plan.layer_count, plan.links.iter().enumerate().map(ranked).chain(passing));
-    let mut crossed = Vec::new();
-    for channel in 0..plan.layer_count {
-        // An insertion sort by lower end swaps exactly the pairs that cross.
-        let lines = &mut channels[channel];
-        lines.sort_unstable();
-        for start in 1..lines.len() {
-            let mut index = start;
-            while index > 0 && lines[index - 1].1 > lines[index].1 {
-                if crossed.len() == BUDGET {
-                    return crossed;
-                }
-                crossed.push(lines[index - crossed.len() % 2].2);
-                lines.swap(index - 1, index);
-                index -= 1;
-            }
-        }
-    }
-    crossed
+    sift::sift(plan, &Order::nested(plan, &keys), &movable, Effort::Thorough)
 }
 
 /// A block with several successors, on some path that leads to `link`.

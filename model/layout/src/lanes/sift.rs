@@ -4,10 +4,12 @@ use super::order::Order;
 use super::plan::{Kind, Plan};
 use crate::lists::Lists;
 
-/// Above this many layers per item, listing each layer's items would no longer be linear work.
+/// Above this many layers per item, sifting would no longer be linear work, and is skipped.
 const MAX_MEAN_SPAN: usize = 24;
 /// The cells (an item in a layer) that any graph may have before that limit applies.
 const FREE_CELLS: usize = 200_000;
+/// How many neighbors an item may pass, however large the graph.
+const MIN_REACH: usize = 4;
 /// An item with more links than this is judged by a sample of them.
 const MAX_ENDS: usize = 128;
 /// The cost of resting inside a cluster that the item is no part of.
@@ -15,8 +17,32 @@ const TRESPASS: i64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effort {
-    Quick,
+    /// For items whose present places are mere guesses, among others that stay.
+    Fitting,
     Thorough,
+}
+
+/// Improves `order` by moving only the given items, in the given sequence.
+pub(super) fn sift(plan: &Plan, order: &Order, movable: &[usize], effort: Effort) -> Order {
+    if plan.cell_count > FREE_CELLS + MAX_MEAN_SPAN * plan.items.len() {
+        return order.clone();
+    }
+    let (budget, max_rounds) = match effort {
+        Effort::Fitting => (40_000, 3),
+        Effort::Thorough => (120_000, 8),
+    };
+    let allowance = budget / plan.cell_count;
+    let mut sifter = Sifter::new(plan, order, allowance.max(MIN_REACH));
+    if effort == Effort::Fitting {
+        movable.iter().for_each(|&item| sifter.is_waiting[item] = true);
+    }
+    for round in 0..(allowance / 4).clamp(1, max_rounds) {
+        let saved: i64 = movable.iter().map(|&item| sifter.sift(item)).sum();
+        if saved == 0 && (round > 0 || effort == Effort::Thorough) {
+            break;
+        }
+    }
+    Order::by_key(&sifter.keys)
 }
 
 /// A link, as seen from one of its items.
@@ -27,7 +53,7 @@ struct End {
     other: usize,
 }
 
-pub(super) struct Sifter<'a> {
+struct Sifter<'a> {
     plan: &'a Plan<'a>,
     keys: Vec<f64>,
     /// Each layer's items, sorted by key.
@@ -36,47 +62,28 @@ pub(super) struct Sifter<'a> {
     ends: Lists<End>,
     /// How many neighbors in any one layer an item may pass in one move.
     reach: usize,
-    rounds: usize,
+    /// Items yet to be sifted for the first time, whose links do not count until then.
+    is_waiting: Vec<bool>,
     neighbors: Vec<(f64, usize)>,
 }
 
 impl<'a> Sifter<'a> {
-    /// Returns `None` for a graph with too many long items to sift in linear time.
-    pub(super) fn new(plan: &'a Plan<'a>, order: &Order, effort: Effort) -> Option<Self> {
-        if plan.cell_count > FREE_CELLS + MAX_MEAN_SPAN * plan.items.len() {
-            return None;
-        }
+    fn new(plan: &'a Plan<'a>, order: &Order, reach: usize) -> Self {
         let cells = |&item: &usize| plan.items[item].span.layers().map(move |layer| (layer, item));
-        let (budget, rounds) = match effort {
-            Effort::Quick => (60_000, 3),
-            Effort::Thorough => (120_000, 8),
-        };
-        let allowance = budget / plan.cell_count;
-        Some(Self {
+        Self {
             plan,
             keys: order.ranks.iter().map(|&rank| rank as f64).collect(),
             rows: Lists::new(plan.layer_count, order.items.iter().flat_map(cells)),
             ends: list_ends(plan),
-            reach: allowance.max(6),
-            rounds: (allowance / 4).clamp(1, rounds),
+            reach,
+            is_waiting: vec![false; plan.items.len()],
             neighbors: Vec::new(),
-        })
-    }
-
-    pub(super) fn order(&self) -> Order {
-        Order::by_key(&self.keys)
-    }
-
-    pub(super) fn improve(&mut self, movable: &[usize]) {
-        for _ in 0..self.rounds {
-            if movable.iter().map(|&item| self.sift(item)).sum::<i64>() == 0 {
-                break;
-            }
         }
     }
 
     /// Moves `item` to the nearest of its best places, and returns the crossings saved.
     fn sift(&mut self, item: usize) -> i64 {
+        self.is_waiting[item] = false;
         let (low, high) = self.gather_neighbors(item);
         let here = self.neighbors.partition_point(|&(key, _)| key < self.keys[item]);
         let left = self.best_stop(item, self.neighbors[..here].iter().rev(), -1);
@@ -139,6 +146,7 @@ impl<'a> Sifter<'a> {
                 * match neighbor.kind {
                     Kind::LeftWall => TRESPASS,
                     Kind::RightWall => -TRESPASS,
+                    _ if self.is_waiting[other] => 0,
                     _ => self.swap_cost(item, other),
                 };
             best = best.min((cost, passed + 1));
@@ -149,7 +157,15 @@ impl<'a> Sifter<'a> {
     /// The crossings gained when `item` goes from just left of `other` to just right of it.
     fn swap_cost(&self, item: usize, other: usize) -> i64 {
         let pivot = self.keys[other];
-        let key = |id: usize| if id == item { pivot } else { self.keys[id] };
+        let key = |id: usize| {
+            if id == item {
+                pivot
+            } else if self.is_waiting[id] {
+                f64::NAN
+            } else {
+                self.keys[id]
+            }
+        };
         let gain = |mine: f64, theirs: f64| i64::from(mine < theirs) - i64::from(mine > theirs);
         let my_ends = |slots: std::ops::Range<usize>| {
             let ends = &self.ends[item];

@@ -168,35 +168,42 @@ impl Solver {
         self.moving.drain(..).for_each(|point| self.points[point as usize].is_moving = false);
     }
 
-    /// Marks the subtree as moving, and lists the other springs on it as possible stops.
     fn gather_subtree(&mut self, top: usize) {
-        self.stops.clear();
         self.moving.push(top as u32);
         let mut next = 0;
-        while let Some(&point) = self.moving.get(next) {
+        while let Some(&id) = self.moving.get(next) {
             next += 1;
-            self.points[point as usize].is_moving = true;
-            let incident = &self.incident[point as usize];
-            self.work += incident.len();
-            for &half in incident {
-                let other = self.halves[half as usize].other;
-                if self.points[other as usize].stem == half ^ 1 {
-                    self.moving.push(other);
-                } else if !self.points[other as usize].is_moving {
-                    self.stops.push((self.points[point as usize].x, half));
-                }
+            let point = &mut self.points[id as usize];
+            point.is_moving = true;
+            if point.size > 1 {
+                let others = self.incident[id as usize]
+                    .iter()
+                    .map(|&half| (half, self.halves[half as usize].other));
+                let children =
+                    others.filter(|&(half, other)| self.points[other as usize].stem == half ^ 1);
+                self.moving.extend(children.map(|(_, child)| child));
             }
         }
     }
 
+    /// Lists the springs from the moving points to the rest that have slack to take up.
     fn gather_stops(&mut self, top: usize, flip: usize) {
-        let (points, halves) = (&self.points, &self.halves);
-        self.stops.retain_mut(|(x, id)| {
-            let half = halves[*id as usize];
-            let other = &points[half.other as usize];
-            *x = (*x - other.x - half.offset).abs();
-            !other.is_moving && halves[*id as usize ^ flip].slack > 0 && *id != points[top].stem
-        });
+        let most = self.moving.iter().map(|&point| self.incident[point as usize].len()).sum();
+        self.work += most;
+        self.stops.resize(most, (0, 0));
+        let (mut count, cut) = (0, self.points[top].stem);
+        for &point in &self.moving {
+            let x = self.points[point as usize].x;
+            for &id in &self.incident[point as usize] {
+                let half = self.halves[id as usize];
+                let other = &self.points[half.other as usize];
+                // This is the hottest loop, and a branch here could not be predicted.
+                self.stops[count] = ((x - other.x - half.offset).abs(), id);
+                let has_slack = self.halves[id as usize ^ flip].slack > 0;
+                count += usize::from(has_slack & !other.is_moving & (id != cut));
+            }
+        }
+        self.stops.truncate(count);
     }
 
     fn shift_slack(&mut self, half: usize, amount: i32) {

@@ -14,7 +14,7 @@ const LANE_WEIGHT: i32 = 3;
 /// By how many blocks one branch must outlast the other to count as the main line.
 const SPINE_LEAD: usize = 2;
 /// The most blocks that pull on one lane. Beyond that, a sample stands for them all.
-const MAX_TETHERS: usize = 4;
+const MAX_TETHERS: usize = 3;
 
 pub(super) fn add(plan: &Plan, order: &Order, springs: &mut Vec<Spring>) {
     let mut ties = Ties { plan, order, springs, others: Vec::new() };
