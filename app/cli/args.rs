@@ -67,6 +67,13 @@ pub(super) enum Command {
     )]
     Check(CheckArgs),
 
+    /// Say what changed between two files, in a patch or a log, or by a pass
+    #[command(
+        after_help = "Examples:\n  cfgscope compare before.ll after.ll --behaviour\n  cfgscope compare fix.patch\n  \
+        cfgscope compare a.ll --pass funclets --against-llvm"
+    )]
+    Compare(CompareArgs),
+
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  cfgscope completions bash > ~/.local/share/bash-completion/completions/cfgscope"
@@ -162,6 +169,28 @@ pub(super) struct CheckArgs {
     /// With `structurize`, also warn of what LLVM's own pass would skip or miscompile
     #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
     pub(super) pass: Option<Pass>,
+}
+
+#[derive(Args)]
+#[command(mut_args(|arg| if arg.get_id() == "file" { arg.value_name("BEFORE") } else { arg }))]
+pub(super) struct CompareArgs {
+    #[command(flatten)]
+    pub(super) input: InputArgs,
+
+    /// The later version. Not needed with a patch, a log, --pass or --pipeline
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(super) after: Option<PathBuf>,
+
+    /// Run both versions on many inputs, and look for a run on which they differ
+    #[arg(long, alias = "behavior")]
+    pub(super) behaviour: bool,
+
+    /// How many runs --behaviour tries on each function
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "behaviour")]
+    pub(super) runs: usize,
+
+    #[command(flatten)]
+    pub(super) pass: PassArgs,
 }
 
 impl ToolArgs {

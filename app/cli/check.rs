@@ -31,7 +31,10 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
     let findings = match session.document.kind() {
         Kind::Log => {
             let in_function = |id: &FunctionId| in_log(&session.document, *id, args.pass);
-            map_in_parallel(&session.functions(), in_function).into_iter().flatten().collect()
+            map_in_parallel(&session.document.selection(session.function), in_function)
+                .into_iter()
+                .flatten()
+                .collect()
         }
         _ => in_module(&session, args.pass),
     };
@@ -41,7 +44,10 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
         return Ok(Report::json(&findings.iter().map(Placed::to_json).collect(), status));
     }
     let text: String = findings.iter().map(Placed::to_text).collect();
-    Ok(Report { text: text + &summary(&findings, session.functions().len()), status })
+    Ok(Report {
+        text: text + &summary(&findings, session.document.selection(session.function).len()),
+        status,
+    })
 }
 
 fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
@@ -53,7 +59,7 @@ fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
         block: None,
         since: None,
     };
-    let ids: Vec<GlobalId> = session.globals();
+    let ids: Vec<GlobalId> = session.document.globals(session.function);
     let in_bodies = map_in_parallel(&ids, |id| {
         let Some(body) = source.body_of(*id) else { return Vec::new() };
         findings(&body, pass).into_iter().map(|finding| Placed::new(finding, &body)).collect()
@@ -101,7 +107,7 @@ impl Placed {
     fn to_json(&self) -> Value {
         let location = self.finding.span.map(|span| self.source.locate(span));
         let mut object = json!({
-            "severity": level(self.finding.severity).0,
+            "severity": self.finding.severity.name(),
             "code": self.finding.code.name(),
             "message": self.finding.message,
             "function": self.function,
@@ -119,8 +125,7 @@ impl Placed {
 
     fn to_text(&self) -> String {
         let Finding { severity, code, message, hint, span, .. } = &self.finding;
-        let mut group =
-            Group::with_title(level(*severity).1.primary_title(message).id(code.name()));
+        let mut group = Group::with_title(level(*severity).primary_title(message).id(code.name()));
         if let Some(span) = span {
             group = diagnostic::point_at(group, &self.source, *span);
         }
@@ -141,11 +146,11 @@ impl Placed {
     }
 }
 
-fn level(severity: Severity) -> (&'static str, Level<'static>) {
+fn level(severity: Severity) -> Level<'static> {
     match severity {
-        Severity::Error => ("error", Level::ERROR),
-        Severity::Warning => ("warning", Level::WARNING),
-        Severity::Note => ("note", Level::NOTE),
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
     }
 }
 
@@ -154,7 +159,7 @@ fn summary(findings: &[Placed], functions: usize) -> String {
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
             let number =
                 findings.iter().filter(|placed| placed.finding.severity == severity).count();
-            (number > 0).then(|| count(number, level(severity).0))
+            (number > 0).then(|| count(number, severity.name()))
         });
     let tally = tally.reduce(|all, one| all + ", " + &one).unwrap_or_else(|| "No findings".into());
     format!("{tally} in {}.\n", count(functions, "function"))

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use super::args::InputArgs;
 use super::session::Session;
-use super::{Failure, Format, Report, count, printable};
+use super::{Failure, Format, Report, both_names, count, printable};
 use crate::document::{FunctionInfo, Kind, map_in_parallel};
 
 pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> {
     let session = Session::open(args)?;
     let (document, status) = (&session.document, session.show_module_problems());
-    let ids = session.functions();
+    let ids = session.document.selection(session.function);
     let timelines = match document.kind() {
         Kind::Log => map_in_parallel(&ids, |id| document.timeline(*id)),
         _ => vec![Vec::new(); ids.len()],
@@ -27,17 +27,8 @@ pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> 
     }
     let mut text = String::from("blocks  funclets  function\n");
     for (function, timeline) in rows {
-        write!(
-            text,
-            "{:6}  {:8}  {}",
-            function.outline.blocks,
-            function.outline.funclets,
-            printable(&function.name.raw())
-        )?;
-        text.extend(
-            function.demangled.iter().map(|demangled| format!("  {}", printable(demangled))),
-        );
-        text.push('\n');
+        let names = both_names(&function.name.raw(), function.demangled.as_deref());
+        writeln!(text, "{:6}  {:8}  {names}", function.outline.blocks, function.outline.funclets)?;
         for version in timeline {
             writeln!(text, "{:20}{}", "", describe(version))?;
         }

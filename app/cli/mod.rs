@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod compare;
 mod diagnostic;
 mod list;
 mod run;
@@ -81,6 +82,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Run(args) => run::run(&args, format),
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
+        Command::Compare(args) => compare::compare(&args, format),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cfgscope", &mut script);
@@ -129,6 +131,11 @@ fn count(number: usize, noun: &str) -> String {
         "s"
     };
     format!("{number} {noun}{ending}")
+}
+
+/// The raw name, and then the demangled one.
+fn both_names(raw: &str, demangled: Option<&str>) -> String {
+    printable(&demangled.map_or_else(|| raw.to_owned(), |demangled| format!("{raw}  {demangled}")))
 }
 
 /// A name with its control characters spelled as in IR, so that it stays on its line and cannot steer a terminal.

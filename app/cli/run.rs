@@ -2,73 +2,49 @@
 
 use std::collections::BTreeMap;
 
-use cfgscope_ir::{Function, GlobalId, Problem, print_module};
+use cfgscope_ir::GlobalId;
 use cfgscope_passes::{Options, Outcome, Pass, Progress};
 use serde_json::json;
 
 use super::args::PassCommand;
 use super::session::Session;
-use super::{Failure, Format, Report, Status, diagnostic, printable, tell};
-use crate::document::{Body, Source, map_in_parallel};
+use super::{Failure, Format, Report, Status, compare, diagnostic, printable, tell};
+use crate::document::Source;
 
 /// How many functions a warning names.
 const NAMED_FUNCTIONS: usize = 3;
 
-/// What became of one function.
-struct Done {
-    /// `None` if its text can stay as it is.
-    output: Option<Function>,
-    errors: Vec<Problem>,
-    outcome: Outcome,
-}
-
 pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     let pass = args.pass.chosen()?;
     let session = Session::open(&args.input)?;
-    let source = session.document.source();
-    let ids = session.globals();
-    let results = map_in_parallel(&ids, |id| Some((*id, process(source.body_of(*id)?, pass))));
-    let results: Vec<(GlobalId, Done)> = results.into_iter().flatten().collect();
-
-    let errors = results.iter().flat_map(|(_, done)| &done.errors);
-    let status = diagnostic::show_problems(source, source.module.problems().iter().chain(errors));
-    let status = status.max(warn_of_unchanged(source, &results));
-    let bodies: Vec<Function> = results.into_iter().filter_map(|(_, done)| done.output).collect();
-    let text = print_module(&source.module, &bodies);
-    // The process is about to end, and freeing a large module's instructions one by one is slow.
-    std::mem::forget(bodies);
+    if let Some(pass) = pass.filter(|_| args.pass.against_llvm) {
+        return compare::with_pass(&session, pass, compare::With::Llvm, None, format);
+    }
+    let report = transform(&session, pass);
     Ok(if format == Format::Json {
-        Report::json(&json!({ "module": text }), status)
+        Report::json(&json!({ "module": report.text }), report.status)
     } else {
-        Report { text, status }
+        report
     })
 }
 
-fn process(body: Body, pass: Option<(Pass, Options)>) -> Done {
-    let errors: Vec<Problem> = body.errors().cloned().collect();
-    let Some((pass, options)) = pass else {
-        // Renumbering a fragment would part its names from those that it does not show.
-        let is_sound = errors.is_empty() && !body.source.is_partial;
-        return Done {
-            output: is_sound.then_some(body.function),
-            errors,
-            outcome: Outcome::Finished,
-        };
-    };
-    let trace = pass.trace(&body.function, &options, &Progress::default());
-    let is_changed = *trace.outcome() == Outcome::Finished && trace.changes_ir();
-    Done {
-        output: is_changed.then(|| trace.output().clone()),
-        errors,
-        outcome: trace.outcome().clone(),
-    }
+/// The module after the pass. Its errors, and the functions that it could not handle, go to standard error.
+pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> Report {
+    let source = session.document.source();
+    let result = session.document.transform(session.function, pass, &Progress::default());
+    let status =
+        diagnostic::show_problems(source, source.module.problems().iter().chain(&result.errors));
+    warn_of_unchanged(source, &result.refusals);
+    let status =
+        result.refusals.iter().map(|(_, outcome)| Status::of(outcome)).fold(status, Status::max);
+    Report { text: result.text, status }
 }
 
 /// One warning for each reason, since a large module has hundreds of functions with the same one.
-fn warn_of_unchanged(source: &Source, results: &[(GlobalId, Done)]) -> Status {
+fn warn_of_unchanged(source: &Source, refusals: &[(GlobalId, Outcome)]) {
     let mut by_reason = BTreeMap::<String, Vec<GlobalId>>::new();
-    for (id, done) in results.iter().filter(|(_, done)| done.outcome != Outcome::Finished) {
-        by_reason.entry(done.outcome.to_string()).or_default().push(*id);
+    for (id, outcome) in refusals {
+        by_reason.entry(outcome.to_string()).or_default().push(*id);
     }
     let mut warnings: Vec<_> = by_reason.into_iter().collect();
     warnings.sort_by_key(|(_, ids)| ids[0]);
@@ -86,7 +62,6 @@ fn warn_of_unchanged(source: &Source, results: &[(GlobalId, Done)]) -> Status {
         let verb = if ids.len() == 1 { "is" } else { "are" };
         tell("warning", format!("{}{more} {verb} left unchanged. {reason}", names.join(", ")));
     }
-    results.iter().map(|(_, done)| Status::of(&done.outcome)).max().unwrap_or_default()
 }
 
 impl Status {

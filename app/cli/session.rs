@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use cfgscope_ir::GlobalId;
 use cfgscope_passes::{Progress, Trace};
 
 use super::args::{InputArgs, PassArgs};
@@ -19,7 +18,15 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn open(args: &InputArgs) -> Result<Self, Failure> {
+        Self::open_pair(args, None)
+    }
+
+    /// With a second file, the document is the pair of the two.
+    pub(super) fn open_pair(args: &InputArgs, after: Option<&Path>) -> Result<Self, Failure> {
         let tools = args.tools.settings();
+        if after == Some(Path::new("-")) && args.file == Path::new("-") {
+            return Err("only one of the two files can be standard input".into());
+        }
         let mut document = open(&args.file, &tools)?;
         if let Some(pipeline) = &args.pipeline {
             document = document.run_pipeline(pipeline, &tools, &Progress::default())?;
@@ -27,6 +34,9 @@ impl Session {
         }
         if let Some(number) = args.dump {
             document = document.at_dump(number)?;
+        }
+        if let Some(after) = after {
+            document = Document::pair(&document, &open(after, &tools)?);
         }
         Self::new(document, tools, args.function.as_deref())
     }
@@ -38,25 +48,6 @@ impl Session {
     ) -> Result<Self, Failure> {
         let function = function.map(|name| document.find_function(name)).transpose()?;
         Ok(Self { document, tools, function })
-    }
-
-    /// The function that was named, or else all of them.
-    pub(super) fn functions(&self) -> Vec<FunctionId> {
-        let all = || self.document.functions().iter().map(|function| function.id).collect();
-        self.function.map_or_else(all, |id| vec![id])
-    }
-
-    /// The same, as globals of the document's module.
-    pub(super) fn globals(&self) -> Vec<GlobalId> {
-        let source = self.document.source();
-        // A fragment does not carry the name of the function that it belongs to.
-        let only =
-            self.function.filter(|_| !source.is_partial).map(|id| &self.document.function(id).name);
-        let chosen = source
-            .module
-            .definitions()
-            .filter(|global| only.is_none_or(|name| *name == global.name));
-        chosen.map(|global| global.id).collect()
     }
 
     /// What the pass flags ask for. With none, a log or a pair shows its changes.

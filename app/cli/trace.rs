@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::args::PassCommand;
 use super::session::Session;
-use super::{Failure, Format, Report, Status, count, printable};
+use super::{Failure, Format, Report, Status, both_names, count};
 use crate::document::{FunctionInfo, Request};
 
 pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
@@ -30,8 +30,7 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
 }
 
 fn in_words(function: &FunctionInfo, trace: &Trace) -> Result<String, Failure> {
-    let mut text = printable(&function.name.raw());
-    text.extend(function.demangled.iter().map(|demangled| format!("  {}", printable(demangled))));
+    let mut text = both_names(&function.name.raw(), function.demangled.as_deref());
     writeln!(text, "\n{}", count(trace.last_index(), "step"))?;
     let width = trace.last_index().to_string().len();
     let mut phase = None;

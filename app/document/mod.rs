@@ -2,19 +2,23 @@
 //!
 //! A [`Document`] never changes, so it can be built on one thread and shared with others.
 
+mod changes;
 mod choose;
 mod findings;
 mod open;
 mod parallel;
 mod request;
 mod source;
+mod transform;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use cfgscope_extract::{Log, Version};
-use cfgscope_ir::{Global, Name, Outline, demangle};
+use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
+use cfgscope_passes::compare::Strictness;
 
+pub(crate) use changes::Compared;
 pub(crate) use findings::Symptom;
 pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;
@@ -34,7 +38,7 @@ pub(crate) struct Document {
 
 enum Content {
     Module(Arc<Source>),
-    Pair { before: Arc<Source>, after: Arc<Source> },
+    Pair { before: Arc<Source>, after: Arc<Source>, strictness: Strictness },
     Log { log: Box<Log>, last: OnceLock<Arc<Source>> },
 }
 
@@ -80,7 +84,7 @@ impl Document {
             |global: &Global| (global.name.clone(), global.outline().copied().unwrap_or_default());
         let entries: Vec<(Name, Outline)> = match &content {
             Content::Module(source) => source.module.definitions().map(entry).collect(),
-            Content::Pair { before, after } => {
+            Content::Pair { before, after, .. } => {
                 let removed = before
                     .module
                     .definitions()
@@ -110,8 +114,11 @@ impl Document {
     pub(crate) fn pair(before: &Self, after: &Self) -> Self {
         let notes = [before, after]
             .map(|side| side.notes.iter().map(|note| format!("{}: {note}", side.name)));
-        let content =
-            Content::Pair { before: before.source().clone(), after: after.source().clone() };
+        let content = Content::Pair {
+            before: before.source().clone(),
+            after: after.source().clone(),
+            strictness: Strictness::Exact,
+        };
         Self::new(
             format!("{} → {}", before.name, after.name),
             content,
@@ -184,6 +191,27 @@ impl Document {
         &self.functions[id.0]
     }
 
+    /// One function, or else all of them.
+    pub(crate) fn selection(&self, only: Option<FunctionId>) -> Vec<FunctionId> {
+        only.map_or_else(
+            || self.functions.iter().map(|function| function.id).collect(),
+            |id| vec![id],
+        )
+    }
+
+    /// The same, as globals of [`Self::source`].
+    pub(crate) fn globals(&self, only: Option<FunctionId>) -> Vec<GlobalId> {
+        let source = self.source();
+        // A log's fragment does not carry the name of the function that it belongs to.
+        let is_nameless = source.is_partial && self.kind() == Kind::Log;
+        let name = only.filter(|_| !is_nameless).map(|id| &self.function(id).name);
+        let chosen = source
+            .module
+            .definitions()
+            .filter(|global| name.is_none_or(|name| *name == global.name));
+        chosen.map(|global| global.id).collect()
+    }
+
     /// Parses the function's last version.
     pub(crate) fn body(&self, id: FunctionId) -> Result<Body, Error> {
         let name = &self.function(id).name;
@@ -209,7 +237,7 @@ impl Document {
         let name = &self.function(id).name;
         match &self.content {
             Content::Module(source) => [source.body(name), source.body(name)],
-            Content::Pair { before, after } => {
+            Content::Pair { before, after, .. } => {
                 [before.counterpart(name, after).and_then(|old| before.body(old)), after.body(name)]
             }
             Content::Log { .. } => {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use cfgscope_extract::{Claim, Contents, extract};
 use cfgscope_passes::Progress;
+use cfgscope_passes::compare::Strictness;
 
 use super::{Content, Document, Error, Source};
 use crate::host::file::{self, Data};
@@ -78,7 +79,7 @@ impl Document {
     ) -> Result<Self, Error> {
         let failed = |cause| self.tool_failed(cause);
         let log = tools
-            .log_pipeline(self.source().module.source(), pipeline, &[], progress)
+            .log_pipeline(self.source().module.source(), pipeline, progress)
             .map_err(failed)?;
         let mut document = Self::read(format!("{} ({pipeline})", self.name), log, Claim::Unknown)?;
         document.notes.push(format!(
@@ -93,7 +94,7 @@ impl Document {
     }
 
     /// Line numbers are those of the tool's output, and the name says so.
-    pub(super) fn from_tool(name: &str, output: String) -> Result<Self, Error> {
+    fn from_tool(name: &str, output: String) -> Result<Self, Error> {
         Ok(Self { name: name.into(), ..Self::read(format!("{name} (as IR)"), output, Claim::Ir)? })
     }
 
@@ -102,9 +103,11 @@ impl Document {
         let source = |excerpt| Source::new(&name, excerpt);
         let content = match found.contents {
             Contents::Module(excerpt) => Content::Module(source(excerpt)),
-            Contents::Pair { before, after } => {
-                Content::Pair { before: source(before), after: source(after) }
-            }
+            Contents::Pair { before, after } => Content::Pair {
+                before: source(before),
+                after: source(after),
+                strictness: Strictness::Exact,
+            },
             Contents::Log(log) => Content::Log { log: Box::new(log), last: OnceLock::new() },
         };
         Ok(Self::new(name, content, found.notes))

@@ -28,24 +28,21 @@ impl Document {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Trace, Error> {
-        match request {
+        let changes_in = |other: Self| {
+            other.trace_changes(other.find_function(&self.function(id).name.raw())?, progress)
+        };
+        match *request {
+            Request::Changes if self.kind() != Kind::Module => self.trace_changes(id, progress),
+            Request::Input | Request::Changes => Ok(Trace::of(&self.body(id)?.function)),
             Request::Pass(pass, options) => {
-                Ok(pass.trace(&self.body(id)?.function, options, progress))
+                Ok(pass.trace(&self.body(id)?.function, &options, progress))
             }
-            Request::Changes if self.kind() != Kind::Module => {
-                Ok(Trace::of(&self.body(id)?.function))
+            Request::Pipeline(ref pipeline) => {
+                changes_in(self.run_pipeline(pipeline, tools, progress)?)
             }
-            Request::Input | Request::Changes | Request::AgainstLlvm(..) => {
-                Ok(Trace::of(&self.body(id)?.function))
-            }
-            Request::Pipeline(pipeline) => {
-                let log = self.run_pipeline(pipeline, tools, progress)?;
-                log.trace(
-                    log.find_function(&self.function(id).name.raw())?,
-                    &Request::Changes,
-                    tools,
-                    progress,
-                )
+            Request::AgainstLlvm(pass, options) => {
+                let ours = self.transform(Some(id), Some((pass, options)), progress).text;
+                changes_in(self.against_llvm(Some(id), (pass, options), ours, tools, progress)?)
             }
         }
     }

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::process::{self, Installed, Output, ToolError};
 
+/// Up to this size, a module can be printed whole after every change.
+const WHOLE_MODULE_BYTES: usize = 100_000;
+
 /// Which tools to run, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -126,12 +129,13 @@ impl Tools {
         &self,
         module: &str,
         pipeline: &str,
-        options: &[&str],
         progress: &Progress,
     ) -> Result<String, ToolError> {
-        // Without the wider scope, a loop pass would show only its loop.
-        let logging = ["-disable-output", "-print-changed", "-print-module-scope"];
-        Ok(self.run_opt(module, pipeline, &[&logging, options].concat(), progress)?.stderr)
+        // Without the wider scope, a loop pass shows only its loop.
+        let scope = (module.len() <= WHOLE_MODULE_BYTES).then_some("-print-module-scope");
+        let logging: Vec<&str> =
+            ["-disable-output", "-print-changed"].into_iter().chain(scope).collect();
+        Ok(self.run_opt(module, pipeline, &logging, progress)?.stderr)
     }
 
     /// Such as "LLVM 22.1.8".

@@ -1,6 +1,6 @@
 //! Each subcommand's contract.
 
-use crate::{CATCHRETS, MODULE, cfgscope, piped};
+use crate::{CATCHRETS, MODULE, Scratch, cfgscope, piped};
 
 #[test]
 fn help_version_and_completions() {
@@ -16,7 +16,7 @@ fn bad_usage_is_status_2_and_says_what_is_right() {
         (&["trace", CATCHRETS], "--pass funclets"),
         (&["run", CATCHRETS, "--pass", "inline"], "structurize"),
         (&["run", CATCHRETS, "--stop-after", "clone"], "needs --pass"),
-        (&["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"], "no phase `lunch`"),
+        (&["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"], "the funclets pass"),
         (
             &["run", CATCHRETS, "--pass", "funclets", "--replay", "backedge"],
             "needs --pass structurize",
@@ -61,4 +61,43 @@ fn run_with_no_pass_prints_the_module() {
         text.lines().map(|line| line.split(';').next().unwrap().trim()).collect::<String>()
     };
     assert_eq!(code(&printed), code(MODULE));
+}
+
+#[test]
+fn check_reports_on_standard_output_and_fails_only_for_an_error() {
+    piped(&["check", "-"], MODULE).exits(0).prints("No findings in 2 functions.");
+    assert_eq!(piped(&["check", "-", "--json"], MODULE).exits(0).stdout, "[]\n");
+    cfgscope(&["check", "samples/vanishing-handler.ll"]).exits(0).prints("warning[");
+
+    let broken = MODULE.replace(", [ %n, %entry ]", "");
+    piped(&["check", "-"], &broken).exits(1).prints("<stdin>:14:").prints("^");
+    let finding = &piped(&["check", "-", "--json"], &broken).exits(1).json()[0];
+    let place = ["severity", "function", "block", "line"].map(|key| finding[key].to_string());
+    assert_eq!(place, [r#""error""#, r#""_ZN4Pool4takeEi""#, r#""done""#, "14"]);
+    assert!(finding["code"].is_string() && finding["message"].is_string());
+}
+
+#[test]
+fn compare_ignores_names_and_reports_changes() {
+    let scratch = Scratch::new();
+    let before = scratch.file("before.ll", MODULE);
+    piped(&["compare", &before, "-"], MODULE.replace("clamp", "other"))
+        .exits(0)
+        .prints("No difference");
+    let changed = MODULE.replace("sgt", "ugt");
+    piped(&["compare", &before, "-"], &changed)
+        .exits(1)
+        .prints("ugt")
+        .prints("1 of 2 functions changed");
+    piped(&["compare", &before, "-", "--function", "Pool::take()"], &changed).exits(0);
+    let report = piped(&["compare", &before, "-", "--json"], &changed).exits(1).json();
+    assert_eq!(report["functions"][1]["changes"][0]["kind"], "instruction-changed");
+    cfgscope(&["compare", &before]).exits(2).says("second file");
+}
+
+#[test]
+fn compare_takes_a_patch_as_both_sides() {
+    let patch =
+        "--- a\n+++ b\n@@ -1,3 +1,3 @@\n define i32 @f() {\n-  ret i32 1\n+  ret i32 2\n }\n";
+    piped(&["compare", "-"], patch).exits(1).prints("ret i32 2");
 }

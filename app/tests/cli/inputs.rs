@@ -79,6 +79,21 @@ fn a_log_lists_each_function_s_dumps_with_unchanged_passes_folded() {
 }
 
 #[test]
+fn a_log_names_the_first_pass_after_which_a_finding_appears() {
+    let findings = piped(&["check", "-", "--json"], log()).exits(1).json();
+    assert_eq!(findings.as_array().unwrap().len(), 1);
+    assert_eq!(
+        (&findings[0]["first_seen"]["pass"], &findings[0]["line"]),
+        (&"Culprit".into(), &49.into())
+    );
+}
+
+#[test]
+fn a_log_is_traced_in_its_busiest_function() {
+    piped(&["trace", "-"], log()).exits(0).prints("Pool::take(int)").prints("1. After Culprit");
+}
+
+#[test]
 fn a_log_is_the_module_at_any_dump() {
     piped(&["run", "-"], log()).prints("icmp ugt");
     piped(&["run", "-", "--dump", "2"], log()).exits(0).prints("[ %n, %entry ]");

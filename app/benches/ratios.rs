@@ -1,0 +1,176 @@
+//! Times whole runs of cfgscope beside LLVM's and Graphviz's on the same input, and on ten times the input.
+//!
+//!     CFGSCOPE_SHARED=… cargo bench --bench ratios [-- FILTER]
+//!
+//! It needs `xz`, `dot`, LLVM 22, and GNU `time` for peak memory.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const ROUNDS: usize = 5;
+const VERIFY: &str = "opt-22 -passes=verify -disable-output sqlite3.ll";
+const STRUCTURIZE: &str = "opt-22 -passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg -S sqlite3VdbeExec.ll";
+
+/// Our arguments, and the command that they are measured against.
+const RIVALS: [(&str, &str); 6] = [
+    ("list sqlite3.ll", VERIFY),
+    ("check sqlite3.ll", VERIFY),
+    ("export sqlite3.ll --function sqlite3VdbeExec -o out.svg", VERIFY),
+    ("export sqlite3WhereBegin.ll -o out.svg", "dot -Tsvg .sqlite3WhereBegin.dot"),
+    ("run report-O2.ll --pass funclets", "opt-22 -passes=win-eh-prepare -S report-O2.ll"),
+    ("trace sqlite3VdbeExec.ll --pass structurize", STRUCTURIZE),
+];
+
+/// Our arguments, the input for a size, and the smaller size.
+type Scaling = (&'static str, fn(usize) -> Result<String>, usize);
+
+const SCALINGS: [Scaling; 5] = [
+    ("check", diamonds, 3_000),
+    ("export -o out.svg", diamonds, 1_000),
+    ("trace --pass structurize", diamonds, 1_000),
+    ("trace --pass funclets", funclets, 300),
+    ("list", log, 1_000),
+];
+
+fn main() -> Result<()> {
+    let filter =
+        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let shared =
+        PathBuf::from(std::env::var_os("CFGSCOPE_SHARED").ok_or("CFGSCOPE_SHARED is not set")?);
+    let (shared, folder) = (shared.canonicalize()?, tempfile::tempdir()?);
+    std::env::set_current_dir(&folder)?;
+    for name in ["sqlite3.ll", "report-O2.ll"] {
+        Command::new("xz")
+            .arg("-dc")
+            .arg(shared.join(format!("large/{name}.xz")))
+            .stdout(File::create(name)?)
+            .status()?;
+    }
+    for function in ["sqlite3VdbeExec", "sqlite3WhereBegin"] {
+        measure(&format!("llvm-extract-22 -S -func={function} sqlite3.ll -o {function}.ll"))?;
+    }
+    measure("opt-22 -passes=dot-cfg -disable-output sqlite3WhereBegin.ll")?;
+
+    for (ours, theirs) in RIVALS.iter().filter(|(ours, _)| ours.contains(&filter)) {
+        let [ours_cost, their_cost] = side_by_side([&format!("cfgscope {ours}"), theirs])?;
+        println!(
+            "{ours}\n    {ours_cost}; rival {their_cost}; {:.1}× as fast",
+            their_cost.seconds / ours_cost.seconds
+        );
+    }
+    for (ours, input, size) in SCALINGS.iter().filter(|(ours, ..)| ours.contains(&filter)) {
+        fs::write("small.txt", input(*size)?)?;
+        fs::write("large.txt", input(10 * size)?)?;
+        let [small, large] = side_by_side([
+            &format!("cfgscope {ours} small.txt"),
+            &format!("cfgscope {ours} large.txt"),
+        ])?;
+        let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
+        println!(
+            "{ours}, size {size} and tenfold\n    {small}; {large}; {time:.1}× the time, {memory:.1}× the memory"
+        );
+    }
+    Ok(())
+}
+
+struct Cost {
+    seconds: f64,
+    processor_seconds: f64,
+    megabytes: f64,
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{:.0} ms ({:.0} ms CPU), {:.0} MB",
+            self.seconds * 1e3,
+            self.processor_seconds * 1e3,
+            self.megabytes
+        )
+    }
+}
+
+/// Each command's quickest run. They take turns, so that other load on the machine falls on both.
+fn side_by_side(commands: [&str; 2]) -> Result<[Cost; 2]> {
+    let mut best = [measure(commands[0])?, measure(commands[1])?];
+    for turn in (0..2).cycle().take(2 * (ROUNDS - 1)) {
+        let cost = measure(commands[turn])?;
+        if cost.seconds < best[turn].seconds {
+            best[turn] = cost;
+        }
+    }
+    Ok(best)
+}
+
+fn measure(command: &str) -> Result<Cost> {
+    let words = command
+        .split(' ')
+        .map(|word| if word == "cfgscope" { env!("CARGO_BIN_EXE_cfgscope") } else { word });
+    let mut timed = Command::new("time");
+    timed
+        .args(["-f", "%U %S %M", "-o", "cost.txt"])
+        .args(words)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let start = Instant::now();
+    if !timed.status()?.success() {
+        return Err(format!("`{command}` failed").into());
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let figures: Vec<f64> =
+        fs::read_to_string("cost.txt")?.split_whitespace().flat_map(str::parse).collect();
+    let [user, system, kilobytes] = figures[..] else {
+        return Err("`time` is not GNU time".into());
+    };
+    Ok(Cost { seconds, processor_seconds: user + system, megabytes: kilobytes / 1024.0 })
+}
+
+/// A chain of if/else statements, of three blocks each.
+fn diamonds(count: usize) -> Result<String> {
+    let mut text = String::from("define void @f(i1 %c) {\n");
+    for index in 0..count {
+        writeln!(text, "if{index}:\n  br i1 %c, label %then{index}, label %else{index}")?;
+        writeln!(
+            text,
+            "then{index}:\n  br label %if{0}\nelse{index}:\n  br label %if{0}",
+            index + 1
+        )?;
+    }
+    Ok(text + &format!("if{count}:\n  ret void\n}}\n"))
+}
+
+/// Cleanup funclets that all end in one block, which must be cloned for each.
+fn funclets(count: usize) -> Result<String> {
+    let mut text = String::from("declare void @g()\ndeclare i32 @__CxxFrameHandler3(...)\n");
+    text += "define void @f() personality ptr @__CxxFrameHandler3 {\n";
+    for index in 0..count {
+        writeln!(
+            text,
+            "try{index}:\n  invoke void @g() to label %try{} unwind label %pad{index}",
+            index + 1
+        )?;
+        writeln!(
+            text,
+            "pad{index}:\n  %token{index} = cleanuppad within none []\n  br label %try{count}"
+        )?;
+    }
+    Ok(text + &format!("try{count}:\n  unreachable\n}}\n"))
+}
+
+/// Dumps of 20 kB each, in which every tenth pass changes something.
+fn log(count: usize) -> Result<String> {
+    let (function, mut text) = (diamonds(180)?, String::new());
+    for index in 0..count {
+        let changed = function
+            .replace("ret void", &format!("store i32 {}, ptr null\n  ret void", index / 10));
+        write!(text, "; *** IR Dump After Pass{index} on f ***\n{changed}")?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,147 @@
+//! A pass over a whole module: ours, or LLVM's own for comparison.
+
+use std::sync::Arc;
+
+use cfgscope_extract::Excerpt;
+use cfgscope_ir::{Function, GlobalId, Module, Problem, print_module};
+use cfgscope_passes::compare::Strictness;
+use cfgscope_passes::{Options, Outcome, Pass, Progress};
+
+use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
+use crate::host::Tools;
+
+const PREPARATION: &str = "lower-switch,mergereturn,fix-irreducible,unify-loop-exits";
+
+/// A module after a pass.
+pub(crate) struct Transformed {
+    pub(crate) text: String,
+    /// What the parser could not read in the bodies.
+    pub(crate) errors: Vec<Problem>,
+    /// The functions that the pass could not handle, which are left as they were.
+    pub(crate) refusals: Vec<(GlobalId, Outcome)>,
+}
+
+impl Document {
+    /// Runs a pass on one function of the module, or on all. With no pass, they are only parsed and printed.
+    pub(crate) fn transform(
+        &self,
+        only: Option<FunctionId>,
+        pass: Option<(Pass, Options)>,
+        progress: &Progress,
+    ) -> Transformed {
+        let (source, ids) = (self.source(), self.globals(only));
+        let results = map_in_parallel(&ids, |id| {
+            let body = source.body_of(*id)?;
+            Some((*id, body.errors().cloned().collect::<Vec<_>>(), apply(body, pass, progress)))
+        });
+        let (mut bodies, mut errors, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
+        for (id, problems, result) in results.into_iter().flatten() {
+            errors.extend(problems);
+            match result {
+                Ok(output) => bodies.extend(output),
+                Err(outcome) => refusals.push((id, outcome)),
+            }
+        }
+        Transformed { text: print_module(&source.module, &bodies), errors, refusals }
+    }
+
+    /// A pair of the module and what a pass of ours made of it.
+    pub(crate) fn beside(&self, ours: String) -> Self {
+        let after = self.derived("cfgscope's result", ours);
+        self.with_pair(self.source().clone(), after, Strictness::Exact)
+    }
+
+    /// A pair of what a pass of ours made of the module, and what the user's `opt` makes of it.
+    pub(crate) fn against_llvm(
+        &self,
+        only: Option<FunctionId>,
+        (pass, options): (Pass, Options),
+        ours: String,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let (pipeline, flags) = counterpart_in_llvm(pass, &options)?;
+        let failed = |cause| self.tool_failed(cause);
+        let version = tools.opt_version(progress).map_err(failed)?;
+        let input = isolate(&self.source().module, &self.globals(only));
+        let theirs = tools.optimize(&input, &pipeline, &flags, progress).map_err(failed)?;
+        let command =
+            [&[format!("opt -passes={pipeline}").as_str()], &flags[..]].concat().join(" ");
+        let after = self.derived(&format!("{version} ({command})"), theirs);
+        Ok(self.with_pair(self.derived("cfgscope", ours), after, Strictness::Lenient))
+    }
+
+    fn derived(&self, name: &str, text: String) -> Arc<Source> {
+        Source::new(
+            name,
+            Excerpt { text, is_partial: self.source().is_partial, ..Excerpt::default() },
+        )
+    }
+
+    fn with_pair(&self, before: Arc<Source>, after: Arc<Source>, strictness: Strictness) -> Self {
+        Self::new(self.name.clone(), Content::Pair { before, after, strictness }, Vec::new())
+    }
+}
+
+/// The function to print in place of the original, if its text cannot stay.
+fn apply(
+    body: Body,
+    pass: Option<(Pass, Options)>,
+    progress: &Progress,
+) -> Result<Option<Function>, Outcome> {
+    let Some((pass, options)) = pass else {
+        // Renumbering a fragment would part its names from those that it does not show.
+        let is_sound = body.errors().next().is_none() && !body.source.is_partial;
+        return Ok(is_sound.then_some(body.function));
+    };
+    let trace = pass.trace(&body.function, &options, progress);
+    match trace.outcome() {
+        Outcome::Finished => Ok(trace.changes_ir().then(|| trace.output().clone())),
+        outcome => Err(outcome.clone()),
+    }
+}
+
+/// The pipeline and flags with which `opt` does the same as a pass of ours.
+fn counterpart_in_llvm(
+    pass: Pass,
+    options: &Options,
+) -> Result<(String, Vec<&'static str>), Error> {
+    let stop = options.stop_after.filter(|stop| pass.stops().last() != Some(stop));
+    let (pipeline, mut flags) = match (pass, stop) {
+        (Pass::Funclets, None) => ("win-eh-prepare".into(), vec![]),
+        (Pass::Funclets, Some("demote")) => ("win-eh-prepare".into(), vec!["-disable-cleanups"]),
+        (Pass::Funclets, Some("clone")) => {
+            ("win-eh-prepare".into(), vec!["-disable-demotion", "-disable-cleanups"])
+        }
+        (Pass::Structurize, None) => (format!("{PREPARATION},structurizecfg"), vec![]),
+        (Pass::Structurize, Some("prepare")) => (PREPARATION.into(), vec![]),
+        (_, None) => {
+            return Err(Error::Absent(format!(
+                "opt has no pass that prints what `{}` finds",
+                pass.name()
+            )));
+        }
+        (_, Some(stop)) => {
+            return Err(Error::Absent(format!("LLVM's pass cannot be stopped after `{stop}`")));
+        }
+    };
+    flags.extend(options.catchswitch_only.then_some("-demote-catchswitch-only"));
+    Ok((pipeline, flags))
+}
+
+/// The module with its other functions emptied, so that `opt` neither spends time on them nor crashes in them.
+fn isolate(module: &Module, kept: &[GlobalId]) -> String {
+    let source = module.source();
+    if source.contains("blockaddress") {
+        return source.into();
+    }
+    let (mut text, mut copied) = (String::new(), 0);
+    let others = module.definitions().filter(|global| kept.binary_search(&global.id).is_err());
+    for body in others.filter_map(|global| global.outline()).map(|outline| outline.span.range()) {
+        // Its line ends stay, so that opt's messages have the right line numbers.
+        text.extend([&source[copied..body.start], " unreachable "]);
+        text.extend(source[body.clone()].matches('\n'));
+        copied = body.end;
+    }
+    text + &source[copied..]
+}
