@@ -2,11 +2,16 @@
 
 mod cli;
 mod document;
+mod formats;
 mod host;
+mod samples;
+mod state;
+mod ui;
+mod view;
 
 use std::process::ExitCode;
 
 /// Runs the subcommand that the arguments name, or else opens the window.
 pub fn main() -> ExitCode {
-    cli::main(|_files| Err("this build has no window".to_owned()))
+    cli::main(ui::run)
 }

@@ -71,10 +71,9 @@ impl Overlay {
         }
     }
 
-    /// Whether [`Self::annotate`] looks at the selection.
-    pub fn follows_selection(self) -> bool {
-        use Overlay::*;
-        matches!(self, Dominators | PostDominators | Pointers | PointerFlow | PointerDifferences)
+    /// Boxes of two overlays could cross, so only one of these is drawn at a time.
+    pub fn draws_boxes(self) -> bool {
+        matches!(self, Self::Structure | Self::Regions | Self::Loops)
     }
 
     /// Works on any function, valid or not. The selection may be from another step.

@@ -1,0 +1,82 @@
+//! The files that cfgscope keeps for its users. Each is RON, with a version of its own.
+//!
+//! Whatever a release has written must open in all later ones. So a field may be added, with a
+//! default, but any other change needs a new version, a migration, and a fixture in `fixtures/`.
+
+pub(crate) mod lesson;
+pub(crate) mod settings;
+pub(crate) mod view;
+
+use std::path::Path;
+
+use ron::extensions::Extensions;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::host::file::{self, Data};
+
+/// A `.ron` file that the user has opened.
+pub(crate) enum Stored {
+    View(Box<view::SavedView>),
+    Lesson(lesson::Lesson),
+}
+
+pub(crate) fn is_stored(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+/// Reads a saved view or a lesson. The error is a whole message, with the file and line.
+pub(crate) fn open(path: &Path) -> Result<Stored, String> {
+    let (name, text) = (path.display().to_string(), read_text(path)?);
+    // The first word, after any comments, says which it is.
+    let first_word =
+        text.lines().map(str::trim_start).find(|line| line.starts_with(char::is_alphabetic));
+    if first_word.is_some_and(|line| line.starts_with("View")) {
+        view::SavedView::parse(&name, &text).map(|view| Stored::View(Box::new(view)))
+    } else {
+        lesson::Lesson::parse(&name, &text).map(Stored::Lesson)
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    match file::read(path) {
+        Ok(Data::Text(text)) => Ok(text.replace("\r\n", "\n")),
+        Ok(Data::Bitcode(_)) => Err(format!("{}: this is bitcode, not RON", path.display())),
+        Err(error) => Err(format!("{}: {error}", path.display())),
+    }
+}
+
+fn ron_options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+fn to_text(value: &impl Serialize) -> Result<String, String> {
+    let style =
+        ron::ser::PrettyConfig::new().struct_names(true).escape_strings(false).new_line("\n");
+    ron_options()
+        .to_string_pretty(value, style)
+        .map(|text| text + "\n")
+        .map_err(|error| error.to_string())
+}
+
+/// Reads a file whose version is at most `newest`. The version is read first and alone, since a
+/// later one may mean anything by the rest.
+fn from_text<T: DeserializeOwned>(name: &str, text: &str, newest: u32) -> Result<T, String> {
+    match version_of(text) {
+        Some(version) if version > newest => Err(format!(
+            "{name} has format version {version}, and this cfgscope reads up to version {newest}. Update cfgscope to open it."
+        )),
+        _ => ron_options().from_str(text).map_err(|error| {
+            format!("{name}:{}:{}: {}", error.span.start.line, error.span.start.col, error.code)
+        }),
+    }
+}
+
+fn version_of(text: &str) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let value: ron::Value = ron_options().from_str(text).ok()?;
+    value.into_rust::<Versioned>().ok().map(|file| file.version)
+}

@@ -1,0 +1,90 @@
+//! The samples and lessons that are built into the program.
+
+use cfgscope_passes::{Overlay, Pass};
+
+use crate::document::Input;
+use crate::formats::lesson::Lesson;
+use crate::view::Mode;
+
+pub(crate) struct Sample {
+    /// The file's name, without `.ll`.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub topic: Topic,
+    text: &'static str,
+    /// The earlier module of a pair.
+    pub before: Option<&'static str>,
+}
+
+/// What a sample is there to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    Pass(Pass),
+    States,
+    Captures,
+    Symbols,
+    Behaviour,
+}
+
+macro_rules! sample {
+    ($name:literal, $title:literal, $topic:expr) => {
+        Sample { name: $name, title: $title, topic: $topic, text: sample!($name), before: None }
+    };
+    ($name:literal, $title:literal, $topic:expr, beside $before:literal) => {
+        Sample { before: Some(sample!($before)), ..sample!($name, $title, $topic) }
+    };
+    ($name:literal) => {
+        include_str!(concat!("../samples/", $name, ".ll"))
+    };
+}
+
+pub(crate) static ALL: &[Sample] = &[
+    sample!("two-catchrets", "Two catchrets, one block", Topic::Pass(Pass::Funclets)),
+    sample!("nested-funclets", "Nested funclets", Topic::Pass(Pass::Funclets)),
+    sample!("shared-loop", "A shared loop", Topic::Pass(Pass::Funclets)),
+    sample!("shared-unreachable", "A shared unreachable", Topic::Pass(Pass::Funclets)),
+    sample!("phi-demotion", "PHI demotion", Topic::Pass(Pass::Funclets)),
+    sample!("wasm-demotion", "Demotion for WebAssembly", Topic::Pass(Pass::Funclets)),
+    sample!("vanishing-handler", "The vanishing handler", Topic::Pass(Pass::Funclets)),
+    sample!("try-states", "State numbers", Topic::States),
+];
+
+impl Sample {
+    /// The comment on its first line.
+    pub(crate) fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches([';', ' '])
+    }
+
+    pub(crate) fn input(&self) -> Input {
+        Input::Text { name: format!("{}.ll", self.name), text: self.text.to_owned() }
+    }
+}
+
+impl Topic {
+    pub(crate) fn mode(self) -> Mode {
+        match self {
+            Self::Pass(pass) => Mode::of_pass(pass),
+            Self::States => Mode::of_pass(Pass::Funclets),
+            Self::Captures => Mode::Captures,
+            Self::Symbols => Mode::Symbols { calls_only: false, chosen: None },
+            Self::Behaviour => Mode::Behaviour,
+        }
+    }
+
+    pub(crate) fn overlay(self) -> Option<Overlay> {
+        (self == Self::States).then_some(Overlay::States)
+    }
+}
+
+macro_rules! lessons {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../assets/lessons/", $name, ".ron"))),)*]
+    };
+}
+
+static LESSONS: &[(&str, &str)] = lessons![];
+
+/// In teaching order.
+pub(crate) fn lessons() -> impl Iterator<Item = Result<Lesson, String>> {
+    LESSONS.iter().map(|(name, text)| Lesson::parse(&format!("{name}.ron"), text))
+}

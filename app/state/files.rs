@@ -1,0 +1,294 @@
+//! Opening, reloading and writing files, all off the window's thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cfgscope_passes::{Overlay, Pass, Progress, Tone};
+use kurbo::Point;
+
+use super::{Pose, Session, State, Tour};
+use crate::document::{Document, Input, Kind, Request};
+use crate::formats::lesson::Lesson;
+use crate::formats::view::{Camera, SavedView};
+use crate::formats::{self, Stored};
+use crate::host::{Tools, file};
+use crate::samples;
+use crate::view::{self, Form, Format, Mode, Notice, View};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    /// One file of any kind, or two to compare. `-` is standard input.
+    Files(Vec<PathBuf>),
+    Paste(String),
+    /// A position in [`samples::ALL`].
+    Sample(usize),
+    Lesson(Arc<Lesson>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// A new session, and the files to remember for it.
+    Open(Vec<PathBuf>),
+    /// A new version of what is open, from its file.
+    Reload,
+    /// A new version of what is open, from the editor.
+    Edit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Writing {
+    /// The editor's text as it was when the writing began.
+    Edits(String),
+    Other,
+}
+
+pub(super) struct Opened {
+    document: Arc<Document>,
+    view: View,
+    pose: Option<Pose>,
+    tour: Option<Tour>,
+}
+
+impl Opened {
+    /// With the view that suits the document best.
+    pub(super) fn new(document: Document) -> Self {
+        let mode = match document.kind() {
+            Kind::Pair | Kind::Log => Mode::Trace(Request::Changes),
+            Kind::Module if document.functions().is_empty() => {
+                Mode::Symbols { calls_only: false, chosen: None }
+            }
+            Kind::Module => Mode::of_pass(Pass::Funclets),
+        };
+        let mut view = View { mode, ..View::default() };
+        view.look.overlays.insert(Overlay::Findings);
+        Self { document: Arc::new(document), view, pose: None, tour: None }
+    }
+
+    fn from_source(source: Source, tools: &Tools, progress: &Progress) -> Result<Self, String> {
+        let read =
+            |input| Document::open(input, tools, progress).map_err(|error| error.to_string());
+        let read_file = |path: &PathBuf| read(Input::from_argument(path.clone()));
+        match source {
+            Source::Paste(text) => {
+                read(Input::Text { name: "pasted text".into(), text }).map(Self::new)
+            }
+            Source::Lesson(lesson) => Self::from_lesson(lesson, tools, progress),
+            Source::Sample(index) => {
+                let sample = &samples::ALL[index];
+                let mut document = read(sample.input())?;
+                if let Some(text) = sample.before {
+                    document = Document::pair(
+                        &read(Input::Text { name: "before.ll".into(), text: text.into() })?,
+                        &document,
+                    );
+                }
+                let mut opened = Self::new(document);
+                opened.view.mode = sample.topic.mode();
+                opened.view.look.overlays.extend(sample.topic.overlay());
+                Ok(opened)
+            }
+            Source::Files(paths) => match &paths[..] {
+                [path] if formats::is_stored(path) => match formats::open(path)? {
+                    Stored::Lesson(lesson) => Self::from_lesson(Arc::new(lesson), tools, progress),
+                    Stored::View(saved) => {
+                        let pose = saved
+                            .camera
+                            .map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
+                        saved.restore().map(|(document, view)| Self {
+                            document,
+                            view,
+                            pose,
+                            tour: None,
+                        })
+                    }
+                },
+                [path] => read_file(path).map(Self::new),
+                [before, after] => {
+                    Ok(Self::new(Document::pair(&read_file(before)?, &read_file(after)?)))
+                }
+                _ => {
+                    Err(format!("Open one file, or two to compare them. That was {}.", paths.len()))
+                }
+            },
+        }
+    }
+
+    fn from_lesson(
+        lesson: Arc<Lesson>,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let document = Arc::new(
+            Document::open(lesson.input()?, tools, progress).map_err(|error| error.to_string())?,
+        );
+        let tour = Tour::plan(lesson, &document, tools, progress)?;
+        Ok(Self { document, view: View::default(), pose: None, tour: Some(tour) })
+    }
+}
+
+impl State {
+    pub(super) fn open(&mut self, source: Source) {
+        let files = if let Source::Files(paths) = &source { paths.clone() } else { Vec::new() };
+        self.start_opening(Purpose::Open(files), |tools, progress| {
+            Opened::from_source(source, tools, progress)
+        });
+    }
+
+    pub(super) fn compare_with(&mut self, path: PathBuf) {
+        let Some(before) = self.session.as_ref().map(|session| session.document.clone()) else {
+            return;
+        };
+        let files = before.path().map(|before| vec![before.to_owned(), path.clone()]);
+        self.start_opening(Purpose::Open(files.unwrap_or_default()), move |tools, progress| {
+            let after = Document::open(Input::File(path), tools, progress)
+                .map_err(|error| error.to_string())?;
+            Ok(Opened::new(Document::pair(&before, &after)))
+        });
+    }
+
+    pub(super) fn run_pipeline(&mut self, pipeline: String) {
+        let Some(session) = &self.session else { return };
+        let (document, function) = (session.document.clone(), session.view.function.clone());
+        self.start_opening(Purpose::Open(Vec::new()), move |tools, progress| {
+            let mut opened = Opened::new(
+                document
+                    .run_pipeline(&pipeline, tools, progress)
+                    .map_err(|error| error.to_string())?,
+            );
+            opened.view.function = function;
+            Ok(opened)
+        });
+    }
+
+    /// Reads the files again. If that breaks a function that was whole, the last good picture stays.
+    pub(super) fn reload(&mut self) {
+        let Some(session) = self.session.as_ref().filter(|session| !session.files.is_empty())
+        else {
+            return;
+        };
+        let (source, old, function) = (
+            Source::Files(session.files.clone()),
+            session.document.clone(),
+            session.view.function.clone(),
+        );
+        self.start_opening(Purpose::Reload, move |tools, progress| {
+            let first_error = |document: &Document| first_parse_error(document, function.as_ref());
+            let opened = Opened::from_source(source, tools, progress).and_then(|opened| {
+                first_error(&opened.document)
+                    .filter(|_| first_error(&old).is_none())
+                    .map_or(Ok(opened), Err)
+            });
+            opened.map_err(|error| format!("{error}\nThis is the last good version of the file."))
+        });
+    }
+
+    pub(super) fn start_opening(
+        &mut self,
+        purpose: Purpose,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+    ) {
+        let tools = self.settings.tools.clone();
+        self.opening.start(purpose, &self.waker, move |progress| open(&tools, progress));
+    }
+
+    pub(super) fn collect_files(&mut self) {
+        if self.session.as_ref().is_some_and(Session::take_file_change) {
+            if self.has_unsaved_edits() {
+                let text = "The file has changed on disk. Your edits are kept; Reload takes the file instead.".into();
+                self.notice = Some(Notice { tone: Tone::Warning, text });
+            } else {
+                self.reload();
+            }
+        }
+        match (self.opening.poll(), self.opening.key().cloned()) {
+            (Some(Ok(opened)), Some(purpose)) => self.show_opened(opened, purpose),
+            (Some(Err(error)), _) => self.fail(error),
+            _ => {}
+        }
+        match self.writing.poll() {
+            Some(Ok(text)) => {
+                self.notice = Some(Notice { tone: Tone::Added, text });
+                if let Some(Writing::Edits(text)) = self.writing.key().cloned() {
+                    self.edits_were_saved(text);
+                }
+            }
+            Some(Err(error)) => self.fail(error),
+            None => {}
+        }
+    }
+
+    fn show_opened(&mut self, opened: Opened, purpose: Purpose) {
+        self.notice = None;
+        match (purpose, &mut self.session) {
+            (Purpose::Open(mut files), _) => {
+                files.retain(|path| path != Path::new("-"));
+                files.iter().for_each(|path| self.settings.remember(path));
+                self.save_settings();
+                files.retain(|path| !formats::is_stored(path));
+                self.session = Some(Session::new(
+                    opened.document,
+                    opened.view,
+                    opened.pose,
+                    files,
+                    &self.waker,
+                ));
+                self.tour = opened.tour;
+                self.turn_to(0);
+            }
+            (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
+                session.reloaded(opened.document)
+            }
+            (Purpose::Edit, Some(session)) => session.document = opened.document,
+            _ => {}
+        }
+    }
+
+    pub(super) fn export(&mut self, path: PathBuf, form: Form) {
+        let Some(session) = &self.session else { return };
+        let Some(stage) = session.stage().cloned() else { return };
+        let (view, selection, theme) =
+            (session.view.clone(), session.selected_subject(), self.theme);
+        let format =
+            Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
+        self.write(Writing::Other, path, move || {
+            view::export(&stage, &view, selection, theme, form, format?)
+        });
+    }
+
+    pub(super) fn save_view(&mut self, path: PathBuf) {
+        let Some(session) = &self.session else { return };
+        let Some(stage) = session.stage().cloned() else { return };
+        let (camera, view) = (&session.cameras[0], session.view.clone());
+        let Pose { center, zoom } = camera.destination();
+        let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
+        let path = if formats::is_stored(&path) { path } else { path.with_added_extension("ron") };
+        self.write(Writing::Other, path, move || {
+            let document = stage.self_contained_document()?;
+            SavedView::new(&document, &view, camera).to_text().map(String::into_bytes)
+        });
+    }
+
+    pub(super) fn write(
+        &mut self,
+        what: Writing,
+        path: PathBuf,
+        contents: impl FnOnce() -> Result<Vec<u8>, String> + Send + 'static,
+    ) {
+        self.writing.start(what, &self.waker, move |_| match file::write(&path, &contents()?) {
+            Ok(()) => Ok(format!("Saved {}", path.display())),
+            Err(error) => {
+                Err(format!("{} was not saved: {}", path.display(), file::describe(&error)))
+            }
+        });
+    }
+}
+
+/// The first thing that the parser could not read, at the top level or in this function.
+fn first_parse_error(document: &Document, function: Option<&cfgscope_ir::Name>) -> Option<String> {
+    let source = Some(document).filter(|document| document.kind() != Kind::Log)?.source();
+    let body = function.and_then(|name| source.body(name));
+    let problem =
+        source.module.problems().iter().chain(body.iter().flat_map(|body| body.errors())).next()?;
+    let place = source.locate(problem.span);
+    Some(format!("{}:{}:{}: {}", source.name, place.line, place.column, problem.message))
+}

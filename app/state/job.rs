@@ -1,0 +1,93 @@
+//! Slow work on another thread, cached by its inputs.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use cfgscope_passes::Progress;
+
+/// Asks the window for another frame, from any thread.
+pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
+
+const FAULT: &str =
+    "cfgscope hit a fault of its own, not one in your IR. Please report it, with this input.";
+
+/// At most one running piece of work, and the key that it was started for.
+pub(crate) struct Job<K, T> {
+    key: Option<K>,
+    running: Option<(Arc<Progress>, Receiver<Result<T, String>>)>,
+}
+
+impl<K, T> Default for Job<K, T> {
+    fn default() -> Self {
+        Self { key: None, running: None }
+    }
+}
+
+impl<K, T> Drop for Job<K, T> {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl<K, T> Job<K, T> {
+    /// The key of the latest work, whether or not it has finished.
+    pub(crate) fn key(&self) -> Option<&K> {
+        self.key.as_ref()
+    }
+
+    pub(crate) fn progress(&self) -> Option<&Progress> {
+        self.running.as_ref().map(|(progress, _)| &**progress)
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Asks the work to stop early. What it has by then still arrives.
+    pub(crate) fn cancel(&self) {
+        if let Some(progress) = self.progress() {
+            progress.cancel();
+        }
+    }
+
+    /// Stops waiting for the work.
+    pub(crate) fn abandon(&mut self) {
+        self.cancel();
+        self.running = None;
+    }
+
+    /// The result, once.
+    pub(crate) fn poll(&mut self) -> Option<Result<T, String>> {
+        let result = match self.running.as_ref()?.1.try_recv() {
+            Ok(result) => result,
+            Err(TryRecvError::Empty) => return None,
+            Err(TryRecvError::Disconnected) => Err(FAULT.to_owned()),
+        };
+        self.running = None;
+        Some(result)
+    }
+}
+
+impl<K, T: Send + 'static> Job<K, T> {
+    /// Starts work in place of any that is running.
+    pub(crate) fn start(
+        &mut self,
+        key: K,
+        waker: &Waker,
+        work: impl FnOnce(&Progress) -> Result<T, String> + Send + 'static,
+    ) {
+        self.cancel();
+        let (sender, receiver) = channel();
+        let (progress, waker) = (Arc::new(Progress::default()), waker.clone());
+        self.key = Some(key);
+        self.running = Some((progress.clone(), receiver));
+        std::thread::spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(|| work(&progress)));
+            // Nobody listens if the work has been replaced since.
+            if sender.send(result.unwrap_or_else(|_| Err(FAULT.to_owned()))).is_ok() {
+                waker();
+            }
+        });
+    }
+}

@@ -1,0 +1,171 @@
+//! Everything that the window shows, and the one way to change it: [`State::update`].
+//!
+//! Nothing here knows egui. Slow work runs as [`Job`]s, which [`State::tick`] starts and collects.
+
+mod camera;
+mod editor;
+mod files;
+mod job;
+mod message;
+mod navigate;
+mod playback;
+mod search;
+mod selection;
+mod session;
+mod shot;
+mod survey;
+mod tour;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use camera::{Camera, Move, Pose};
+use cfgscope_passes::{Progress, Tone};
+use cfgscope_scene::Theme;
+pub(crate) use editor::Editor;
+pub(crate) use files::Source;
+pub(crate) use job::{Job, Waker};
+pub(crate) use message::{Message, Navigate, Play};
+pub(crate) use selection::Details;
+pub(crate) use session::Session;
+pub(crate) use shot::{Shot, Split};
+pub(crate) use tour::{Tour, Verdict};
+
+use self::files::{Opened, Purpose};
+use crate::formats::lesson::Lesson;
+use crate::formats::settings::Settings;
+use crate::samples;
+use crate::view::Notice;
+
+pub(crate) struct State {
+    pub settings: Settings,
+    /// `None` if settings are not kept, or if the file must not be overwritten.
+    settings_path: Option<PathBuf>,
+    /// The theme in effect.
+    pub theme: Theme,
+    pub lessons: Vec<Arc<Lesson>>,
+    /// `None` on the start page.
+    pub session: Option<Session>,
+    pub tour: Option<Tour>,
+    /// What came of the last action, until it is dismissed.
+    pub notice: Option<Notice>,
+    pub is_presenting: bool,
+    /// A message that would drop unsaved edits, until the user has decided.
+    pub held: Option<Message>,
+    pub should_quit: bool,
+    opening: Job<Purpose, Opened>,
+    writing: Job<files::Writing, String>,
+    pub waker: Waker,
+}
+
+impl State {
+    pub(crate) fn new(settings_path: Option<PathBuf>, waker: Waker) -> Self {
+        let loaded = settings_path.as_deref().map_or(Ok(Settings::default()), Settings::load);
+        let complaint =
+            |error| format!("Settings are neither read nor saved, because of this: {error}");
+        Self {
+            notice: loaded
+                .as_ref()
+                .err()
+                .map(|error| Notice { tone: Tone::Warning, text: complaint(error) }),
+            settings_path: settings_path.filter(|_| loaded.is_ok()),
+            settings: loaded.unwrap_or_default(),
+            theme: Theme::default(),
+            lessons: samples::lessons().flatten().map(Arc::new).collect(),
+            session: None,
+            tour: None,
+            is_presenting: false,
+            held: None,
+            should_quit: false,
+            opening: Job::default(),
+            writing: Job::default(),
+            waker,
+        }
+    }
+
+    pub(crate) fn update(&mut self, message: Message) {
+        if message.drops_edits() && self.has_unsaved_edits() {
+            self.held = Some(message);
+            return;
+        }
+        match message {
+            Message::Open(source) => self.open(source),
+            Message::CompareWith(path) => self.compare_with(path),
+            Message::RunPipeline(pipeline) => self.run_pipeline(pipeline),
+            Message::Reload => self.reload(),
+            Message::Close => {
+                (self.session, self.tour, self.notice, self.is_presenting) =
+                    (None, None, None, false)
+            }
+            Message::Quit => self.should_quit = true,
+            Message::Cancel => self.cancel(),
+            Message::Dismiss => self.notice = None,
+            Message::Tell(notice) => self.notice = Some(notice),
+            Message::Export { path, form } => self.export(path, form),
+            Message::SaveView(path) => self.save_view(path),
+            Message::Edit(text) => self.edit(text),
+            Message::SaveEdits(path) => self.save_edits(path),
+            Message::KeepEdits => self.held = None,
+            Message::DiscardEdits => self.discard_edits(),
+            Message::SetSettings(settings) => {
+                self.settings = *settings;
+                self.save_settings();
+            }
+            Message::SetTheme(theme) => self.theme = theme,
+            Message::SetPresenting { is_presenting } => self.is_presenting = is_presenting,
+            Message::TurnTo(page) => self.turn_to(page),
+            Message::Answer(clicked) => self.answer(&clicked),
+            Message::EndLesson => self.tour = None,
+            message => self.session.iter_mut().for_each(|session| session.update(message.clone())),
+        }
+    }
+
+    /// Collects finished work, starts what the state now calls for, and moves animations on.
+    pub(crate) fn tick(&mut self, seconds: f64) {
+        self.collect_files();
+        self.cue_lesson();
+        if let Some(session) = &mut self.session {
+            let failure = session.work(&self.settings.tools, self.theme, &self.waker);
+            session.animate(seconds, self.settings.reduced_motion);
+            if let Some(text) = failure {
+                self.fail(text);
+            }
+        }
+    }
+
+    /// Whether the next frame will differ from this one even with no input.
+    pub(crate) fn is_moving(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_moving)
+    }
+
+    /// Whether any result is still awaited.
+    pub(crate) fn is_working(&self) -> bool {
+        self.opening.is_running()
+            || self.writing.is_running()
+            || self.session.as_ref().is_some_and(Session::is_working)
+    }
+
+    /// The slow work that the user is waiting for, and how far it is.
+    pub(crate) fn activity(&self) -> Option<(&'static str, &Progress)> {
+        let session = || self.session.as_ref()?.activity();
+        let opening = self.opening.progress().map(|progress| ("Opening", progress));
+        opening.or_else(|| Some(("Writing", self.writing.progress()?))).or_else(session)
+    }
+
+    pub(crate) fn save_settings(&mut self) {
+        if let Some(Err(error)) = self.settings_path.as_deref().map(|path| self.settings.save(path))
+        {
+            self.settings_path = None;
+            self.fail(format!("Settings could not be saved: {error}"));
+        }
+    }
+
+    fn cancel(&mut self) {
+        self.opening.abandon();
+        self.session.iter().for_each(Session::cancel);
+    }
+
+    fn fail(&mut self, text: String) {
+        self.notice = Some(Notice { tone: Tone::Error, text });
+    }
+}

@@ -1,0 +1,145 @@
+//! Selecting things and going to them.
+
+use cfgscope_ir::Name;
+use cfgscope_passes::Pass;
+use cfgscope_passes::check::{self, Finding};
+use cfgscope_scene::{Item, Picture};
+
+use super::session::Aim;
+use super::{Camera, Navigate, Session, Waker};
+use crate::document::Symptom;
+use crate::view::{Mode, Stage};
+
+impl Session {
+    pub(super) fn navigate(&mut self, navigate: Navigate) {
+        match navigate {
+            Navigate::Select(item) => self.select(item),
+            Navigate::JumpTo(item) => self.jump_to(item),
+            Navigate::Back => {
+                if let Some((pose, selection)) = self.trail.pop() {
+                    let main = self.shot.as_ref().map_or(0, |shot| shot.main);
+                    self.cameras[main].glide(pose);
+                    self.selection = selection;
+                }
+            }
+            Navigate::Activate(item) => self.activate(item),
+            Navigate::ShowFinding(finding) => self.show_finding(&finding),
+            Navigate::TraceFinding(finding) => {
+                if !self.stage().is_some_and(|stage| {
+                    stage.has_versions()
+                        || stage.mode.pass().is_some_and(|it| it.0 == Pass::Funclets)
+                }) {
+                    self.set_mode(Mode::of_pass(Pass::Funclets));
+                }
+                self.traced = Some(finding);
+            }
+            Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
+            Navigate::Camera { pane, motion } => self.cameras[pane].apply(motion),
+        }
+    }
+
+    fn with_cameras(&mut self, mut act: impl FnMut(&mut Camera, &Picture)) {
+        let panes = self.shot.iter().flat_map(|shot| &shot.panes);
+        self.cameras.iter_mut().zip(panes).for_each(|(camera, pane)| act(camera, &pane.picture));
+    }
+
+    fn select(&mut self, item: Option<Item>) {
+        self.selection = item;
+        let symbol = item.and_then(|item| self.stage()?.symbol(item));
+        if let Mode::Symbols { chosen, .. } = &mut self.view.mode
+            && symbol.is_some()
+        {
+            *chosen = symbol;
+        }
+    }
+
+    fn jump_to(&mut self, item: Item) {
+        let Some(shot) = &self.shot else { return };
+        self.trail.push((self.cameras[shot.main].destination(), self.selection));
+        if shot.picture().rect_of(item).is_none() && self.view.look.focus.is_some() {
+            // It lies outside the focus, which moves along.
+            let block = shot
+                .function()
+                .and_then(|function| Some(function.block(item.subject()?.block(function)?)));
+            if let (Some(focus), Some(block)) = (&mut self.view.look.focus, block) {
+                focus.block = block.name.raw().into_owned();
+                self.aim = Some(Aim::Toward(item));
+            }
+        }
+        self.selection = Some(item);
+        self.with_cameras(|camera, picture| {
+            picture.rect_of(item).into_iter().for_each(|target| camera.go_to(target))
+        });
+    }
+
+    fn activate(&mut self, item: Item) {
+        let Some(shot) = self.shot.clone() else { return };
+        let is_function =
+            |name: &Name| self.document.functions().iter().any(|function| function.name == *name);
+        if let Some(name) =
+            shot.order.stage.symbol(item).map(|raw| Name::named(&raw)).filter(is_function)
+        {
+            self.set_mode(Mode::of_pass(Pass::Funclets));
+            self.show_function(name);
+        } else if let Item::Fold(index) = item {
+            self.view
+                .look
+                .folds
+                .extract_if(.., |fold| shot.order.look.folds.get(index) == Some(fold))
+                .for_each(drop);
+            self.selection = None;
+        } else if let Some([from, to]) = shot.picture().ends_of(item) {
+            // Go to whichever end is out of sight.
+            let view = self.cameras[shot.main].visible();
+            let is_seen = |end| shot.picture().rect_of(end).is_some_and(|rect| rect.overlaps(view));
+            self.jump_to(if is_seen(to) && !is_seen(from) { from } else { to });
+        } else {
+            self.jump_to(item);
+        }
+    }
+
+    fn show_finding(&mut self, finding: &Finding) {
+        let Some(item) =
+            finding.subjects.first().copied().or(finding.block.map(Into::into)).map(Item::from)
+        else {
+            return;
+        };
+        if self.view.step == 0 || self.stage().is_some_and(|stage| stage.has_versions()) {
+            self.jump_to(item);
+        } else {
+            (self.view.step, self.selection, self.aim) = (0, Some(item), Some(Aim::Toward(item)));
+        }
+    }
+
+    /// Starts the search for a finding's step, once the stage is there.
+    pub(super) fn trace_finding(&mut self, waker: &Waker) {
+        let Some(stage) = self.stage().cloned() else { return };
+        let (Some(finding), step) = (self.traced.take(), self.view.step) else { return };
+        self.tracing.start((), waker, move |progress| {
+            let found = match stage.trace() {
+                Some(_) if stage.has_versions() => {
+                    first_appearance(&stage, step, &finding, || progress.is_cancelled())
+                }
+                Some(trace) => check::damage_step(&finding, trace),
+                None => None,
+            };
+            found
+                .ok_or_else(|| "No step of this pass touches what the finding is about.".to_owned())
+        });
+    }
+}
+
+/// The first version that has a finding like this one, which is of the version at `step`.
+fn first_appearance(
+    stage: &Stage,
+    step: usize,
+    finding: &Finding,
+    is_cancelled: impl Fn() -> bool,
+) -> Option<usize> {
+    let trace = stage.trace()?;
+    let symptom = |step: usize, finding: &Finding| Symptom::of(finding, &trace.step(step).function);
+    let wanted = symptom(step, finding);
+    let has_it =
+        |step: &usize| stage.findings(*step).iter().any(|other| symptom(*step, other) == wanted);
+    (0..step).take_while(|_| !is_cancelled()).find(has_it).or(Some(step))
+}

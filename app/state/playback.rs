@@ -1,0 +1,161 @@
+//! Moving through the steps, and the animation from one picture to the next.
+
+use std::sync::Arc;
+
+use cfgscope_scene::Item;
+use kurbo::Rect;
+
+use super::session::Aim;
+use super::{Play, Session, Shot};
+
+/// In seconds, at normal speed.
+const STEP_ANIMATION: f64 = 0.9;
+const QUICK_ANIMATION: f64 = 0.25;
+const PAUSE: f64 = 1.0;
+
+pub(crate) struct Playback {
+    pub is_playing: bool,
+    pub speed: f64,
+    /// What the animation starts from.
+    pub previous: Option<Arc<Shot>>,
+    /// From 0 to 1.
+    pub t: f64,
+    duration: f64,
+    /// How long the current step has stood still.
+    rested: f64,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self {
+            is_playing: false,
+            speed: 1.0,
+            previous: None,
+            t: 1.0,
+            duration: QUICK_ANIMATION,
+            rested: 0.0,
+        }
+    }
+}
+
+impl Session {
+    pub(super) fn play(&mut self, play: Play) {
+        let Some(stage) = self.stage().cloned() else { return };
+        let (step, segment) = (self.view.step, stage.segment_at(self.view.step));
+        let target = match play {
+            Play::Step(by) => step.saturating_add_signed(by),
+            Play::GoTo(step) => step,
+            Play::NextPhase => stage.segments[segment].steps.end,
+            Play::PreviousPhase => {
+                stage.segments[stage.segment_at(step.saturating_sub(1))].steps.start
+            }
+            Play::SetSpeed(speed) => return self.playback.speed = speed,
+            Play::Toggle => {
+                self.playback.is_playing ^= true;
+                self.playback.rested = PAUSE;
+                if self.playback.is_playing && step == stage.last_step() {
+                    self.view.step = 0;
+                }
+                return;
+            }
+        };
+        self.view.step = target.min(stage.last_step());
+        self.playback.is_playing = false;
+    }
+
+    /// Puts a finished shot on screen.
+    pub(super) fn show(&mut self, shot: Arc<Shot>) {
+        let old = self.shot.replace(shot.clone());
+        let old = old.filter(|old| {
+            Arc::ptr_eq(&old.order.stage, &shot.order.stage) && old.panes.len() == shot.panes.len()
+        });
+        let stride = old.as_ref().map_or(0, |old| old.order.step.abs_diff(shot.order.step));
+        // An aim is for the picture that was asked for, not for one that was already on its way.
+        let is_current = (shot.order.step, shot.order.split, &shot.order.look)
+            == (self.view.step, self.split, &self.view.look);
+        let aim = self.aim.take_if(|_| is_current);
+        for pane in 0..shot.panes.len() {
+            self.aim_camera(pane, &shot, old.as_deref(), aim);
+        }
+        let is_new_look = old.as_ref().is_some_and(|old| old.order.look != shot.order.look);
+        if stride > 0 || is_new_look || old.is_none() {
+            let playback = &mut self.playback;
+            let is_unhurried = stride == 1 && playback.t > 0.5;
+            playback.duration =
+                if is_unhurried { STEP_ANIMATION / playback.speed } else { QUICK_ANIMATION };
+            (playback.t, playback.rested) = (if old.is_some() { 0.0 } else { 1.0 }, 0.0);
+            playback.previous = old;
+        }
+    }
+
+    fn aim_camera(&mut self, pane: usize, shot: &Shot, old: Option<&Shot>, aim: Option<Aim>) {
+        let (picture, camera) = (&shot.panes[pane].picture, &mut self.cameras[pane]);
+        let place = |item: &Item| picture.rect_of(*item);
+        let subject = || shot.subjects.iter().find_map(place);
+        match aim {
+            Some(Aim::Afresh) => {
+                let first = picture.diagram().nodes.first().and_then(|node| place(&node.item));
+                camera.open(picture.bounds(), subject().or(first));
+            }
+            Some(Aim::At(pose)) => camera.jump(pose),
+            Some(Aim::Toward(item)) => {
+                if camera.is_fitted() || old.is_none() {
+                    camera.fit(picture.bounds());
+                }
+                place(&item).into_iter().for_each(|target| camera.go_to(target));
+            }
+            None if camera.is_fitted() => camera.fit(picture.bounds()),
+            None => {
+                let Some(old) = old else { return };
+                let before = &old.panes[pane].picture;
+                let shift =
+                    |item: Item| Some(place(&item)?.origin() - before.rect_of(item)?.origin());
+                let is_in_view = |rect: Rect| rect.overlaps(camera.visible());
+                let selected =
+                    self.selection.filter(|item| before.rect_of(*item).is_some_and(is_in_view));
+                let middle = || before.hit(camera.pose.center, camera.pose.zoom)?.node;
+                if let Some(shift) = selected.or_else(middle).and_then(shift) {
+                    camera.follow(shift);
+                }
+                if old.order.step != shot.order.step {
+                    subject().into_iter().for_each(|target| camera.reveal(target));
+                }
+            }
+        }
+    }
+
+    pub(super) fn animate(&mut self, seconds: f64, is_reduced: bool) {
+        for camera in &mut self.cameras {
+            if is_reduced { camera.arrive() } else { camera.tick(seconds) }
+        }
+        let playback = &mut self.playback;
+        playback.t =
+            if is_reduced { 1.0 } else { (playback.t + seconds / playback.duration).min(1.0) };
+        if playback.t < 1.0 {
+            return;
+        }
+        playback.previous = None;
+        let Some(shot) = self
+            .shot
+            .as_ref()
+            .filter(|shot| playback.is_playing && shot.order.step == self.view.step)
+        else {
+            return;
+        };
+        playback.rested += seconds * playback.speed;
+        if self.view.step >= shot.order.stage.last_step() {
+            playback.is_playing = false;
+        } else if playback.rested >= PAUSE + if is_reduced { STEP_ANIMATION } else { 0.0 } {
+            self.view.step += 1;
+            // Two runs stop where they part.
+            let parting = shot.order.stage.rival.as_ref().and_then(|rival| rival.parting);
+            playback.is_playing = parting != Some(self.view.step);
+        }
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.playback.is_playing
+            || self.playback.t < 1.0
+            || self.cameras.iter().any(|camera| camera.is_gliding())
+    }
+}

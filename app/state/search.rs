@@ -1,0 +1,92 @@
+//! Search over the blocks, values and text of the step on screen.
+
+use std::sync::Arc;
+
+use cfgscope_ir::{Function, demangle};
+use cfgscope_passes::Subject;
+use cfgscope_scene::{Diagram, Item};
+
+use super::{Job, Shot, Waker};
+
+#[derive(Default)]
+pub(crate) struct Search {
+    pub text: String,
+    /// Blocks first, then definitions, then any other line, each in layout order.
+    pub matches: Vec<Match>,
+    job: Job<(String, Arc<Shot>), Vec<Match>>,
+}
+
+pub(crate) struct Match {
+    pub item: Item,
+    pub text: String,
+}
+
+impl Search {
+    pub(super) fn work(&mut self, shot: Option<&Arc<Shot>>, waker: &Waker) {
+        if let Some(Ok(matches)) = self.job.poll() {
+            self.matches = matches;
+        }
+        let Some(shot) = shot.filter(|_| !self.text.trim().is_empty()) else {
+            (self.matches, self.job) = Default::default();
+            return;
+        };
+        let is_same_step = |old: &Shot| {
+            Arc::ptr_eq(&old.order.stage, &shot.order.stage) && old.order.step == shot.order.step
+        };
+        if !self.job.is_running()
+            && !self.job.key().is_some_and(|(text, old)| *text == self.text && is_same_step(old))
+        {
+            let (query, shot) = (self.text.trim().to_lowercase(), shot.clone());
+            self.job.start((self.text.clone(), shot.clone()), waker, move |_| {
+                Ok(shot.function().map_or_else(
+                    || in_diagram(shot.picture().diagram(), &query),
+                    |it| in_function(it, &query),
+                ))
+            });
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.job.is_running()
+    }
+}
+
+fn in_function(function: &Function, query: &str) -> Vec<Match> {
+    let has = |text: &str| text.to_lowercase().contains(query);
+    // Lower ranks come first. A name that is the whole query beats one that only holds it.
+    let rank = |name: &str, base: u8| {
+        has(name).then(|| {
+            base - u8::from(name[1..].eq_ignore_ascii_case(query.trim_start_matches('%'))) * 2
+        })
+    };
+    let mut found: Vec<(u8, Subject, String)> = Vec::new();
+    for block in function.blocks() {
+        let name = function.show_block(block.id);
+        found.extend(rank(&name, 2).map(|rank| (rank, block.id.into(), name)));
+        for inst in &block.insts {
+            let line = function.show_inst(inst);
+            let defines = || {
+                function
+                    .value(inst.id)
+                    .name
+                    .as_ref()
+                    .and_then(|_| rank(&function.show_local(inst.id), 3))
+            };
+            let calls = || {
+                inst.callee_name()
+                    .and_then(|name| demangle(name.as_str()))
+                    .is_some_and(|name| has(&name))
+            };
+            if has(&line) || calls() {
+                found.push((defines().unwrap_or(4), inst.id.into(), line));
+            }
+        }
+    }
+    found.sort_by_key(|(rank, ..)| *rank);
+    found.into_iter().map(|(_, subject, text)| Match { item: subject.into(), text }).collect()
+}
+
+fn in_diagram(diagram: &Diagram, query: &str) -> Vec<Match> {
+    let nodes = diagram.nodes.iter().filter(|node| node.title.to_lowercase().contains(query));
+    nodes.map(|node| Match { item: node.item, text: node.title.clone() }).collect()
+}

@@ -1,0 +1,144 @@
+//! What there is to say about the selected block, edge or value.
+
+use cfgscope_ir::{BlockId, Edge, Function};
+use cfgscope_passes::analysis::explain_colors;
+use cfgscope_passes::{Annotations, Mark, Row, Step, Subject, Table, Trace};
+
+use crate::view::{Fold, Spot};
+
+/// How many of the steps that concern the selection are listed.
+const HISTORY_LIMIT: usize = 200;
+
+pub(crate) struct Details {
+    pub title: String,
+    /// The raw name of its block, if the step has it.
+    pub block: Option<String>,
+    /// Where a note on it would go.
+    pub spot: Option<Spot>,
+    pub tables: Vec<Table>,
+    /// The steps that concern it, with their titles.
+    pub history: Vec<(usize, String)>,
+    /// The funclets, loops and regions around it, innermost first.
+    pub folds: Vec<Fold>,
+}
+
+/// The details, and the marks that show them on the graph. `overlays` gives the foldable groups.
+pub(super) fn describe(
+    trace: &Trace,
+    step: usize,
+    selection: Subject,
+    overlays: &Annotations,
+) -> (Details, Vec<Mark>) {
+    let (function, reason) = (&trace.step(step).function, &trace.step(step).reason);
+    let block = selection.block(function);
+    let mut about = reason.explain(function, selection);
+    if let (Subject::Block(_), Some(block)) = (selection, block)
+        && has_funclets(function)
+    {
+        about.merge(explain_colors(function, block));
+    }
+    about.tables.extend(
+        block
+            .into_iter()
+            .flat_map(|_| links(function, selection))
+            .filter(|table| !table.rows.is_empty()),
+    );
+    let concerns =
+        |step: &Step| step.subjects().into_iter().any(|subject| is_part_of(subject, selection));
+    let history =
+        trace.steps().iter().enumerate().filter(|(_, step)| concerns(step)).take(HISTORY_LIMIT);
+    let details = Details {
+        title: title(function, selection).unwrap_or_else(|| "Not in this step".into()),
+        block: block.map(|block| function.block(block).name.raw().into_owned()),
+        spot: Spot::of(function, selection),
+        tables: about.tables,
+        history: history.map(|(index, step)| (index, step.narration().title)).collect(),
+        folds: block
+            .map(|block| folds_around(trace.step(step), block, overlays))
+            .unwrap_or_default(),
+    };
+    (details, about.marks)
+}
+
+fn has_funclets(function: &Function) -> bool {
+    function.global().outline().is_some_and(|outline| outline.funclets > 0)
+}
+
+fn is_part_of(subject: Subject, selection: Subject) -> bool {
+    match (subject, selection) {
+        (Subject::Edge(edge), Subject::Block(block)) => edge.from == block,
+        (Subject::PhiEntry { phi, .. }, Subject::Value(value)) => phi == value,
+        _ => subject == selection,
+    }
+}
+
+fn title(function: &Function, selection: Subject) -> Option<String> {
+    let block = function.show_block(selection.block(function)?);
+    Some(match selection {
+        Subject::Block(_) => format!("Block {block}"),
+        Subject::Edge(edge) => {
+            format!("Edge {block} → {}", function.show_block(function.target(edge)?))
+        }
+        Subject::Value(id) | Subject::PhiEntry { phi: id, .. } => match function.value(id).name {
+            Some(_) => format!("Value {}", function.show_local(id)),
+            None => format!("Instruction in {block}"),
+        },
+    })
+}
+
+/// Rows that lead away from the selection: along edges, or to uses.
+fn links(function: &Function, selection: Subject) -> Vec<Table> {
+    let row = |block: BlockId| Row::new([function.show_block(block)]).about(block);
+    match selection {
+        Subject::Block(id) => {
+            let sources = function
+                .blocks()
+                .filter(|block| block.successors().contains(&id))
+                .map(|block| row(block.id));
+            let targets = function.block(id).successors().iter().copied().map(row);
+            vec![Table::new("Comes from", &[], sources), Table::new("Goes to", &[], targets)]
+        }
+        Subject::Edge(edge @ Edge { from, .. }) => {
+            vec![Table::new(
+                "Ends",
+                &[],
+                [Some(from), function.target(edge)].into_iter().flatten().map(row),
+            )]
+        }
+        Subject::Value(id) | Subject::PhiEntry { phi: id, .. } => {
+            let users = function.insts().filter(|(_, inst)| inst.locals().any(|used| used == id));
+            let rows = users.map(|(block, inst)| {
+                Row::new([function.show_block(block), function.show_inst(inst)]).about(inst.id)
+            });
+            vec![Table::new("Uses", &[], rows)]
+        }
+    }
+}
+
+fn folds_around(step: &Step, block: BlockId, overlays: &Annotations) -> Vec<Fold> {
+    const LEVELS: usize = 4;
+    let function = &step.function;
+    let innermost = overlays.groups.iter().position(|group| group.blocks.contains(&block));
+    let groups =
+        std::iter::successors(innermost, |index| overlays.groups[*index].parent).take(LEVELS);
+    let group = |index: usize| {
+        Fold::of(function, overlays.groups[index].label.clone(), overlays.blocks_within(index))
+    };
+    let mut folds: Vec<Fold> = groups.map(group).collect();
+    if has_funclets(function) {
+        let coloring = step.coloring();
+        for head in coloring.colors(block).iter().take(LEVELS) {
+            let members = function
+                .blocks()
+                .map(|block| block.id)
+                .filter(|id| coloring.colors(*id).contains(head));
+            folds.push(Fold::of(
+                function,
+                format!("funclet {}", function.show_block(*head)),
+                members,
+            ));
+        }
+    }
+    folds.retain(|fold| fold.blocks.len() > 1);
+    folds
+}

@@ -1,0 +1,299 @@
+//! One open document, and the work that turns its view into pictures.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use cfgscope_ir::Name;
+use cfgscope_passes::check::Finding;
+use cfgscope_passes::{Progress, Subject};
+use cfgscope_scene::{Item, Theme};
+
+use super::playback::Playback;
+use super::search::Search;
+use super::shot::Order;
+use super::survey::Survey;
+use super::{Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
+use crate::document::Document;
+use crate::host::{Tools, Watch};
+use crate::view::{Look, Mode, Stage, View};
+
+pub(crate) struct Session {
+    pub document: Arc<Document>,
+    /// The files that it came from, which are watched.
+    pub files: Vec<PathBuf>,
+    /// What is asked for. [`Self::shot`] is what is shown, and may lag behind.
+    pub view: View,
+    pub split: Split,
+    pub selection: Option<Item>,
+    pub shot: Option<Arc<Shot>>,
+    /// One per pane.
+    pub cameras: [Camera; 2],
+    pub playback: Playback,
+    pub search: Search,
+    pub survey: Survey,
+    pub is_editing: bool,
+    pub editor: Option<Editor>,
+    /// Where the camera was before each jump, and what was selected.
+    pub trail: Vec<(Pose, Option<Item>)>,
+    /// What the camera does when the next picture arrives.
+    pub(super) aim: Option<Aim>,
+    /// A finding whose step is to be looked for, and the search for it.
+    pub(super) traced: Option<Box<Finding>>,
+    pub(super) tracing: Job<(), usize>,
+    /// The stage for the view, once it is built.
+    stage: Option<Arc<Stage>>,
+    staging: Job<Staging, Stage>,
+    shooting: Job<Order, Shot>,
+    other_looks: BTreeMap<Name, Look>,
+    file_changed: Arc<AtomicBool>,
+    _watches: Vec<Watch>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Aim {
+    Afresh,
+    At(Pose),
+    Toward(Item),
+}
+
+/// What a stage is built from.
+#[derive(Clone)]
+struct Staging {
+    document: Arc<Document>,
+    function: Option<Name>,
+    mode: Mode,
+}
+
+impl Session {
+    pub(super) fn new(
+        document: Arc<Document>,
+        view: View,
+        pose: Option<Pose>,
+        files: Vec<PathBuf>,
+        waker: &Waker,
+    ) -> Self {
+        let file_changed = Arc::new(AtomicBool::new(false));
+        let watch = |path: &PathBuf| {
+            let (changed, waker) = (file_changed.clone(), waker.clone());
+            let on_change = move || {
+                changed.store(true, Ordering::Relaxed);
+                waker();
+            };
+            // A file that cannot be watched can still be reloaded by hand.
+            Watch::new(path, on_change).ok()
+        };
+        Self {
+            _watches: files.iter().filter_map(watch).collect(),
+            split: Split::suiting(&view.mode),
+            document,
+            files,
+            view,
+            selection: None,
+            shot: None,
+            cameras: Default::default(),
+            playback: Playback::default(),
+            search: Search::default(),
+            survey: Survey::default(),
+            is_editing: false,
+            editor: None,
+            trail: Vec::new(),
+            aim: Some(pose.map_or(Aim::Afresh, Aim::At)),
+            traced: None,
+            tracing: Job::default(),
+            stage: None,
+            staging: Job::default(),
+            shooting: Job::default(),
+            other_looks: BTreeMap::new(),
+            file_changed,
+        }
+    }
+
+    /// The stage for the view as it is now, unless that is still being built.
+    pub(crate) fn stage(&self) -> Option<&Arc<Stage>> {
+        self.stage.as_ref().filter(|_| self.is_staged())
+    }
+
+    pub(crate) fn selected_subject(&self) -> Option<Subject> {
+        self.selection?.subject()
+    }
+
+    pub(super) fn take_file_change(&self) -> bool {
+        self.file_changed.swap(false, Ordering::Relaxed)
+    }
+
+    pub(super) fn reloaded(&mut self, document: Arc<Document>) {
+        self.document = document;
+        self.refresh_editor();
+    }
+
+    pub(super) fn update(&mut self, message: Message) {
+        match message {
+            Message::ShowFunction(name) => self.show_function(name),
+            Message::SetMode(mode) => self.set_mode(mode),
+            Message::SetLook(look) => {
+                if look.focus != self.view.look.focus {
+                    self.aim = Some(
+                        self.selection
+                            .filter(|_| look.focus.is_none())
+                            .map_or(Aim::Afresh, Aim::Toward),
+                    );
+                }
+                self.view.look = look;
+            }
+            Message::SetSplit(split) => (self.split, self.aim) = (split, Some(Aim::Afresh)),
+            Message::SetEditing { is_editing } => {
+                self.is_editing = is_editing;
+                self.refresh_editor();
+            }
+            Message::Search(text) => self.search.text = text,
+            Message::Play(play) => self.play(play),
+            Message::Navigate(navigate) => self.navigate(navigate),
+            _ => {}
+        }
+    }
+
+    pub(super) fn show_function(&mut self, name: Name) {
+        if let Mode::Symbols { chosen, .. } = &mut self.view.mode {
+            *chosen = Some(name.raw().into_owned());
+        }
+        if self.view.function.as_ref() != Some(&name) {
+            self.switch_look(&name);
+            self.view.function = Some(name);
+            self.start_over();
+            self.refresh_editor();
+        }
+    }
+
+    /// Folds, focus and notes belong to one function, and wait for the user's return to it.
+    fn switch_look(&mut self, function: &Name) {
+        let Look { folds, focus, notes, .. } =
+            self.other_looks.remove(function).unwrap_or_default();
+        let look = Look { folds, focus, notes, ..self.view.look.clone() };
+        let old = std::mem::replace(&mut self.view.look, look);
+        self.other_looks.extend(self.view.function.clone().map(|name| (name, old)));
+    }
+
+    pub(super) fn set_mode(&mut self, mode: Mode) {
+        if mode == self.view.mode {
+            return;
+        }
+        let is_same_picture =
+            matches!((&mode, &self.view.mode), (Mode::Symbols { .. }, Mode::Symbols { .. }));
+        let step = self.view.step;
+        self.split = Split::suiting(&mode);
+        self.view.mode = mode;
+        self.start_over();
+        if is_same_picture {
+            self.view.step = step;
+        }
+    }
+
+    fn start_over(&mut self) {
+        (self.view.step, self.selection, self.aim) = (0, None, Some(Aim::Afresh));
+        self.playback.is_playing = false;
+        self.trail.clear();
+        self.tracing.abandon();
+    }
+
+    fn is_staged(&self) -> bool {
+        self.staging.key().is_some_and(|key| {
+            // A stage that was asked for no function has chosen the one that the view now names.
+            let function = key
+                .function
+                .as_ref()
+                .or_else(|| Some(&key.document.function(self.stage.as_ref()?.function?).name));
+            Arc::ptr_eq(&key.document, &self.document)
+                && key.mode == self.view.mode
+                && function == self.view.function.as_ref()
+        })
+    }
+
+    /// Collects results and starts whatever is out of date. Gives a failure's message.
+    pub(super) fn work(&mut self, tools: &Tools, theme: Theme, waker: &Waker) -> Option<String> {
+        let mut failure = self.work_on_stage(tools, waker).err();
+        match self.tracing.poll() {
+            Some(Ok(step)) => self.view.step = step,
+            Some(Err(error)) => failure = Some(error),
+            None => {}
+        }
+        match self.shooting.poll() {
+            // A picture of a stage that has since been replaced is of no use.
+            Some(Ok(shot))
+                if self.stage().is_some_and(|stage| Arc::ptr_eq(stage, &shot.order.stage)) =>
+            {
+                self.show(Arc::new(shot))
+            }
+            Some(Err(error)) => failure = Some(error),
+            _ => {}
+        }
+        if let Some(stage) = self.stage().cloned() {
+            self.view.step = self.view.step.min(stage.last_step());
+            let (step, look, selection) =
+                (self.view.step, self.view.look.clone(), self.selected_subject());
+            let order = Order { stage, step, look, theme, selection, split: self.split };
+            // One picture at a time, and then the latest, so that scrubbing never builds a queue.
+            if !self.shooting.is_running() && self.shooting.key() != Some(&order) {
+                self.shooting.start(order.clone(), waker, |_| Ok(Shot::take(order)));
+            }
+            self.survey.work(&self.document, waker);
+        }
+        self.search.work(self.shot.as_ref(), waker);
+        self.trace_finding(waker);
+        failure
+    }
+
+    fn work_on_stage(&mut self, tools: &Tools, waker: &Waker) -> Result<(), String> {
+        if !self.is_staged() {
+            let key = Staging {
+                document: self.document.clone(),
+                function: self.view.function.clone(),
+                mode: self.view.mode.clone(),
+            };
+            let (Staging { document, function, mode }, tools) = (key.clone(), tools.clone());
+            self.stage = None;
+            self.staging.start(key, waker, move |progress| {
+                Stage::build(&document, function.as_ref(), &mode, &tools, progress)
+                    .map_err(|error| error.to_string())
+            });
+        }
+        if let Some(stage) = self.staging.poll().transpose()? {
+            if self.view.function.is_none() {
+                self.view.function =
+                    stage.function.map(|id| self.document.function(id).name.clone());
+            }
+            // Ids mean nothing in another version of the text.
+            if self
+                .shot
+                .as_ref()
+                .is_some_and(|shot| !Arc::ptr_eq(&shot.order.stage.document, &stage.document))
+            {
+                self.selection = None;
+                self.trail.clear();
+            }
+            self.stage = Some(Arc::new(stage));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_working(&self) -> bool {
+        let is_running =
+            self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();
+        is_running || !self.is_staged() || self.search.is_running() || self.survey.is_running()
+    }
+
+    pub(super) fn activity(&self) -> Option<(&'static str, &Progress)> {
+        let work = [
+            ("Tracing", self.staging.progress()),
+            ("Searching", self.tracing.progress()),
+            ("Drawing", self.shooting.progress()),
+        ];
+        work.into_iter().find_map(|(what, progress)| Some((what, progress?)))
+    }
+
+    pub(super) fn cancel(&self) {
+        self.staging.cancel();
+        self.tracing.cancel();
+    }
+}

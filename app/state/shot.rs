@@ -1,0 +1,195 @@
+//! Everything that the panels show of one step, made in one go off the window's thread.
+
+use std::sync::Arc;
+
+use cfgscope_ir::{BlockId, Function, Opcode};
+use cfgscope_passes::analysis::funclet_tree;
+use cfgscope_passes::check::Finding;
+use cfgscope_passes::{Annotations, Subject, Table};
+use cfgscope_scene::{Changes, Ink, Item, Listing, Options, Picture, Scene, Theme};
+
+use super::selection::{self, Details};
+use crate::view::{Look, Mode, Stage};
+
+/// What the second canvas shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Split {
+    #[default]
+    Off,
+    PreviousStep,
+    Input,
+    /// The last step.
+    Result,
+    /// The same step, with no overlays and nothing folded.
+    Plain,
+    /// The other run of a replay or of a behaviour comparison.
+    Rival,
+}
+
+#[derive(Clone)]
+pub(crate) struct Order {
+    pub stage: Arc<Stage>,
+    pub step: usize,
+    pub look: Look,
+    pub theme: Theme,
+    pub selection: Option<Subject>,
+    pub split: Split,
+}
+
+pub(crate) struct Shot {
+    pub order: Order,
+    /// One, or two from left to right.
+    pub panes: Vec<Pane>,
+    /// The pane that shows the step itself.
+    pub main: usize,
+    pub subjects: Vec<Item>,
+    /// The pass's state, and the overlays' tables.
+    pub tables: Vec<Table>,
+    pub listing: Option<Listing>,
+    pub funclets: Vec<FuncletRow>,
+    pub findings: Arc<[Finding]>,
+    pub details: Option<Details>,
+}
+
+pub(crate) struct Pane {
+    /// Empty for a lone pane.
+    pub title: String,
+    pub picture: Arc<Picture>,
+}
+
+pub(crate) struct FuncletRow {
+    pub head: BlockId,
+    pub name: String,
+    pub opcode: Option<Opcode>,
+    pub depth: usize,
+    pub ink: Ink,
+}
+
+impl Split {
+    pub(super) fn suiting(mode: &Mode) -> Self {
+        let has_two_runs = *mode == Mode::Behaviour
+            || mode.pass().is_some_and(|(_, options)| options.replay.is_some());
+        if has_two_runs { Self::Rival } else { Self::Off }
+    }
+}
+
+impl PartialEq for Order {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.stage, &other.stage)
+            && (self.step, self.theme, self.selection, self.split)
+                == (other.step, other.theme, other.selection, other.split)
+            && self.look == other.look
+    }
+}
+
+impl Shot {
+    pub(super) fn take(order: Order) -> Self {
+        let (stage, step) = (order.stage.clone(), order.step);
+        let mut shot = Self {
+            subjects: stage.subjects(step),
+            findings: stage.findings(step),
+            order,
+            panes: Vec::new(),
+            main: 0,
+            tables: Vec::new(),
+            listing: None,
+            funclets: Vec::new(),
+            details: None,
+        };
+        match stage.scene() {
+            Some(scene) => shot.fill_from(scene),
+            None => {
+                let picture = stage.picture(step, &shot.order.look, shot.order.theme);
+                shot.tables.clone_from(&picture.diagram().tables);
+                shot.panes.push(Pane { title: String::new(), picture });
+            }
+        }
+        shot
+    }
+
+    /// The picture of the step itself.
+    pub(crate) fn picture(&self) -> &Arc<Picture> {
+        &self.panes[self.main].picture
+    }
+
+    pub(crate) fn function(&self) -> Option<&Function> {
+        Some(&self.order.stage.trace()?.step(self.order.step).function)
+    }
+
+    fn fill_from(&mut self, scene: &Scene) {
+        let Order { step, selection, .. } = self.order;
+        let (trace, mut options) = (scene.trace(), self.order.options(scene, step));
+        self.tables = trace.step(step).facts().tables;
+        self.tables.extend(options.annotations.tables.iter().cloned());
+        if let Some(selection) = selection {
+            let (details, marks) =
+                selection::describe(trace, step, selection, &options.annotations);
+            Arc::make_mut(&mut options.annotations)
+                .merge(Annotations { marks, ..Annotations::default() });
+            self.details = Some(details);
+        }
+        (self.panes, self.main) = self.order.panes(scene, options);
+        self.listing = Some(scene.listing(step));
+
+        let function = &trace.step(step).function;
+        let tree = funclet_tree(function);
+        let inks = scene.funclet_inks(step, tree.iter().map(|funclet| funclet.head));
+        let rows = tree.into_iter().zip(inks).map(|(funclet, ink)| {
+            let name = function.block(funclet.head).name.raw().into_owned();
+            FuncletRow {
+                head: funclet.head,
+                name,
+                opcode: funclet.opcode,
+                depth: funclet.depth,
+                ink,
+            }
+        });
+        self.funclets = rows.collect();
+    }
+}
+
+impl Order {
+    fn options(&self, scene: &Scene, step: usize) -> Options {
+        self.stage.options(scene, step, &self.look, self.theme, self.selection)
+    }
+
+    /// The panes, and which of them shows this step, whose options are given.
+    fn panes(&self, scene: &Scene, options: Options) -> (Vec<Pane>, usize) {
+        let step = self.step;
+        let pane = |title: &str, picture| Pane { title: title.to_owned(), picture };
+        let marked = |step, changes, options| scene.picture(step, &Options { changes, ..options });
+        let beside_earlier = |title, earlier| {
+            let before = marked(earlier, Changes::Until(step), self.options(scene, earlier));
+            (
+                vec![
+                    pane(title, before),
+                    pane("This step", marked(step, Changes::Since(earlier), options.clone())),
+                ],
+                1,
+            )
+        };
+        let beside = |titles: [&str; 2], other| {
+            (vec![pane(titles[0], scene.picture(step, &options)), pane(titles[1], other)], 0)
+        };
+        match (self.split, &self.stage.rival) {
+            (Split::PreviousStep, _) => beside_earlier("Before", step.saturating_sub(1)),
+            (Split::Input, _) => beside_earlier("Input", 0),
+            (Split::Result, _) => {
+                let last = self.stage.last_step();
+                beside(
+                    ["This step", "Result"],
+                    marked(last, Changes::Since(step), self.options(scene, last)),
+                )
+            }
+            (Split::Plain, _) => beside(
+                ["This view", "Plain"],
+                scene.picture(step, &Options { theme: self.theme, ..Options::default() }),
+            ),
+            (Split::Rival, Some(rival)) => beside(
+                rival.titles,
+                rival.scene().picture(step, &self.options(rival.scene(), step)),
+            ),
+            (Split::Off | Split::Rival, _) => (vec![pane("", scene.picture(step, &options))], 0),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The badges of the function list, and the findings outside any function.
+
+use std::sync::Arc;
+
+use cfgscope_ir::demangle_short;
+use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::{Progress, Tone};
+
+use super::{Job, Waker};
+use crate::document::{Document, FunctionInfo, Kind};
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// In the order of the document's functions. Empty until the survey is done.
+    pub badges: Vec<Badges>,
+    /// Errors first.
+    pub module_findings: Vec<Finding>,
+    job: Job<Arc<Document>, (Vec<Badges>, Vec<Finding>)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Badges {
+    /// The demangled name with no parameters.
+    pub short_name: Option<String>,
+    errors: usize,
+    warnings: usize,
+    /// What funclet preparation will do, in a word each.
+    work: Vec<&'static str>,
+}
+
+impl Badges {
+    /// The most pressing first.
+    pub(crate) fn words(&self) -> impl Iterator<Item = (String, Tone)> {
+        let counted =
+            [(self.errors, "error", Tone::Error), (self.warnings, "warning", Tone::Warning)];
+        let counted = counted.into_iter().filter(|(count, ..)| *count > 0);
+        let counted = counted.map(|(count, noun, tone)| {
+            (format!("{count} {noun}{}", if count == 1 { "" } else { "s" }), tone)
+        });
+        counted.chain(self.work.iter().map(|word| ((*word).to_owned(), Tone::Focus)))
+    }
+}
+
+impl Survey {
+    pub(super) fn work(&mut self, document: &Arc<Document>, waker: &Waker) {
+        if !self.job.key().is_some_and(|surveyed| Arc::ptr_eq(surveyed, document)) {
+            (self.badges, self.module_findings) = Default::default();
+            let document = document.clone();
+            self.job
+                .start(document.clone(), waker, move |progress| Ok(survey(&document, progress)));
+        }
+        if let Some(Ok(result)) = self.job.poll() {
+            (self.badges, self.module_findings) = result;
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.job.is_running()
+    }
+}
+
+fn survey(document: &Document, progress: &Progress) -> (Vec<Badges>, Vec<Finding>) {
+    let functions = document.functions().iter().take_while(|_| !progress.is_cancelled());
+    let mut findings = if document.kind() == Kind::Log {
+        Vec::new()
+    } else {
+        check::module(&document.source().module)
+    };
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    (functions.map(|function| badges(document, function)).collect(), findings)
+}
+
+fn badges(document: &Document, function: &FunctionInfo) -> Badges {
+    let short_name = demangle_short(function.name.as_str());
+    let Ok(body) = document.body(function.id) else {
+        return Badges { short_name, ..Badges::default() };
+    };
+    let findings = body.findings();
+    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    Badges {
+        short_name,
+        errors: count(Severity::Error),
+        warnings: count(Severity::Warning),
+        work: Vec::new(),
+    }
+}

@@ -1,0 +1,235 @@
+//! The graph: drawing it, moving around in it, and pointing at things.
+
+use std::sync::Arc;
+
+use cfgscope_passes::Subject;
+use cfgscope_scene::{Frame, Hit, Ink, Item, Picture};
+use eframe::egui::{
+    self, Align, Align2, CursorIcon, FontId, Layout, Rect, Response, Role, Sense, Stroke, Ui,
+    UiBuilder, vec2,
+};
+use kurbo::{Size, Vec2};
+
+use super::keys::Command;
+use super::paint::Projection;
+use super::{Panels, prose, style, widgets};
+use crate::state::{Message, Move, Navigate, Session, Shot};
+
+const PANE_TITLE: f32 = 28.0;
+/// How much one point of wheel travel zooms.
+const WHEEL_ZOOM: f64 = 0.0035;
+
+fn vector(vector: egui::Vec2) -> Vec2 {
+    Vec2::new(vector.x.into(), vector.y.into())
+}
+
+impl Panels<'_> {
+    pub(super) fn canvases(&mut self, ui: &mut Ui, session: &Session) {
+        let (mut area, count) = (
+            ui.available_rect_before_wrap(),
+            session.shot.as_ref().map_or(1, |shot| shot.panes.len()),
+        );
+        let footer = area.with_min_y(area.bottom() - 30.0);
+        area.max.y = footer.top();
+        for pane in 0..count {
+            let width = area.width() / count as f32;
+            let mut rect = Rect::from_min_size(
+                area.min + vec2(width * pane as f32, 0.0),
+                vec2(width, area.height()),
+            );
+            if let Some(shot) = session.shot.as_ref().filter(|_| count > 1) {
+                let (painter, at) =
+                    (ui.painter(), rect.center_top() + vec2(0.0, PANE_TITLE / 2.0 + 2.0));
+                painter.text(
+                    at,
+                    Align2::CENTER_CENTER,
+                    &shot.panes[pane].title,
+                    FontId::proportional(15.0),
+                    style::ink(self.theme, Ink::Plain),
+                );
+                painter.vline(
+                    area.center().x,
+                    area.y_range(),
+                    Stroke::new(1.0, style::shade(self.theme, 0.3)),
+                );
+                rect.min.y += PANE_TITLE;
+            }
+            let size = Size::new(rect.width().max(1.0).into(), rect.height().max(1.0).into());
+            if size != session.cameras[pane].size() {
+                self.send(Navigate::Camera { pane, motion: Move::Resize(size) });
+            }
+            if let Some(shot) = &session.shot {
+                self.canvas(ui, session, shot, pane, rect);
+            }
+        }
+        if let Some(shot) = &session.shot {
+            let row = UiBuilder::new()
+                .max_rect(footer.shrink2(vec2(10.0, 0.0)))
+                .layout(Layout::right_to_left(Align::Center));
+            ui.scope_builder(row, |ui| self.footer(ui, session, shot.picture()));
+        }
+        self.search(ui, session, area);
+    }
+
+    fn canvas(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, pane: usize, rect: Rect) {
+        let (picture, camera) = (&shot.panes[pane].picture, &session.cameras[pane]);
+        let response =
+            ui.interact(rect, ui.scope_id().with(("canvas", pane)), Sense::CLICK | Sense::DRAG);
+        let response = widgets::named(
+            response,
+            Role::Image,
+            if pane == shot.main { "Graph" } else { "Other graph" },
+        );
+        let projection = Projection { middle: rect.center(), pose: camera.pose };
+        let previous =
+            session.playback.previous.as_ref().and_then(|previous| previous.panes.get(pane));
+        let frame = Frame {
+            previous: previous.map(|pane| &*pane.picture),
+            t: session.playback.t,
+            visible: camera.visible(),
+            zoom: camera.pose.zoom,
+            selection: session.selection.as_slice(),
+        };
+        projection.paint(&ui.painter_at(rect), &picture.paint(&frame));
+        self.steer(&response, pane);
+
+        let pointer = response
+            .hover_pos()
+            .or(response.interact_pointer_pos())
+            .filter(|_| !response.dragged());
+        let hit =
+            pointer.and_then(|pointer| picture.hit(projection.picture(pointer), camera.pose.zoom));
+        self.point(&response, hit.as_ref());
+        if let Some(details) = &shot.details {
+            response.context_menu(|ui| self.selection_actions(ui, session, details));
+        }
+        if let Some(hit) = hit {
+            self.explain(response, shot, &hit);
+        }
+        self.minimap(ui, picture, camera, pane, rect);
+    }
+
+    /// Dragging and two-finger scrolling pan. A wheel, or a pinch, zooms.
+    fn steer(&mut self, response: &Response, pane: usize) {
+        let mut pan = response.drag_delta();
+        if let Some(pointer) = response.hover_pos() {
+            let (pinch, scroll) =
+                response.ctx.input(|input| (input.zoom_delta(), input.smooth_scroll_delta));
+            let unit = response.ctx.input(|input| {
+                input.events.iter().find_map(|event| {
+                    if let egui::Event::MouseWheel { unit, .. } = event {
+                        Some(*unit)
+                    } else {
+                        None
+                    }
+                })
+            });
+            self.drafts.is_touchpad =
+                unit.map_or(self.drafts.is_touchpad, |unit| unit == egui::MouseWheelUnit::Point);
+            let wheel = if self.drafts.is_touchpad { 0.0 } else { scroll.y };
+            pan += scroll - vec2(0.0, wheel);
+            let factor = f64::from(pinch) * (f64::from(wheel) * WHEEL_ZOOM).exp();
+            if factor != 1.0 {
+                self.send(Navigate::Camera {
+                    pane,
+                    motion: Move::Zoom { factor, around: vector(pointer - response.rect.center()) },
+                });
+            }
+        }
+        if pan != egui::Vec2::ZERO {
+            self.send(Navigate::Camera { pane, motion: Move::Pan(vector(pan)) });
+        }
+        if response.dragged() {
+            response.ctx.set_cursor_icon(CursorIcon::Grabbing);
+        }
+    }
+
+    fn point(&mut self, response: &Response, hit: Option<&Hit>) {
+        match hit {
+            Some(hit) if response.double_clicked() => {
+                self.send(Navigate::Activate(hit.node.unwrap_or(hit.item)))
+            }
+            Some(hit) if response.clicked() => {
+                let items = [Some(hit.item), hit.line, hit.node].into_iter().flatten().collect();
+                self.click(items, |item| Navigate::Select(Some(item)));
+            }
+            Some(hit) if response.secondary_clicked() => {
+                self.send(Navigate::Select(Some(hit.node.unwrap_or(hit.item))))
+            }
+            None if response.double_clicked() => self.send(Navigate::Fit),
+            None if response.clicked() || response.secondary_clicked() => {
+                self.send(Navigate::Select(None))
+            }
+            _ => {}
+        }
+    }
+
+    /// A click answers a lesson's question if one is open. `items` has the most specific first.
+    pub(super) fn click(&mut self, items: Vec<Item>, otherwise: impl FnOnce(Item) -> Navigate) {
+        match items.first() {
+            Some(_)
+                if self.state.tour.as_ref().is_some_and(|tour| tour.open_question().is_some()) =>
+            {
+                self.send(Message::Answer(items))
+            }
+            Some(item) => self.send(otherwise(*item)),
+            None => {}
+        }
+    }
+
+    fn explain(&mut self, response: Response, shot: &Shot, hit: &Hit) {
+        let meaning = term(shot, hit).and_then(prose::definition);
+        if hit.detail.is_some() || meaning.is_some() {
+            response.on_hover_ui_at_pointer(|ui| {
+                ui.set_max_width(ui.spacing().tooltip_width);
+                hit.detail.iter().for_each(|detail| {
+                    _ = ui.monospace(detail.chars().take(1500).collect::<String>())
+                });
+                meaning.into_iter().for_each(|meaning| _ = ui.weak(meaning));
+            });
+        }
+    }
+
+    /// From right to left: the camera's buttons, what is folded or in focus, and the legend.
+    fn footer(&mut self, ui: &mut Ui, session: &Session, picture: &Arc<Picture>) {
+        ui.spacing_mut().button_padding.y = 2.0;
+        ui.spacing_mut().interact_size.y = 20.0;
+        let buttons = [
+            ("Fit", Command::Fit, true),
+            ("Search", Command::Search, true),
+            ("Back", Command::Back, !session.trail.is_empty()),
+        ];
+        for (title, command, _) in buttons.into_iter().filter(|(.., is_useful)| *is_useful) {
+            if ui.button(title).on_hover_text(command.shortcut(ui.ctx())).clicked() {
+                self.command(ui.ctx(), command);
+            }
+        }
+        self.change_look(session, |look| {
+            if !look.folds.is_empty() && ui.button("Unfold all").clicked() {
+                look.folds.clear();
+            }
+            if look.focus.is_some() && ui.button("Leave focus").clicked() {
+                look.focus = None;
+            }
+            if let Some(focus) = &mut look.focus {
+                focus.radius += usize::from(ui.button("Wider").clicked());
+                focus.radius -= usize::from(
+                    ui.add_enabled(focus.radius > 1, egui::Button::new("Narrower")).clicked(),
+                );
+            }
+        });
+        self.legend(ui, picture);
+    }
+}
+
+/// The glossary's word for what is under the pointer: a pad or its kin, or a Flow block.
+fn term(shot: &Shot, hit: &Hit) -> Option<&'static str> {
+    let function = shot.function()?;
+    let block = function.block(hit.node?.subject()?.block(function)?);
+    match hit.line.and_then(Item::subject) {
+        Some(Subject::Value(id)) => Some(block.insts[block.position(id)?].opcode.word()),
+        Some(_) => None,
+        None if block.name.as_str().starts_with("Flow") => Some("Flow"),
+        None => block.pad().map(|pad| pad.opcode.word()),
+    }
+}

@@ -1,0 +1,132 @@
+//! Asking for a file: by the system's dialog, or by a path field, which works everywhere.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use eframe::egui::Ui;
+
+use super::{Dialog, main_field};
+use crate::state::{Message, Source};
+use crate::ui::{Panels, widgets};
+
+/// With no desktop portal, the system's dialog gives up at once, just as if it had been cancelled.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
+
+/// What a file is wanted for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Errand {
+    Open,
+    Compare,
+    SaveView,
+    SaveEdits,
+}
+
+pub(crate) struct Draft {
+    errand: Errand,
+    path: String,
+}
+
+impl Errand {
+    fn message(self, path: PathBuf) -> Message {
+        match self {
+            Self::Open => Message::Open(Source::Files(vec![path])),
+            Self::Compare => Message::CompareWith(path),
+            Self::SaveView => Message::SaveView(path),
+            Self::SaveEdits => Message::SaveEdits(path),
+        }
+    }
+
+    fn saves(self) -> bool {
+        matches!(self, Self::SaveView | Self::SaveEdits)
+    }
+}
+
+impl Panels<'_> {
+    /// Tries the system's dialog, and falls back on the path field.
+    pub(in crate::ui) fn browse(&mut self, errand: Errand) {
+        let start = Instant::now();
+        match rfd::FileDialog::new().pick_file() {
+            Some(path) => self.send(errand.message(path)),
+            None if start.elapsed() < QUICKEST_CANCEL => self.ask_for_path(errand),
+            None => {}
+        }
+    }
+
+    pub(in crate::ui) fn ask_for_path(&mut self, errand: Errand) {
+        let own = self
+            .state
+            .session
+            .as_ref()
+            .filter(|session| session.document.notes().is_empty())
+            .and_then(|session| session.files.first());
+        let path = match errand {
+            Errand::Open | Errand::Compare => String::new(),
+            Errand::SaveView => self.suggested_path("view.ron"),
+            // Only plain IR is offered for overwriting. Any other file held more than the editor has.
+            Errand::SaveEdits => {
+                match own.filter(|path| path.extension().is_some_and(|it| it == "ll")) {
+                    Some(path) => path.display().to_string(),
+                    None => self.suggested_path("edited.ll"),
+                }
+            }
+        };
+        self.drafts.dialog = Some(Dialog::Path(Draft { errand, path }));
+    }
+
+    /// In the current folder, named after the document.
+    pub(super) fn suggested_path(&self, extension: &str) -> String {
+        let name = self
+            .state
+            .session
+            .as_ref()
+            .map(|session| widgets::file_name(session.document.name()))
+            .unwrap_or_default();
+        let stem = name
+            .split(['.', ' '])
+            .find(|part| !part.is_empty())
+            .unwrap_or("graph")
+            .trim_matches(['<', '>']);
+        std::env::current_dir()
+            .unwrap_or_default()
+            .join(format!("{stem}.{extension}"))
+            .display()
+            .to_string()
+    }
+
+    pub(super) fn path_dialog(&mut self, ui: &mut Ui, draft: &mut Draft) {
+        let (title, button) = match draft.errand {
+            Errand::Open => ("Open a file", "Open file"),
+            Errand::Compare => ("Compare with a later file", "Compare files"),
+            Errand::SaveView => ("Save this view, with its IR and your notes", "Save"),
+            Errand::SaveEdits => ("Save the edited IR", "Save"),
+        };
+        ui.heading(title);
+        let is_entered = path_row(ui, &mut draft.path, draft.errand.saves());
+        if self.confirm(ui, button, is_entered, |_, _| {}) && !draft.path.trim().is_empty() {
+            self.send(draft.errand.message(widgets::typed_path(&draft.path)));
+        }
+    }
+}
+
+/// A path field with a button for the system's dialog. Gives whether Enter was pressed.
+pub(super) fn path_row(ui: &mut Ui, text: &mut String, saves: bool) -> bool {
+    let path = widgets::typed_path(text);
+    let row = ui.horizontal(|ui| {
+        let is_entered = main_field(ui, text, "File path", ui.available_width() - 92.0);
+        if ui.button("Browse…").clicked() {
+            let dialog =
+                rfd::FileDialog::new().set_directory(path.parent().unwrap_or(Path::new(".")));
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if let Some(chosen) =
+                if saves { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
+            {
+                *text = chosen.display().to_string();
+            }
+        }
+        is_entered
+    });
+    if saves && path.is_file() {
+        ui.colored_label(ui.visuals().warn_fg_color, "This file exists, and will be replaced.");
+    }
+    row.inner
+}

@@ -1,0 +1,166 @@
+//! The right panel: what the step did and why, the IR text, the selection and the pass's state.
+
+use cfgscope_scene::Ink;
+use eframe::egui::{CentralPanel, FontId, Frame, Panel, RichText, ScrollArea, Ui};
+
+use super::dialogs::Dialog;
+use super::widgets::{self, ListRow};
+use super::{Panels, prose, style};
+use crate::state::{Details, Play, Session, Shot};
+use crate::view::{Focus, Note};
+
+/// How many edges around a block a new focus reaches.
+const FOCUS_RADIUS: usize = 2;
+
+impl Panels<'_> {
+    pub(super) fn inspector(&mut self, ui: &mut Ui, session: &Session) {
+        ui.take_available_width();
+        let Some(shot) = &session.shot else { return };
+        let height = ui.available_height();
+        if let Some(tour) = &self.state.tour {
+            style::section().fill(style::shade(self.theme, 0.06)).show(ui, |ui| {
+                let area = ScrollArea::vertical()
+                    .id_salt("lesson")
+                    .max_height(height * 0.6)
+                    .auto_shrink([false, true]);
+                area.show(ui, |ui| self.lesson(ui, tour, shot));
+            });
+        } else {
+            // A fixed height keeps the text below from jumping at each step.
+            Panel::top("step")
+                .frame(style::section())
+                .resizable(true)
+                .default_size((height * 0.24).min(200.0))
+                .show(ui, |ui| {
+                    ScrollArea::vertical()
+                        .id_salt("step")
+                        .auto_shrink(false)
+                        .show(ui, |ui| self.narration(ui, shot));
+                });
+        }
+        if shot.listing.is_none() {
+            style::section().show(ui, |ui| self.state_tables(ui, session, shot));
+            return;
+        }
+        if (shot.details.is_some() || !shot.tables.is_empty())
+            && !session.is_editing
+            && ui.available_height() > 260.0
+        {
+            let panel = Panel::bottom("state").frame(style::section()).resizable(true);
+            panel
+                .default_size(height * 0.32)
+                .max_size(ui.available_height() - 100.0)
+                .show(ui, |ui| self.state_tables(ui, session, shot));
+        }
+        CentralPanel::default()
+            .frame(Frame::new())
+            .show(ui, |ui| self.text_pane(ui, session, shot));
+    }
+
+    /// In presentation mode, the words above the picture.
+    pub(super) fn caption(&mut self, ui: &mut Ui, session: &Session) {
+        ui.take_available_width();
+        ui.set_min_height(92.0);
+        match (&self.state.tour, &session.shot) {
+            (Some(tour), Some(shot)) => self.lesson(ui, tour, shot),
+            (None, Some(shot)) => self.narration(ui, shot),
+            _ => {}
+        }
+    }
+
+    fn narration(&mut self, ui: &mut Ui, shot: &Shot) {
+        let (stage, step) = (&shot.order.stage, shot.order.step);
+        let diagram = shot.picture().diagram();
+        let title = stage
+            .trace()
+            .map_or_else(|| diagram.caption.clone(), |trace| trace.step(step).narration().title);
+        if stage.last_step() > 0 {
+            let phase = stage.segments[stage.segment_at(step)].phase;
+            widgets::heading(ui, &format!("Step {step} of {} · {phase}", stage.last_step()));
+        }
+        ui.heading(title);
+        prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
+        if let Some(rival) = stage
+            .rival
+            .as_ref()
+            .filter(|rival| rival.parting.is_some_and(|parting| step >= parting))
+        {
+            ui.add_space(3.0);
+            widgets::heading(ui, rival.titles[1]);
+            prose::show(
+                ui,
+                self.theme,
+                &rival.scene().trace().step(step).narration().text,
+                13.5,
+                Ink::Muted,
+            );
+        }
+    }
+
+    fn state_tables(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
+        ScrollArea::vertical().id_salt(("tables", shot.order.selection)).auto_shrink(false).show(
+            ui,
+            |ui| {
+                if let Some(details) = &shot.details {
+                    self.details(ui, session, details);
+                    ui.separator();
+                }
+                for (index, table) in shot.tables.iter().enumerate() {
+                    ui.push_id(index, |ui| self.table(ui, session, table));
+                }
+            },
+        );
+    }
+
+    fn details(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
+        prose::show(ui, self.theme, &details.title, 16.0, Ink::Plain);
+        ui.horizontal_wrapped(|ui| self.selection_actions(ui, session, details));
+        for (index, table) in details.tables.iter().enumerate() {
+            ui.push_id(("details", index), |ui| self.table(ui, session, table));
+        }
+        if !details.history.is_empty() {
+            ui.label(RichText::new("History").size(13.0).weak());
+            widgets::visible_rows(ui, details.history.len(), 19.0, |ui, index| {
+                let (step, title) = &details.history[index];
+                let text = format!("{step}  {title}");
+                let mut row = ListRow::new(ui, self.theme, &text, 19.0, *step == session.view.step);
+                row.text(&text, FontId::proportional(13.0), Ink::Plain);
+                if row.response.clicked() {
+                    self.send(Play::GoTo(*step));
+                }
+            });
+        }
+    }
+
+    /// Also the canvas's context menu.
+    pub(super) fn selection_actions(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
+        if let Some(spot) = &details.spot {
+            let text = session.view.look.note_at(spot);
+            if ui.button(if text.is_some() { "Edit note" } else { "Add note" }).clicked() {
+                self.drafts.dialog = Some(Dialog::Note(Note {
+                    spot: spot.clone(),
+                    text: text.unwrap_or_default().into(),
+                }));
+            }
+        }
+        self.change_look(session, |look| {
+            if let Some(block) = &details.block
+                && ui
+                    .button("Focus")
+                    .on_hover_text("Show only this block's neighbourhood")
+                    .clicked()
+            {
+                look.focus = Some(Focus {
+                    block: block.clone(),
+                    radius: look.focus.as_ref().map_or(FOCUS_RADIUS, |it| it.radius),
+                });
+            }
+            for fold in &details.folds {
+                if !look.folds.contains(fold) && ui.button(format!("Fold {}", fold.label)).clicked()
+                {
+                    look.folds.push(fold.clone());
+                }
+            }
+        });
+    }
+}

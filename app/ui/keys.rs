@@ -1,0 +1,194 @@
+//! The keyboard, pasting, and dropped files.
+
+use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
+
+use super::Panels;
+use super::dialogs::{Dialog, Errand};
+use crate::formats::settings::ThemeChoice;
+use crate::state::{Message, Move, Navigate, Play, Source, Split};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Command {
+    NextPhase,
+    PreviousPhase,
+    Next,
+    Previous,
+    First,
+    Last,
+    Play,
+    NextPage,
+    PreviousPage,
+    Fit,
+    ZoomIn,
+    ZoomOut,
+    Search,
+    Back,
+    Compact,
+    Split,
+    Present,
+    Theme,
+    Escape,
+    Open,
+    OpenPath,
+    Reload,
+    Save,
+    Export,
+    Quit,
+    Keys,
+}
+
+const NONE: Modifiers = Modifiers::NONE;
+/// Ctrl, or Cmd on macOS.
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+/// Shift is ignored unless it is asked for, so a key's shifted meaning comes first.
+pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
+    (Modifiers::SHIFT, Key::ArrowRight, Command::NextPhase, "Next phase"),
+    (Modifiers::SHIFT, Key::ArrowLeft, Command::PreviousPhase, "Previous phase"),
+    (NONE, Key::ArrowRight, Command::Next, "Next step"),
+    (NONE, Key::ArrowLeft, Command::Previous, "Previous step"),
+    (NONE, Key::Home, Command::First, "First step"),
+    (NONE, Key::End, Command::Last, "Last step"),
+    (NONE, Key::Space, Command::Play, "Play or pause"),
+    (NONE, Key::PageDown, Command::NextPage, "Next page of a lesson"),
+    (NONE, Key::PageUp, Command::PreviousPage, "Previous page of a lesson"),
+    (NONE, Key::F, Command::Fit, "Fit the graph"),
+    (NONE, Key::Plus, Command::ZoomIn, "Zoom in"),
+    (NONE, Key::Equals, Command::ZoomIn, ""),
+    (NONE, Key::Minus, Command::ZoomOut, "Zoom out"),
+    (NONE, Key::Questionmark, Command::Keys, "List the keys"),
+    (NONE, Key::Slash, Command::Search, "Search"),
+    (COMMAND, Key::F, Command::Search, ""),
+    (NONE, Key::Backspace, Command::Back, "Back from a jump"),
+    (NONE, Key::C, Command::Compact, "Compact blocks"),
+    (NONE, Key::S, Command::Split, "Split view"),
+    (NONE, Key::P, Command::Present, "Presentation mode"),
+    (NONE, Key::T, Command::Theme, "Light or dark"),
+    (NONE, Key::Escape, Command::Escape, "Deselect, or stop presenting"),
+    (COMMAND, Key::O, Command::Open, "Open a file"),
+    (COMMAND, Key::L, Command::OpenPath, "Open by path"),
+    (COMMAND, Key::R, Command::Reload, "Reload"),
+    (COMMAND, Key::S, Command::Save, "Save the edits, or else the view"),
+    (COMMAND, Key::E, Command::Export, "Export"),
+    (COMMAND, Key::Q, Command::Quit, "Quit"),
+];
+
+impl Command {
+    /// As this system writes it.
+    pub(super) fn shortcut(self, context: &Context) -> String {
+        let key = KEYS.iter().find(|(_, _, command, _)| *command == self);
+        key.map(|(modifiers, key, ..)| {
+            context.format_shortcut(&KeyboardShortcut::new(*modifiers, *key))
+        })
+        .unwrap_or_default()
+    }
+}
+
+impl Panels<'_> {
+    pub(super) fn input(&mut self, context: &Context) {
+        let dropped: Vec<_> = context.input(|input| {
+            input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
+        });
+        if !dropped.is_empty() {
+            self.send(Message::Open(Source::Files(dropped)));
+        }
+        if self.drafts.dialog.is_some() || self.state.held.is_some() || context.any_popup_open() {
+            return;
+        }
+        let is_typing = context.text_edit_focused();
+        // Space presses a focused button.
+        let has_focus = context.memory(|memory| memory.focused().is_some());
+        for &(modifiers, key, command, _) in KEYS {
+            let is_free = (modifiers.command || !is_typing) && !(key == Key::Space && has_focus);
+            let presses = if is_free {
+                context.input_mut(|input| input.count_and_consume_key(modifiers, key))
+            } else {
+                0
+            };
+            (0..presses).for_each(|_| self.command(context, command));
+        }
+        let pasted =
+            |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
+        if let Some(text) =
+            context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing)
+        {
+            self.send(Message::Open(Source::Paste(text)));
+        }
+    }
+
+    pub(super) fn command(&mut self, context: &Context, command: Command) {
+        let state = self.state;
+        match command {
+            Command::Open => self.browse(Errand::Open),
+            Command::OpenPath => self.ask_for_path(Errand::Open),
+            Command::Keys => self.drafts.dialog = Some(Dialog::Keys),
+            Command::Quit => self.send(Message::Quit),
+            Command::Theme => {
+                let choice = if context.theme() == eframe::egui::Theme::Dark {
+                    ThemeChoice::Light
+                } else {
+                    ThemeChoice::Dark
+                };
+                self.change_settings(|settings| settings.theme = choice);
+            }
+            Command::Escape if state.is_presenting => {
+                self.send(Message::SetPresenting { is_presenting: false })
+            }
+            Command::Escape if state.notice.is_some() => self.send(Message::Dismiss),
+            _ => self.session_command(command),
+        }
+    }
+
+    fn session_command(&mut self, command: Command) {
+        let state = self.state;
+        let Some(session) = &state.session else { return };
+        let page = state.tour.as_ref().map_or(0, |tour| tour.page);
+        match command {
+            Command::NextPhase => self.send(Play::NextPhase),
+            Command::PreviousPhase => self.send(Play::PreviousPhase),
+            Command::Next => self.send(Play::Step(1)),
+            Command::Previous => self.send(Play::Step(-1)),
+            Command::First => self.send(Play::GoTo(0)),
+            Command::Last => self.send(Play::GoTo(usize::MAX)),
+            Command::Play => self.send(Play::Toggle),
+            Command::NextPage => self.send(Message::TurnTo(page + 1)),
+            Command::PreviousPage => self.send(Message::TurnTo(page.saturating_sub(1))),
+            Command::Fit => self.send(Navigate::Fit),
+            Command::ZoomIn | Command::ZoomOut => {
+                let motion = Move::Zoom {
+                    factor: if command == Command::ZoomIn { 1.25 } else { 0.8 },
+                    around: kurbo::Vec2::ZERO,
+                };
+                (0..session.cameras.len())
+                    .for_each(|pane| self.send(Navigate::Camera { pane, motion }));
+            }
+            Command::Search => self.drafts.search.open(),
+            Command::Back => self.send(Navigate::Back),
+            Command::Compact => self.change_look(session, |look| look.compact ^= true),
+            Command::Split => {
+                let other = if session.stage().is_some_and(|stage| stage.rival.is_some()) {
+                    Split::Rival
+                } else {
+                    Split::PreviousStep
+                };
+                self.send(Message::SetSplit(if session.split == Split::Off {
+                    other
+                } else {
+                    Split::Off
+                }));
+            }
+            Command::Present => {
+                self.send(Message::SetPresenting { is_presenting: !state.is_presenting })
+            }
+            Command::Escape => self.send(Navigate::Select(None)),
+            Command::Reload => self.send(Message::Reload),
+            Command::Save => self.ask_for_path(if state.has_unsaved_edits() {
+                Errand::SaveEdits
+            } else {
+                Errand::SaveView
+            }),
+            Command::Export => self.ask_for_export(session),
+            Command::Open | Command::OpenPath | Command::Keys | Command::Quit | Command::Theme => {}
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! A lesson's page: its words, its question, and the way on.
+
+use cfgscope_passes::Tone;
+use cfgscope_scene::Ink;
+use eframe::egui::{Align, Button, Frame, Layout, RichText, Ui};
+
+use super::paint::color;
+use super::{Panels, prose, style, widgets};
+use crate::formats::lesson::Question;
+use crate::state::{Message, Shot, Source, Tour, Verdict};
+
+impl Panels<'_> {
+    pub(super) fn lesson(&mut self, ui: &mut Ui, tour: &Tour, shot: &Shot) {
+        ui.take_available_width();
+        let pages = tour.lesson.pages.len();
+        widgets::heading(ui, &format!("Lesson · page {} of {pages}", tour.page + 1));
+        if !self.state.is_presenting {
+            ui.heading(&tour.lesson.title);
+        }
+        self.page_buttons(ui, tour);
+        ui.add_space(3.0);
+        prose::show(ui, self.theme, &tour.current().text, 15.0, Ink::Plain);
+        ui.add_space(3.0);
+        match &tour.current().question {
+            Some(question) => self.question(ui, question, tour.verdicts[tour.page], shot),
+            None if shot.order.step > 0 => self.step_words(ui, shot),
+            None => {}
+        }
+    }
+
+    fn step_words(&mut self, ui: &mut Ui, shot: &Shot) {
+        let diagram = shot.picture().diagram();
+        widgets::heading(ui, &diagram.caption);
+        prose::show(ui, self.theme, &diagram.narration, 13.5, Ink::Muted);
+    }
+
+    fn question(
+        &mut self,
+        ui: &mut Ui,
+        question: &Question,
+        verdict: Option<Verdict>,
+        shot: &Shot,
+    ) {
+        let (tone, title) = match verdict {
+            None => (Tone::Focus, "Your prediction"),
+            Some(Verdict::Right) => (Tone::Added, "Right."),
+            Some(Verdict::Wrong) => (Tone::Warning, "Not that one. The answer is now marked."),
+            Some(Verdict::Passed) => (Tone::Info, "The answer is now marked."),
+        };
+        Frame::new()
+            .fill(color(self.theme.tint(Ink::Tone(tone))))
+            .corner_radius(7)
+            .inner_margin(10)
+            .show(ui, |ui| {
+                ui.take_available_width();
+                ui.label(
+                    RichText::new(title).size(15.0).color(style::ink(self.theme, Ink::Tone(tone))),
+                );
+                if verdict.is_none() {
+                    prose::show(ui, self.theme, &question.ask, 15.0, Ink::Plain);
+                } else {
+                    prose::show(ui, self.theme, &question.explanation, 14.5, Ink::Plain);
+                    self.step_words(ui, shot);
+                }
+            });
+    }
+
+    fn page_buttons(&mut self, ui: &mut Ui, tour: &Tour) {
+        let lessons = &self.state.lessons;
+        let next_lesson = lessons.iter().skip_while(|lesson| **lesson != tour.lesson).nth(1);
+        let (title, forward) = match next_lesson {
+            _ if tour.open_question().is_some() => ("Show me", Message::Answer(Vec::new())),
+            _ if tour.page + 1 < tour.lesson.pages.len() => {
+                ("Continue", Message::TurnTo(tour.page + 1))
+            }
+            Some(lesson) => ("Next lesson", Message::Open(Source::Lesson(lesson.clone()))),
+            None => ("Finish", Message::EndLesson),
+        };
+        ui.horizontal(|ui| {
+            if ui.add_enabled(tour.page > 0, Button::new("Previous")).clicked() {
+                self.send(Message::TurnTo(tour.page - 1));
+            }
+            let button = if tour.open_question().is_some() {
+                ui.button(title)
+            } else {
+                widgets::primary_button(ui, self.theme, title)
+            };
+            if button.clicked() {
+                self.send(forward);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.button("Leave lesson").on_hover_text("Explore this IR on your own").clicked()
+                {
+                    self.send(Message::EndLesson);
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,80 @@
+//! The whole graph in a corner, whenever the canvas shows only part of it.
+
+use std::sync::{Arc, Weak};
+
+use cfgscope_scene::Picture;
+use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, vec2};
+
+use super::paint::{Projection, color};
+use super::{Panels, style, widgets};
+use crate::state::{Camera, Move, Navigate, Pose};
+
+const WIDTH: f64 = 150.0;
+const HEIGHT: f64 = 190.0;
+const PADDING: f32 = 6.0;
+
+/// The tiles of one picture at one place on the screen.
+#[derive(Default)]
+pub(super) struct Cache(Option<(Weak<Picture>, Rect, Shape)>);
+
+impl Panels<'_> {
+    pub(super) fn minimap(
+        &mut self,
+        ui: &mut Ui,
+        picture: &Arc<Picture>,
+        camera: &Camera,
+        pane: usize,
+        canvas: Rect,
+    ) {
+        let (bounds, visible) = (picture.bounds(), camera.visible());
+        if camera.is_fitted()
+            || visible.inflate(20.0, 20.0).contains_rect(bounds)
+            || canvas.size().min_elem() < 260.0
+        {
+            return;
+        }
+        let zoom = (WIDTH / bounds.width()).min(HEIGHT / bounds.height());
+        let size = vec2((bounds.width() * zoom) as f32, (bounds.height() * zoom) as f32)
+            .max(vec2(44.0, 44.0));
+        let rect = Align2::RIGHT_BOTTOM
+            .align_size_within_rect(size + vec2(PADDING, PADDING) * 2.0, canvas.shrink(10.0));
+        let projection =
+            Projection { middle: rect.center(), pose: Pose { center: bounds.center(), zoom } };
+
+        let painter = ui.painter_at(rect);
+        painter.rect(
+            rect,
+            6,
+            color(self.theme.surface().faded(0.94)),
+            Stroke::new(1.0, style::shade(self.theme, 0.3)),
+            StrokeKind::Inside,
+        );
+        let cache = &mut self.drafts.minimaps[pane].0;
+        cache.take_if(|(drawn, place, _)| drawn.as_ptr() != Arc::as_ptr(picture) || *place != rect);
+        let (.., tiles) = cache.get_or_insert_with(|| {
+            (Arc::downgrade(picture), rect, projection.tiles(&picture.minimap(zoom)))
+        });
+        painter.add(tiles.clone());
+        let window = projection.screen_rect(visible).expand(1.5).intersect(rect.shrink(1.0));
+        let accent = self.theme.selection();
+        painter.rect(
+            window,
+            2,
+            color(accent.faded(0.12)),
+            Stroke::new(1.2, color(accent)),
+            StrokeKind::Inside,
+        );
+
+        let response = widgets::named(
+            ui.interact(rect, ui.scope_id().with(("minimap", pane)), Sense::CLICK | Sense::DRAG),
+            Role::Image,
+            "Minimap",
+        );
+        if let Some(pointer) = response.interact_pointer_pos() {
+            self.send(Navigate::Camera {
+                pane,
+                motion: Move::CenterOn(projection.picture(rect.clamp(pointer))),
+            });
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The window. Panels read the [`State`] and send [`Message`]s; none of them changes it.
+
+mod canvas;
+mod controls;
+mod dialogs;
+mod findings;
+mod inspector;
+mod keys;
+mod legend;
+mod lesson;
+mod minimap;
+mod paint;
+mod prose;
+mod search;
+mod sidebar;
+mod start;
+mod status;
+mod style;
+mod table;
+mod text_pane;
+mod timeline;
+mod toolbar;
+mod widgets;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cfgscope_scene::Theme;
+use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
+
+use self::dialogs::Dialog;
+use crate::formats::settings::{Settings, ThemeChoice};
+use crate::state::{Message, Session, Source, State};
+use crate::view::Look;
+
+const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
+const PRESENTATION_ZOOM: f32 = 1.5;
+
+/// Opens the window, and returns when it is closed.
+pub(crate) fn run(files: Vec<PathBuf>) -> Result<(), String> {
+    let settings_path = Settings::path();
+    let (width, height) = settings_path
+        .as_deref()
+        .and_then(|path| Settings::load(path).ok())
+        .unwrap_or_default()
+        .window_size;
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("cfgscope")
+        .with_inner_size([width.max(MIN_WINDOW[0]), height.max(MIN_WINDOW[1])])
+        .with_min_inner_size(MIN_WINDOW)
+        .with_icon(icon());
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create = |creation: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
+        Ok(Box::new(App::new(&creation.egui_ctx, settings_path, files)))
+    };
+    eframe::run_native("cfgscope", options, Box::new(create)).map_err(|error| {
+        let cause = match error {
+            eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_) => "there is no display".to_owned(),
+            other => other.to_string(),
+        };
+        format!(
+            "cannot open the window: {cause}.\nThe subcommands need no display: try `cfgscope export FILE -o graph.svg`, or see `cfgscope --help`"
+        )
+    })
+}
+
+fn icon() -> egui::IconData {
+    eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default()
+}
+
+pub(crate) struct App {
+    pub state: State,
+    drafts: Drafts,
+}
+
+/// What the panels hold between frames that is not yet the state's business.
+#[derive(Default)]
+struct Drafts {
+    dialog: Option<Dialog>,
+    path: String,
+    filter: String,
+    /// The function that the list has last been scrolled to.
+    listed_function: Option<cfgscope_ir::Name>,
+    findings_page: usize,
+    run_choices: Option<String>,
+    search: search::Draft,
+    text_pane: text_pane::Scroll,
+    minimaps: [minimap::Cache; 2],
+    title: String,
+    was_presenting: bool,
+    /// Whether the last scrolling came in points, as from a touchpad, and not in lines.
+    is_touchpad: bool,
+    legend: legend::Cache,
+}
+
+/// What every panel is given.
+struct Panels<'a> {
+    state: &'a State,
+    theme: Theme,
+    drafts: &'a mut Drafts,
+    messages: Vec<Message>,
+}
+
+impl Panels<'_> {
+    fn send(&mut self, message: impl Into<Message>) {
+        self.messages.push(message.into());
+    }
+
+    fn change_look(&mut self, session: &Session, change: impl FnOnce(&mut Look)) {
+        let mut look = session.view.look.clone();
+        change(&mut look);
+        if look != session.view.look {
+            self.send(Message::SetLook(look));
+        }
+    }
+
+    fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        let mut settings = self.state.settings.clone();
+        change(&mut settings);
+        if settings != self.state.settings {
+            self.send(Message::SetSettings(Box::new(settings)));
+        }
+    }
+
+    fn window(&mut self, ui: &mut Ui) {
+        self.input(ui.ctx());
+        let (state, bar) = (self.state, style::bar(self.theme));
+        if !state.is_presenting {
+            Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar(ui));
+        }
+        if let Some(session) = &state.session {
+            Panel::bottom("timeline").frame(bar).show(ui, |ui| self.timeline(ui, session));
+            if state.is_presenting {
+                Panel::top("caption").frame(bar).show(ui, |ui| self.caption(ui, session));
+            } else {
+                self.side_panels(ui, session);
+            }
+        }
+        CentralPanel::default()
+            .frame(Frame::new().fill(paint::color(self.theme.background())))
+            .show(ui, |ui| {
+                if let Some(session) =
+                    state.session.as_ref().filter(|_| !state.is_presenting && state.tour.is_none())
+                {
+                    self.controls(ui, session);
+                }
+                self.notices(ui);
+                let area = ui.available_rect_before_wrap();
+                match &state.session {
+                    Some(session) => self.canvases(ui, session),
+                    None => self.start_page(ui),
+                }
+                self.activity(ui, area);
+            });
+        self.dialog(ui.ctx());
+    }
+
+    fn side_panels(&mut self, ui: &mut Ui, session: &Session) {
+        let (width, frame) =
+            (ui.available_width(), Frame::new().fill(paint::color(self.theme.surface())));
+        let side = |panel: Panel, usual: f32, share: f32| {
+            panel
+                .frame(frame)
+                .resizable(true)
+                .default_size(usual.min(width * share))
+                .size_range(160.0..=width * (share + 0.15))
+        };
+        if self.state.tour.is_none() {
+            side(Panel::left("sidebar"), 250.0, 0.2).show(ui, |ui| self.sidebar(ui, session));
+        }
+        side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));
+    }
+}
+
+impl App {
+    /// With no path, settings are not kept.
+    pub(crate) fn new(
+        context: &egui::Context,
+        settings_path: Option<PathBuf>,
+        files: Vec<PathBuf>,
+    ) -> Self {
+        style::install(context);
+        let window = context.clone();
+        let mut state = State::new(settings_path, Arc::new(move || window.request_repaint()));
+        if !files.is_empty() {
+            state.update(Message::Open(Source::Files(files)));
+        }
+        Self { state, drafts: Drafts::default() }
+    }
+
+    /// Keeps the window itself in step with the state.
+    fn dress(&mut self, context: &egui::Context) {
+        let state = &mut self.state;
+        context.set_theme(match state.settings.theme {
+            ThemeChoice::System => egui::ThemePreference::System,
+            ThemeChoice::Light => egui::ThemePreference::Light,
+            ThemeChoice::Dark => egui::ThemePreference::Dark,
+        });
+        state.update(Message::SetTheme(if context.theme() == egui::Theme::Dark {
+            Theme::Dark
+        } else {
+            Theme::Light
+        }));
+
+        let name =
+            state.session.as_ref().map(|session| widgets::file_name(session.document.name()));
+        let mark = if state.has_unsaved_edits() { "*" } else { "" };
+        let title = name.map_or("cfgscope".to_owned(), |name| format!("{mark}{name} - cfgscope"));
+        if self.drafts.title != title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.drafts.title = title;
+        }
+        if std::mem::replace(&mut self.drafts.was_presenting, state.is_presenting)
+            != state.is_presenting
+        {
+            context.set_zoom_factor(if state.is_presenting { PRESENTATION_ZOOM } else { 1.0 });
+        } else if !state.is_presenting {
+            let size = context.content_rect().size() * context.zoom_factor();
+            state.settings.window_size = (size.x, size.y);
+        }
+        if state.should_quit {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        } else if context.input(|input| input.viewport().close_requested())
+            && state.has_unsaved_edits()
+        {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            state.update(Message::Quit);
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let context = ui.ctx().clone();
+        self.dress(&context);
+        self.state.tick(context.input(|input| input.stable_dt).min(0.25).into());
+        let (state, drafts) = (&self.state, &mut self.drafts);
+        let mut panels = Panels { state, theme: state.theme, drafts, messages: Vec::new() };
+        panels.window(ui);
+        let messages = panels.messages;
+        if !messages.is_empty() || self.state.is_moving() {
+            context.request_repaint();
+        }
+        messages.into_iter().for_each(|message| self.state.update(message));
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.state.save_settings();
+    }
+}

@@ -1,0 +1,106 @@
+//! The search box over the canvas.
+
+use cfgscope_scene::Ink;
+use eframe::egui::{Area, FontId, Id, Key, Modifiers, Rect, ScrollArea, Ui, vec2};
+
+use super::widgets::{self, ListRow, ROW_HEIGHT};
+use super::{Panels, style};
+use crate::state::{Message, Navigate, Session};
+
+const WIDTH: f32 = 380.0;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    is_open: bool,
+    wants_focus: bool,
+    /// The match that was last gone to.
+    current: Option<usize>,
+}
+
+impl Draft {
+    pub(super) fn open(&mut self) {
+        (self.is_open, self.wants_focus) = (true, true);
+    }
+}
+
+impl Panels<'_> {
+    pub(super) fn search(&mut self, ui: &mut Ui, session: &Session, canvas: Rect) {
+        if self.drafts.search.is_open {
+            Area::new(Id::unique("search")).fixed_pos(canvas.min + vec2(10.0, 10.0)).show(
+                ui.ctx(),
+                |ui| {
+                    style::card(self.theme).show(ui, |ui| {
+                        ui.set_width(WIDTH.min(canvas.width() - 40.0));
+                        ui.horizontal(|ui| self.search_field(ui, session));
+                        self.matches(ui, session);
+                    });
+                },
+            );
+        }
+    }
+
+    fn search_field(&mut self, ui: &mut Ui, session: &Session) {
+        let (matches, mut text) = (&session.search.matches, session.search.text.clone());
+        let field = widgets::field(
+            ui,
+            &mut text,
+            "Search blocks, values and text",
+            ui.available_width() - 72.0,
+        );
+        let is_entered = widgets::was_entered(&field);
+        if (std::mem::take(&mut self.drafts.search.wants_focus) || is_entered)
+            && !ui.is_sizing_pass()
+        {
+            field.request_focus();
+        }
+        self.drafts.search.wants_focus |= ui.is_sizing_pass();
+        if field.changed() {
+            self.drafts.search.current = None;
+            self.send(Message::Search(text));
+        }
+        if is_entered && !matches.is_empty() {
+            let stride =
+                if ui.input(|input| input.modifiers.shift) { matches.len() - 1 } else { 1 };
+            let next =
+                self.drafts.search.current.map_or(0, |current| (current + stride) % matches.len());
+            self.drafts.search.current = Some(next);
+            self.send(Navigate::JumpTo(matches[next].item));
+        }
+        let is_escaped = field.lost_focus()
+            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
+        if ui.button("Close").clicked() || is_escaped {
+            self.drafts.search = Draft::default();
+            self.send(Message::Search(String::new()));
+        }
+    }
+
+    fn matches(&mut self, ui: &mut Ui, session: &Session) {
+        let matches = &session.search.matches;
+        if session.search.text.trim().is_empty() {
+            return;
+        }
+        ui.weak(match matches.len() {
+            0 => "No match".to_owned(),
+            1 => "1 match. Enter goes to it.".to_owned(),
+            count => format!("{count} matches. Enter goes to the next."),
+        });
+        let height = matches.len().min(8) as f32 * ROW_HEIGHT;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            widgets::visible_rows(ui, matches.len(), ROW_HEIGHT, |ui, index| {
+                let found = &matches[index];
+                let mut row = ListRow::new(
+                    ui,
+                    self.theme,
+                    &found.text,
+                    ROW_HEIGHT,
+                    self.drafts.search.current == Some(index),
+                );
+                row.text(&found.text, FontId::monospace(style::CODE_SIZE), Ink::Plain);
+                if row.response.clicked() {
+                    self.drafts.search.current = Some(index);
+                    self.send(Navigate::JumpTo(found.item));
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,140 @@
+//! The left panel: the functions, the funclet tree and the findings.
+
+use cfgscope_passes::Subject;
+use cfgscope_scene::{Ink, Item};
+use eframe::egui::{FontId, ScrollArea, Ui};
+
+use super::widgets::{self, ListRow, ROW_HEIGHT};
+use super::{Panels, prose, style};
+use crate::document::FunctionInfo;
+use crate::state::{Message, Navigate, Session, Shot};
+
+const FUNCTION_HEIGHT: f32 = 40.0;
+
+impl Panels<'_> {
+    pub(super) fn sidebar(&mut self, ui: &mut Ui, session: &Session) {
+        let height = ui.available_height();
+        ui.take_available_width();
+        style::section().show(ui, |ui| self.function_list(ui, session, height * 0.36));
+        if let Some(shot) = session.shot.as_ref().filter(|shot| shot.funclets.len() > 1) {
+            ui.separator();
+            style::section().show(ui, |ui| self.funclet_tree(ui, session, shot, height * 0.22));
+        }
+        ui.separator();
+        style::section().show(ui, |ui| self.findings(ui, session));
+    }
+
+    fn function_list(&mut self, ui: &mut Ui, session: &Session, height: f32) {
+        let all = session.document.functions();
+        widgets::heading(ui, &format!("Functions · {}", all.len()));
+        if all.len() > 1 {
+            widgets::field(ui, &mut self.drafts.filter, "Filter functions", f32::INFINITY);
+        }
+        let filter = if all.len() > 1 { self.drafts.filter.to_lowercase() } else { String::new() };
+        let fits = |index: &usize| {
+            let has = |text: &str, word: &str| text.to_lowercase().contains(word);
+            let (function, badges) = (&all[*index], session.survey.badges.get(*index));
+            filter.split_whitespace().all(|word| {
+                has(&function.name.raw(), word)
+                    || function.demangled.as_deref().is_some_and(|name| has(name, word))
+                    || badges
+                        .is_some_and(|badges| badges.words().any(|(badge, _)| badge.contains(word)))
+            })
+        };
+        let shown: Vec<usize> = (0..all.len()).filter(fits).collect();
+        let mut area = ScrollArea::vertical()
+            .id_salt("functions")
+            .max_height(height)
+            .min_scrolled_height(0.0)
+            .auto_shrink([false, true]);
+        if self.drafts.listed_function != session.view.function {
+            // Bring a function into sight that was not chosen here.
+            self.drafts.listed_function.clone_from(&session.view.function);
+            let row = shown
+                .iter()
+                .position(|index| Some(&all[*index].name) == session.view.function.as_ref());
+            area = area
+                .vertical_scroll_offset((row.unwrap_or(0) as f32 - 2.0).max(0.0) * FUNCTION_HEIGHT);
+        }
+        area.show(ui, |ui| {
+            widgets::visible_rows(ui, shown.len(), FUNCTION_HEIGHT, |ui, row| {
+                self.function_row(ui, session, &all[shown[row]], shown[row])
+            });
+        });
+    }
+
+    fn function_row(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        function: &FunctionInfo,
+        index: usize,
+    ) {
+        let (badges, title) = (session.survey.badges.get(index), function.title());
+        let name = badges.and_then(|badges| badges.short_name.as_deref()).unwrap_or(&title);
+        let mut row = ListRow::new(
+            ui,
+            self.theme,
+            &title,
+            FUNCTION_HEIGHT,
+            session.view.function.as_ref() == Some(&function.name),
+        );
+        let (upper, lower) = row.free.shrink2([0.0, 3.0].into()).split_top_bottom_at_fraction(0.5);
+        row.free = upper;
+        row.text(name, FontId::monospace(style::CODE_SIZE), Ink::Plain);
+        row.free = lower;
+        for (word, tone) in badges.iter().flat_map(|badges| badges.words()) {
+            row.badge(&word, Ink::Tone(tone));
+        }
+        let count = |number: usize, noun: &str| {
+            format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+        };
+        let mut size = count(function.outline.blocks, "block");
+        if function.outline.funclets > 0 {
+            size += &format!(", {}", count(function.outline.funclets, "funclet"));
+        }
+        row.text(&size, FontId::proportional(11.5), Ink::Muted);
+        let response = row.response.on_hover_ui(|ui| {
+            function.demangled.iter().for_each(|name| _ = ui.monospace(name));
+            ui.weak(format!("@{}\n{size}", function.name));
+        });
+        if response.clicked() {
+            self.drafts.listed_function = Some(function.name.clone());
+            self.send(Message::ShowFunction(function.name.clone()));
+        }
+    }
+
+    fn funclet_tree(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, height: f32) {
+        widgets::heading(ui, "Funclets");
+        ScrollArea::vertical()
+            .id_salt("funclets")
+            .max_height(height)
+            .auto_shrink([false, true])
+            .show(ui, |ui| {
+                widgets::visible_rows(ui, shot.funclets.len(), ROW_HEIGHT, |ui, index| {
+                    let funclet = &shot.funclets[index];
+                    let (item, kind) = (
+                        Item::from(Subject::Block(funclet.head)),
+                        funclet.opcode.map_or("body", |it| it.word()),
+                    );
+                    let name = format!("{kind} {}", funclet.name);
+                    let mut row = ListRow::new(
+                        ui,
+                        self.theme,
+                        &name,
+                        ROW_HEIGHT,
+                        session.selection == Some(item),
+                    );
+                    row.free.min.x += 11.0 * funclet.depth.min(8) as f32;
+                    row.swatch(style::ink(self.theme, funclet.ink));
+                    row.text(&funclet.name, FontId::monospace(style::CODE_SIZE), Ink::Plain);
+                    row.badge(kind, Ink::Muted);
+                    let meaning = prose::definition(kind)
+                        .unwrap_or("The function body: all that runs outside any handler.");
+                    if row.response.on_hover_text(meaning).clicked() {
+                        self.send(Navigate::JumpTo(item));
+                    }
+                });
+            });
+    }
+}

@@ -1,0 +1,209 @@
+//! The IR as text: a step's listing with its changes marked, or the editor.
+
+use std::sync::Arc;
+
+use cfgscope_passes::Tone;
+use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, Theme, tone_sign};
+use eframe::egui::text::{LayoutJob, TextFormat};
+use eframe::egui::{
+    self, Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke,
+    TextEdit, Ui, vec2,
+};
+
+use super::dialogs::Errand;
+use super::paint::color;
+use super::{Panels, style, widgets};
+use crate::state::{Editor, Message, Navigate, Session, Shot};
+
+const LINE: f32 = 17.0;
+const GUTTER: f32 = 18.0;
+const COLUMN: f32 = style::CODE_SIZE * ADVANCE as f32;
+/// A longer line is cut, since laying it out would take longer than a frame.
+const MAX_COLUMNS: usize = 2000;
+
+/// What the listing has last been scrolled for, and which rows were then in sight.
+#[derive(Default)]
+pub(super) struct Scroll {
+    shot: std::sync::Weak<Shot>,
+    step: usize,
+    selection: Option<Item>,
+    rows: std::ops::Range<usize>,
+}
+
+impl Panels<'_> {
+    pub(super) fn text_pane(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>) {
+        style::section()
+            .inner_margin(Margin::symmetric(12, 4))
+            .show(ui, |ui| ui.horizontal(|ui| self.text_tabs(ui, session)));
+        match (&session.editor, &shot.listing) {
+            (Some(editor), _) if session.is_editing => self.editor(ui, editor),
+            (_, Some(listing)) => self.listing(ui, session, shot, listing),
+            _ => {}
+        }
+    }
+
+    fn text_tabs(&mut self, ui: &mut Ui, session: &Session) {
+        let refusal = Editor::range_for(&session.document, session.view.function.as_ref())
+            .err()
+            .filter(|_| session.editor.is_none());
+        let mut is_editing = session.is_editing && refusal.is_none();
+        ui.selectable_value(&mut is_editing, false, "IR");
+        let edit = ui
+            .add_enabled_ui(refusal.is_none(), |ui| {
+                ui.selectable_value(&mut is_editing, true, "Edit")
+            })
+            .inner;
+        edit.on_disabled_hover_text(refusal.unwrap_or_default());
+        if is_editing != session.is_editing {
+            self.send(Message::SetEditing { is_editing });
+        }
+        if session.has_unsaved_edits() {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.button("Save…").clicked() {
+                    self.ask_for_path(Errand::SaveEdits);
+                }
+                if ui
+                    .button("Revert")
+                    .on_hover_text("Undo in the editor brings the edits back")
+                    .clicked()
+                {
+                    self.send(Message::DiscardEdits);
+                }
+                ui.weak("Unsaved");
+            });
+        }
+    }
+
+    fn editor(&mut self, ui: &mut Ui, editor: &Editor) {
+        let (theme, mut text) = (self.theme, editor.text.clone());
+        let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
+            ui.painter().layout_job(highlighted(theme, text.as_str()))
+        };
+        ScrollArea::both().id_salt("editor").auto_shrink(false).show(ui, |ui| {
+            // Each editor has an undo history of its own.
+            let edit = TextEdit::multiline(&mut text)
+                .id_salt(editor.identity())
+                .code_editor()
+                .layouter(&mut layouter);
+            let response = ui.add(
+                edit.frame(style::section())
+                    .desired_width(f32::INFINITY)
+                    .min_size(ui.available_size()),
+            );
+            ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("IR editor"));
+        });
+        if text != editor.text {
+            self.send(Message::Edit(text));
+        }
+    }
+
+    fn listing(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>, listing: &Listing) {
+        let mut area = ScrollArea::both().id_salt("listing").auto_shrink(false);
+        if let Some(row) = self.drafts.text_pane.row_to_show(shot, listing) {
+            area = area
+                .vertical_scroll_offset((row as f32 * LINE - ui.available_height() * 0.3).max(0.0));
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        area.show_rows(ui, LINE, listing.row_count(), |ui, rows| {
+            self.drafts.text_pane.rows = rows.clone();
+            rows.for_each(|index| self.line(ui, session, shot, listing.row(index)));
+        });
+    }
+
+    fn line(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, row: Row) {
+        let (theme, text) = (self.theme, row.text.truncated(MAX_COLUMNS));
+        let width = (GUTTER + (text.columns() + 2) as f32 * COLUMN).max(ui.available_width());
+        let (rect, response) = ui.allocate_exact_size(vec2(width, LINE), Sense::CLICK);
+        let (item, painter) = (row.subject.map(Item::from), ui.painter());
+        let tone =
+            row.tone.or(item.filter(|item| shot.subjects.contains(item)).map(|_| Tone::Focus));
+        let font = FontId::monospace(style::CODE_SIZE);
+        if let Some(tone) = tone {
+            painter.rect_filled(
+                rect.with_max_x(ui.clip_rect().right()),
+                0,
+                color(theme.tint(Ink::Tone(tone))),
+            );
+            let (at, sign) =
+                (rect.left_center() + vec2(6.0, 0.0), tone_sign(tone).unwrap_or_default());
+            painter.text(
+                at,
+                Align2::LEFT_CENTER,
+                sign,
+                font.clone(),
+                style::ink(theme, Ink::Tone(tone)),
+            );
+        }
+        let is_in_selection = |it: Option<Item>| it.is_some() && it == session.selection;
+        if is_in_selection(item)
+            || is_in_selection(row.block.map(|block| Item::Subject(block.into())))
+        {
+            painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 0, color(theme.selection()));
+        }
+        let mut job = LayoutJob::default();
+        for span in text.spans() {
+            let mut format = TextFormat::simple(font.clone(), style::ink(theme, span.ink));
+            if is_in_selection(span.item) {
+                format.background = color(theme.highlight());
+            }
+            if tone == Some(Tone::Removed) && span.bytes.start > 0 {
+                format.strikethrough = Stroke::new(
+                    1.0,
+                    style::ink(theme, Ink::Tone(Tone::Removed)).gamma_multiply(0.6),
+                );
+            }
+            job.append(&text.as_str()[span.bytes.clone()], 0.0, format);
+        }
+        let galley = painter.layout_job(job);
+        let origin = rect.left_center() + vec2(GUTTER, -galley.size().y / 2.0);
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            let column = usize::from(
+                galley.cursor_from_pos(pointer - origin - vec2(COLUMN / 2.0, 0.0)).index,
+            );
+            let byte = text.as_str().char_indices().nth(column).map(|(byte, _)| byte);
+            let span = text
+                .spans()
+                .iter()
+                .find(|span| byte.is_some_and(|byte| span.bytes.contains(&byte)));
+            let clicked: Vec<Item> =
+                span.and_then(|span| span.item).into_iter().chain(item).collect();
+            self.click(clicked, Navigate::JumpTo);
+        }
+        painter.galley(origin, galley, Color32::PLACEHOLDER);
+        widgets::named(response, Role::Label, text.as_str().trim());
+    }
+}
+
+impl Scroll {
+    /// A new selection's row or a new step's, if that is out of sight.
+    fn row_to_show(&mut self, shot: &Arc<Shot>, listing: &Listing) -> Option<usize> {
+        if std::mem::replace(&mut self.shot, Arc::downgrade(shot)).as_ptr() == Arc::as_ptr(shot) {
+            return None;
+        }
+        let selection = shot.order.selection.map(Item::from);
+        let is_new_selection = std::mem::replace(&mut self.selection, selection) != selection;
+        let is_new_step = std::mem::replace(&mut self.step, shot.order.step) != shot.order.step;
+        let row_of = |item: &Item| listing.row_of(item.subject()?);
+        let row = match selection {
+            Some(item) if is_new_selection => row_of(&item),
+            _ if is_new_step => {
+                listing.first_change().or_else(|| shot.subjects.iter().find_map(row_of))
+            }
+            _ => None,
+        };
+        row.filter(|row| *row < self.rows.start || row + 5 > self.rows.end)
+    }
+}
+
+fn highlighted(theme: Theme, text: &str) -> LayoutJob {
+    let format =
+        |ink| TextFormat::simple(FontId::monospace(style::CODE_SIZE), style::ink(theme, ink));
+    let mut job = LayoutJob::default();
+    for (range, ink) in cfgscope_scene::highlight(text) {
+        job.append(&text[range], 0.0, format(ink));
+    }
+    if job.sections.is_empty() {
+        job.append("", 0.0, format(Ink::Plain));
+    }
+    job
+}

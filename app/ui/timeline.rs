@@ -1,0 +1,256 @@
+//! The bottom bar: transport buttons, speed, and the steps by phase.
+
+use cfgscope_passes::Tone;
+use cfgscope_scene::{Ink, Theme};
+use eframe::egui::{
+    self, Align2, FontId, Painter, Pos2, Rect, Response, Role, Sense, Shape, Stroke, Ui,
+    WidgetInfo, pos2, vec2,
+};
+
+use super::keys::Command;
+use super::paint::color;
+use super::{Panels, style, widgets};
+use crate::state::{Play, Session};
+use crate::view::Stage;
+
+const HEIGHT: f32 = 32.0;
+const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
+const LABEL_SIZE: f32 = 12.0;
+
+/// A stroke of a transport icon: which way a triangle points, or a bar, and its offset.
+#[derive(Clone, Copy)]
+enum Glyph {
+    Triangle(f32, f32),
+    Bar(f32),
+}
+
+impl Panels<'_> {
+    pub(super) fn timeline(&mut self, ui: &mut Ui, session: &Session) {
+        use Glyph::{Bar, Triangle};
+        ui.horizontal(|ui| {
+            ui.set_height(HEIGHT);
+            ui.spacing_mut().item_spacing.x = 3.0;
+            let play: (&str, &[Glyph]) = if session.playback.is_playing {
+                ("Pause", &[Bar(-3.0), Bar(3.0)])
+            } else {
+                ("Play", &[Triangle(1.3, 1.0)])
+            };
+            let buttons: [(&str, &[Glyph], Command); 5] = [
+                ("First step", &[Bar(-5.0), Triangle(-1.0, 1.0)], Command::First),
+                ("Previous step", &[Triangle(-1.0, 0.0)], Command::Previous),
+                (play.0, play.1, Command::Play),
+                ("Next step", &[Triangle(1.0, 0.0)], Command::Next),
+                ("Last step", &[Triangle(1.0, -1.0), Bar(5.0)], Command::Last),
+            ];
+            for (name, glyphs, command) in buttons {
+                let button =
+                    transport_button(ui, self.theme, name, glyphs, command == Command::Play);
+                if button
+                    .on_hover_text(format!("{name} ({})", command.shortcut(ui.ctx())))
+                    .clicked()
+                {
+                    self.command(ui.ctx(), command);
+                }
+            }
+            ui.add_space(4.0);
+            let speed = ui.menu_button(format!("{}×", session.playback.speed), |ui| {
+                for speed in SPEEDS {
+                    if ui
+                        .selectable_label(speed == session.playback.speed, format!("{speed}×"))
+                        .clicked()
+                    {
+                        self.send(Play::SetSpeed(speed));
+                    }
+                }
+            });
+            widgets::named(speed.response, Role::Button, "Speed");
+            ui.add_space(8.0);
+            if let Some(shot) = &session.shot {
+                self.scrubber(
+                    ui,
+                    &shot.order.stage,
+                    session.view.step.min(shot.order.stage.last_step()),
+                );
+            }
+        });
+    }
+
+    fn scrubber(&mut self, ui: &mut Ui, stage: &Stage, step: usize) {
+        let (rect, response) = ui.allocate_exact_size(
+            vec2(ui.available_width().max(1.0), HEIGHT),
+            Sense::CLICK | Sense::DRAG,
+        );
+        response.widget_info(|| WidgetInfo::slider(true, step as f64, "Timeline"));
+        let (scale, theme, painter) = (Scale::new(stage, rect), self.theme, ui.painter());
+        scale.paint_phases(painter, theme, step);
+        if let Some(parting) = stage.rival.as_ref().and_then(|rival| rival.parting) {
+            let tip = pos2(scale.x(parting as f32 + 0.5), rect.top() + 5.0);
+            let flag = vec![tip, tip + vec2(-6.0, -9.0), tip + vec2(6.0, -9.0)];
+            painter.add(Shape::convex_polygon(
+                flag,
+                style::ink(theme, Ink::Tone(Tone::Warning)),
+                Stroke::NONE,
+            ));
+        }
+        let knob = pos2(scale.x(step as f32 + 0.5), rect.bottom() - 6.0);
+        painter.circle(
+            knob,
+            6.0,
+            color(theme.selection()),
+            Stroke::new(2.0, color(theme.surface())),
+        );
+
+        if let Some(target) = response
+            .interact_pointer_pos()
+            .map(|pointer| scale.step(pointer.x))
+            .filter(|target| *target != step)
+        {
+            self.send(Play::GoTo(target));
+        }
+        if let Some((trace, pointer)) = stage.trace().zip(response.hover_pos()) {
+            let hovered = scale.step(pointer.x);
+            response.on_hover_text_at_pointer(format!(
+                "{hovered}: {}",
+                trace.step(hovered).narration().title
+            ));
+        }
+    }
+}
+
+fn transport_button(
+    ui: &mut Ui,
+    theme: Theme,
+    name: &str,
+    glyphs: &[Glyph],
+    is_main: bool,
+) -> Response {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(if is_main { HEIGHT } else { 28.0 }, HEIGHT), Sense::click());
+    let (painter, center) = (ui.painter(), rect.center());
+    let ink = if is_main {
+        color(theme.selection().contrasting())
+    } else {
+        style::ink(theme, Ink::Plain)
+    };
+    if is_main {
+        painter.circle_filled(center, HEIGHT / 2.0 - 1.0, color(theme.selection()));
+    }
+    if response.hovered() || response.has_focus() {
+        painter.circle_filled(center, rect.width() / 2.0, ink.gamma_multiply(0.13));
+    }
+    for glyph in glyphs {
+        painter.add(match *glyph {
+            Glyph::Bar(x) => Shape::rect_filled(
+                Rect::from_center_size(center + vec2(x, 0.0), vec2(2.5, 11.0)),
+                0,
+                ink,
+            ),
+            Glyph::Triangle(way, x) => {
+                let corners = [vec2(4.5, 0.0), vec2(-4.0, 5.5), vec2(-4.0, -5.5)];
+                Shape::convex_polygon(
+                    corners.map(|corner| center + vec2(x, 0.0) + corner * way).into(),
+                    ink,
+                    Stroke::NONE,
+                )
+            }
+        });
+    }
+    widgets::named(response, Role::Button, name)
+}
+
+/// Places steps along the bar. A short phase gets more than its share, so that it can be read and hit.
+struct Scale<'a> {
+    stage: &'a Stage,
+    rect: Rect,
+    /// What each phase gets, as if in steps, besides its own.
+    bonus: f32,
+}
+
+impl<'a> Scale<'a> {
+    fn new(stage: &'a Stage, rect: Rect) -> Self {
+        let (steps, phases) = (stage.last_step() as f32 + 1.0, stage.segments.len() as f32);
+        let share = (64.0 * phases / rect.width()).min(0.75);
+        Self { stage, rect, bonus: steps / phases * share / (1.0 - share) }
+    }
+
+    /// The left end of a step, or a point within it.
+    fn x(&self, step: f32) -> f32 {
+        let index = self.stage.segment_at(step as usize);
+        let steps = &self.stage.segments[index].steps;
+        let phases = index as f32 + (step - steps.start as f32) / steps.len() as f32;
+        let total =
+            self.stage.last_step() as f32 + 1.0 + self.bonus * self.stage.segments.len() as f32;
+        egui::lerp(self.rect.x_range(), (step + self.bonus * phases) / total)
+    }
+
+    fn step(&self, x: f32) -> usize {
+        let (mut low, mut high) = (0, self.stage.last_step());
+        while low < high {
+            let middle = (low + high).div_ceil(2);
+            if self.x(middle as f32) <= x { low = middle } else { high = middle - 1 }
+        }
+        low
+    }
+
+    /// Phases that are too narrow to tell apart are drawn as one.
+    fn paint_phases(&self, painter: &Painter, theme: Theme, step: usize) {
+        let (stage, reached) = (self.stage, self.x(step as f32 + 0.5));
+        let mut first = 0;
+        while let Some(segment) = stage.segments.get(first) {
+            let left = self.x(segment.steps.start as f32);
+            let last = stage.segment_at(self.step(left + 14.0)).max(first);
+            let steps = segment.steps.start..stage.segments[last].steps.end;
+            let right = self.x(steps.end as f32) - 2.0;
+            let track = Rect::from_x_y_ranges(
+                left..=right,
+                self.rect.bottom() - 9.0..=self.rect.bottom() - 3.0,
+            );
+            painter.rect_filled(track, 3, style::shade(theme, 0.22));
+            if left < reached {
+                painter.rect_filled(
+                    track.with_max_x(right.min(reached)),
+                    3,
+                    color(theme.surface().mix(theme.selection(), 0.55)),
+                );
+            }
+            if track.width() / steps.len() as f32 >= 7.0 {
+                for index in steps.clone() {
+                    let changes = stage.trace().is_some_and(|trace| trace.step(index).changes_ir);
+                    let dot = pos2(self.x(index as f32 + 0.5), track.center().y);
+                    painter.circle_filled(
+                        dot,
+                        if changes { 1.9 } else { 1.2 },
+                        style::shade(theme, if changes { 1.0 } else { 0.6 }),
+                    );
+                }
+            }
+            if last == first {
+                let ink = if steps.contains(&step) {
+                    color(theme.selection())
+                } else {
+                    style::ink(theme, Ink::Muted)
+                };
+                label(
+                    painter,
+                    segment.phase,
+                    pos2(track.center().x, self.rect.top() + 10.0),
+                    track.width(),
+                    ink,
+                );
+            }
+            first = last + 1;
+        }
+    }
+}
+
+fn label(painter: &Painter, text: &str, center: Pos2, width: f32, ink: egui::Color32) {
+    let fitting = (width / (LABEL_SIZE * 0.52)) as usize;
+    let shown = if text.len() <= fitting {
+        text.to_owned()
+    } else {
+        text.chars().take(fitting.saturating_sub(1)).chain(['.']).collect()
+    };
+    if fitting >= 4 {
+        painter.text(center, Align2::CENTER_CENTER, shown, FontId::proportional(LABEL_SIZE), ink);
+    }
+}

@@ -1,0 +1,215 @@
+//! The top bar: menus, and a tab for each view.
+
+use cfgscope_passes::{Overlay, Pass};
+use cfgscope_scene::{CURVED_LIMIT, Style};
+use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
+use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
+
+use super::dialogs::{Dialog, Errand};
+use super::keys::Command;
+use super::{Panels, widgets};
+use crate::document::{Kind, Request};
+use crate::formats::settings::ThemeChoice;
+use crate::samples;
+use crate::state::{Message, Session, Source, Split};
+use crate::view::Mode;
+
+/// A menu of switches, which stays open while they are set.
+fn switches(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new(title).config(config).ui(ui, contents);
+}
+
+impl Panels<'_> {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui) {
+        MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x =
+                if ui.available_width() > 1100.0 { 8.0 } else { 2.0 };
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.menu_button("Open ▾", |ui| self.open_menu(ui));
+            ui.menu_button("Samples ▾", |ui| {
+                for (index, sample) in samples::ALL.iter().enumerate() {
+                    if ui.button(sample.title).on_hover_text(sample.summary()).clicked() {
+                        self.send(Message::Open(Source::Sample(index)));
+                    }
+                }
+            });
+            ui.menu_button("Lessons ▾", |ui| {
+                for (number, lesson) in (1..).zip(&self.state.lessons) {
+                    if ui.button(format!("{number}. {}", lesson.title)).clicked() {
+                        self.send(Message::Open(Source::Lesson(lesson.clone())));
+                    }
+                }
+            });
+            if let Some(session) = &self.state.session {
+                ui.separator();
+                self.tabs(ui, session);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if let Some(session) = &self.state.session {
+                    ui.menu_button("Export ▾", |ui| self.export_menu(ui));
+                    ui.menu_button("Split ▾", |ui| self.split_menu(ui, session));
+                    switches(ui, "Overlays ▾", |ui| self.overlay_menu(ui, session));
+                }
+                switches(ui, "View ▾", |ui| self.view_menu(ui));
+            });
+        });
+    }
+
+    fn item(&mut self, ui: &mut Ui, title: &str, command: Command) {
+        if ui.add(Button::new(title).shortcut_text(command.shortcut(ui.ctx()))).clicked() {
+            self.command(ui.ctx(), command);
+            ui.close();
+        }
+    }
+
+    fn open_menu(&mut self, ui: &mut Ui) {
+        self.item(ui, "File…", Command::Open);
+        self.item(ui, "Path…", Command::OpenPath);
+        let recent = &self.state.settings.recent_files;
+        ui.add_enabled_ui(!recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| {
+                for path in recent {
+                    if ui.button(path.display().to_string()).clicked() {
+                        self.send(Message::Open(Source::Files(vec![path.clone()])));
+                    }
+                }
+            })
+        });
+        if let Some(session) = &self.state.session {
+            ui.separator();
+            if ui.button("Compare with a later file…").clicked() {
+                self.ask_for_path(Errand::Compare);
+            }
+            if ui.button("Run an opt pipeline…").clicked() {
+                self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()));
+            }
+            ui.add_enabled_ui(!session.files.is_empty(), |ui| {
+                self.item(ui, "Reload", Command::Reload)
+            });
+            if ui.button("Start page").clicked() {
+                self.send(Message::Close);
+            }
+        }
+        ui.separator();
+        if ui.button("LLVM tools and flags…").clicked() {
+            self.drafts.dialog = Some(Dialog::Tools(self.state.settings.tools.clone()));
+        }
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, session: &Session) {
+        let mode = &session.view.mode;
+        let pass = match mode {
+            Mode::Trace(Request::Pass(pass, _) | Request::AgainstLlvm(pass, _)) => Some(*pass),
+            _ => None,
+        };
+        let title = |pass: Pass| pass.name()[..1].to_uppercase() + &pass.name()[1..];
+        let passes = Pass::ALL.iter().map(|it| (title(*it), pass == Some(*it), Mode::of_pass(*it)));
+        let changes = if session.document.kind() == Kind::Log { "Timeline" } else { "Compare" };
+        let others = [
+            ("Captures", *mode == Mode::Captures, Mode::Captures),
+            (
+                "Symbols",
+                matches!(mode, Mode::Symbols { .. }),
+                Mode::Symbols { calls_only: false, chosen: None },
+            ),
+            (
+                changes,
+                matches!(mode, Mode::Trace(Request::Changes) | Mode::Behaviour),
+                Mode::Trace(Request::Changes),
+            ),
+            (
+                "Run",
+                matches!(mode, Mode::Run { .. }),
+                Mode::Run { seed: 0, choices: String::new() },
+            ),
+        ];
+        for (title, is_current, mode) in
+            passes.chain(others.map(|(title, is_current, mode)| (title.into(), is_current, mode)))
+        {
+            if ui.selectable_label(is_current, title).clicked() && !is_current {
+                self.send(Message::EndLesson);
+                self.send(Message::SetMode(mode));
+            }
+        }
+    }
+
+    fn overlay_menu(&mut self, ui: &mut Ui, session: &Session) {
+        self.change_look(session, |look| {
+            for overlay in Overlay::ALL {
+                if matches!(overlay, Overlay::Structure | Overlay::Pointers) {
+                    ui.separator();
+                }
+                let mut is_on = look.overlays.contains(overlay);
+                if ui.checkbox(&mut is_on, overlay.title()).changed() {
+                    look.overlays.retain(|other| {
+                        other != overlay && !(other.draws_boxes() && overlay.draws_boxes())
+                    });
+                    look.overlays.extend(is_on.then_some(*overlay));
+                }
+            }
+        });
+    }
+
+    fn split_menu(&mut self, ui: &mut Ui, session: &Session) {
+        let has_rival = session.stage().is_some_and(|stage| stage.rival.is_some());
+        let choices = [
+            (Split::Off, "One canvas"),
+            (Split::PreviousStep, "Before and after this step"),
+            (Split::Input, "Input and this step"),
+            (Split::Result, "This step and the result"),
+            (Split::Plain, "With and without overlays"),
+        ];
+        for (split, title) in
+            choices.into_iter().chain(has_rival.then_some((Split::Rival, "Both runs")))
+        {
+            if ui.radio(session.split == split, title).clicked() {
+                self.send(Message::SetSplit(split));
+            }
+        }
+    }
+
+    fn view_menu(&mut self, ui: &mut Ui) {
+        if let Some(session) = &self.state.session {
+            self.change_look(session, |look| {
+                widgets::heading(ui, "Layout");
+                ui.radio_value(&mut look.style, Style::Lanes, "Lanes");
+                ui.radio_value(
+                    &mut look.style,
+                    Style::Curved,
+                    format!("Curved (up to {CURVED_LIMIT} blocks)"),
+                );
+                ui.checkbox(&mut look.compact, "Compact blocks");
+            });
+            ui.separator();
+        }
+        self.change_settings(|settings| {
+            widgets::heading(ui, "Theme");
+            for (choice, title) in [
+                (ThemeChoice::System, "System"),
+                (ThemeChoice::Light, "Light"),
+                (ThemeChoice::Dark, "Dark"),
+            ] {
+                ui.radio_value(&mut settings.theme, choice, title);
+            }
+            ui.checkbox(&mut settings.reduced_motion, "Reduce motion");
+        });
+        ui.separator();
+        if self.state.session.is_some() {
+            self.item(ui, "Search", Command::Search);
+            self.item(ui, "Present", Command::Present);
+        }
+        self.item(ui, "Keys", Command::Keys);
+    }
+
+    fn export_menu(&mut self, ui: &mut Ui) {
+        self.item(ui, "Picture…", Command::Export);
+        if ui
+            .button("Save this view…")
+            .on_hover_text("One file with the IR and your notes, for a bug report")
+            .clicked()
+        {
+            self.ask_for_path(Errand::SaveView);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! A view as a file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cfgscope_passes::{Overlay, Subject};
+use cfgscope_scene::{Options, Picture, Scene, Sequence, Theme, export as files};
+
+use super::{Stage, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// The view's step.
+    Step,
+    /// An earlier step beside the view's. Of two runs, the view's step in each.
+    BeforeAfter {
+        before: usize,
+    },
+    Filmstrip,
+    Animation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Svg,
+    Png,
+    Html,
+    Dot,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 4] = [Self::Svg, Self::Png, Self::Html, Self::Dot];
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Html => "html",
+            Self::Dot => "dot",
+        }
+    }
+
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| {
+            path.extension().is_some_and(|it| it.eq_ignore_ascii_case(format.extension()))
+        })
+    }
+
+    /// Why this format cannot hold that form, if it cannot.
+    pub(crate) fn refusal(self, form: Form) -> Option<&'static str> {
+        match (self, form) {
+            (Self::Png, Form::Animation) => {
+                Some("A PNG cannot hold an animation: export .svg or .html")
+            }
+            (Self::Dot, Form::BeforeAfter { .. } | Form::Filmstrip | Form::Animation) => {
+                Some("A .dot file holds a single step: export .svg, .png or .html")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The file's bytes. `selection` is for the overlays that follow one, such as dominators.
+pub(crate) fn export(
+    stage: &Stage,
+    view: &View,
+    selection: Option<Subject>,
+    theme: Theme,
+    form: Form,
+    format: Format,
+) -> Result<Vec<u8>, String> {
+    if let Some(refusal) = format.refusal(form) {
+        return Err(refusal.to_owned());
+    }
+    let sitting = Sitting { stage, view, selection, theme };
+    Ok(match (format, form) {
+        (Format::Svg, _) => sitting.svg(form).into(),
+        (Format::Png, _) => files::png(&sitting.svg(form)).map_err(|error| error.to_string())?,
+        (Format::Dot, _) => files::dot(&sitting.picture(view.step)).into(),
+        (Format::Html, Form::BeforeAfter { before }) => files::html(&sitting.pair(before)).into(),
+        (Format::Html, Form::Filmstrip) => files::html(&sitting.frames(Sequence::Filmstrip)).into(),
+        (Format::Html, _) => files::html(&sitting.frames(Sequence::Html)).into(),
+    })
+}
+
+/// Everything that the pictures of one export have in common.
+struct Sitting<'a> {
+    stage: &'a Stage,
+    view: &'a View,
+    selection: Option<Subject>,
+    theme: Theme,
+}
+
+impl Sitting<'_> {
+    fn svg(&self, form: Form) -> String {
+        match form {
+            Form::Step => files::svg(&self.picture(self.view.step)),
+            Form::BeforeAfter { before } => {
+                let [left, right] = self.pair(before);
+                files::side_by_side(&left, &right)
+            }
+            Form::Filmstrip => files::filmstrip(&self.frames(Sequence::Filmstrip)),
+            Form::Animation => files::animation(&self.frames(Sequence::Animation)),
+        }
+    }
+
+    fn options(&self, scene: &Scene, step: usize) -> Options {
+        let step = step.min(scene.trace().last_index());
+        // These overlays say part of what they have to say in tables.
+        let tables = self.view.look.overlays.iter().any(|overlay| {
+            matches!(
+                overlay,
+                Overlay::States
+                    | Overlay::Pointers
+                    | Overlay::PointerFlow
+                    | Overlay::PointerDifferences
+            )
+        });
+        Options {
+            tables,
+            ..self.stage.options(scene, step, &self.view.look, self.theme, self.selection)
+        }
+    }
+
+    fn picture(&self, step: usize) -> Arc<Picture> {
+        match self.stage.scene() {
+            Some(scene) => scene.picture(step, &self.options(scene, step)),
+            None => self.stage.picture(step, &self.view.look, self.theme),
+        }
+    }
+
+    fn pair(&self, before: usize) -> [Arc<Picture>; 2] {
+        let after = self.view.step.min(self.stage.last_step());
+        match (self.stage.scene(), &self.stage.rival) {
+            (Some(_), Some(rival)) => [
+                self.picture(after),
+                rival.scene().picture(after, &self.options(rival.scene(), after)),
+            ],
+            (Some(scene), None) => {
+                let side = |step, index: usize| {
+                    scene.before_after(before, after, &self.options(scene, step))[index].clone()
+                };
+                [side(before, 0), side(after, 1)]
+            }
+            (None, _) => [before, after].map(|step| self.picture(step)),
+        }
+    }
+
+    fn frames(&self, sequence: Sequence) -> Vec<Arc<Picture>> {
+        let steps = match self.stage.scene() {
+            Some(scene) => scene.steps_for(sequence, &self.options(scene, 0)),
+            None => (0..=self.stage.last_step()).take(sequence.limits().0).collect(),
+        };
+        steps.into_iter().map(|step| self.picture(step)).collect()
+    }
+}

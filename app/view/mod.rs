@@ -1,0 +1,68 @@
+//! What to show of a document, and the pictures that come of it. The window, the command line,
+//! saved views and lessons all describe a picture as a [`View`].
+
+mod anchor;
+mod export;
+mod look;
+mod reel;
+mod stage;
+
+use cfgscope_ir::Name;
+use cfgscope_passes::{Options, Pass};
+
+pub(crate) use anchor::{Anchor, Expected};
+pub(crate) use export::{Form, Format, export};
+pub(crate) use look::{Focus, Fold, Look, Note, Spot};
+pub(crate) use stage::{Notice, Stage};
+
+use crate::document::Request;
+
+/// Plain data that names things as the IR does, so that it outlives a reload or an edit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct View {
+    /// With none, the function in which most happens.
+    pub function: Option<Name>,
+    pub mode: Mode,
+    /// Any number past the end means the last step.
+    pub step: usize,
+    pub look: Look,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Trace(Request),
+    /// One run of the interpreter.
+    Run {
+        seed: u64,
+        /// Chosen inputs, such as `%n=3`, separated by spaces or commas.
+        choices: String,
+    },
+    /// A run on which the two versions of a pair differ.
+    Behaviour,
+    Symbols {
+        calls_only: bool,
+        /// The raw name of the symbol whose chain is shown.
+        chosen: Option<String>,
+    },
+    Captures,
+}
+
+impl Default for Mode {
+    fn default() -> Self {
+        Self::Trace(Request::Input)
+    }
+}
+
+impl Mode {
+    pub(crate) fn of_pass(pass: Pass) -> Self {
+        Self::Trace(Request::Pass(pass, Options::default()))
+    }
+
+    /// The pass whose steps are shown.
+    pub(crate) fn pass(&self) -> Option<(Pass, Options)> {
+        match self {
+            Self::Trace(Request::Pass(pass, options)) => Some((*pass, *options)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! A view's slow work, done once: from here, any of its steps is a picture away.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use cfgscope_ir::{Function, Name, print_module};
+use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace};
+use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
+
+use super::reel::{Reel, Reels, Rival};
+use super::{Look, Mode};
+use crate::document::{Document, Error, FunctionId, Kind, Request};
+use crate::host::Tools;
+
+pub(crate) struct Stage {
+    pub document: Arc<Document>,
+    /// `None` in a view of the whole module.
+    pub function: Option<FunctionId>,
+    pub mode: Mode,
+    pub rival: Option<Rival>,
+    /// Why the steps end where they do, or a verdict.
+    pub notice: Option<Notice>,
+    pub segments: Vec<Segment>,
+    pub(super) reel: Reel,
+    input_findings: OnceLock<Arc<[Finding]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Notice {
+    pub tone: Tone,
+    pub text: String,
+}
+
+/// Consecutive steps of one phase.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Segment {
+    pub phase: &'static str,
+    pub steps: Range<usize>,
+}
+
+impl Stage {
+    pub(crate) fn build(
+        document: &Arc<Document>,
+        function: Option<&Name>,
+        mode: &Mode,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let named = document
+            .functions()
+            .iter()
+            .find(|info| Some(&info.name) == function)
+            .map(|info| info.id);
+        let (function, Reels { main, rival, notice }) = match mode {
+            Mode::Symbols { calls_only, chosen } => {
+                (named, Reels::of_symbols(document, *calls_only, chosen.as_deref())?)
+            }
+            _ => {
+                let id = named.map_or_else(|| default_function(document, mode), Ok)?;
+                (Some(id), Reels::of_function(document, id, mode, tools, progress)?)
+            }
+        };
+        let (document, mode, segments) = (document.clone(), mode.clone(), segments(&main));
+        Ok(Self {
+            document,
+            function,
+            mode,
+            rival,
+            notice,
+            segments,
+            reel: main,
+            input_findings: OnceLock::new(),
+        })
+    }
+
+    /// `None` unless the steps are those of a function.
+    pub(crate) fn scene(&self) -> Option<&Scene> {
+        match &self.reel {
+            Reel::Function(scene) => Some(scene),
+            Reel::Diagrams(_) => None,
+        }
+    }
+
+    pub(crate) fn trace(&self) -> Option<&Trace> {
+        self.scene().map(|scene| &**scene.trace())
+    }
+
+    pub(crate) fn last_step(&self) -> usize {
+        self.segments.last().map_or(0, |segment| segment.steps.end - 1)
+    }
+
+    pub(crate) fn segment_at(&self, step: usize) -> usize {
+        self.segments.partition_point(|segment| segment.steps.end <= step.min(self.last_step()))
+    }
+
+    /// A document that gives these steps with no tool: for a comparison with LLVM, its two sides.
+    pub(crate) fn self_contained_document(&self) -> Result<Arc<Document>, String> {
+        let (Mode::Trace(Request::AgainstLlvm(..)), Some(trace)) = (&self.mode, self.trace())
+        else {
+            return Ok(self.document.clone());
+        };
+        let side = |function: &Function| {
+            let text = print_module(function.module(), std::slice::from_ref(function));
+            Document::from_text(self.document.name().to_owned(), text)
+                .map_err(|error| error.to_string())
+        };
+        Ok(Arc::new(Document::pair(&side(trace.input())?, &side(trace.output())?)))
+    }
+
+    /// What a step is about.
+    pub(crate) fn subjects(&self, step: usize) -> Vec<Item> {
+        match &self.reel {
+            Reel::Function(scene) => {
+                scene.trace().step(step).subjects().into_iter().map(Item::from).collect()
+            }
+            Reel::Diagrams(diagrams) => diagrams.news(step),
+        }
+    }
+
+    /// The raw name of the global that an item of a diagram stands for.
+    pub(crate) fn symbol(&self, item: Item) -> Option<String> {
+        match &self.reel {
+            Reel::Function(_) => None,
+            Reel::Diagrams(diagrams) => diagrams.symbol(item),
+        }
+    }
+
+    /// Whether each step is a version of the function that stands for itself, as in a log. A pass
+    /// may hold invalid IR between its first step and its last.
+    pub(crate) fn has_versions(&self) -> bool {
+        matches!(
+            self.mode,
+            Mode::Trace(Request::Changes | Request::Pipeline(_) | Request::AgainstLlvm(..))
+        )
+    }
+
+    /// The findings of the version at this step, or of a pass's input.
+    pub(crate) fn findings(&self, step: usize) -> Arc<[Finding]> {
+        let Some(trace) = self.trace() else { return Arc::default() };
+        let of_step = |step: usize| {
+            let function = &trace.step(step).function;
+            let mut findings = check::function(function);
+            if self.is_fragment(step) {
+                findings.retain(|finding| finding.severity != Severity::Error);
+            }
+            if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {
+                findings.extend(check::structurize(function));
+            }
+            findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+            findings.into()
+        };
+        if self.has_versions() && step > 0 {
+            of_step(step)
+        } else {
+            self.input_findings.get_or_init(|| of_step(0)).clone()
+        }
+    }
+
+    fn is_fragment(&self, step: usize) -> bool {
+        match self.function {
+            Some(id) if self.document.kind() == Kind::Log && self.has_versions() => {
+                self.document.timeline(id).get(step).is_some_and(|version| version.is_fragment())
+            }
+            _ => self.document.kind() != Kind::Log && self.document.source().is_partial,
+        }
+    }
+
+    /// What the look's overlays say at a step of this stage's trace or of its rival's.
+    fn overlays(
+        &self,
+        trace: &Trace,
+        step: usize,
+        look: &Look,
+        selection: Option<Subject>,
+    ) -> Annotations {
+        let mut annotations = Annotations::default();
+        for overlay in &look.overlays {
+            annotations.merge(match overlay {
+                Overlay::Findings if self.rival.is_some() && step > 0 => continue,
+                Overlay::Findings if step == 0 || self.has_versions() => {
+                    check::annotate(&self.findings(step))
+                }
+                Overlay::Findings if step < trace.last_index() || !trace.changes_ir() => continue,
+                _ => overlay.annotate(&trace.step(step).function, selection),
+            });
+        }
+        annotations
+    }
+
+    pub(crate) fn options(
+        &self,
+        scene: &Scene,
+        step: usize,
+        look: &Look,
+        theme: Theme,
+        selection: Option<Subject>,
+    ) -> Options {
+        let annotations = Arc::new(self.overlays(scene.trace(), step, look, selection));
+        Options { theme, annotations, ..look.options(&scene.trace().step(step).function) }
+    }
+
+    /// A step's picture, as it is exported.
+    pub(crate) fn picture(&self, step: usize, look: &Look, theme: Theme) -> Arc<Picture> {
+        let step = step.min(self.last_step());
+        match &self.reel {
+            Reel::Function(scene) => {
+                scene.picture(step, &self.options(scene, step, look, theme, None))
+            }
+            Reel::Diagrams(diagrams) => {
+                Arc::new(Picture::new(diagrams.diagram(step), theme, look.style))
+            }
+        }
+    }
+}
+
+impl Rival {
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+}
+
+fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {
+    document.busiest_function(match mode {
+        Mode::Trace(request) => request,
+        Mode::Behaviour => &Request::Changes,
+        _ => &Request::Input,
+    })
+}
+
+fn segments(reel: &Reel) -> Vec<Segment> {
+    match reel {
+        Reel::Diagrams(diagrams) => vec![Segment { phase: "reach", steps: 0..diagrams.count() }],
+        Reel::Function(scene) => {
+            let mut end = 0;
+            let runs = scene.trace().steps().chunk_by(|a, b| a.phase() == b.phase());
+            let segment = |run: &[cfgscope_passes::Step]| {
+                end += run.len();
+                Segment { phase: run[0].phase().0, steps: end - run.len()..end }
+            };
+            runs.map(segment).collect()
+        }
+    }
+}
