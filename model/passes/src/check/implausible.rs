@@ -1,64 +1,52 @@
 //! Instructions that funclet preparation silently turns into `unreachable`, and what dies with them.
 
-use cfgscope_ir::{BlockId, ConstantKind, Inst, Opcode, Value};
+use cfgscope_ir::{BlockId, Opcode, Value};
 use rustc_hash::FxHashSet;
 
+use super::Code;
 use super::checker::{Checker, Site};
-use super::nesting::id;
-use super::{Code, intrinsics};
-use crate::analysis::{Pads, Personality};
-use crate::{MAX_STEPS, Subject, prose};
-
-/// An instruction that does not fit the funclet with this head.
-#[derive(Clone, Copy)]
-struct Cut<'a> {
-    site: Site<'a>,
-    head: BlockId,
-}
-
-/// The blocks that stay reachable, each under every funclet that reaches it.
-#[derive(Default)]
-struct Reach<'a> {
-    blocks: FxHashSet<BlockId>,
-    cuts: Vec<Cut<'a>>,
-    /// The blocks that run to their end in some funclet.
-    completed: FxHashSet<BlockId>,
-}
+use crate::analysis::{Cut, Survival};
+use crate::{Subject, prose};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
-    let Some(after) = reach(checker, true).filter(|reach| !reach.cuts.is_empty()) else { return };
-    let Some(Reach { blocks: mut doomed, .. }) = reach(checker, false) else { return };
-    doomed.retain(|block| !after.blocks.contains(block));
+    let function = checker.function;
+    let Some(survival) = Survival::of(function).filter(|it| !it.cuts.is_empty()) else { return };
+    let mut doomed = Survival::without_cuts(function).unwrap_or_default().reached;
+    doomed.retain(|block| !survival.reached.contains(block));
     let mut reported = FxHashSet::default();
-    for cut in after.cuts.iter().filter(|cut| reported.insert(cut.site.inst.id)) {
-        let is_copy = after.completed.contains(&cut.site.block);
-        let blocks =
-            if is_copy { Vec::new() } else { claim_doomed(checker, cut.site.block, &mut doomed) };
-        let rest = &checker.function.block(cut.site.block).insts[cut.site.position + 1..];
-        let (code, cause, hint) = explain(checker, *cut);
-        let mut losses = Vec::from_iter(
-            (!rest.is_empty()).then(|| format!("the rest of {}", checker.label(cut.site.block))),
-        );
-        losses.extend((!blocks.is_empty()).then(|| {
-            format!("all of {}", prose::blocks(checker.function, blocks.iter().copied()))
-        }));
-        let message = format!(
-            "{cause} {} preparation will replace it with `unreachable`{}.",
-            if is_copy { "In that funclet's copy of the block, funclet" } else { "Funclet" },
-            if losses.is_empty() {
-                String::new()
-            } else {
-                format!(", and delete {}", prose::list(losses))
-            },
-        );
-        let finding = checker.report(code, cut.site, message, hint);
-        if !is_copy {
-            finding.ghosts.extend(rest.iter().map(|inst| Subject::Value(inst.id)));
-            let edges = 0..rest.last().map_or(cut.site.inst, |last| last).successors().len();
-            finding.ghosts.extend(edges.map(|slot| Subject::Edge(cut.site.edge(slot))));
-            finding.ghosts.extend(blocks.into_iter().map(Subject::Block));
+    for &Cut { block, position, head } in &survival.cuts {
+        let site = Site { block, position, inst: &function.block(block).insts[position] };
+        if !reported.insert(site.inst.id) {
+            continue;
         }
+        let (code, cause, hint) = explain(checker, site, head);
+        let (fate, ghosts) = match survival.uncut.contains(&block) {
+            true => (
+                "That funclet's copy of the block will end here, in `unreachable`.".into(),
+                Vec::new(),
+            ),
+            false => losses(checker, site, &claim_doomed(checker, block, &mut doomed)),
+        };
+        checker.report(code, site, format!("{cause} {fate}"), hint).ghosts = ghosts;
     }
+}
+
+/// What dies with an instruction, as a sentence and as subjects.
+fn losses(checker: &Checker<'_>, site: Site<'_>, blocks: &[BlockId]) -> (String, Vec<Subject>) {
+    let block = checker.function.block(site.block);
+    let rest = &block.insts[site.position + 1..];
+    let (here, others) =
+        (checker.label(site.block), prose::blocks(checker.function, blocks.iter().copied()));
+    let lost = match (rest, blocks) {
+        ([], []) => String::new(),
+        (_, []) => format!(", and delete the rest of {here}"),
+        ([], _) => format!(", and delete {others}"),
+        _ => format!(", and delete the rest of {here}, along with {others}"),
+    };
+    let edges = (0..block.successors().len()).map(|slot| site.edge(slot).into());
+    let ghosts = rest.iter().map(|inst| inst.id.into()).chain(edges);
+    let ghosts = ghosts.chain(blocks.iter().copied().map(Subject::Block)).collect();
+    (format!("Funclet preparation will replace it with `unreachable`{lost}."), ghosts)
 }
 
 /// Takes out of `doomed` the blocks that follow `start`, so that each is blamed on one cut.
@@ -75,79 +63,7 @@ fn claim_doomed(
     blocks.split_off(1)
 }
 
-/// Walks as colouring does, over what survives the pass's removal of unreachable code. Gives up if
-/// there are more pairs of block and funclet than a trace could hold.
-fn reach<'a>(checker: &Checker<'a>, stops_at_cuts: bool) -> Option<Reach<'a>> {
-    let (function, pads) = (checker.function, Pads::of(checker.function));
-    let (mut reach, mut seen, mut work) = (Reach::default(), FxHashSet::default(), 0);
-    let mut stack = Vec::from_iter(function.entry().map(|entry| (entry, entry)));
-    'walk: while let Some((block, head)) = stack.pop() {
-        let head = checker
-            .pad_in(block)
-            .filter(|it| it.inst.opcode.is_funclet_pad())
-            .map_or(head, |_| block);
-        if !seen.insert((block, head)) {
-            continue;
-        }
-        reach.blocks.insert(block);
-        let pad = checker.pad_in(head);
-        for site in Site::all_in(function.block(block)) {
-            work += 1 + site.inst.successors().len();
-            if work > 10 * MAX_STEPS {
-                return None;
-            }
-            if stops_at_cuts && !fits(checker, site.inst, pad) {
-                reach.cuts.push(Cut { site, head });
-                continue 'walk;
-            }
-            if site.inst.opcode == Opcode::Call
-                && function.module().call_has_attribute(site.inst, "noreturn")
-            {
-                break;
-            }
-            let next = live_successors(checker, site.inst).iter().rev();
-            stack.extend(next.map(|to| (*to, pads.returns_to(site.inst).unwrap_or(head))));
-        }
-        reach.completed.insert(block);
-    }
-    Some(reach)
-}
-
-fn live_successors<'a>(checker: &Checker<'_>, inst: &'a Inst) -> &'a [BlockId] {
-    let (all, function) = (inst.successors(), checker.function);
-    let has = |attribute| function.module().call_has_attribute(inst, attribute);
-    match (inst.opcode, inst.operand(0)) {
-        (Opcode::Br, Some(Value::Int(bit))) => &all[usize::from(*bit == 0)..][..1],
-        (Opcode::Invoke, _) => {
-            let unwinds =
-                !has("nounwind") || Personality::of(function).is_some_and(Personality::is_seh);
-            &all[usize::from(has("noreturn"))..=usize::from(unwinds).min(1)]
-        }
-        _ => all,
-    }
-}
-
-/// Whether an instruction may stand in the funclet of `pad`, or in the body if that is `None`.
-fn fits(checker: &Checker<'_>, inst: &Inst, pad: Option<Site<'_>>) -> bool {
-    // An undefined token has been reported already.
-    let names_pad = |token: Option<&Value>| match token.and_then(Value::as_local) {
-        Some(token) if checker.is_undefined(token) => true,
-        token => token == id(pad),
-    };
-    match inst.opcode {
-        Opcode::Ret => pad.is_none(),
-        Opcode::CatchRet | Opcode::CleanupRet => names_pad(inst.operand(0)),
-        Opcode::Call | Opcode::Invoke | Opcode::CallBr => {
-            let callee = inst.callee().and_then(Value::as_constant);
-            names_pad(inst.funclet_bundle())
-                || callee.is_some_and(|callee| callee.kind == ConstantKind::InlineAsm)
-                || intrinsics::never_calls(checker, inst)
-        }
-        _ => true,
-    }
-}
-
-fn explain(checker: &Checker<'_>, Cut { site, head }: Cut<'_>) -> (Code, String, String) {
+fn explain(checker: &Checker<'_>, site: Site<'_>, head: BlockId) -> (Code, String, String) {
     let (word, pad) = (site.word(), checker.pad_in(head));
     let funclet = prose::funclet(checker.function, head);
     let named = |token: Option<&Value>| token.map(|token| checker.name(token)).unwrap_or_default();

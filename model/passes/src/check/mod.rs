@@ -13,7 +13,6 @@ mod damage;
 mod dominance;
 mod edges;
 mod implausible;
-mod intrinsics;
 mod nesting;
 mod operands;
 mod pads;
@@ -21,6 +20,7 @@ mod personality;
 mod phis;
 mod problems;
 mod sharing;
+mod structurize;
 mod types;
 mod undeclared;
 mod unwinding;
@@ -99,8 +99,10 @@ fn check_graph(checker: &mut Checker<'_>) {
 }
 
 /// What LLVM's own `structurizecfg` would skip or miscompile.
-pub fn structurize(_: &Function) -> Vec<Finding> {
-    Vec::new()
+pub fn structurize(function: &Function) -> Vec<Finding> {
+    let mut checker = Checker::new(function);
+    structurize::check(&mut checker);
+    in_order(checker.findings)
 }
 
 fn in_order(mut findings: Vec<Finding>) -> Vec<Finding> {

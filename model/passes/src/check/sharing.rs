@@ -4,8 +4,8 @@ use cfgscope_ir::{BlockId, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
-use super::{Code, edges, intrinsics};
-use crate::analysis::Coloring;
+use super::{Code, edges};
+use crate::analysis::{Coloring, intrinsics};
 use crate::prose;
 
 pub(super) fn check(checker: &mut Checker<'_>) {

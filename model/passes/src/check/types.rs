@@ -5,8 +5,9 @@ use std::iter::zip;
 use cfgscope_ir::{Module, Opcode, Operand, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Code;
 use super::checker::{Checker, Site};
-use super::{Code, intrinsics};
+use crate::analysis::intrinsics;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let function = checker.function;

@@ -6,9 +6,10 @@
 use cfgscope_ir::{Opcode, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::Code;
 use super::checker::{Checker, Site};
 use super::nesting::{Nesting, id, parent};
-use super::{Code, intrinsics};
+use crate::analysis::intrinsics;
 use crate::{Subject, prose};
 
 /// An instruction that passes on exceptions.
@@ -92,8 +93,8 @@ fn entry_fault(
     Unwind { site, from, .. }: Unwind<'_>,
     to: Site<'_>,
 ) -> Option<(Code, String, String)> {
-    let is_exempt =
-        site.inst.opcode == Opcode::Invoke && intrinsics::never_calls(checker, site.inst);
+    let is_exempt = site.inst.opcode == Opcode::Invoke
+        && intrinsics::never_calls(checker.function.module(), site.inst);
     if is_exempt || to.inst.opcode == Opcode::LandingPad {
         return None;
     }
