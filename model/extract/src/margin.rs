@@ -26,7 +26,7 @@ pub(crate) fn strip(text: &str) -> impl Iterator<Item = Line<'_>> {
     let of_patch = first(before_hunk);
     let mut margin = of_patch
         .or_else(|| first(before_function))
-        .or_else(|| first(before_block))
+        .or_else(|| first(before_fragment))
         .unwrap_or_default();
     text.lines().map(move |line| {
         // A reply quotes one function and adds another, so the margin can change. In a patch it cannot.
@@ -46,10 +46,18 @@ fn before_function(line: &str) -> Option<Margin<'_>> {
     })
 }
 
-/// For blocks pasted with no function. Indentation is no margin here, since instructions have their own.
-fn before_block(line: &str) -> Option<Margin<'_>> {
-    let start = ["%", "br ", "ret "].iter().filter_map(|start| line.find(start)).min()?;
-    before(line, start, syntax::is_instruction).map(|margin| Margin(margin.0.trim_end()))
+/// For blocks or globals with no function. These lines are less sure, so words before one make it part of a sentence.
+fn before_fragment(line: &str) -> Option<Margin<'_>> {
+    let is_word = |pair: &[u8]| pair.iter().all(u8::is_ascii_alphabetic);
+    let first_word =
+        line.as_bytes().windows(2).take(MAX_WIDTH).position(is_word).unwrap_or(MAX_WIDTH);
+    let mut starts =
+        line.char_indices().map(|(start, _)| start).take_while(|start| *start <= first_word);
+    let is_ir = |rest: &str| {
+        syntax::is_instruction(rest) || (syntax::starts_entity(rest) && rest.contains(['@', '=']))
+    };
+    // Instructions have indentation of their own.
+    starts.find_map(|start| before(line, start, is_ir)).map(|margin| Margin(margin.0.trim_end()))
 }
 
 fn before(line: &str, start: usize, is_unmistakable: impl Fn(&str) -> bool) -> Option<Margin<'_>> {
