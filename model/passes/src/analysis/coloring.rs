@@ -5,35 +5,36 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Edge, Function, Inst, Opcode, Value, ValueId};
-use rpds::{HashTrieMapSync, ListSync};
+use rpds::ListSync;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Annotations, MAX_STEPS, Mark, Row, Table, Tone, prose};
 
-/// Each block's colours, in the order that they arrived. Clones share what they have not changed.
+/// Each block's colours, in the order that they arrived. Cloning it is cheap.
 #[derive(Clone, Debug, Default)]
-pub struct Coloring(HashTrieMapSync<BlockId, Arc<[BlockId]>>);
+pub struct Coloring(Arc<Vec<Vec<BlockId>>>);
 
 impl Coloring {
     /// Colours from scratch. Blocks times funclets can be huge, so it gives up after
     /// [`MAX_STEPS`] colours.
     pub fn of(function: &Function) -> Self {
-        let mut colors = vec![Vec::new(); function.block_id_limit()];
-        for visit in ColorWalk::new(function).filter(|visit| visit.is_new).take(MAX_STEPS) {
-            colors[visit.block.index()].push(visit.color);
+        let visits = ColorWalk::new(function).filter(|visit| visit.is_new).take(MAX_STEPS);
+        Self::from_pairs(visits.map(|visit| (visit.block, visit.color)))
+    }
+
+    /// From each block with one of its colours.
+    pub(crate) fn from_pairs(pairs: impl IntoIterator<Item = (BlockId, BlockId)>) -> Self {
+        let mut colors: Vec<Vec<BlockId>> = Vec::new();
+        for (block, color) in pairs {
+            colors.resize_with(colors.len().max(block.index() + 1), Vec::new);
+            colors[block.index()].push(color);
         }
-        let mut coloring = Self::default();
-        function.blocks().for_each(|block| coloring.set(block.id, &colors[block.id.index()]));
-        coloring
+        Self(Arc::new(colors))
     }
 
     /// Empty for a block that is unreachable, or not coloured yet.
     pub fn colors(&self, block: BlockId) -> &[BlockId] {
-        self.0.get(&block).map_or(&[], |colors| colors)
-    }
-
-    pub(crate) fn set(&mut self, block: BlockId, colors: &[BlockId]) {
-        self.0.insert_mut(block, colors.into());
+        self.0.get(block.index()).map_or(&[], |colors| colors)
     }
 }
 

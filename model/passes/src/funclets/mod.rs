@@ -1,12 +1,122 @@
-//! The funclets pass.
+//! Funclet preparation, which LLVM calls `win-eh-prepare`.
+//!
+//! It gives each block to exactly one funclet, takes PHIs off the pads, and deletes what cannot
+//! run where it stands. Each phase has a file here, and one under `steps/` for its wording.
 
+mod branches;
+mod calls;
+mod cleanup;
+mod clone;
+mod color;
+mod demote;
+mod editor;
+mod forecast;
+mod implausible;
+mod phis;
+mod repair;
+mod simplify;
+mod steps;
+mod unreachable;
+
+use cfgscope_ir::Function;
+pub use forecast::Forecast;
+
+use self::editor::Editor;
+use crate::analysis::Personality;
 use crate::pass::Definition;
+use crate::trace::{Halt, Recorder};
+use crate::{Options, Phase, Replay};
+
+const UNREACHABLE: Phase = Phase("unreachable");
+const COLOR: Phase = Phase("colour");
+const CLONE: Phase = Phase("clone");
+const RETARGET: Phase = Phase("retarget");
+const PRUNE: Phase = Phase("prune");
+const REPAIR: Phase = Phase("repair");
+const DEMOTE: Phase = Phase("demote");
+const IMPLAUSIBLE: Phase = Phase("implausible");
+const CLEANUP: Phase = Phase("cleanup");
+const VERIFY: Phase = Phase("verify");
 
 pub(crate) const PASS: Definition = Definition {
     name: "funclets",
-    phases: &[],
-    stops: &[],
-    inapplicable: |_| None,
+    phases: &[
+        UNREACHABLE,
+        COLOR,
+        CLONE,
+        RETARGET,
+        PRUNE,
+        REPAIR,
+        DEMOTE,
+        IMPLAUSIBLE,
+        CLEANUP,
+        VERIFY,
+    ],
+    stops: &[UNREACHABLE.0, COLOR.0, CLONE.0, DEMOTE.0, IMPLAUSIBLE.0, CLEANUP.0],
+    inapplicable,
     needs_valid_input: true,
-    run: |_, _| Ok(()),
+    run,
 };
+
+fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+    let editor = &mut Editor::new(recorder, options.replay == Some(Replay::Catchret));
+    let stops_after = |phase: Phase| options.stop_after == Some(phase.0);
+
+    unreachable::remove(editor, UNREACHABLE)?;
+    if stops_after(UNREACHABLE) {
+        return Ok(());
+    }
+    let mut funclets = color::color(editor)?;
+    if stops_after(COLOR) {
+        return Ok(());
+    }
+    clone::separate(editor, &mut funclets)?;
+    if editor.is_replay {
+        // The fault shows now, but not in the pass's own colour table.
+        color::verify(editor, color::Goal::Cloned)?;
+    }
+    if stops_after(CLONE) {
+        return Ok(());
+    }
+    demote::demote(editor, options.catchswitch_only)?;
+    if stops_after(DEMOTE) {
+        return Ok(());
+    }
+    implausible::remove(editor, &funclets)?;
+    if stops_after(IMPLAUSIBLE) {
+        return Ok(());
+    }
+    cleanup::clean_up(editor)?;
+    if stops_after(CLEANUP) {
+        return Ok(());
+    }
+    color::verify(editor, color::Goal::Prepared)
+}
+
+fn inapplicable(function: &Function) -> Option<String> {
+    let has = |wanted: fn(cfgscope_ir::Opcode) -> bool| {
+        function.blocks().filter_map(|block| block.pad()).any(|pad| wanted(pad.opcode))
+    };
+    let name =
+        || Personality::name(function).map_or("this one".to_owned(), |name| format!("@{name}"));
+    Some(match Personality::of(function) {
+        Some(personality) if personality.uses_funclets() => return None,
+        None if has(|_| true) => "Funclet preparation does not run, because this function has pads but \
+            no personality. Add one, such as `personality ptr @__CxxFrameHandler3`, to its `define` line."
+            .to_owned(),
+        None => "Funclet preparation does not run, because this function has no personality: it \
+            handles no exceptions."
+            .to_owned(),
+        Some(_) if has(|opcode| !opcode.is_funclet_pad()) => format!(
+            "Funclet preparation does not run, because this function handles exceptions with landing \
+             pads ({}), not with funclets. Compile for a target such as x86_64-pc-windows-msvc to get those.",
+            name()
+        ),
+        Some(_) => format!(
+            "Funclet preparation does not run, because LLVM does not count {} among the personalities \
+             that use funclets: __CxxFrameHandler3, __C_specific_handler, _except_handler3, \
+             _except_handler4, ProcessCLRException and __gxx_wasm_personality_v0.",
+            name()
+        ),
+    })
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
 
 use super::names::Names;
-use super::{Halt, MAX_BLOCKS, MAX_STEPS, Outcome, Progress, Reason, Step, Trace};
+use super::{Halt, MAX_BLOCKS, MAX_STEPS, MAX_TRACE_BYTES, Outcome, Progress, Reason, Step, Trace};
 
 /// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
 /// An edit costs about as much as the block that it touches.
@@ -20,12 +20,18 @@ pub(crate) struct Recorder<'a> {
     predecessors: Vec<Vec<BlockId>>,
     /// By value.
     values: Vec<ValueEntry>,
+    /// An estimate of the bytes that the snapshots hold in changed blocks and instructions.
+    retained: usize,
 }
 
 #[derive(Clone, Default)]
 struct ValueEntry {
     definition: Option<(BlockId, Arc<Inst>)>,
     users: BTreeSet<ValueId>,
+    /// Where in its block the instruction was last seen.
+    position: usize,
+    /// The step that last changed it.
+    changed_in: usize,
 }
 
 impl<'a> Recorder<'a> {
@@ -38,6 +44,7 @@ impl<'a> Recorder<'a> {
             names: Names::of(function),
             predecessors: vec![Vec::new(); function.block_id_limit()],
             values: vec![ValueEntry::default(); function.value_id_limit()],
+            retained: 0,
         };
         function.insts().for_each(|(block, inst)| recorder.register(block, inst));
         recorder
@@ -59,6 +66,8 @@ impl<'a> Recorder<'a> {
             Err(Halt::TooLarge(format!("{MAX_STEPS} steps")))
         } else if self.function.block_count() > MAX_BLOCKS {
             Err(Halt::TooLarge(format!("{MAX_BLOCKS} blocks")))
+        } else if self.retained > MAX_TRACE_BYTES {
+            Err(Halt::TooLarge(format!("{} MB for the steps' snapshots", MAX_TRACE_BYTES >> 20)))
         } else {
             Ok(())
         }
@@ -107,6 +116,27 @@ impl<'a> Recorder<'a> {
     /// Each instruction that mentions the value, if only in debug information, in order of id.
     pub(crate) fn users(&self, id: ValueId) -> &BTreeSet<ValueId> {
         &self.values[id.index()].users
+    }
+
+    /// Each user of the value with the index of the operand, apart from debug information. They
+    /// are in the order of LLVM's use list: the newest first, where a use that is read before its
+    /// definition counts as made, in reverse, when that is read.
+    pub(crate) fn uses(&self, id: ValueId) -> Vec<(ValueId, usize)> {
+        let mut uses = Vec::new();
+        for user in self.users(id).iter().filter_map(|user| self.inst(*user)) {
+            let operands = user.operands.iter().enumerate();
+            let real = operands.filter(|(_, it)| it.value == id.into() && !it.is_debug());
+            uses.extend(real.map(|(index, _)| (user.id, index)));
+        }
+        let birth = |value: ValueId| match self.function.value(value).origin {
+            Origin::Source(span) => (0, span.range().start),
+            _ => (1, value.index()),
+        };
+        uses.sort_by_cached_key(|(user, index)| (birth(*user), *index));
+        let forward = uses.partition_point(|(user, _)| birth(*user) <= birth(id));
+        uses[..forward].reverse();
+        uses.reverse();
+        uses
     }
 
     /// Adds an empty block. An empty name leaves it unnamed, and a taken one gets a number.
@@ -171,6 +201,8 @@ impl<'a> Recorder<'a> {
         inst.id = id;
         let inst = Arc::new(inst);
         self.register(block, &inst);
+        self.charge(&inst);
+        self.values[id.index()].position = position;
         self.block_mut(block).insts.insert(position, inst);
         id
     }
@@ -192,9 +224,22 @@ impl<'a> Recorder<'a> {
 
     /// Removes an instruction. Its uses are the caller's to mend.
     pub(crate) fn remove(&mut self, id: ValueId) {
-        if let Some((block, inst)) = self.values[id.index()].definition.clone() {
-            self.forget(block, &inst);
-            self.block_mut(block).insts.retain(|other| other.id != id);
+        self.remove_all(&[id]);
+    }
+
+    /// Removes instructions with one pass over each of their blocks.
+    pub(crate) fn remove_all(&mut self, ids: &[ValueId]) {
+        let mut blocks = BTreeSet::new();
+        for id in ids {
+            if let Some((block, inst)) = self.values[id.index()].definition.clone() {
+                self.forget(block, &inst);
+                blocks.insert(block);
+            }
+        }
+        for block in blocks {
+            let mut insts = std::mem::take(&mut self.block_mut(block).insts);
+            insts.retain(|inst| self.inst(inst.id).is_some());
+            self.block_mut(block).insts = insts;
         }
     }
 
@@ -211,9 +256,9 @@ impl<'a> Recorder<'a> {
         self.reindex_edges(block, old.successors(), new.successors());
         self.unregister_uses(&old);
         self.register_uses(block, &new);
-        if let Some(slot) = self.block_mut(block).insts.iter_mut().find(|inst| inst.id == id) {
-            *slot = new;
-        }
+        self.charge(&new);
+        let position = self.position(block, id);
+        self.block_mut(block).insts[position] = new;
     }
 
     /// Moves all of `from`'s instructions to the end of `to`. They keep their ids.
@@ -249,8 +294,33 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Finding one instruction that has moved finds all of its block again, so that changing each
+    /// in turn takes linear time.
+    fn position(&mut self, block: BlockId, id: ValueId) -> usize {
+        let insts = &self.function.block(block).insts;
+        if insts.get(self.values[id.index()].position).is_none_or(|inst| inst.id != id) {
+            for (position, inst) in insts.iter().enumerate() {
+                self.values[inst.id.index()].position = position;
+            }
+        }
+        self.values[id.index()].position
+    }
+
+    /// The next snapshot keeps one version of an instruction, however often it has changed.
+    fn charge(&mut self, inst: &Inst) {
+        let step = self.trace.steps.len();
+        if std::mem::replace(&mut self.values[inst.id.index()].changed_in, step) != step {
+            self.retained += size_of::<Inst>() + size_of_val(&inst.operands[..]);
+        }
+    }
+
     fn block_mut(&mut self, id: BlockId) -> &mut Block {
         self.has_unrecorded_edits = true;
+        let block = self.function.block(id);
+        let last = self.trace.output();
+        if last.knows_block(id) && Arc::ptr_eq(block, last.block(id)) {
+            self.retained += size_of_val(&block.insts[..]);
+        }
         self.function.block_mut(id)
     }
 

@@ -1,0 +1,98 @@
+//! Folds branches whose outcome is known.
+
+use cfgscope_ir::{BlockId, ConstantKind, Inst, Opcode, Value};
+
+use super::editor::Editor;
+use super::simplify::integer;
+use super::steps::{Fold, Rewrite};
+
+pub(super) fn fold(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> {
+    let old = editor.terminator(block)?;
+    let fold = match (old.opcode, &old.targets[..]) {
+        (Opcode::Br, &[yes, no]) if yes == no => keep_only(editor, block, yes, Fold::OneTarget),
+        (Opcode::Br, &[yes, no]) => {
+            let taken = if integer(old.operand(0)?)? != 0 { yes } else { no };
+            keep_only(editor, block, taken, Fold::Constant)
+        }
+        (Opcode::Switch, _) => fold_switch(editor, block, &old),
+        (Opcode::IndirectBr, targets) => {
+            let ConstantKind::BlockAddress { block: name, .. } =
+                &old.operand(0)?.as_constant()?.kind
+            else {
+                return None;
+            };
+            let taken = *targets.iter().find(|it| editor.block(**it).name == *name)?;
+            keep_only(editor, block, taken, Fold::Constant)
+        }
+        _ => None,
+    };
+    Some(Rewrite::FoldBranch { block, old, fold: fold? })
+}
+
+/// Replaces a block's terminator by a plain branch to one of its successors.
+fn keep_only(
+    editor: &mut Editor<'_, '_>,
+    block: BlockId,
+    kept: BlockId,
+    why: fn(BlockId) -> Fold,
+) -> Option<Fold> {
+    let mut dropped = editor.block(block).successors().to_vec();
+    dropped.remove(dropped.iter().position(|to| *to == kept)?);
+    dropped.into_iter().for_each(|to| editor.drop_entry(block, to));
+    // The condition may have been one of the PHIs that went.
+    let old = editor.terminator(block)?;
+    editor.jump(block, &old, kept);
+    editor.erase_if_dead(old.operand(0)?);
+    Some(why(kept))
+}
+
+fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Option<Fold> {
+    let default = switch.targets[0];
+    let is_default_dead = editor.block(default).first_non_phi()?.opcode == Opcode::Unreachable;
+    let candidate = switch.targets.get(1).copied().filter(|_| is_default_dead).unwrap_or(default);
+    let dropped = drop_default_cases(editor, block, switch);
+
+    let switch = editor.terminator(block)?;
+    let condition = switch.operands[0].clone();
+    let cases = cases(&switch);
+    let constant = integer(&condition.value);
+    let matching = cases.iter().find(|(value, _)| constant.is_some() && integer(value) == constant);
+    match (matching, &cases[..]) {
+        (Some((_, to)), _) => keep_only(editor, block, *to, Fold::Constant),
+        _ if cases.iter().all(|(_, to)| *to == candidate) => {
+            keep_only(editor, block, candidate, Fold::OneTarget)
+        }
+        _ if constant.is_some() => keep_only(editor, block, default, Fold::Constant),
+        (_, [(value, to)]) => {
+            let test = editor.append(block, "cond", Inst::icmp("eq", condition, value.clone()));
+            editor.set_terminator(block, Inst::branch(test.into(), *to, default));
+            Some(Fold::OneCase)
+        }
+        _ => (dropped > 0).then_some(Fold::DefaultCases(dropped)),
+    }
+}
+
+/// Drops the cases that lead where the default does, and counts them.
+fn drop_default_cases(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> usize {
+    let (default, mut cases, mut index) = (switch.targets[0], cases(switch), 0);
+    while let Some((_, to)) = cases.get(index) {
+        if *to == default {
+            cases.swap_remove(index);
+        } else {
+            index += 1;
+        }
+    }
+    let dropped = switch.targets.len() - 1 - cases.len();
+    if dropped > 0 {
+        editor.update(switch.id, |inst| {
+            *inst = Inst::switch(inst.operands[0].clone(), default, cases)
+        });
+        (0..dropped).for_each(|_| editor.drop_entry(block, default));
+    }
+    dropped
+}
+
+fn cases(switch: &Inst) -> Vec<(Value, BlockId)> {
+    let all = std::iter::zip(&switch.operands, &switch.targets);
+    all.skip(1).map(|(case, to)| (case.value.clone(), *to)).collect()
+}

@@ -1,0 +1,111 @@
+//! Colours the blocks before cloning, and once more as a check.
+
+use std::sync::Arc;
+
+use cfgscope_ir::{Block, BlockId, Function};
+use rustc_hash::FxHashMap;
+
+use super::editor::Editor;
+use super::steps::{Assign, ColorTable, Colored, Verdict};
+use super::{COLOR, VERIFY};
+use crate::analysis::{ColorWalk, Coloring};
+use crate::trace::Halt;
+use crate::{MAX_BLOCKS, MAX_STEPS};
+
+/// The most instructions that cloning may copy. Eight operands count as one more.
+const MAX_COPIED: usize = 1_000_000;
+
+/// A funclet, or the function body, with the blocks that have its colour.
+pub(super) struct Members {
+    pub head: BlockId,
+    pub blocks: Vec<BlockId>,
+}
+
+/// Gives the funclets in the order in which their colours first appear in the layout.
+pub(super) fn color(editor: &mut Editor<'_, '_>) -> Result<Vec<Members>, Halt> {
+    let assignments = walk(editor.function())?;
+    let pairs = assignments.iter().map(|it| (it.visit.block, it.visit.color));
+    let mut table = ColorTable::new(pairs.collect());
+    for assignment in assignments {
+        table.reveal_next();
+        editor.table = Some(table.clone());
+        editor.record(COLOR, assignment)?;
+    }
+
+    let (coloring, blocks) = (table.coloring(), editor.block_ids());
+    let (mut funclets, mut indices) = (Vec::new(), FxHashMap::default());
+    for &block in &blocks {
+        for &head in coloring.colors(block) {
+            let index = *indices.entry(head).or_insert_with(|| {
+                funclets.push(Members { head, blocks: Vec::new() });
+                funclets.len() - 1
+            });
+            funclets[index].blocks.push(block);
+        }
+    }
+    let is_shared = |block: &BlockId| coloring.colors(*block).len() > 1;
+    let sharing = funclets.iter().filter(|funclet| funclet.blocks.iter().any(is_shared));
+    table.order = sharing.map(|funclet| funclet.head).collect();
+    let shared = blocks.into_iter().filter(is_shared).collect();
+    let summary = Colored { shared, order: Arc::clone(&table.order) };
+    editor.table = Some(table);
+    editor.record(COLOR, summary)?;
+    Ok(funclets)
+}
+
+/// Every assignment. Each one beyond a block's first means a copy, so this is also where cloning
+/// that would pass a limit is refused, before any of it is done.
+fn walk(function: &Function) -> Result<Vec<Assign>, Halt> {
+    let (mut walk, mut assignments) = (ColorWalk::new(function), Vec::new());
+    let mut first_colors = vec![None; function.block_id_limit()];
+    let (mut copies, mut copied) = (0, 0);
+    while let Some(visit) = walk.find(|visit| visit.is_new) {
+        let earlier = first_colors[visit.block.index()];
+        first_colors[visit.block.index()].get_or_insert(visit.color);
+        assignments.push(Assign { visit, earlier, worklist: walk.stack.clone() });
+        if earlier.is_some() {
+            copies += 1;
+            copied += weight(function.block(visit.block));
+        }
+        let limits = [
+            (assignments.len(), MAX_BLOCKS, "blocks"),
+            (assignments.len() + 2 * copies, MAX_STEPS, "steps"),
+            (copied, MAX_COPIED, "copied instructions"),
+        ];
+        if let Some((_, limit, what)) = limits.into_iter().find(|(need, limit, _)| need > limit) {
+            return Err(Halt::TooLarge(format!("{limit} {what}, which cloning would pass")));
+        }
+    }
+    Ok(assignments)
+}
+
+fn weight(block: &Block) -> usize {
+    block.insts.iter().map(|inst| 1 + inst.operands.len() / 8).sum()
+}
+
+/// What should hold when the function is coloured again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    /// Each block has exactly one colour.
+    Cloned,
+    /// Besides that, demotion has dealt with the PHIs on pads.
+    Prepared,
+}
+
+pub(super) fn verify(editor: &mut Editor<'_, '_>, goal: Goal) -> Result<(), Halt> {
+    let function = editor.function();
+    let coloring = Coloring::of(function);
+    let blocks_with = |wanted: fn(usize) -> bool| {
+        let blocks = function.blocks().map(|block| block.id);
+        blocks.filter(|block| wanted(coloring.colors(*block).len())).collect()
+    };
+    let pads = function.blocks().filter(|block| block.pad().is_some());
+    let pad_phis =
+        (goal == Goal::Prepared).then(|| pads.flat_map(|it| it.phis()).map(|phi| phi.id).collect());
+    let verdict = Verdict {
+        shared: blocks_with(|count| count > 1),
+        orphans: blocks_with(|count| count == 0),
+        pad_phis,
+    };
+    editor.record(VERIFY, verdict)
+}
