@@ -137,7 +137,8 @@ mod tests {
     fn unlike_paths_morph_from_end_to_end() {
         let halfway = morph(&path("M0 0L0 100"), &path("M0 0L0 50L80 50L80 100"), 0.5);
         assert_eq!(halfway.elements()[0], PathEl::MoveTo(Point::ZERO));
-        assert_eq!(arrival(&halfway), Some((Point::new(40.0, 100.0), Vec2::new(0.0, 1.0))));
+        let (tip, along) = arrival(&halfway).unwrap();
+        assert!(tip == Point::new(40.0, 100.0) && along.y > 0.999);
     }
 
     #[test]

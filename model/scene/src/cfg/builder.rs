@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use cfgscope_ir::{BlockId, Function, Origin, demangle_short};
+use cfgscope_ir::{BlockId, Function, Origin, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Outcome, Step, Subject, Tone, Trace};
 
@@ -11,6 +11,9 @@ use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::{Changes, Focus, Options, Scene};
 use crate::{Diagram, Item, NodeKind, Picture};
+
+/// A function whose signature is longer goes by its name alone.
+const TITLE_LIMIT: usize = 60;
 
 pub(super) struct Builder<'a> {
     pub function: &'a Function,
@@ -118,7 +121,9 @@ fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {
     let (index, last) = (diagram.position, trace.last_index());
     let step = trace.step(index);
     let name = step.function.name();
-    diagram.title = demangle_short(&name.raw()).unwrap_or_else(|| format!("@{name}"));
+    let signature = demangle(&name.raw()).filter(|signature| signature.len() <= TITLE_LIMIT);
+    diagram.title =
+        signature.or_else(|| demangle_short(&name.raw())).unwrap_or_else(|| format!("@{name}"));
     let narration = step.narration();
     let heading = if index == 0 {
         narration.title

@@ -110,7 +110,7 @@ impl Builder<'_> {
         if terminator.opcode == Opcode::CatchRet {
             edge.ink = Some(self.funclets.returned_to(terminator).map_or(Ink::Edge, Ink::Family));
         }
-        if change.is_none() && self.diagram.subjects.contains(&edge.item) {
+        if change.is_none() && marked.is_subject {
             edge.token = Some(self.token_ink(terminator.targets[id.slot]));
         }
         Edge { tone: marked.tone_with(change), detail: marked.detail.clone(), ..edge }

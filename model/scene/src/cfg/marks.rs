@@ -20,7 +20,7 @@ pub(super) struct Marked {
     pub chips: Vec<Chip>,
     pub detail: Option<String>,
     /// Whether the step is about it.
-    is_subject: bool,
+    pub is_subject: bool,
     /// How many of the chips come from overlays, and so are in no [`Reserve`].
     overlay_chips: usize,
 }

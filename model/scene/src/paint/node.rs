@@ -54,7 +54,7 @@ impl Look {
             (_, []) => washed(Ink::Muted, [0.0, 0.11, 0.5]),
             (_, &[family]) => washed(Ink::Family(family), [0.025, 0.22, 0.7]),
             (_, &[first, ..]) => Self {
-                header: theme.wash(Ink::Family(first), 0.3),
+                header: theme.wash(Ink::Family(first), 0.16),
                 ..washed(Ink::Muted, [0.0, 0.0, 0.9])
             },
         }
@@ -188,7 +188,11 @@ impl<'a> Canvas<'a> {
         for index in (0..count).filter(|index| index % families.len() > 0) {
             let from_here = curve::cut(&outline, |point| across(point) - index as f64);
             let stripe = curve::cut(&from_here, |point| (index + 1) as f64 - across(point));
-            let color = self.theme.wash(Ink::Family(families[index % families.len()]), 0.34);
+            // Neighbours differ in lightness too, for those who cannot tell the hues apart.
+            let turn = index % families.len();
+            let color = self
+                .theme
+                .wash(Ink::Family(families[turn]), if turn % 2 == 1 { 0.42 } else { 0.28 });
             self.polygon(stripe, color);
         }
     }
