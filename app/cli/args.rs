@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::Failure;
+use super::export::ExportArgs;
 use crate::host::{Language, Tools};
 
 const EXAMPLES: &str = "\
@@ -18,8 +19,8 @@ Examples:
   cfgscope compare before.ll after.ll --behaviour     look for a run that differs
   opt -O2 -print-changed -disable-output a.ll 2>&1 | cfgscope list -
 
-FILE may be LLVM IR, bitcode, a pass log, a patch, text with IR in it, or C, C++, CUDA, HIP or OpenCL source.
-`-` is standard input.
+FILE may be IR, bitcode, a pass log, a patch, text with IR in it, or source code (C, C++, CUDA,
+HIP, OpenCL). `-` is standard input.
 
 Exit status: 0 fine; 1 an error finding or a difference; 2 bad usage or unreadable input.";
 
@@ -73,6 +74,15 @@ pub(super) enum Command {
         cfgscope compare a.ll --pass funclets --against-llvm"
     )]
     Compare(CompareArgs),
+
+    /// Write a picture: SVG, PNG, HTML or DOT
+    #[command(after_help = "Examples:\n  cfgscope export a.ll -o graph.svg --overlay loops\n  \
+        cfgscope export a.ll -o after.png --pass funclets --step last\n  \
+        cfgscope export a.ll -o steps.html --pass structurize\n  \
+        cfgscope export old.ll -o review.svg --compare new.ll --before-after\n  \
+        cfgscope export after-all.log -o passes.svg --function main --filmstrip\n  \
+        cfgscope export saved-view.ron -o view.svg")]
+    Export(Box<ExportArgs>),
 
     /// Print a completion script for a shell
     #[command(

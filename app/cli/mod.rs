@@ -4,7 +4,9 @@ mod args;
 mod check;
 mod compare;
 mod diagnostic;
+mod export;
 mod list;
+mod look;
 mod run;
 mod session;
 mod trace;
@@ -83,6 +85,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
         Command::Compare(args) => compare::compare(&args, format),
+        Command::Export(args) => export::export(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cfgscope", &mut script);

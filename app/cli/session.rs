@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cfgscope_passes::{Progress, Trace};
+use cfgscope_passes::Progress;
 
 use super::args::{InputArgs, PassArgs};
 use super::{Failure, Status, diagnostic, printable, tell};
@@ -61,7 +61,7 @@ impl Session {
     }
 
     /// The function that was named, or else the one where most happens.
-    pub(super) fn one_function(&self, request: &Request) -> Result<FunctionId, Failure> {
+    fn one_function(&self, request: &Request) -> Result<FunctionId, Failure> {
         if let Some(id) = self.function {
             return Ok(id);
         }
@@ -78,15 +78,18 @@ impl Session {
         Ok(id)
     }
 
-    /// Traces one function, and shows what the parser could not read on the way.
-    pub(super) fn trace(&self, request: &Request) -> Result<(FunctionId, Trace, Status), Failure> {
-        let mut status = self.show_module_problems();
+    /// Settles on one function, and shows what the parser could not read in it and around it.
+    pub(super) fn read_one_function(
+        &self,
+        request: &Request,
+    ) -> Result<(FunctionId, Status), Failure> {
+        let status = self.show_module_problems();
         let id = self.one_function(request)?;
-        if self.document.kind() != Kind::Log {
-            let body = self.document.body(id)?;
-            status = status.max(diagnostic::show_problems(&body.source, body.errors()));
+        if self.document.kind() == Kind::Log {
+            return Ok((id, status));
         }
-        Ok((id, self.document.trace(id, request, &self.tools, &Progress::default())?, status))
+        let body = self.document.body(id)?;
+        Ok((id, status.max(diagnostic::show_problems(&body.source, body.errors()))))
     }
 
     /// Shows what the parser could not read outside the function bodies. A log has no one module to look at.
@@ -100,7 +103,7 @@ impl Session {
     }
 }
 
-pub(super) fn open(path: &Path, tools: &Tools) -> Result<Document, Failure> {
+fn open(path: &Path, tools: &Tools) -> Result<Document, Failure> {
     let document = Document::open(Input::from_argument(path.into()), tools, &Progress::default())?;
     tell_notes(&document);
     Ok(document)

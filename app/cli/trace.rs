@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cfgscope_passes::{Outcome, Step, Trace};
+use cfgscope_passes::{Outcome, Progress, Step, Trace};
 use serde_json::{Value, json};
 
 use super::args::PassCommand;
@@ -20,7 +20,10 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
                 .into(),
         );
     }
-    let (id, trace, status) = session.trace(&request)?;
+    let (id, status) = session.read_one_function(&request)?;
+    let trace = session.document.trace(id, &request, &session.tools, &Progress::default())?;
+    let differs = args.pass.against_llvm && trace.changes_ir();
+    let status = status.max(Status::found_if(differs));
     let (function, status) =
         (session.document.function(id), status.max(Status::of(trace.outcome())));
     Ok(match format {

@@ -1,11 +1,10 @@
-//! Findings in what the user has, and the pass in a log that brought each about.
+//! Findings in what the user has, and how to know one again in another dump of a log.
 
-use cfgscope_extract::Version;
 use cfgscope_ir::Function;
-use cfgscope_passes::Progress;
+
 use cfgscope_passes::check::{self, Code, Finding, Severity};
 
-use super::{Body, Document, FunctionId};
+use super::Body;
 
 impl Body {
     /// The function's findings, less the errors that come of its being a fragment.
@@ -34,25 +33,5 @@ impl Symptom {
             code: finding.code,
             block: block.map_or("", |block| function.block(block).name.as_str()).into(),
         }
-    }
-}
-
-impl Document {
-    /// The first state in the function's [`Self::timeline`] that has the symptom, and its position there.
-    pub(crate) fn first_appearance(
-        &self,
-        id: FunctionId,
-        symptom: &Symptom,
-        progress: &Progress,
-    ) -> Option<(usize, Version)> {
-        let versions =
-            self.timeline(id).into_iter().enumerate().take_while(|_| !progress.is_cancelled());
-        versions.inspect(|_| progress.advance()).find(|(_, version)| {
-            self.version_body(version).is_some_and(|body| {
-                body.findings()
-                    .iter()
-                    .any(|finding| Symptom::of(finding, &body.function) == *symptom)
-            })
-        })
     }
 }

@@ -15,12 +15,10 @@ pub(crate) enum Request {
     Changes,
     /// From our result to that of the user's `opt`.
     AgainstLlvm(Pass, Options),
-    /// The timeline of `opt -passes=…`.
-    Pipeline(String),
 }
 
 impl Document {
-    /// Only [`Request::AgainstLlvm`] and [`Request::Pipeline`] start a tool.
+    /// Only [`Request::AgainstLlvm`] starts a tool.
     pub(crate) fn trace(
         &self,
         id: FunctionId,
@@ -28,21 +26,16 @@ impl Document {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Trace, Error> {
-        let changes_in = |other: Self| {
-            other.trace_changes(other.find_function(&self.function(id).name.raw())?, progress)
-        };
         match *request {
             Request::Changes if self.kind() != Kind::Module => self.trace_changes(id, progress),
             Request::Input | Request::Changes => Ok(Trace::of(&self.body(id)?.function)),
             Request::Pass(pass, options) => {
                 Ok(pass.trace(&self.body(id)?.function, &options, progress))
             }
-            Request::Pipeline(ref pipeline) => {
-                changes_in(self.run_pipeline(pipeline, tools, progress)?)
-            }
             Request::AgainstLlvm(pass, options) => {
                 let ours = self.transform(Some(id), Some((pass, options)), progress).text;
-                changes_in(self.against_llvm(Some(id), (pass, options), ours, tools, progress)?)
+                let pair = self.against_llvm(Some(id), (pass, options), ours, tools, progress)?;
+                pair.trace_changes(pair.find_function(&self.function(id).name.raw())?, progress)
             }
         }
     }

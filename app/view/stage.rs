@@ -129,10 +129,7 @@ impl Stage {
     /// Whether each step is a version of the function that stands for itself, as in a log. A pass
     /// may hold invalid IR between its first step and its last.
     pub(crate) fn has_versions(&self) -> bool {
-        matches!(
-            self.mode,
-            Mode::Trace(Request::Changes | Request::Pipeline(_) | Request::AgainstLlvm(..))
-        )
+        matches!(self.mode, Mode::Trace(Request::Changes | Request::AgainstLlvm(..)))
     }
 
     /// The findings of the version at this step, or of a pass's input.

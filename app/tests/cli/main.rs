@@ -1,6 +1,7 @@
 //! Runs the real program, as outside scripts do.
 
 mod commands;
+mod export;
 mod inputs;
 mod shared;
 #[cfg(unix)]

@@ -1,0 +1,243 @@
+//! `cfgscope export`: turns flags into a [`View`], and writes it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cfgscope_passes::Progress;
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::args::{InputArgs, PassArgs};
+use super::look::LookArgs;
+use super::session::Session;
+use super::{Failure, Report, Status, tell};
+use crate::document::Document;
+use crate::formats::lesson::Lesson;
+use crate::formats::{self, Stored};
+use crate::host::file;
+use crate::view::{self, Form, Format, Mode, Stage, View};
+
+#[derive(Args)]
+pub(super) struct ExportArgs {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The file to write: .svg, .png, .html or .dot; `-` for SVG on standard output
+    #[arg(long, short, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+
+    #[command(flatten)]
+    pass: PassArgs,
+    #[command(flatten)]
+    subject: SubjectArgs,
+    #[command(flatten)]
+    steps: StepArgs,
+    #[command(flatten)]
+    look: LookArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What to show")]
+struct SubjectArgs {
+    /// Compare the input with this later version
+    #[arg(long, value_name = "AFTER", value_hint = ValueHint::FilePath)]
+    compare: Option<PathBuf>,
+
+    /// Show something other than a function's steps
+    #[arg(long, conflicts_with_all = ["pass", "replay"])]
+    view: Option<OtherView>,
+
+    /// In the symbols view, show the chain that keeps this symbol alive
+    #[arg(long, value_name = "SYMBOL", conflicts_with_all = ["pass", "replay"])]
+    symbol: Option<String>,
+
+    /// In the symbols view, follow only calls
+    #[arg(long, conflicts_with_all = ["pass", "replay"])]
+    calls_only: bool,
+
+    /// In the run view, the seed of the inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// In the run view, an argument's value (n=3), or what a block's invoke does (BLOCK=throw)
+    #[arg(long = "input", value_name = "NAME=VALUE")]
+    choices: Vec<String>,
+
+    /// The page of a lesson, from 1
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    page: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OtherView {
+    /// The module's reference graph
+    Symbols,
+    /// The fields of each block literal
+    Captures,
+    /// One run of the interpreter
+    Run,
+    /// A run on which the two versions differ
+    #[value(alias = "behavior")]
+    Behaviour,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Steps")]
+struct StepArgs {
+    /// The step to show, as numbered by `trace` [default: 0, the input; with --before-after, last]
+    #[arg(long, value_name = "N|last", value_parser = parse_step)]
+    step: Option<usize>,
+
+    /// Two steps side by side, with the changes marked
+    #[arg(long, group = "form")]
+    before_after: bool,
+
+    /// With --before-after, the earlier step [default: the one before --step N, or else 0]
+    #[arg(long, value_name = "N", requires = "before_after")]
+    from: Option<usize>,
+
+    /// The steps that change the graph, with captions
+    #[arg(long, group = "form", conflicts_with = "step")]
+    filmstrip: bool,
+
+    /// A looping SVG with no script
+    #[arg(long, group = "form", conflicts_with = "step")]
+    animate: bool,
+}
+
+const LAST: usize = usize::MAX;
+
+fn parse_step(text: &str) -> Result<usize, &'static str> {
+    if text == "last" { Ok(LAST) } else { text.parse().map_err(|_| "expected a number or `last`") }
+}
+
+pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
+    let (form, is_stdout) = (args.steps.form(), args.output.as_os_str() == "-");
+    let format = Format::of(&args.output).or(is_stdout.then_some(Format::Svg));
+    let format = format.ok_or_else(|| {
+        format!("{}: the name must end in .svg, .png, .html or .dot", args.output.display())
+    })?;
+    format.refusal(form).map_or(Ok(()), Err)?;
+
+    let (stage, mut view, status) =
+        if formats::is_stored(&args.input.file) { from_stored(args)? } else { from_ir(args)? };
+    view.step = args.steps.choose(view.step, stage.last_step())?;
+    let selection = args.look.apply(&mut view, &stage)?;
+    if let Some(notice) = &stage.notice {
+        tell("note", &notice.text);
+    }
+    let bytes =
+        view::export(&stage, &view, selection, args.look.theme.unwrap_or_default(), form, format)?;
+    let status = stage.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
+    if is_stdout {
+        return Ok(Report { text: String::from_utf8(bytes)?, status });
+    }
+    let failed =
+        |error| format!("cannot write {}: {}", args.output.display(), file::describe(&error));
+    file::write(&args.output, &bytes).map_err(failed)?;
+    Ok(Report { text: String::new(), status })
+}
+
+fn from_ir(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+    args.pass.chosen()?;
+    let session = Session::open_pair(&args.input, args.subject.compare.as_deref())?;
+    let request = session.request(&args.pass)?;
+    let mode = args.subject.mode().unwrap_or_else(|| Mode::Trace(request.clone()));
+    let (function, status) = match mode {
+        Mode::Symbols { .. } | Mode::Captures => (session.function, session.show_module_problems()),
+        _ => session.read_one_function(&request).map(|(id, status)| (Some(id), status))?,
+    };
+    let function = function.map(|id| session.document.function(id).name.clone());
+    // These views build up to their picture, and have no input to show.
+    let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST };
+    let view = View { function, mode, step, ..View::default() };
+    Ok((build(&Arc::new(session.document), &view, args)?, view, status))
+}
+
+fn from_stored(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+    if args.pass.chosen()?.is_some()
+        || args.input.function.is_some()
+        || args.subject.mode().is_some()
+    {
+        return Err("a saved view or a lesson sets its own function, pass and view".into());
+    }
+    match formats::open(&args.input.file)? {
+        Stored::View(saved) => {
+            let (document, view) = saved.restore()?;
+            Ok((build(&document, &view, args)?, view, Status::Fine))
+        }
+        Stored::Lesson(lesson) => from_lesson(&lesson, args),
+    }
+}
+
+fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+    let page = lesson.pages.get(args.subject.page.wrapping_sub(1));
+    let page = page.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
+    let document =
+        Document::open(lesson.input()?, &args.input.tools.settings(), &Progress::default())?;
+    let id = lesson.function().map(|name| document.find_function(name.as_str())).transpose()?;
+    let mut view = View {
+        function: id.map(|id| document.function(id).name.clone()),
+        mode: page.mode(),
+        ..View::default()
+    };
+    view.look.overlays.extend(page.overlays());
+    let stage = build(&Arc::new(document), &view, args)?;
+    let find = |anchor| {
+        stage
+            .find(anchor)
+            .map_err(|miss| lesson.mistake(Some(args.subject.page - 1), &miss.word, &miss.expected))
+    };
+    view.step = match (&page.at, &page.question) {
+        (Some(anchor), _) => find(anchor)?,
+        (None, Some(question)) => find(&question.about)?.saturating_sub(1),
+        (None, None) => 0,
+    };
+    Ok((stage, view, Status::Fine))
+}
+
+fn build(document: &Arc<Document>, view: &View, args: &ExportArgs) -> Result<Stage, Failure> {
+    Ok(Stage::build(
+        document,
+        view.function.as_ref(),
+        &view.mode,
+        &args.input.tools.settings(),
+        &Progress::default(),
+    )?)
+}
+
+impl SubjectArgs {
+    fn mode(&self) -> Option<Mode> {
+        let implied = (self.symbol.is_some() || self.calls_only).then_some(OtherView::Symbols);
+        Some(
+            match self.view.or(implied).or((!self.choices.is_empty()).then_some(OtherView::Run))? {
+                OtherView::Symbols => {
+                    Mode::Symbols { calls_only: self.calls_only, chosen: self.symbol.clone() }
+                }
+                OtherView::Captures => Mode::Captures,
+                OtherView::Run => Mode::Run { seed: self.seed, choices: self.choices.join(" ") },
+                OtherView::Behaviour => Mode::Behaviour,
+            },
+        )
+    }
+}
+
+impl StepArgs {
+    fn form(&self) -> Form {
+        let previous =
+            self.step.filter(|step| *step != LAST).map_or(0, |step| step.saturating_sub(1));
+        let forms = [
+            (self.before_after, Form::BeforeAfter { before: self.from.unwrap_or(previous) }),
+            (self.filmstrip, Form::Filmstrip),
+            (self.animate, Form::Animation),
+        ];
+        forms.into_iter().find(|(is_chosen, _)| *is_chosen).map_or(Form::Step, |(_, form)| form)
+    }
+
+    fn choose(&self, default: usize, last: usize) -> Result<usize, String> {
+        let mut numbers = self.step.into_iter().chain(self.from);
+        if let Some(step) = numbers.find(|step| *step > last && *step != LAST) {
+            return Err(format!("there is no step {step}: the steps are 0 to {last}"));
+        }
+        Ok(self.step.unwrap_or(if self.before_after { LAST } else { default }).min(last))
+    }
+}

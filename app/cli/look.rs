@@ -1,0 +1,143 @@
+//! The flags that say how an export is drawn.
+
+use cfgscope_ir::{BlockId, Function};
+use cfgscope_passes::{Overlay, Step, Subject};
+use cfgscope_scene::{CURVED_LIMIT, Style, Theme};
+use clap::Args;
+
+use super::args::one_of;
+use super::tell;
+use crate::view::{Focus, Fold, Stage, View};
+
+#[derive(Args)]
+#[command(next_help_heading = "Look")]
+pub(super) struct LookArgs {
+    /// An analysis to draw on the graph. Give it again for more
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = one_of(Overlay::ALL, Overlay::name))]
+    overlay: Vec<Overlay>,
+
+    /// The block or value that the dominator and pointer overlays are about
+    #[arg(long, value_name = "NAME")]
+    select: Option<String>,
+
+    /// How edges are routed [default: lanes]
+    #[arg(long, value_parser = one_of(&[Style::Lanes, Style::Curved], style_name))]
+    layout: Option<Style>,
+
+    /// The colours [default: light]
+    #[arg(long, value_name = "T", value_parser = one_of(&[Theme::Light, Theme::Dark], theme_name))]
+    pub(super) theme: Option<Theme>,
+
+    /// Show only each block's header, PHIs, pad and terminator
+    #[arg(long)]
+    compact: bool,
+
+    /// Draw the funclet, loop or region around a block as one node: funclet:BLOCK, loop:BLOCK or region:BLOCK
+    #[arg(long, value_name = "KIND:BLOCK")]
+    fold: Vec<String>,
+
+    /// Show only this block's neighbourhood
+    #[arg(long, value_name = "BLOCK")]
+    focus: Option<String>,
+
+    /// How many edges the neighbourhood reaches
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "focus")]
+    radius: usize,
+}
+
+impl LookArgs {
+    /// Adds these flags to the view's own look, and gives the selection.
+    pub(super) fn apply(&self, view: &mut View, stage: &Stage) -> Result<Option<Subject>, String> {
+        let look = &mut view.look;
+        look.overlays.extend(&self.overlay);
+        look.style = self.layout.unwrap_or(look.style);
+        look.compact |= self.compact;
+        let Some(step) = stage.trace().map(|trace| trace.step(view.step)) else { return Ok(None) };
+        let function = &step.function;
+        if look.style == Style::Curved && function.block_count() > CURVED_LIMIT {
+            tell(
+                "note",
+                format!(
+                    "The curved layout stops at {CURVED_LIMIT} blocks, so this graph is drawn in lanes."
+                ),
+            );
+        }
+        for spec in &self.fold {
+            look.folds.push(fold(step, spec)?);
+        }
+        if let Some(name) = &self.focus {
+            let block = function.block(find_block(function, name)?).name.raw().into();
+            look.focus = Some(Focus { block, radius: self.radius });
+        }
+        self.select.as_ref().map(|name| find_subject(function, name)).transpose()
+    }
+}
+
+fn fold(step: &Step, spec: &str) -> Result<Fold, String> {
+    let function = &step.function;
+    let (kind, name) = spec.split_once(':').unwrap_or(("", spec));
+    let block = find_block(function, name)?;
+    let innermost = |overlay: Overlay| {
+        let annotations = overlay.annotate(function, None);
+        let index = annotations.groups.iter().position(|group| group.blocks.contains(&block))?;
+        Some(Fold::of(
+            function,
+            annotations.groups[index].label.clone(),
+            annotations.blocks_within(index),
+        ))
+    };
+    let funclet = || {
+        let coloring = step.coloring();
+        let head = *coloring.colors(block).iter().find(|head| function.entry() != Some(**head))?;
+        let members = function
+            .blocks()
+            .map(|block| block.id)
+            .filter(|id| coloring.colors(*id).contains(&head));
+        Some(Fold::of(function, format!("funclet {}", function.show_block(head)), members))
+    };
+    let (fold, sought) = match kind {
+        "funclet" => (funclet(), kind),
+        "loop" => (innermost(Overlay::Loops), kind),
+        "region" => (innermost(Overlay::Regions), kind),
+        "" => (
+            funclet().or_else(|| innermost(Overlay::Loops)).or_else(|| innermost(Overlay::Regions)),
+            "funclet, loop or region",
+        ),
+        _ => {
+            return Err(format!(
+                "cannot fold `{spec}`: write funclet:BLOCK, loop:BLOCK or region:BLOCK"
+            ));
+        }
+    };
+    fold.ok_or_else(|| format!("cannot fold `{spec}`: the block is in no {sought}"))
+}
+
+fn find_block(function: &Function, name: &str) -> Result<BlockId, String> {
+    function.block_named(name).or_else(|| function.block_named(name.strip_prefix('%')?)).ok_or_else(
+        || {
+            let some: Vec<_> = function.blocks().take(8).map(|block| block.name.raw()).collect();
+            format!("this step has no block `{name}`. Its first blocks are: {}", some.join(", "))
+        },
+    )
+}
+
+fn find_subject(function: &Function, name: &str) -> Result<Subject, String> {
+    let mut values = function
+        .params()
+        .iter()
+        .map(|param| param.id)
+        .chain(function.insts().map(|(_, inst)| inst.id));
+    let value = values.find(|id| {
+        function.show_local(*id).strip_prefix('%') == Some(name.trim_start_matches('%'))
+    });
+    value
+        .map_or_else(|| find_block(function, name).map(Subject::Block), |id| Ok(Subject::Value(id)))
+}
+
+fn style_name(style: Style) -> &'static str {
+    if style == Style::Curved { "curved" } else { "lanes" }
+}
+
+fn theme_name(theme: Theme) -> &'static str {
+    if theme == Theme::Dark { "dark" } else { "light" }
+}

@@ -1,0 +1,81 @@
+//! `export` and its flags.
+
+use crate::{CATCHRETS, MODULE, Scratch, cfgscope, inputs, piped};
+
+/// The names of the SVG's groups of one class.
+fn names(svg: &str, class: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(svg).expect("the SVG is well formed");
+    let groups = document.descendants().filter(|node| node.attribute("class") == Some(class));
+    groups.filter_map(|node| node.attribute("data-name").map(Into::into)).collect()
+}
+
+fn export(input: &str, flags: &[&str]) -> String {
+    piped(&[&["export", "-", "-o", "-"], flags].concat(), input).exits(0).stdout
+}
+
+#[test]
+fn with_no_flag_it_draws_the_busiest_function_as_it_is() {
+    let svg = export(MODULE, &[]);
+    assert_eq!(names(&svg, "block"), ["entry", "clamp", "done"]);
+    assert_eq!(svg, export(MODULE, &[]));
+}
+
+#[test]
+fn the_name_of_the_file_chooses_the_format() {
+    let scratch = Scratch::new();
+    for (name, mark) in
+        [("a.svg", "<svg"), ("a.PNG", "PNG"), ("a.html", "<html"), ("a.dot", "digraph")]
+    {
+        cfgscope(&["export", CATCHRETS, "-o", &scratch.path(name)]).exits(0);
+        assert!(
+            String::from_utf8_lossy(&std::fs::read(scratch.path(name)).unwrap()).contains(mark),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_refusal_leaves_the_old_file_alone() {
+    let scratch = Scratch::new();
+    let old = scratch.file("old.png", "old");
+    for (flags, message) in [
+        (&["--animate"][..], "cannot hold an animation"),
+        (&["--step", "7"], "steps are 0 to 0"),
+        (&["--focus", "nowhere"], "no block `nowhere`"),
+        (&["--fold", "loop:entry"], "in no loop"),
+        (&["--filmstrip", "--before-after"], "cannot be used with"),
+    ] {
+        piped(&[&["export", "-", "-o", &old], flags].concat(), MODULE).exits(2).says(message);
+    }
+    assert_eq!(std::fs::read(old).unwrap(), b"old");
+    cfgscope(&["export", CATCHRETS, "-o", "a.gif"]).exits(2).says(".svg");
+    cfgscope(&["export", CATCHRETS, "-o", &scratch.path("none/a.svg")])
+        .exits(2)
+        .says("no such file or directory");
+}
+
+#[test]
+fn folds_and_focus_carry_into_the_picture() {
+    let looping = MODULE.replace(
+        "br label %done",
+        "br i1 %big, label %more, label %done\nmore:\n  br label %clamp",
+    );
+    let folded = export(&looping, &["--fold", "loop:more"]);
+    assert_eq!((names(&folded, "block").len(), names(&folded, "fold").len()), (2, 1));
+    assert_eq!(
+        names(&export(&looping, &["--focus", "%more", "--radius", "1"]), "block"),
+        ["clamp", "more"]
+    );
+    assert!(
+        export(MODULE, &[]).contains("icmp") && !export(MODULE, &["--compact"]).contains("icmp")
+    );
+}
+
+#[test]
+fn a_comparison_and_a_log_export_like_a_pass() {
+    let scratch = Scratch::new();
+    let after = scratch.file("after.ll", MODULE.replace("sgt", "ugt"));
+    let svg = export(MODULE, &["--compare", &after, "--before-after"]);
+    assert!(names(&svg, "block").len() == 6 && svg.contains("sgt") && svg.contains("ugt"));
+    assert!(export(&inputs::log(), &["--step", "1"]).contains("After Culprit"));
+}
