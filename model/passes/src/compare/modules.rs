@@ -13,7 +13,7 @@ pub struct FunctionPair {
     pub before: Option<GlobalId>,
     pub after: Option<GlobalId>,
     /// Shared, so that each module's metadata is read once.
-    vocabularies: Arc<[Vocabulary; 2]>,
+    pub(crate) vocabularies: Arc<[Vocabulary; 2]>,
 }
 
 impl FunctionPair {

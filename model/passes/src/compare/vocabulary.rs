@@ -39,8 +39,12 @@ impl Vocabulary {
         })
     }
 
+    pub(crate) fn module(&self) -> &Arc<Module> {
+        &self.module
+    }
+
     /// What `#0` or `!0` stands for. The dump of one function does not say.
-    pub(super) fn definition(&self, spelling: &str) -> Option<&str> {
+    pub(crate) fn definition(&self, spelling: &str) -> Option<&str> {
         let source = self.module.source();
         let definitions = self.definitions.get_or_init(|| {
             let mut end = 0;
@@ -127,6 +131,10 @@ impl Vocabulary {
         *self
             .both_define_types
             .get_or_init(|| defines_types(&self.module) && defines_types(&self.other))
+    }
+
+    pub(crate) fn operand(&self, operand: &Operand) -> u64 {
+        self.constant(operand, &|name| self.global(name))
     }
 
     /// The same for each way of writing one constant. All locals are alike.
