@@ -1,13 +1,100 @@
-//! The structurize pass.
+//! Rewrites any control flow as nested if-then and do-while shapes, after LLVM's `structurizecfg`.
+//!
+//! `prepare` removes what that pass cannot handle, `region` rewires one region after another, and
+//! `story` turns the recorded steps into words and marks. Blocks, edges and names follow LLVM. Its
+//! hoisting of cheap instructions is left out, since that can change a program's result.
 
+mod editor;
+mod incoming;
+mod order;
+pub(crate) mod overlays;
+mod prepare;
+mod region;
+mod shape;
+mod story;
+
+use cfgscope_ir::{Function, Opcode};
+use editor::Editor;
+pub use shape::is_structured;
+use story::{Deed, phase};
+
+use crate::analysis::{Cfg, Cycles, endless_loops};
 use crate::pass::Definition;
+use crate::trace::{Halt, Recorder};
+use crate::{Options, Progress, Replay};
 
 pub(crate) const PASS: Definition = Definition {
     name: "structurize",
-    phases: &[],
-    stops: &[],
-    inapplicable: |_| None,
+    phases: phase::ALL,
+    stops: prepare::STOPS,
+    inapplicable,
     needs_valid_input: true,
-    run: |_, _| Ok(()),
+    run,
 };
-pub(crate) mod overlays;
+
+/// A cheap estimate of how much the pass has to show for a function, for choosing among several.
+/// It is 0 if the pass would leave the function alone or find no branch in it.
+pub fn activity(function: &Function) -> usize {
+    if inapplicable(function).is_some() {
+        return 0;
+    }
+    let branches: usize = function.blocks().map(|it| it.successors().len().saturating_sub(1)).sum();
+    if is_structured(function) {
+        return branches.min(1);
+    }
+    let cycles = Cycles::of(&Cfg::of(function));
+    let doors = cycles.all().iter().map(|cycle| cycle.entries.len() + cycle.exit_blocks.len());
+    1 + branches + doors.sum::<usize>()
+}
+
+fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+    // Only a rehearsal shows whether a token would need a PHI, and a refusal must change nothing.
+    if recorder.function().insts().any(|(_, inst)| !editor::can_be_phi(&inst.ty)) {
+        let progress = Progress::default();
+        let rehearsal = perform(&mut Recorder::new(recorder.function(), &progress), options);
+        if let Err(refusal @ Halt::NotApplicable(_)) = rehearsal {
+            return Err(refusal);
+        }
+    }
+    perform(recorder, options)
+}
+
+fn perform(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+    let mut editor = Editor::new(recorder, options.replay == Some(Replay::Backedge));
+    prepare::run(&mut editor, options.stop_after)?;
+    if options.stop_after.is_some() {
+        return Ok(());
+    }
+    prepare::remove_unreachable(&mut editor)?;
+    let summary = region::structurize_all(&mut editor)?;
+    editor.step(Deed::Finish(summary))
+}
+
+fn inapplicable(function: &Function) -> Option<String> {
+    let refusal = |block, what: &str, why: &str| {
+        let block = function.show_block(block);
+        format!("The function is left unchanged: {block} ends in {what}, {why}.")
+    };
+    let odd_branch = function.blocks().find_map(|block| {
+        let opcode = block.terminator()?.opcode;
+        let why = match opcode {
+            Opcode::Invoke => "whose unwind edge cannot be led through a Flow block",
+            Opcode::CallBr | Opcode::IndirectBr => "whose edges cannot be led through a Flow block",
+            Opcode::UnknownTerminator => "which may do more than branch",
+            _ => return None,
+        };
+        let article = if opcode == Opcode::CallBr { "a" } else { "an" };
+        Some(refusal(block.id, &format!("{article} {}", opcode.word()), why))
+    });
+    odd_branch.or_else(|| {
+        function.blocks().find_map(|block| prepare::fixed_exit(block))?;
+        let cfg = Cfg::of(function);
+        let mut exits = endless_loops(&cfg);
+        exits.extend(cfg.blocks().iter().filter(|block| cfg.successors(**block).is_empty()));
+        let reachable: rustc_hash::FxHashSet<_> = cfg.postorder().into_iter().collect();
+        exits.retain(|block| reachable.contains(block));
+        let fixed = |block: &_| Some((*block, prepare::fixed_exit(function.block(*block))?));
+        let (block, what) = exits.iter().find_map(fixed).filter(|_| exits.len() > 1)?;
+        Some(refusal(block, what, "which cannot be merged with the function's other exits"))
+    })
+}

@@ -5,7 +5,37 @@ mod cfg;
 #[path = "../support/llvm.rs"]
 mod llvm;
 
+mod against_llvm;
 mod printers;
+
+use cfgscope_ir::{Function, Module, print_module};
+use cfgscope_passes::structurize::is_structured;
+use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
+
+fn trace_with(function: &Function, options: &Options) -> Trace {
+    Pass::Structurize.trace(function, options, &Progress::default())
+}
+
+fn trace(function: &Function) -> Trace {
+    trace_with(function, &Options::default())
+}
+
+/// A module after the pass. Each function must come out structured, unless it has an invoke, a
+/// callbr or an indirectbr.
+fn structurized_module(text: &str) -> String {
+    let module = Module::parse(text);
+    let structurized = |function: Function| {
+        let trace = trace(&function);
+        if against_llvm::has_odd_branch(&function) {
+            assert!(matches!(trace.outcome(), Outcome::NotApplicable(_)) && !trace.changes_ir());
+        } else {
+            assert_eq!(trace.outcome(), &Outcome::Finished, "{function}");
+            assert!(is_structured(trace.output()), "{function}\n{}", trace.output());
+        }
+        trace.output().clone()
+    };
+    print_module(&module, &Vec::from_iter(module.bodies().map(structurized)))
+}
 
 /// Random functions, with the return of every odd block turned into an endless loop.
 fn with_endless_loops(text: &str) -> String {
