@@ -68,6 +68,12 @@ pub(super) enum Command {
     )]
     Check(CheckArgs),
 
+    /// Print the inferred type of each pointer: function, value and type, with tabs between
+    #[command(
+        after_help = "Examples:\n  cfgscope types shader.ll\n  cfgscope types a.ll --mode flow --json        with the evidence for each"
+    )]
+    Types(TypesArgs),
+
     /// Say what changed between two files, in a patch or a log, or by a pass
     #[command(
         after_help = "Examples:\n  cfgscope compare before.ll after.ll --behaviour\n  cfgscope compare fix.patch\n  \
@@ -163,7 +169,7 @@ pub(super) struct PassArgs {
     catchswitch_only: bool,
 
     /// With `pointers`, the rules to infer by [default: dxil]
-    #[arg(long, value_parser = pointer_mode())]
+    #[arg(long, value_parser = one_of(pointers::Mode::ALL, pointers::Mode::name))]
     mode: Option<pointers::Mode>,
 
     /// Run LLVM's own pass with `opt`, and compare its result with ours
@@ -179,6 +185,16 @@ pub(super) struct CheckArgs {
     /// With `structurize`, also warn of what LLVM's own pass would skip or miscompile
     #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
     pub(super) pass: Option<Pass>,
+}
+
+#[derive(Args)]
+pub(super) struct TypesArgs {
+    #[command(flatten)]
+    pub(super) input: InputArgs,
+
+    /// The rules to infer by
+    #[arg(long, default_value = "dxil", value_parser = one_of(pointers::Mode::ALL, pointers::Mode::name))]
+    pub(super) mode: pointers::Mode,
 }
 
 #[derive(Args)]
@@ -272,11 +288,6 @@ fn stops_help() -> String {
     let stoppable = Pass::ALL.iter().filter(|pass| !pass.stops().is_empty());
     let stops = stoppable.map(|pass| format!(" [{}: {}]", pass.name(), pass.stops().join(", ")));
     "End the pass early".to_owned() + &stops.collect::<String>()
-}
-
-pub(super) fn pointer_mode() -> impl TypedValueParser<Value = pointers::Mode> {
-    use pointers::Mode;
-    one_of(&[Mode::Dxil, Mode::Flow], |mode| if mode == Mode::Dxil { "dxil" } else { "flow" })
 }
 
 /// Lets clap list, check and complete the names of a type that knows nothing of it.

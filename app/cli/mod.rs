@@ -10,6 +10,7 @@ mod look;
 mod run;
 mod session;
 mod trace;
+mod types;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -84,6 +85,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Run(args) => run::run(&args, format),
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
+        Command::Types(args) => types::types(&args, format),
         Command::Compare(args) => compare::compare(&args, format),
         Command::Export(args) => export::export(&args),
         Command::Completions { shell } => {

@@ -6,7 +6,7 @@ use cfgscope_passes::Progress;
 
 use super::args::{InputArgs, PassArgs};
 use super::{Failure, Status, diagnostic, printable, tell};
-use crate::document::{Document, FunctionId, Input, Kind, Request};
+use crate::document::{Document, FunctionId, Input, Kind, Request, map_in_parallel};
 use crate::host::Tools;
 
 pub(super) struct Session {
@@ -90,6 +90,17 @@ impl Session {
         }
         let body = self.document.body(id)?;
         Ok((id, status.max(diagnostic::show_problems(&body.source, body.errors()))))
+    }
+
+    /// Shows what the parser cannot read anywhere in the module.
+    pub(super) fn show_all_problems(&self) -> Status {
+        let source = self.document.source();
+        let errors = |id: &_| Some(source.body_of(*id)?.errors().cloned().collect::<Vec<_>>());
+        let in_bodies = map_in_parallel(&self.document.globals(None), errors);
+        diagnostic::show_problems(
+            source,
+            source.module.problems().iter().chain(in_bodies.iter().flatten().flatten()),
+        )
     }
 
     /// Shows what the parser could not read outside the function bodies. A log has no one module to look at.

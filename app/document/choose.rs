@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use cfgscope_ir::{Name, demangle_short};
-use cfgscope_passes::{Options, Pass, Progress};
+use cfgscope_passes::{Options, Pass, Progress, pointers};
 
 use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
 
@@ -91,6 +91,16 @@ impl Document {
 
     /// Ranks the functions by their outlines, and then tries the pass on as many of the best as is quick.
     fn busiest_in(&self, pass: Pass, options: &Options) -> Option<FunctionId> {
+        if pass == Pass::Pointers {
+            let module = &self.source().module;
+            let activity =
+                |name| module.global(name).map(|global| pointers::activity(module, global));
+            return self
+                .functions
+                .iter()
+                .min_by_key(|function| Reverse(activity(&function.name)))
+                .map(|it| it.id);
+        }
         let mut ranked: Vec<&FunctionInfo> = self.functions.iter().collect();
         let funclets = |function: &FunctionInfo| {
             if pass == Pass::Funclets { function.outline.funclets } else { 0 }

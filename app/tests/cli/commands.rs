@@ -16,7 +16,10 @@ fn bad_usage_is_status_2_and_says_what_is_right() {
         (&["trace", CATCHRETS], "--pass funclets"),
         (&["run", CATCHRETS, "--pass", "inline"], "structurize"),
         (&["run", CATCHRETS, "--stop-after", "clone"], "needs --pass"),
-        (&["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"], "the funclets pass"),
+        (
+            &["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"],
+            "clone, demote",
+        ),
         (
             &["run", CATCHRETS, "--pass", "funclets", "--replay", "backedge"],
             "needs --pass structurize",
@@ -100,4 +103,50 @@ fn compare_takes_a_patch_as_both_sides() {
     let patch =
         "--- a\n+++ b\n@@ -1,3 +1,3 @@\n define i32 @f() {\n-  ret i32 1\n+  ret i32 2\n }\n";
     piped(&["compare", "-"], patch).exits(1).prints("ret i32 2");
+}
+
+#[test]
+fn run_prints_the_module_after_the_pass() {
+    let cloned = cfgscope(&["run", CATCHRETS, "--pass", "funclets", "--stop-after", "clone"])
+        .exits(0)
+        .prints(".for.");
+    piped(&["check", "-"], cloned.stdout).exits(0).prints("No findings");
+}
+
+#[test]
+fn a_function_that_a_pass_cannot_handle_is_printed_unchanged_with_the_reason() {
+    let outcome = piped(&["run", "-", "--pass", "funclets"], MODULE)
+        .exits(0)
+        .says("warning: ")
+        .says("personality");
+    assert_eq!(outcome.stdout, MODULE);
+    let broken = MODULE.replace(", [ %n, %entry ]", "");
+    assert_eq!(
+        piped(&["run", "-", "--pass", "structurize"], &broken).exits(1).says("cannot run").stdout,
+        broken
+    );
+}
+
+#[test]
+fn trace_tells_each_step_and_a_replay_leaves_some_out() {
+    let kinds = |flags: &[&str]| {
+        let trace = cfgscope(&[&["trace", CATCHRETS, "--json"], flags].concat()).exits(0).json();
+        trace["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|step| step["kind"].to_string())
+            .collect::<String>()
+    };
+    assert!(kinds(&["--pass", "funclets"]).contains("retarget-catchret"));
+    assert_ne!(kinds(&["--replay", "catchret"]), kinds(&["--pass", "funclets"]));
+    cfgscope(&["trace", CATCHRETS, "--pass", "funclets"]).prints("0. Input").prints("catchret");
+}
+
+#[test]
+fn types_prints_rows_with_tabs() {
+    let module = "define void @f(ptr %p) {\n  %q = select i1 true, ptr %p, ptr %p\n  store i32 0, ptr %q\n  ret void\n}";
+    piped(&["types", "-"], module).exits(0).prints("@f\t%p\ti8*\n").prints("@f\t%q\ti32*\n");
+    piped(&["types", "-", "--mode", "flow"], module).prints("-\t@f\tvoid (i32*)*\n");
+    assert_eq!(piped(&["types", "-", "--json"], module).json()[1]["bytes"], "no evidence");
 }

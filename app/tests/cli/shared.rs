@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Scratch, cfgscope, execute, piped, shared_folder};
+use crate::{CATCHRETS, Scratch, cfgscope, execute, piped, shared_folder};
 
 const SOURCE: &str = "\
 int g(int);
@@ -138,4 +138,16 @@ fn a_pipeline_runs_even_on_optnone_functions() {
         "sroa,loop(loop-rotate)",
     ]);
     outcome.exits(0).prints("After SROAPass").prints("After LoopRotatePass").says("LLVM 22");
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn against_llvm_names_the_version_and_the_verdict() {
+    let against = |flags: &[&str]| {
+        cfgscope(&[&["run", CATCHRETS, "--pass", "funclets", "--against-llvm"], flags].concat())
+    };
+    for stop in ["clone", "demote"] {
+        against(&["--stop-after", stop]).exits(0).prints("LLVM 22").prints("No difference");
+    }
+    against(&["--stop-after", "clone", "--replay", "catchret"]).exits(1).prints("changed");
 }
