@@ -40,20 +40,19 @@ pub(super) fn separate(editor: &mut Editor<'_, '_>, funclets: &mut [Members]) ->
 
     for funclet in funclets {
         let mut turn = Turn::new(funclet.head, &pads);
-        for block in &mut funclet.blocks {
+        for &block in &funclet.blocks {
             let (all, served) = &mut owners[block.index()];
             *served += 1;
             if *served < all.len() {
-                let copied = turn.copy(editor, *block);
-                editor.record(
-                    CLONE,
-                    Cloning::Copy { copied, owners: all.clone(), served: *served },
-                )?;
+                let copied = turn.copy(editor, block);
+                let step = Cloning::Copy { copied, owners: all.clone(), served: *served };
+                editor.record(CLONE, step)?;
                 catchrets.note(editor, &pads, copied.copy);
-                *block = copied.copy;
             }
         }
         if !turn.copies.is_empty() {
+            funclet.blocks.retain(|block| !turn.block_copies.contains_key(block));
+            funclet.blocks.extend(turn.copies.iter().map(|it| it.copy));
             turn.members.extend(&funclet.blocks);
             funclet.blocks.iter().try_for_each(|block| turn.remap(editor, *block))?;
             turn.retarget(editor, &funclet.blocks, catchrets.returning_to(funclet.head))?;

@@ -1,6 +1,6 @@
 //! Restores SSA form where a value and its copy can both reach a use.
 
-use cfgscope_ir::{BlockId, Inst, Opcode, ValueId};
+use cfgscope_ir::{BlockId, Opcode, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::REPAIR;
@@ -32,15 +32,13 @@ fn repair_value(editor: &mut Editor<'_, '_>, original: ValueId, copy: ValueId) -
     }
     let mut users = Vec::new();
     for at in uses {
-        let value = match at.edge_from {
-            Some(from) => ssa.at_end(editor, from),
-            None => ssa.at_start(editor, at.block),
-        };
+        let value = ssa.at_end(editor, at.block);
         if editor.inst(at.user).and_then(|user| user.operand(at.index)) != Some(&value) {
             editor.update(at.user, |user| user.operands[at.index].value = value);
             users.push(at.user);
         }
     }
+    users.sort_unstable();
     users.dedup();
     if users.is_empty() {
         return editor.check_limits();
@@ -53,19 +51,18 @@ fn repair_value(editor: &mut Editor<'_, '_>, original: ValueId, copy: ValueId) -
 struct Use {
     user: ValueId,
     index: usize,
+    /// Where the value is needed: the user's block, or the one that a PHI's entry is for.
     block: BlockId,
-    /// For a PHI's entry: the block at whose end the value is needed.
-    edge_from: Option<BlockId>,
 }
 
-/// The uses that lie outside a value's own block.
+/// The uses that lie outside a value's own block, the oldest first.
 fn distant_uses(editor: &Editor<'_, '_>, value: ValueId) -> Vec<Use> {
-    let located = editor.uses(value).into_iter().filter_map(|(user, index)| {
-        let (inst, block): (&Inst, _) = (editor.inst(user)?, editor.block_of(user)?);
-        Some(Use { user, index, block, edge_from: inst.is_phi().then(|| inst.targets[index]) })
+    let located = editor.uses(value).into_iter().rev().filter_map(|(user, index)| {
+        let inst = editor.inst(user)?;
+        let block = if inst.is_phi() { inst.targets[index] } else { editor.block_of(user)? };
+        Some(Use { user, index, block })
     });
-    let home = editor.block_of(value);
-    located.filter(|at| Some(at.edge_from.unwrap_or(at.block)) != home).collect()
+    located.filter(|at| Some(at.block) != editor.block_of(value)).collect()
 }
 
 /// Whether every path from the entry to these uses passes the value's definition.
@@ -75,7 +72,7 @@ fn dominates(editor: &Editor<'_, '_>, value: ValueId, uses: &[Use]) -> bool {
     };
     // An invoke that throws defines nothing.
     let bypass = inst.unwind_target().filter(|_| inst.opcode == Opcode::Invoke);
-    let mut pending: Vec<_> = uses.iter().map(|at| at.edge_from.unwrap_or(at.block)).collect();
+    let mut pending: Vec<_> = uses.iter().map(|at| at.block).collect();
     let mut seen = FxHashSet::default();
     while let Some(block) = pending.pop() {
         if Some(block) == editor.function().entry() || Some(block) == bypass {

@@ -2,6 +2,7 @@
 
 mod names;
 mod recorder;
+mod use_order;
 
 use std::fmt;
 use std::sync::Arc;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
 
 use super::names::Names;
+use super::use_order::{Use, UseOrder};
 use super::{Halt, MAX_BLOCKS, MAX_STEPS, MAX_TRACE_BYTES, Outcome, Progress, Reason, Step, Trace};
 
 /// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
@@ -16,6 +17,7 @@ pub(crate) struct Recorder<'a> {
     progress: &'a Progress,
     has_unrecorded_edits: bool,
     names: Names,
+    use_order: UseOrder,
     /// By block: the block at the start of each edge to it, oldest first.
     predecessors: Vec<Vec<BlockId>>,
     /// By value.
@@ -42,6 +44,7 @@ impl<'a> Recorder<'a> {
             progress,
             has_unrecorded_edits: false,
             names: Names::of(function),
+            use_order: UseOrder::default(),
             predecessors: vec![Vec::new(); function.block_id_limit()],
             values: vec![ValueEntry::default(); function.value_id_limit()],
             retained: 0,
@@ -118,24 +121,15 @@ impl<'a> Recorder<'a> {
         &self.values[id.index()].users
     }
 
-    /// Each user of the value with the index of the operand, apart from debug information. They
-    /// are in the order of LLVM's use list: the newest first, where a use that is read before its
-    /// definition counts as made, in reverse, when that is read.
-    pub(crate) fn uses(&self, id: ValueId) -> Vec<(ValueId, usize)> {
+    /// The uses of a value apart from debug information, in the order of LLVM's use list.
+    pub(crate) fn uses(&self, id: ValueId) -> Vec<Use> {
         let mut uses = Vec::new();
         for user in self.users(id).iter().filter_map(|user| self.inst(*user)) {
             let operands = user.operands.iter().enumerate();
             let real = operands.filter(|(_, it)| it.value == id.into() && !it.is_debug());
             uses.extend(real.map(|(index, _)| (user.id, index)));
         }
-        let birth = |value: ValueId| match self.function.value(value).origin {
-            Origin::Source(span) => (0, span.range().start),
-            _ => (1, value.index()),
-        };
-        uses.sort_by_cached_key(|(user, index)| (birth(*user), *index));
-        let forward = uses.partition_point(|(user, _)| birth(*user) <= birth(id));
-        uses[..forward].reverse();
-        uses.reverse();
+        self.use_order.sort(&self.function, id, &mut uses);
         uses
     }
 
@@ -202,6 +196,7 @@ impl<'a> Recorder<'a> {
         let inst = Arc::new(inst);
         self.register(block, &inst);
         self.charge(&inst);
+        self.use_order.note(None, &inst);
         self.values[id.index()].position = position;
         self.block_mut(block).insts.insert(position, inst);
         id
@@ -257,6 +252,7 @@ impl<'a> Recorder<'a> {
         self.unregister_uses(&old);
         self.register_uses(block, &new);
         self.charge(&new);
+        self.use_order.note(Some(&old), &new);
         let position = self.position(block, id);
         self.block_mut(block).insts[position] = new;
     }
@@ -273,9 +269,11 @@ impl<'a> Recorder<'a> {
 
     /// Makes every user of `old` use `new`.
     pub(crate) fn replace_uses(&mut self, old: ValueId, new: &Value) {
+        let uses = self.uses(old);
         for user in self.users(old).clone() {
             self.update(user, |inst| inst.remap(|id| (id == old).then(|| new.clone()), |_| None));
         }
+        uses.into_iter().for_each(|operand| self.use_order.set(operand));
     }
 
     /// Makes every edge from `block` to `old` lead to `new`. PHIs are not touched.
