@@ -21,10 +21,16 @@ fn main() -> common::Result<()> {
         }
     }
     let small = functions.iter().filter(|(_, graph)| graph.nodes.len() <= CURVED_LIMIT);
+    let curved =
+        small.clone().filter(|(_, graph)| layout(graph, Style::Curved).style == Style::Curved);
     let mut times: Vec<f64> =
-        small.map(|(_, graph)| milliseconds(graph, Style::Curved, 2)).collect();
+        curved.map(|(_, graph)| milliseconds(graph, Style::Curved, 2)).collect();
     times.sort_by(f64::total_cmp);
-    println!("\nCurved, slowest of {} functions: {:.0} ms", times.len(), times[times.len() - 1]);
+    let (count, median, slowest) = (times.len(), times[times.len() / 2], times[times.len() - 1]);
+    println!(
+        "\nCurved {count} of {} functions: median {median:.1} ms, slowest {slowest:.0} ms",
+        small.count()
+    );
     Ok(())
 }
 

@@ -1,21 +1,13 @@
-//! Stacks layers and channels, and turns the result into rectangles and paths.
+//! Turns placed items and tracks into rectangles and paths.
 
 use kurbo::PathEl;
 
+use super::levels::{CORNER_RADIUS, Extent, LABEL_DROP, Levels};
 use super::order::Order;
 use super::plan::Plan;
 use super::ports::{self, Ends, LABEL_OFFSET};
 use super::tracks::{self, Tracks};
 use crate::{BezPath, Layout, Point, Rect, Route, Style};
-
-pub(super) const CLUSTER_PADDING: f64 = 14.0;
-const CORNER_RADIUS: f64 = 8.0;
-const TRACK_PITCH: f64 = 9.0;
-/// The straight stretch at the end of each edge, which the arrowhead covers.
-const ARROW_ROOM: f64 = 12.0;
-/// From a block to the first track below it, unless a label needs more.
-const STEM: f64 = 14.0;
-const LABEL_DROP: f64 = 2.0;
 
 pub(super) fn draw(plan: &Plan, order: &Order, xs: &[f64]) -> Layout {
     let ends = ports::assign(plan, order, xs);
@@ -31,7 +23,7 @@ pub(super) fn draw(plan: &Plan, order: &Order, xs: &[f64]) -> Layout {
     let edges = (0..plan.graph.edges.len()).map(|edge| router.route(edge)).collect();
     let cluster = |(index, extent): (usize, &Extent)| {
         let (left, right) = plan.walls(index);
-        let span = plan.items[left].span;
+        let span = plan.cluster_span(index);
         let top = levels.block_tops[span.top] - extent.head;
         Rect::new(xs[left], top, xs[right], levels.block_tops[span.bottom] + extent.depth)
     };
@@ -39,71 +31,6 @@ pub(super) fn draw(plan: &Plan, order: &Order, xs: &[f64]) -> Layout {
     let rights = xs.iter().zip(&plan.items).map(|(x, item)| x + item.width / 2.0);
     let bounds = Rect::new(0.0, 0.0, rights.fold(0.0, f64::max).ceil(), levels.bottom);
     Layout { nodes, edges, clusters, bounds, style: Style::Lanes }
-}
-
-/// How far a cluster reaches above the blocks of its first layer, and below the tops of its last.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    head: f64,
-    depth: f64,
-}
-
-/// The y of everything.
-struct Levels {
-    block_tops: Vec<f64>,
-    first_tracks: Vec<f64>,
-    clusters: Vec<Extent>,
-    bottom: f64,
-}
-
-impl Levels {
-    fn new(plan: &Plan, tracks: &Tracks) -> Self {
-        let graph = plan.graph;
-        let mut layers = vec![Extent::default(); plan.layer_count];
-        let mut clusters = vec![Extent::default(); graph.clusters.len()];
-        let span_of = |cluster: usize| plan.items[plan.walls(cluster).0].span;
-        for (block, node) in graph.nodes.iter().enumerate() {
-            let labels = plan.down[block].iter().map(|&edge| graph.edges[edge].label.height);
-            let hanging = labels.fold(0.0, f64::max) + LABEL_DROP + CORNER_RADIUS / 2.0;
-            let (item, height) = (&plan.items[block], node.size.height);
-            let layer = &mut layers[item.span.top];
-            layer.depth = layer.depth.max(height + hanging.max(STEM));
-            if let Some(cluster) = item.cluster.filter(|&id| span_of(id).bottom == item.span.top) {
-                clusters[cluster].depth =
-                    clusters[cluster].depth.max(height + (hanging - 8.0).max(0.0));
-            }
-        }
-        for cluster in (0..clusters.len()).rev() {
-            let span = span_of(cluster);
-            clusters[cluster].head += graph.clusters[cluster].title.height + CLUSTER_PADDING / 2.0;
-            clusters[cluster].depth += CLUSTER_PADDING;
-            let Extent { head, depth } = clusters[cluster];
-            layers[span.top].head = layers[span.top].head.max(head);
-            layers[span.bottom].depth = layers[span.bottom].depth.max(depth + TRACK_PITCH);
-            if let Some(parent) = graph.parent_of(cluster) {
-                if span_of(parent).top == span.top {
-                    clusters[parent].head = clusters[parent].head.max(head);
-                }
-                if span_of(parent).bottom == span.bottom {
-                    clusters[parent].depth = clusters[parent].depth.max(depth);
-                }
-            }
-        }
-        let (mut block_tops, mut first_tracks) = (Vec::new(), Vec::new());
-        // The outermost channels take no room unless back edges turn in them.
-        let mut y = if tracks.counts[0] == 0 { -CORNER_RADIUS - ARROW_ROOM } else { 0.0 };
-        for (layer, &count) in layers.iter().zip(&tracks.counts) {
-            y += layer.head.ceil();
-            block_tops.push(y);
-            y += layer.depth.ceil();
-            first_tracks.push(y);
-            y += count.saturating_sub(1) as f64 * TRACK_PITCH + CORNER_RADIUS + ARROW_ROOM;
-        }
-        let last = plan.layer_count - 2;
-        let bottom =
-            first_tracks[last] + tracks.counts[last].saturating_sub(1) as f64 * TRACK_PITCH;
-        Self { block_tops, first_tracks, clusters, bottom }
-    }
 }
 
 struct Router<'a> {
@@ -141,7 +68,7 @@ impl Router<'_> {
             return;
         }
         let channel = self.plan.links[link].channel;
-        let y = self.levels.first_tracks[channel] + self.tracks.of_link[link] as f64 * TRACK_PITCH;
+        let y = self.levels.track(channel, self.tracks.of_link[link]);
         let (first, second) = (Point::new(from, y), Point::new(to, y));
         let exit = second + (0.0, leaving * CORNER_RADIUS);
         path.push(PathEl::LineTo(first - (0.0, entering * CORNER_RADIUS)));

@@ -1,9 +1,10 @@
 //! The lanes style. Everything with a width is an upright *item* with one x: a block, a lane that
 //! carries long edges, or a cluster's wall. The phases are [`plan`] (what the items are),
-//! [`order`] (left to right), [`place`] (x), [`ports`], [`tracks`] and [`draw`] (y and paths).
+//! [`order`] (left to right), [`place`] (x), [`ports`], [`tracks`], [`levels`] (y) and [`draw`].
 
 mod crossings;
 mod draw;
+mod levels;
 mod order;
 mod place;
 mod plan;

@@ -1,8 +1,9 @@
 //! Gives each item an x: spines straight, parents centered, and everything close together.
 
-use super::draw::CLUSTER_PADDING;
+use super::levels::CLUSTER_PADDING;
 use super::order::Order;
 use super::plan::{Item, Plan};
+use super::ports;
 use super::simplex::{self, Spring};
 use super::springs;
 use crate::lists::Lists;
@@ -18,7 +19,8 @@ const BASE_WORK: usize = 100_000;
 const WORK_PER_ITEM: usize = 400;
 
 pub(super) fn place(plan: &Plan, order: &Order) -> Vec<f64> {
-    let gaps = neighbor_gaps(plan, order);
+    let mut gaps = neighbor_gaps(plan, order);
+    gaps.extend(title_gaps(plan));
     let start = pack(order, &gaps);
     let mut springs: Vec<Spring> = Vec::with_capacity(gaps.len() + 2 * plan.links.len());
     springs.extend(gaps.iter().map(|gap| Spring::gap(gap.left, gap.right, gap.length, gap.weight)));
@@ -40,7 +42,7 @@ struct Gap {
 
 fn distance(left: &Item, right: &Item) -> f64 {
     let space = match (left.is_lane(), right.is_lane()) {
-        _ if left.is_wall() || right.is_wall() => CLUSTER_PADDING.max(BLOCK_GAP / 2.0),
+        _ if left.is_wall() || right.is_wall() => CLUSTER_PADDING,
         (true, true) => LANE_GAP,
         (false, false) => BLOCK_GAP,
         _ => BLOCK_TO_LANE_GAP,
@@ -76,6 +78,18 @@ fn neighbor_gaps(plan: &Plan, order: &Order) -> Vec<Gap> {
         }
         for &rank in ending[layer].iter().rev() {
             present.remove(present.partition_point(|&other| other < rank));
+        }
+    }
+    gaps
+}
+
+/// Makes each cluster wide enough for its title, and for edges to enter it beside the title.
+fn title_gaps(plan: &Plan) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for block in (0..plan.block_count()).filter(|&block| !plan.up[block].is_empty()) {
+        if let Some((wall, reach)) = plan.title_above(block) {
+            let length = reach + ports::half_fan(plan.up[block].len());
+            gaps.push(Gap { left: wall, right: block, length, weight: 0 });
         }
     }
     for (index, cluster) in plan.graph.clusters.iter().enumerate() {

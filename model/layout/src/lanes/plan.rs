@@ -1,5 +1,6 @@
 //! Turns nodes, edges and clusters into items, and links between items of adjacent layers.
 
+use super::levels::CLUSTER_PADDING;
 use super::ports;
 use crate::Graph;
 use crate::flow::Flow;
@@ -91,6 +92,7 @@ pub(super) struct Plan<'a> {
     pub(super) layer_count: usize,
     /// The number of layers that each item spans, summed.
     pub(super) cell_count: usize,
+    title_reaches: Vec<f64>,
 }
 
 impl<'a> Plan<'a> {
@@ -116,7 +118,17 @@ impl<'a> Plan<'a> {
         }
         let layer_count = flow.layers.iter().max().map_or(0, |last| last + 3);
         let cell_count = items.iter().map(|item| item.span.layers().len()).sum();
-        Self { graph, flow, items, links, down, up, layer_count, cell_count }
+        Self {
+            graph,
+            flow,
+            items,
+            links,
+            down,
+            up,
+            layer_count,
+            cell_count,
+            title_reaches: title_reaches(graph, &spans),
+        }
     }
 
     pub(super) fn block_count(&self) -> usize {
@@ -131,6 +143,18 @@ impl<'a> Plan<'a> {
     pub(super) fn walls(&self, cluster: usize) -> (usize, usize) {
         let left = self.block_count() + 2 * cluster;
         (left, left + 1)
+    }
+
+    pub(super) fn cluster_span(&self, cluster: usize) -> Span {
+        self.items[self.walls(cluster).0].span
+    }
+
+    /// The left wall of a block's cluster if that starts in the block's layer, and how far from
+    /// that wall the titles above the block reach.
+    pub(super) fn title_above(&self, block: usize) -> Option<(usize, f64)> {
+        let Item { cluster, span, .. } = self.items[block];
+        let cluster = cluster.filter(|&cluster| self.cluster_span(cluster).top == span.top)?;
+        Some((self.walls(cluster).0, self.title_reaches[cluster]))
     }
 
     pub(super) fn lanes(&self) -> std::ops::Range<usize> {
@@ -163,6 +187,17 @@ fn cluster_spans(graph: &Graph, blocks: &[Item]) -> Vec<Span> {
         spans.push(span.unwrap_or(Span::at(top)));
     }
     spans
+}
+
+/// How far right of each cluster's left wall its title can reach, or one stacked above it.
+fn title_reaches(graph: &Graph, spans: &[Span]) -> Vec<f64> {
+    let mut reaches: Vec<f64> = Vec::with_capacity(spans.len());
+    for (id, cluster) in graph.clusters.iter().enumerate() {
+        let stacked = graph.parent_of(id).filter(|&parent| spans[parent].top == spans[id].top);
+        let inherited = stacked.map_or(0.0, |parent| reaches[parent] - CLUSTER_PADDING);
+        reaches.push(inherited.max((cluster.title.width + CLUSTER_PADDING / 2.0).ceil()));
+    }
+    reaches
 }
 
 /// Adds a lane for each block that long edges reach, and another if back edges do.

@@ -8,6 +8,8 @@ use crate::Graph;
 const PITCH: f64 = 14.0;
 /// The least distance from a port to its block's corner.
 const INSET: f64 = 12.0;
+/// Keeps bent arrivals out of line with the ports of a like block above.
+const STAGGER: f64 = PITCH / 2.0;
 /// The space between a port's line and its label.
 pub(crate) const LABEL_OFFSET: f64 = 4.0;
 
@@ -29,6 +31,11 @@ pub(super) fn width_needed(graph: &Graph, outgoing: &[usize], arrivals: usize) -
     ports.max(arrivals as f64 * PITCH) + INSET + 2.0
 }
 
+/// How far from their middle this many arrival points spread.
+pub(super) fn half_fan(arrivals: usize) -> f64 {
+    arrivals.saturating_sub(1) as f64 * PITCH / 2.0
+}
+
 /// How far from a block's center its ports prefer to stay.
 pub(super) fn reach(width: f64) -> f64 {
     (width / 2.0 - (width / 8.0).max(INSET)).max(0.0).floor()
@@ -38,35 +45,58 @@ pub(super) fn assign(plan: &Plan, order: &Order, xs: &[f64]) -> Vec<Ends> {
     let centers =
         plan.links.iter().map(|link| Ends { upper: xs[link.upper], lower: xs[link.lower] });
     let mut ends: Vec<Ends> = centers.collect();
-    let range = |item: usize| {
-        let reach = reach(plan.items[item].width);
-        (xs[item] - reach, xs[item] + reach)
-    };
     let mut side = Side::default();
     for block in 0..plan.block_count() {
-        let (low, high) = range(block);
+        let source = Stretch::of(plan, xs, block);
         side.fill(&plan.down[block], |link| {
             let target = plan.links[link].lower;
-            let (target_low, target_high) = range(target);
-            let shared_middle = (low.max(target_low) + high.min(target_high)) / 2.0;
-            let wish = shared_middle.clamp(low, high);
-            Pin { link, rank: order.ranks[target], x: wish, room: room(plan.graph, link) }
+            let x = source.meeting(Stretch::of(plan, xs, target), 0.0);
+            Pin { link, rank: order.ranks[target], x, room: room(plan.graph, link) }
         });
-        side.spread(xs[block], plan.items[block].width);
+        side.spread(source, source.left());
         side.pins.iter().for_each(|pin| ends[pin.link].upper = pin.x);
     }
     for block in 0..plan.block_count() {
-        let (low, high) = range(block);
-        let slack = (plan.items[block].width / 2.0 - PITCH).max(0.0);
+        let target = Stretch::of(plan, xs, block);
         side.fill(&plan.up[block], |link| {
-            let from = ends[link].upper;
-            let wish = if (from - xs[block]).abs() <= slack { from } else { from.clamp(low, high) };
-            Pin { link, rank: order.ranks[plan.links[link].upper], x: wish, room: PITCH }
+            let x = target.meeting(Stretch { center: ends[link].upper, width: 0.0 }, STAGGER);
+            Pin { link, rank: order.ranks[plan.links[link].upper], x, room: PITCH }
         });
-        side.spread(xs[block], plan.items[block].width);
+        let title_end = plan.title_above(block).map_or(0.0, |(wall, reach)| xs[wall] + reach);
+        side.spread(target, target.left().max(title_end));
         side.pins.iter().for_each(|pin| ends[pin.link].lower = pin.x);
     }
     ends
+}
+
+/// An item, seen from above.
+#[derive(Clone, Copy)]
+struct Stretch {
+    center: f64,
+    width: f64,
+}
+
+impl Stretch {
+    fn of(plan: &Plan, xs: &[f64], item: usize) -> Self {
+        Self { center: xs[item], width: plan.items[item].width }
+    }
+
+    /// The leftmost place for a pin.
+    fn left(self) -> f64 {
+        (self.center - self.width / 2.0 + INSET).ceil()
+    }
+
+    /// The middle of where a straight link to `other` can run, or else a place on its side.
+    fn meeting(self, other: Self, inward: f64) -> f64 {
+        let half = |it: Self| (it.width / 2.0 - PITCH).max(0.0);
+        let low = (self.center - half(self)).max(other.center - half(other));
+        let high = (self.center + half(self)).min(other.center + half(other));
+        if low <= high {
+            (low + high) / 2.0
+        } else {
+            self.center + (reach(self.width) - inward).copysign(other.center - self.center)
+        }
+    }
 }
 
 struct Pin {
@@ -90,14 +120,14 @@ impl Side {
         self.pins.sort_by_key(|pin| pin.rank);
     }
 
-    /// Moves pins apart and onto the block. Those on either side make way for the most central
+    /// Moves pins apart, onto the block and right of `left`. Those on either side make way for the most central
     /// one, which is the likeliest to be straight.
-    fn spread(&mut self, center: f64, width: f64) {
+    fn spread(&mut self, Stretch { center, width }: Stretch, left: f64) {
         let pins = &mut self.pins;
         let off_center = |&index: &usize| (pins[index].x - center).abs() as u64;
         let Some(middle) = (0..pins.len()).min_by_key(off_center) else { return };
         let room = |pins: &[Pin]| pins.iter().map(|pin| pin.room).sum::<f64>();
-        let mut low = (center - width / 2.0 + INSET).ceil() + room(&pins[..middle]);
+        let mut low = left + room(&pins[..middle]);
         let mut high = (center + width / 2.0).floor() - room(&pins[middle..]);
         pins[middle].x = pins[middle].x.round().min(high).max(low);
         for index in middle + 1..pins.len() {

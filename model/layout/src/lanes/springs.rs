@@ -46,11 +46,11 @@ impl Ties<'_> {
                 [only] => {
                     Some((only, CENTERING_WEIGHT * if plan.up[only].len() == 1 { 3 } else { 1 }))
                 }
-                [a, b] if is_kin(a) != is_kin(b) => {
-                    Some((if is_kin(a) { a } else { b }, SPINE_WEIGHT))
-                }
                 [a, b] if tails[a].abs_diff(tails[b]) >= SPINE_LEAD => {
                     Some((if tails[a] > tails[b] { a } else { b }, SPINE_WEIGHT))
+                }
+                [a, b] if is_kin(a) != is_kin(b) => {
+                    Some((if is_kin(a) { a } else { b }, SPINE_WEIGHT))
                 }
                 _ => None,
             };

@@ -10,27 +10,29 @@ const CLEARANCE: f64 = 10.0;
 const NEAR: f64 = 6.0;
 
 pub(super) struct Tracks {
-    /// Each link's track, counted from the top of its channel.
-    pub(super) of_link: Vec<usize>,
-    /// How many tracks each channel has.
-    pub(super) counts: Vec<usize>,
+    /// Each link's band, and its track counted from the top of that band.
+    pub(super) of_link: Vec<(Band, usize)>,
+    /// How many tracks each channel has in each band.
+    pub(super) counts: Vec<[usize; 3]>,
 }
 
-/// In the order in which runs are stacked, from the top.
+/// The parts of a channel, from the top. Cluster borders pass between them, so that a back edge
+/// turns inside the box of its loop.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Shape {
-    /// Turns up into a back lane.
+pub(super) enum Band {
+    /// Runs that turn up into a back lane.
     Cup,
-    Rightward,
-    Leftward,
-    /// Turns down out of a back lane.
+    Forward,
+    /// Runs that turn down out of a back lane.
     Cap,
 }
 
 /// One horizontal line. Links that join the same lane from the same side share it.
+#[derive(Clone, Copy)]
 struct Run<'a> {
     links: &'a [usize],
-    shape: Shape,
+    band: Band,
+    is_leftward: bool,
     left: f64,
     right: f64,
 }
@@ -39,14 +41,25 @@ pub(super) fn assign(plan: &Plan, ends: &[Ends]) -> Tracks {
     let bent = (0..ends.len()).filter(|&link| ends[link].upper != ends[link].lower);
     let mut channels =
         Lists::new(plan.layer_count, bent.map(|link| (plan.links[link].channel, link)));
-    let mut tracks = Tracks { of_link: vec![0; ends.len()], counts: vec![0; plan.layer_count] };
+    let mut tracks = Tracks {
+        of_link: vec![(Band::Forward, 0); ends.len()],
+        counts: vec![[0; 3]; plan.layer_count],
+    };
+    let mut skyline = Skyline::default();
     for channel in 0..plan.layer_count {
-        let runs = gather_runs(plan, ends, &mut channels[channel]);
-        let mut skyline = Skyline::default();
-        for run in stacking_order(&runs, ends).into_iter().map(|index| &runs[index]) {
-            let track = skyline.add(run.left, run.right + CLEARANCE);
-            run.links.iter().for_each(|&link| tracks.of_link[link] = track);
-            tracks.counts[channel] = tracks.counts[channel].max(track + 1);
+        let mut runs = gather_runs(plan, ends, &mut channels[channel]);
+        for runs in runs.chunk_by_mut(|a, b| a.band == b.band) {
+            let band = runs[0].band;
+            if band == Band::Forward && runs.len() > 1 {
+                untangle(runs, ends);
+            }
+            skyline.steps.clear();
+            for run in runs {
+                let track = skyline.add(run.left, run.right + CLEARANCE);
+                run.links.iter().for_each(|&link| tracks.of_link[link] = (band, track));
+                let count = &mut tracks.counts[channel][band as usize];
+                *count = (*count).max(track + 1);
+            }
         }
     }
     tracks
@@ -61,34 +74,34 @@ fn gather_runs<'a>(plan: &Plan, ends: &[Ends], links: &'a mut [usize]) -> Vec<Ru
     links.sort_unstable_by_key(identity);
     let run = |links: &'a [usize]| {
         let (link, first) = (plan.links[links[0]], ends[links[0]]);
-        let shape = match (plan.items[link.upper].kind, plan.items[link.lower].kind) {
-            (_, Kind::BackLane) => Shape::Cup,
-            (Kind::BackLane, _) => Shape::Cap,
-            _ if first.upper < first.lower => Shape::Rightward,
-            _ => Shape::Leftward,
+        let band = match (plan.items[link.upper].kind, plan.items[link.lower].kind) {
+            (_, Kind::BackLane) => Band::Cup,
+            (Kind::BackLane, _) => Band::Cap,
+            _ => Band::Forward,
         };
+        let is_leftward = band == Band::Forward && first.lower < first.upper;
         let sources = links.iter().map(|&link| ends[link].upper);
         let left = sources.clone().fold(first.lower, f64::min);
-        Run { links, shape, left, right: sources.fold(first.lower, f64::max) }
+        Run { links, band, is_leftward, left, right: sources.fold(first.lower, f64::max) }
     };
     let mut runs: Vec<Run> = links.chunk_by(|a, b| identity(a) == identity(b)).map(run).collect();
     runs.sort_by_key(|run| {
-        let height = match run.shape {
-            Shape::Cup => run.right - run.left,
-            Shape::Rightward => -run.right,
-            Shape::Leftward => run.left,
-            Shape::Cap => run.left - run.right,
+        let height = match run.band {
+            Band::Cup => run.right - run.left,
+            Band::Forward if run.is_leftward => run.left,
+            Band::Forward => -run.right,
+            Band::Cap => run.left - run.right,
         };
-        (run.shape, height as i64)
+        (run.band, run.is_leftward, height as i64)
     });
     runs
 }
 
 /// Keeps the runs' order, except that a run which comes down where another goes on down is put
 /// above it. Otherwise their upright parts would lie on top of each other.
-fn stacking_order(runs: &[Run], ends: &[Ends]) -> Vec<usize> {
+fn untangle(runs: &mut [Run], ends: &[Ends]) {
     let mut sources: Vec<(f64, usize)> = Vec::new();
-    for (index, run) in runs.iter().enumerate().filter(|(_, run)| run.shape != Shape::Cap) {
+    for (index, run) in runs.iter().enumerate() {
         sources.extend(run.links.iter().map(|&link| (ends[link].upper, index)));
     }
     sources.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -103,15 +116,15 @@ fn stacking_order(runs: &[Run], ends: &[Ends]) -> Vec<usize> {
             let nearby = sources[sources.partition_point(|source| source.0 <= x - NEAR)..].iter();
             match nearby.take_while(|source| source.0 < x + NEAR).find(|source| !is_seen[source.1])
             {
-                Some(&(_, above)) if runs[index].shape != Shape::Cup => {
+                Some(&(_, above)) => {
                     is_seen[above] = true;
                     stack.push(above);
                 }
-                _ => order.extend(stack.pop()),
+                None => order.extend(stack.pop().map(|index| runs[index])),
             }
         }
     }
-    order
+    runs.copy_from_slice(&order);
 }
 
 /// The first free track at each x, as steps: from this x on, this track.

@@ -10,7 +10,7 @@ pub(crate) fn checked(graph: &Graph, style: Style) -> Layout {
     let result = layout(graph, style);
     check_blocks(graph, &result);
     check_ends(graph, &result);
-    check_clearance(&result);
+    check_clearance(graph, &result);
     check_clusters(graph, &result);
     if result.style == Style::Lanes {
         check_tracks(graph, &result);
@@ -77,9 +77,11 @@ fn check_ends(graph: &Graph, layout: &Layout) {
     assert!(pairs(ports.len()).all(|(a, b)| ports[a].distance(ports[b]) >= 10.0));
 }
 
-/// No edge runs through a block or a label.
-fn check_clearance(layout: &Layout) {
-    let obstacles = blocks_and_labels(layout);
+/// No edge runs through a block, a label or a title.
+fn check_clearance(graph: &Graph, layout: &Layout) {
+    let mut obstacles = blocks_and_labels(layout);
+    let titles = graph.clusters.iter().zip(&layout.clusters);
+    obstacles.extend(titles.map(|(cluster, rect)| rect.with_size(cluster.title)));
     for route in &layout.edges {
         for pair in points(route).windows(2) {
             let swept = Rect::from_points(pair[0], pair[1]);

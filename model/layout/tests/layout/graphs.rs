@@ -57,7 +57,9 @@ pub(crate) fn structured(rng: &mut Rng) -> Graph {
 }
 
 fn resized(mut graph: Graph, rng: &mut Rng) -> Graph {
-    for node in &mut graph.nodes {
+    // Blocks of one size line up, which brings out faults of its own.
+    let count = if rng.bool() { graph.nodes.len() } else { 0 };
+    for node in &mut graph.nodes[..count] {
         node.size = Size::new(150.0 + 400.0 * rng.f64(), 45.0 + 200.0 * rng.f64());
     }
     graph

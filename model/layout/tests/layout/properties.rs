@@ -24,6 +24,19 @@ fn curves_are_valid_and_repeatable() {
 }
 
 #[test]
+#[ignore = "needs CFGSCOPE_SHARED and xz"]
+fn real_functions_are_valid() {
+    let mut functions = crate::common::sqlite_functions().unwrap();
+    functions.retain(|(_, graph)| (10..=60).contains(&graph.nodes.len()));
+    assert!(functions.len() > 100);
+    for ((name, graph), _) in functions.iter().zip(seeds(100)) {
+        println!("{name}");
+        checked(graph, Style::Lanes);
+        checked(graph, Style::Curved);
+    }
+}
+
+#[test]
 fn clusters_hold_their_members_and_nothing_else() {
     for mut rng in seeds(40) {
         for graph in [tangled(&mut rng), structured(&mut rng)] {

@@ -23,9 +23,10 @@ fn awkward_small_graphs_are_valid_in_both_styles() {
     let self_loops = graph(1, [(0, 0), (0, 0)]);
     let parallel = graph(2, [(0, 1), (0, 1), (1, 0), (1, 0)]);
     let irreducible = graph(3, [(0, 1), (0, 2), (1, 2), (2, 1)]);
+    let crossed = graph(5, [(0, 1), (0, 2), (1, 3), (1, 4), (2, 3), (2, 4)]);
     let mut sizeless = graph(3, [(0, 1), (0, 2)]);
     sizeless.nodes.iter_mut().for_each(|node| node.size = Size::new(0.0, 1.0));
-    for graph in [self_loops, parallel, irreducible, sizeless, graph(4, [])] {
+    for graph in [self_loops, parallel, irreducible, crossed, sizeless, graph(4, [])] {
         checked(&graph, Style::Lanes);
         checked(&graph, Style::Curved);
     }
