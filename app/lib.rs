@@ -8,6 +8,9 @@ mod samples;
 mod state;
 mod ui;
 mod view;
+#[cfg(test)]
+#[path = "tests/window/mod.rs"]
+mod window_tests;
 
 use std::process::ExitCode;
 

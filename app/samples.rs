@@ -47,6 +47,7 @@ pub(crate) static ALL: &[Sample] = &[
     sample!("wasm-demotion", "Demotion for WebAssembly", Topic::Pass(Pass::Funclets)),
     sample!("vanishing-handler", "The vanishing handler", Topic::Pass(Pass::Funclets)),
     sample!("try-states", "State numbers", Topic::States),
+    sample!("miscompile-after", "A miscompile", Topic::Behaviour, beside "miscompile-before"),
 ];
 
 impl Sample {
@@ -77,12 +78,13 @@ impl Topic {
 }
 
 macro_rules! lessons {
-    ($($name:literal,)*) => {
+    ($($name:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../assets/lessons/", $name, ".ron"))),)*]
     };
 }
 
-static LESSONS: &[(&str, &str)] = lessons![];
+static LESSONS: &[(&str, &str)] =
+    lessons!["01-colouring", "02-cloning", "03-catchrets", "04-demotion", "05-vanishing-handler",];
 
 /// In teaching order.
 pub(crate) fn lessons() -> impl Iterator<Item = Result<Lesson, String>> {

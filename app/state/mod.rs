@@ -139,6 +139,7 @@ impl State {
     }
 
     /// Whether any result is still awaited.
+    #[cfg(test)]
     pub(crate) fn is_working(&self) -> bool {
         self.opening.is_running()
             || self.writing.is_running()

@@ -46,6 +46,7 @@ impl Search {
         }
     }
 
+    #[cfg(test)]
     pub(super) fn is_running(&self) -> bool {
         self.job.is_running()
     }

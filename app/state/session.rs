@@ -277,6 +277,7 @@ impl Session {
         Ok(())
     }
 
+    #[cfg(test)]
     pub(super) fn is_working(&self) -> bool {
         let is_running =
             self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_ir::demangle_short;
 use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::funclets::Forecast;
 use cfgscope_passes::{Progress, Tone};
 
 use super::{Job, Waker};
@@ -54,6 +55,7 @@ impl Survey {
         }
     }
 
+    #[cfg(test)]
     pub(super) fn is_running(&self) -> bool {
         self.job.is_running()
     }
@@ -77,10 +79,13 @@ fn badges(document: &Document, function: &FunctionInfo) -> Badges {
     };
     let findings = body.findings();
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let Forecast { clones, demotions, .. } = Forecast::of(&body.function);
+    let work =
+        [(clones, "clones"), (demotions, "demotes")].into_iter().filter(|(count, _)| *count > 0);
     Badges {
         short_name,
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
-        work: Vec::new(),
+        work: work.map(|(_, word)| word).collect(),
     }
 }

@@ -80,7 +80,7 @@ impl Panels<'_> {
                     *seed = seed.wrapping_add(1);
                 }
                 let draft = self.drafts.run_choices.get_or_insert_with(|| choices.clone());
-                let field = widgets::field(ui, draft, "Inputs, such as n=3 throw=entry", 260.0);
+                let field = widgets::field(ui, draft, "Inputs, such as n=3 entry=throw", 260.0);
                 if field.lost_focus() {
                     choices.clone_from(draft);
                 }

@@ -227,10 +227,8 @@ impl App {
             state.update(Message::Quit);
         }
     }
-}
 
-impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    pub(crate) fn frame(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         self.dress(&context);
         self.state.tick(context.input(|input| input.stable_dt).min(0.25).into());
@@ -242,6 +240,12 @@ impl eframe::App for App {
             context.request_repaint();
         }
         messages.into_iter().for_each(|message| self.state.update(message));
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {

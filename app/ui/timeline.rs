@@ -65,7 +65,9 @@ impl Panels<'_> {
             });
             widgets::named(speed.response, Role::Button, "Speed");
             ui.add_space(8.0);
-            if let Some(shot) = &session.shot {
+            if let Some(shot) =
+                session.shot.as_ref().filter(|shot| shot.order.stage.last_step() > 0)
+            {
                 self.scrubber(
                     ui,
                     &shot.order.stage,

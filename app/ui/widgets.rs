@@ -35,7 +35,11 @@ pub(super) fn named(response: Response, role: Role, name: &str) -> Response {
 /// A one-line text field, named for screen readers by its hint.
 pub(super) fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
     let edit = egui::TextEdit::singleline(text).hint_text(hint.to_owned()).desired_width(width);
-    let response = ui.add(edit.margin(egui::Margin::symmetric(7, 4)));
+    let outlined = |ui: &mut Ui| {
+        ui.visuals_mut().widgets.inactive.bg_stroke = ui.visuals().window_stroke;
+        ui.add(edit.margin(egui::Margin::symmetric(7, 4)))
+    };
+    let response = ui.scope(outlined).inner;
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(hint));
     response
 }

@@ -38,7 +38,7 @@ pub(crate) enum Expected {
     Edge,
     /// The block to which that edge leads after the step.
     Target,
-    /// The instruction that the step is about.
+    /// The instruction or argument that the step is about.
     Instruction,
     /// An instruction that the step gives as evidence.
     Evidence,

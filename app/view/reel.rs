@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_ir::Function;
+use cfgscope_passes::run::{self, Inputs, Verdict};
 use cfgscope_passes::{Options, Outcome, Progress, Tone, Trace};
 use cfgscope_scene::{Diagram, Item, Scene};
 
 use super::{Mode, Notice};
-use crate::document::{Document, Error, FunctionId, Request};
+use crate::document::{Document, Error, FunctionId, Kind, Request};
 use crate::host::Tools;
 
 pub(super) enum Reel {
@@ -55,8 +57,54 @@ impl Reels {
     ) -> Result<Self, Error> {
         match mode {
             Mode::Trace(request) => Self::of_request(document, id, request, tools, progress),
+            Mode::Run { seed, choices } => {
+                Ok(Self::of_run(&document.body(id)?.function, *seed, choices))
+            }
+            Mode::Behaviour => Self::of_behaviour(document, id, progress),
             _ => Self::of_request(document, id, &Request::Input, tools, progress),
         }
+    }
+
+    /// A choice that cannot be taken is reported, and left to the seed.
+    fn of_run(function: &Function, seed: u64, choices: &str) -> Self {
+        let mut inputs = Inputs::seeded(seed);
+        let choices = choices.split([' ', ',']).filter(|choice| !choice.is_empty());
+        let refusals: Vec<String> =
+            choices.filter_map(|choice| inputs.choose(function, choice).err()).collect();
+        let reels = Self::of_trace(run::follow(function, &inputs));
+        if refusals.is_empty() {
+            reels
+        } else {
+            reels.with_notice(Tone::Warning, refusals.join("\n"))
+        }
+    }
+
+    fn of_behaviour(
+        document: &Document,
+        id: FunctionId,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let (Kind::Pair | Kind::Log, [Some(before), Some(after)]) =
+            (document.kind(), document.sides(id))
+        else {
+            let reels = Self::of_trace(Trace::of(&document.body(id)?.function));
+            return Ok(
+                reels.with_notice(Tone::Info, "There is only one version of this function.".into())
+            );
+        };
+        let verdict = run::behavior(&before.function, &after.function, run::DEFAULT_RUNS, progress);
+        let text = format!("Verdict: {verdict}");
+        let Verdict::Differs(difference) = &verdict else {
+            return Ok(Self::of_trace(Trace::of(&after.function)).with_notice(Tone::Info, text));
+        };
+        let [first, second] = difference.traces(&before.function, &after.function);
+        let (parting, titles) = (Some(first.last_index()), ["Before", "After"]);
+        let rival = Some(Rival { scene: Scene::new(Arc::new(second)), titles, parting });
+        Ok(Self { rival, ..Self::of_trace(first).with_notice(Tone::Error, text) })
+    }
+
+    fn with_notice(self, tone: Tone, text: String) -> Self {
+        Self { notice: Some(Notice { tone, text }), ..self }
     }
 
     pub(super) fn of_symbols(_: &Document, _: bool, _: Option<&str>) -> Result<Self, Error> {
@@ -85,7 +133,17 @@ impl Reels {
             }
             _ => None,
         };
-        Ok(Self { rival, ..Self::of_trace(trace) })
+        let is_lone = *request == Request::Changes && document.kind() == Kind::Module;
+        let reels = Self { rival, ..Self::of_trace(trace) };
+        Ok(if is_lone {
+            reels.with_notice(
+                Tone::Info,
+                "There is nothing to compare with yet. Open two files, a patch or a pass log."
+                    .into(),
+            )
+        } else {
+            reels
+        })
     }
 
     fn of_trace(trace: Trace) -> Self {

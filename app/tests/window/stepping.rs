@@ -1,0 +1,137 @@
+use cfgscope_passes::Tone;
+use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+
+use super::Window;
+use crate::state::{Message, Play};
+
+#[test]
+fn keys_and_buttons_move_through_the_steps() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let last = window.shot().order.stage.last_step();
+    window.press(Key::ArrowRight);
+    window.click("Next step");
+    assert_eq!(window.shot().order.step, 2);
+    window.assert_shows(&format!("STEP 2 OF {last}"));
+    window.press(Key::ArrowLeft);
+    assert_eq!(window.shot().order.step, 1);
+
+    window.press_with(Modifiers::SHIFT, Key::ArrowRight);
+    assert!(window.titles().contains(&"join.for.entry"), "the next phase starts with a clone");
+    window.press(Key::End);
+    assert_eq!(window.shot().order.step, last);
+    window.press(Key::Home);
+    assert_eq!(window.shot().order.step, 0);
+}
+
+#[test]
+fn the_timeline_scrubs_from_end_to_end() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let bar = window.0.get_by_label("Timeline").rect();
+    window.0.drag_at(bar.left_center() + [2.0, 0.0].into());
+    let mut steps = Vec::new();
+    for tenth in 0..=10 {
+        window.0.hover_at(bar.lerp_inside([tenth as f32 / 10.0, 0.5]));
+        window.settle();
+        steps.push(window.shot().order.step);
+    }
+    assert!(steps.is_sorted() && steps[5] > 0, "{steps:?}");
+    assert_eq!((steps[0], steps[10]), (0, window.shot().order.stage.last_step()));
+}
+
+#[test]
+fn playing_animates_to_the_end_and_then_asks_for_no_repaint() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.send(Play::SetSpeed(2.0));
+    window.0.key_press(Key::Space);
+    window.until(|window| {
+        window.session().playback.previous.is_some() && window.session().playback.t < 1.0
+    });
+    window.settle();
+    assert_eq!(window.shot().order.step, window.shot().order.stage.last_step());
+    window.0.run();
+    assert!(!window.0.ctx.has_requested_repaint());
+}
+
+#[test]
+fn reduced_motion_skips_the_animation() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.click("View ▾");
+    window.click("Reduce motion");
+    window.0.state_mut().state.update(Play::Step(1).into());
+    window.until(|window| window.shot().order.step == 1);
+    assert!(window.session().playback.previous.is_none());
+}
+
+#[test]
+fn a_retargeted_catchret_is_explained_and_marked_in_the_text() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    while window.step_kind() != "retarget-catchret" {
+        window.press(Key::ArrowRight);
+    }
+    window.assert_shows("returns to the function body");
+    let listing = window.shot().listing.as_ref().unwrap();
+    let changed = (0..listing.row_count())
+        .map(|row| listing.row(row))
+        .find(|row| row.tone == Some(Tone::Changed));
+    assert_eq!(changed.unwrap().text.as_str().trim(), "catchret from %op to label %join.for.entry");
+}
+
+#[test]
+fn selecting_a_block_shows_why_it_has_its_colours() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let join = window.block("join");
+    window.click_item(join);
+    assert_eq!(window.session().selection, Some(join));
+    window.assert_shows(
+        "It belongs to the function body, to which the catchret in %recovered returns.",
+    );
+    assert!(
+        window
+            .shot()
+            .picture()
+            .diagram()
+            .edges
+            .iter()
+            .any(|edge| edge.tone == Some(Tone::Evidence))
+    );
+    window.press(Key::Escape);
+    assert_eq!(window.session().selection, None);
+}
+
+#[test]
+fn a_label_in_the_text_selects_its_block() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.click("outer:");
+    assert_eq!(window.session().selection, Some(window.block("outer")));
+}
+
+#[test]
+fn a_finding_leads_to_the_step_that_does_the_damage() {
+    let mut window = Window::on_sample("vanishing-handler.ll");
+    window.0.get_all_by_label("Go to the step where it happens").next().unwrap().click();
+    window.settle();
+    let stage = &window.shot().order.stage;
+    assert_eq!(stage.segments[stage.segment_at(window.shot().order.step)].phase, "implausible");
+}
+
+#[test]
+fn a_replay_is_shown_beside_the_correct_run() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.click("Replay catchret bug");
+    assert!(window.shot().panes[0].title.contains("reconstruction"));
+    window.click("Go there");
+    window.assert_shows("first step at which the two runs part");
+    let correct = window.shot().order.stage.rival.as_ref().unwrap().scene().trace();
+    assert_eq!(correct.step(window.shot().order.step).reason.kind(), "retarget-catchret");
+}
+
+#[test]
+fn presenting_hides_the_side_panels() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.send(Message::SetPresenting { is_presenting: true });
+    assert!(window.0.query_by_label_contains("FINDINGS").is_none());
+    assert!(window.0.ctx.zoom_factor() > 1.0);
+    window.press(Key::Escape);
+    window.assert_shows("FINDINGS");
+}

@@ -1,0 +1,113 @@
+use cfgscope_passes::{Outcome, Overlay};
+use eframe::egui::Key;
+
+use super::{Window, sample};
+use crate::samples;
+use crate::state::{Message, Navigate, Source, Split};
+use crate::view::Mode;
+
+#[test]
+fn every_sample_opens_and_reaches_its_last_step() {
+    let mut window = Window::new(None, &[]);
+    for (index, sample) in samples::ALL.iter().enumerate() {
+        window.send(Message::Open(Source::Sample(index)));
+        window.press(Key::End);
+        assert_eq!(window.notice(), "", "{}", sample.name);
+        assert!(window.titles().len() > 1, "{}", sample.name);
+        let outcome = window.shot().order.stage.trace().map(|trace| trace.outcome());
+        assert!(outcome.is_none_or(|outcome| *outcome == Outcome::Finished), "{}", sample.name);
+    }
+}
+
+#[test]
+fn every_sample_file_is_on_the_start_page() {
+    for entry in std::fs::read_dir(sample("")).unwrap().map(Result::unwrap) {
+        if entry.path().extension().is_some_and(|extension| extension == "ll") {
+            let text = std::fs::read_to_string(entry.path()).unwrap();
+            let has_it = |it: &samples::Sample| {
+                it.before == Some(&text) || entry.file_name() == *format!("{}.ll", it.name)
+            };
+            assert!(samples::ALL.iter().any(has_it), "{entry:?}");
+        }
+    }
+}
+
+#[test]
+fn every_tab_and_split_draws_with_every_overlay_on() {
+    let mut window = Window::on_sample("phi-demotion.ll");
+    let mut look = window.session().view.look.clone();
+    look.overlays.extend(Overlay::ALL);
+    window.send(Message::SetLook(look));
+    for tab in ["Structurize", "Pointers", "Captures", "Symbols", "Compare", "Run", "Funclets"] {
+        window.click(tab);
+        window.press(Key::End);
+        assert_eq!(
+            (window.notice(), &window.shot().order.stage.mode),
+            ("", &window.session().view.mode),
+            "{tab}"
+        );
+    }
+    for split in [Split::PreviousStep, Split::Input, Split::Result, Split::Plain] {
+        window.send(Message::SetSplit(split));
+        assert_eq!((window.notice(), window.shot().panes.len()), ("", 2));
+    }
+}
+
+#[test]
+fn a_flow_block_says_what_it_stands_for() {
+    let mut window = Window::on_sample("if-else-loop.ll");
+    window.click("Structurize");
+    window.press(Key::End);
+    window.send(Navigate::Select(Some(window.block("Flow"))));
+    window.assert_shows("o to %");
+}
+
+#[test]
+fn two_files_are_compared_and_their_run_stops_where_they_part() {
+    let mut window =
+        Window::new(None, &[&sample("miscompile-before.ll"), &sample("miscompile-after.ll")]);
+    assert_eq!(window.shot().order.stage.last_step(), 1);
+    window.click("Behaviour");
+    window.assert_shows("Verdict: differs");
+    window.press(Key::Space);
+    assert_eq!(window.shot().panes.len(), 2);
+    window.assert_shows("first step at which the two runs part");
+}
+
+#[test]
+fn a_log_names_the_first_pass_with_a_finding() {
+    let dump = |pass: &str, callee: &str, value: &str| {
+        format!(
+            "; *** IR Dump After {pass} on f ***\ndefine i32 @f() {{\ntop:\n  call void @{callee}()\n  ret i32 {value}\n}}\n"
+        )
+    };
+    let log = [
+        dump("FirstPass", "a", "0"),
+        dump("GuiltyPass", "a", "%lost"),
+        dump("LaterPass", "b", "%lost"),
+    ]
+    .concat();
+    let mut window = Window::on_text(&log);
+    window.press(Key::End);
+    window.click("Go to the first pass with this");
+    assert!(window.shot().picture().diagram().caption.contains("GuiltyPass"));
+}
+
+#[test]
+fn a_symbol_opens_its_graph() {
+    let mut window = Window::on_sample("vtable-chain.ll");
+    window.click("Symbols");
+    window.press(Key::End);
+    let (shot, functions) = (window.shot(), window.session().document.functions());
+    let name_of = |item| {
+        functions
+            .iter()
+            .find(|it| shot.order.stage.symbol(item).as_deref() == Some(it.name.as_str()))
+    };
+    let nodes = shot.picture().diagram().nodes.iter();
+    let (item, name) =
+        nodes.rev().find_map(|node| Some((node.item, name_of(node.item)?.name.clone()))).unwrap();
+    window.send(Navigate::Activate(item));
+    assert!(!matches!(window.session().view.mode, Mode::Symbols { .. }));
+    assert_eq!(*window.shot().function().unwrap().name(), name);
+}
