@@ -96,6 +96,8 @@ pub(crate) struct Hints {
     pub family: Option<usize>,
     /// The widths of the most chips that the node will have.
     pub chips: Vec<f64>,
+    /// Nodes to be laid out below, as if an edge came from each.
+    pub hangs_from: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

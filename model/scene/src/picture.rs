@@ -86,7 +86,16 @@ impl Diagram {
             parent: cluster(it.parent, index),
             title: Size::new(text::width(&it.heading(), CHIP_SIZE + 1.0) + 18.0, 20.0),
         });
-        Graph { nodes: nodes.collect(), edges: edges.collect(), clusters: clusters.collect() }
+        let unseen = self.nodes.iter().enumerate().flat_map(|(to, node)| {
+            let edge =
+                move |&from| layout::Edge { from: NodeId(from), to: NodeId(to), label: Size::ZERO };
+            node.hints.hangs_from.iter().map(edge)
+        });
+        Graph {
+            nodes: nodes.collect(),
+            edges: edges.chain(unseen).collect(),
+            clusters: clusters.collect(),
+        }
     }
 }
 
@@ -104,7 +113,7 @@ impl Picture {
         let count = diagram.nodes.len();
         diagram.edges.retain(|edge| edge.from < count && edge.to < count);
         let layout = arrange(diagram.graph());
-        let edge_bounds: Vec<Rect> = (layout.edges.iter())
+        let edge_bounds: Vec<Rect> = (layout.edges[..diagram.edges.len()].iter())
             .map(|route| {
                 let path = route.path.control_box();
                 if route.label.is_zero_area() { path } else { path.union(route.label) }

@@ -112,15 +112,15 @@ pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, full: &str, symbols: &Sym
     }
     let detail: Arc<str> = text::shorten(full, 2000).into();
     let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
-    let parts = words.chunk_by(|before, word| break_between(inst, before, word).is_none());
-    let mut last: Option<&Word<'_>> = None;
-    let lines = parts.map(|part| {
-        let flow =
-            last.and_then(|before| break_between(inst, before, &part[0])).unwrap_or(Flow::Start);
-        last = part.last();
+    let breaks =
+        (1..words.len()).filter_map(|at| Some((at, break_before(inst, &words[..at], &words[at])?)));
+    let starts: Vec<_> = [(0, Flow::Start)].into_iter().chain(breaks).collect();
+    let ends = starts.iter().skip(1).map(|start| start.0).chain([words.len()]);
+    let lines = starts.iter().zip(ends).map(|(&(start, flow), end)| {
+        let part = &words[start..end];
         let entry = if flow == Flow::Inline { entries.next() } else { None };
         let is_comma = |word: &Word<'_>| inst.is_phi() && word.kind == TokenKind::Comma;
-        let part = &part[..part.len() - usize::from(last.is_some_and(is_comma))];
+        let part = &part[..part.len() - usize::from(part.last().is_some_and(is_comma))];
         let line = Line::new(join(part).truncated(LINE_LIMIT));
         Line {
             flow,
@@ -132,7 +132,8 @@ pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, full: &str, symbols: &Sym
 }
 
 /// Whether a new part starts at `word`.
-fn break_between(inst: &Inst, before: &Word<'_>, word: &Word<'_>) -> Option<Flow> {
+fn break_before(inst: &Inst, earlier: &[Word<'_>], word: &Word<'_>) -> Option<Flow> {
+    let before = earlier.last()?;
     let is_list = word.depth == 0 && word.kind == TokenKind::OpenBracket;
     let is = |keyword: &str| word.depth == 0 && word.text == keyword;
     let starts_part = match inst.opcode {
@@ -140,6 +141,9 @@ fn break_between(inst: &Inst, before: &Word<'_>, word: &Word<'_>) -> Option<Flow
         Opcode::Phi => is_list && !PHI_PREFIXES.contains(&&*before.text),
         Opcode::Switch => word.depth == 1 && (before.depth == 0 || before.ink == Ink::Label),
         Opcode::Invoke | Opcode::CallBr if is("to") => return Some(Flow::Continuation),
+        Opcode::Br => {
+            is("label") && earlier.len() > 1 && earlier[earlier.len() - 2].ink != Ink::Label
+        }
         Opcode::CatchRet => is("to"),
         Opcode::LandingPad => is("catch") || is("filter"),
         _ => {

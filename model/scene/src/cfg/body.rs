@@ -163,11 +163,15 @@ pub(super) fn mark(lines: &mut [Line], marks: &Marks<'_>) {
     let Some(whole) = lines[0].item.and_then(Item::subject) else { return };
     let first_run = 1 + lines[1..].iter().take_while(|line| line.flow == Flow::Inline).count();
     let row_end = if measure::fit_one_row(&lines[..first_run]) { first_run - 1 } else { 0 };
+    let has_changes = lines.iter().any(|line| line.tone.is_some());
     for (index, line) in lines.iter_mut().enumerate() {
         let part = line.item.and_then(Item::subject).filter(|&subject| subject != whole);
         for subject in part.into_iter().chain([whole]) {
             let marked = marks.of(subject);
-            line.tone = marked.tone_with(line.tone);
+            // Where some parts changed, the focus is on those alone.
+            let is_telling =
+                |tone: &Tone| !(has_changes && subject == whole && *tone == Tone::Focus);
+            line.tone = marked.tone_with(line.tone).filter(is_telling).or(line.tone);
             if let Some(more) = &marked.detail {
                 line.detail = Some(
                     line.detail

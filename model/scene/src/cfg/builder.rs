@@ -81,6 +81,7 @@ impl Scene {
         builder.add_gone_blocks();
         builder.add_edges();
         builder.add_gone_edges();
+        builder.hang_orphans(&self.trace);
         builder.add_clusters(if options.annotations.groups.is_empty() {
             &facts.groups
         } else {

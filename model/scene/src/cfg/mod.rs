@@ -10,6 +10,7 @@ mod listing;
 mod marks;
 mod nodes;
 mod options;
+mod orphans;
 mod sequence;
 mod words;
 

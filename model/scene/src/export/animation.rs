@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use kurbo::{BezPath, Point, Size, Vec2};
+use kurbo::{BezPath, Point, Rect, Size, Vec2};
 
 use super::page::{Area, GAP, MARGIN};
 use super::still::{PAGE_WIDTH, content_width};
@@ -30,7 +30,10 @@ pub(super) enum Captions {
 }
 
 pub(super) fn film(frames: &[&Picture], captions: Captions) -> String {
-    let width = frames.iter().map(|frame| content_width(frame)).fold(PAGE_WIDTH, f64::max);
+    let width = frames
+        .iter()
+        .map(|frame| content_width(frame))
+        .fold(PAGE_WIDTH.max(stage(frames).width()), f64::max);
     let title = frames.first().map_or("", |frame| &frame.diagram.title);
     let out = Writer::new(frames.first().map(|frame| frame.theme).unwrap_or_default());
     let mut film = Film { out, frames };
@@ -43,6 +46,15 @@ pub(super) fn film(frames: &[&Picture], captions: Captions) -> String {
     area = area.below(film.slides(|out, frame| out.tables(area, &frame.diagram.tables)));
     area = area.below(film.out.legend(area, &legend(frames)));
     film.out.document(title, Size::new(width + 2.0 * MARGIN, area.origin.y + MARGIN - 6.0))
+}
+
+/// What all the frames cover between them.
+pub(super) fn stage(frames: &[&Picture]) -> Rect {
+    frames
+        .iter()
+        .map(|frame| frame.bounds())
+        .reduce(|all, bounds| all.union(bounds))
+        .unwrap_or_default()
 }
 
 struct Film<'a> {
@@ -101,22 +113,18 @@ impl Film<'_> {
     }
 
     fn graph(&mut self, area: Area) -> f64 {
-        let centered = |frame: &&Picture| {
-            let bounds = frame.bounds();
-            (area.origin - bounds.origin() + Vec2::new((area.width - bounds.width()) / 2.0, 0.0))
-                .round()
-        };
-        let offsets: Vec<Vec2> = self.frames.iter().map(centered).collect();
-        let sprites = self.sprites(&offsets);
+        let bounds = stage(self.frames);
+        let offset = area.offset_for(bounds);
+        let sprites = self.sprites(offset);
         let is_beneath = |part: &Part| matches!(part, Part::Cluster(_) | Part::Halo(_));
         sprites.iter().filter(|it| is_beneath(it.0)).for_each(|it| self.sprite(it.1));
-        self.edges(&offsets);
+        self.edges(offset);
         sprites.iter().filter(|it| !is_beneath(it.0)).for_each(|it| self.sprite(it.1));
-        self.tokens(&offsets);
-        self.frames.iter().map(|frame| frame.bounds().height().ceil()).fold(0.0, f64::max)
+        self.tokens(offset);
+        bounds.height().ceil()
     }
 
-    fn sprites(&self, offsets: &[Vec2]) -> BTreeMap<Part, Sprite> {
+    fn sprites(&self, offset: Vec2) -> BTreeMap<Part, Sprite> {
         let count = self.frames.len();
         let blank = Sprite { places: vec![None; count], looks: Looks(Vec::new()) };
         let mut sprites = BTreeMap::new();
@@ -125,7 +133,7 @@ impl Film<'_> {
                 let mut look = Writer { offset: -place.to_vec2(), ..Writer::new(frame.theme) };
                 look.draw(draw);
                 let sprite = sprites.entry(part).or_insert_with(|| blank.clone());
-                sprite.places[index] = Some(place + offsets[index]);
+                sprite.places[index] = Some(place + offset);
                 sprite.looks.show(look.text, index, count);
             });
             let Some(before) = index.checked_sub(1) else { continue };
@@ -134,7 +142,7 @@ impl Film<'_> {
                 if let Some((rect, sprite)) =
                     birthplace.zip(sprites.get_mut(&Part::Node(std::cmp::Reverse(item))))
                 {
-                    sprite.places[before].get_or_insert(rect.origin() + offsets[before]);
+                    sprite.places[before].get_or_insert(rect.origin() + offset);
                 }
             }
         }
@@ -162,7 +170,7 @@ impl Film<'_> {
         self.out.text += "</g>";
     }
 
-    fn edges(&mut self, offsets: &[Vec2]) {
+    fn edges(&mut self, offset: Vec2) {
         let count = self.frames.len();
         let mut edges: BTreeMap<Item, (Vec<Option<BezPath>>, Looks<Stroke>)> = BTreeMap::new();
         for (index, frame) in self.frames.iter().enumerate() {
@@ -171,7 +179,7 @@ impl Film<'_> {
             {
                 let (paths, looks) =
                     edges.entry(item).or_insert_with(|| (vec![None; count], Looks(Vec::new())));
-                paths[index] = Some(kurbo::Affine::translate(offsets[index]) * &route.path);
+                paths[index] = Some(kurbo::Affine::translate(offset) * &route.path);
                 looks.show(Pen::of(frame, position).stroke, index, count);
             }
         }
@@ -187,10 +195,10 @@ impl Film<'_> {
                         stroke_attributes(*stroke)
                     );
                     if let Some(dash) = stroke.dash {
-                        let offsets: Vec<_> =
+                        let phases: Vec<_> =
                             paths.iter().map(|path| dash_offset(path, dash).to_string()).collect();
-                        write!(film.out, r#" stroke-dashoffset="{}">"#, offsets[0]);
-                        film.animate("animate", "stroke-dashoffset", &offsets, 1.0);
+                        write!(film.out, r#" stroke-dashoffset="{}">"#, phases[0]);
+                        film.animate("animate", "stroke-dashoffset", &phases, 1.0);
                     } else {
                         film.out.text += ">";
                     }
@@ -201,7 +209,7 @@ impl Film<'_> {
         }
     }
 
-    fn tokens(&mut self, offsets: &[Vec2]) {
+    fn tokens(&mut self, offset: Vec2) {
         let duration = self.duration();
         for (index, frame) in self.frames.iter().enumerate().skip(1) {
             let arrival = index as f64 * (HOLD + MOVE);
@@ -211,7 +219,7 @@ impl Film<'_> {
                 format!(r#"dur="{duration:.1}s" repeatCount="indefinite" keyTimes="{times}""#);
             for (edge, route) in frame.diagram.edges.iter().zip(&frame.layout.edges) {
                 let Some(ink) = edge.token else { continue };
-                let path = path_data(&route.path, offsets[index]);
+                let path = path_data(&route.path, offset);
                 write!(
                     self.out,
                     r#"<g opacity="0"><animate attributeName="opacity" calcMode="discrete" "#

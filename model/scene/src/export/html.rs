@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::animation::{Captions, HOLD, MOVE, film};
+use super::animation::{Captions, HOLD, MOVE, film, stage};
 use super::writer::{Writer, escape};
 use crate::{Ink, Picture, Theme};
 
@@ -29,10 +29,10 @@ pub fn html(frames: &[impl Borrow<Picture>]) -> String {
         include_str!("player.css")
     );
     writeln!(out, "{}<div aria-live=\"polite\">", include_str!("player.html"));
+    let bounds = stage(&frames);
     for (index, frame) in frames.iter().enumerate() {
         let hidden = if index == 0 { "" } else { " hidden" };
         let focus = frame.focus().map_or(String::new(), |rect| {
-            let bounds = frame.bounds();
             format!(
                 r#" data-x="{:.0}" data-y="{:.0}""#,
                 rect.center().x - bounds.center().x,

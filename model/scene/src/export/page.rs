@@ -27,6 +27,12 @@ pub(super) struct Area {
 }
 
 impl Area {
+    /// What moves a graph to the top middle.
+    pub(super) fn offset_for(self, bounds: Rect) -> Vec2 {
+        (self.origin - bounds.origin() + Vec2::new((self.width - bounds.width()) / 2.0, 0.0))
+            .round()
+    }
+
     pub(super) fn below(self, distance: f64) -> Self {
         Self { origin: self.origin + Vec2::new(0.0, distance), ..self }
     }

@@ -91,9 +91,7 @@ impl Writer {
 
     fn panel(&mut self, area: Area, picture: &Picture) -> f64 {
         let bounds = picture.bounds();
-        self.offset = (area.origin - bounds.origin()
-            + Vec2::new((area.width - bounds.width()) / 2.0, 0.0))
-        .round();
+        self.offset = area.offset_for(bounds);
         writeln!(self, r#"<g class="graph">"#);
         self.graph(picture);
         writeln!(self, "</g>");

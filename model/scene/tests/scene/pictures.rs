@@ -240,3 +240,12 @@ fn raw_text_is_highlighted_byte_for_byte() {
     assert_eq!(spans.iter().map(|span| &text[span.0.clone()]).collect::<String>(), text);
     assert_eq!(spans[..2], [(0..2, Ink::Label), (2..5, Ink::Keyword)]);
 }
+
+#[test]
+fn a_fresh_clone_waits_where_its_edge_will_lead() {
+    let scene = shared_join();
+    let picture = scene.picture(step_of(&scene, "clone"), &Options::default());
+    let [clone, source] =
+        ["join.for.entry", "back"].map(|name| picture.rect_of(node(&picture, name).item).unwrap());
+    assert!((0.0..80.0).contains(&(clone.y0 - source.y1)));
+}
