@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cfgscope_passes::{Options, Pass, Replay, pointers};
+use cfgscope_passes::{Options, Pass, Replay, pointers, run};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
@@ -212,7 +212,7 @@ pub(super) struct CompareArgs {
     pub(super) behaviour: bool,
 
     /// How many runs --behaviour tries on each function
-    #[arg(long, value_name = "N", default_value_t = 1000, requires = "behaviour")]
+    #[arg(long, value_name = "N", default_value_t = run::DEFAULT_RUNS, requires = "behaviour")]
     pub(super) runs: usize,
 
     #[command(flatten)]

@@ -1,50 +1,12 @@
 //! `cfgscope compare`, and `--against-llvm`.
 
-use std::fmt::Write;
-
-use cfgscope_ir::{Name, demangle};
 use cfgscope_passes::{Options, Pass, Progress};
-use serde::Serialize;
 
 use super::args::CompareArgs;
+use super::differences::{Differences, Entry};
 use super::session::Session;
-use super::{Failure, Format, Report, Status, count, diagnostic, printable, run};
-use crate::document::{Compared, Kind};
-
-#[derive(Serialize)]
-struct Comparisons {
-    before: String,
-    after: String,
-    functions: Vec<Entry>,
-}
-
-#[derive(Serialize)]
-struct Entry {
-    function: String,
-    demangled: Option<String>,
-    result: Verdict,
-    summary: String,
-    same_graph: bool,
-    changes: Vec<Change>,
-    #[serde(skip)]
-    status: Status,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Same,
-    Changed,
-    Added,
-    Removed,
-}
-
-#[derive(Serialize)]
-struct Change {
-    kind: &'static str,
-    block: Option<String>,
-    message: String,
-}
+use super::{Failure, Format, Report, Status, run};
+use crate::document::Kind;
 
 /// What our pass's result is compared with.
 #[derive(Clone, Copy)]
@@ -99,64 +61,9 @@ fn report(session: &Session, runs: Option<usize>, format: Format) -> Result<Repo
         .document
         .compare(session.function, |name, compared| Entry::new(name, &compared, runs));
     let status = functions.iter().map(|entry| entry.status).fold(status, Status::max);
-    let comparisons = Comparisons { before, after, functions };
+    let differences = Differences { before, after, functions };
     Ok(match format {
-        Format::Text => Report { text: comparisons.to_text()?, status },
-        Format::Json => Report::json(&serde_json::to_value(comparisons)?, status),
+        Format::Text => Report { text: differences.to_text()?, status },
+        Format::Json => Report::json(&serde_json::to_value(differences)?, status),
     })
-}
-
-impl Entry {
-    fn new(name: &Name, compared: &Compared, _runs: Option<usize>) -> Self {
-        let entry = |result, summary: &str| Self {
-            function: name.raw().into(),
-            demangled: demangle(name.as_str()),
-            result,
-            summary: summary.into(),
-            same_graph: false,
-            changes: Vec::new(),
-            status: Status::found_if(result != Verdict::Same),
-        };
-        let (sides, comparison) = match compared {
-            Compared::Added => return entry(Verdict::Added, "The function is added."),
-            Compared::Removed => return entry(Verdict::Removed, "The function is removed."),
-            Compared::Both { before, after, comparison } => ([before, after], comparison),
-        };
-        let changes = comparison.changes().iter().map(|change| Change {
-            kind: change.kind.name(),
-            block: change.block.as_ref().map(|block| block.raw().into()),
-            message: change.message.clone(),
-        });
-        let mut entry = entry(
-            if comparison.is_same() { Verdict::Same } else { Verdict::Changed },
-            &comparison.summary(),
-        );
-        entry.same_graph = comparison.has_same_graph();
-        entry.changes = changes.collect();
-        for body in sides {
-            entry.status = entry.status.max(diagnostic::show_problems(&body.source, body.errors()));
-        }
-        entry
-    }
-}
-
-impl Comparisons {
-    fn to_text(&self) -> Result<String, Failure> {
-        let mut text = format!("--- {}\n+++ {}\n\n", self.before, self.after);
-        let different: Vec<&Entry> =
-            self.functions.iter().filter(|entry| entry.result != Verdict::Same).collect();
-        for entry in &different {
-            writeln!(text, "{}", super::both_names(&entry.function, entry.demangled.as_deref()))?;
-            writeln!(text, "  {}", entry.summary)?;
-            for change in &entry.changes {
-                writeln!(text, "  - {}", printable(&change.message))?;
-            }
-            text.push('\n');
-        }
-        let total = count(self.functions.len(), "function");
-        Ok(match different.len() {
-            0 => format!("{text}No difference in {total}.\n"),
-            changed => format!("{text}{changed} of {total} changed.\n"),
-        })
-    }
 }

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod compare;
 mod diagnostic;
+mod differences;
 mod export;
 mod list;
 mod look;

@@ -1,33 +1,43 @@
 //! What differs between the two sides of a pair, or along a log.
 
-use cfgscope_ir::{Function, Name};
-use cfgscope_passes::compare::{self, Comparison, Strictness};
+use cfgscope_ir::Name;
+use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
+use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
 
 use super::{Body, Content, Document, Error, FunctionId, map_in_parallel};
 
-/// One function on both sides.
+/// What became of a function.
 pub(crate) enum Compared<'a> {
     Added,
     Removed,
-    Both { before: &'a Body, after: &'a Body, comparison: &'a Comparison },
+    Kept(Versions<'a>),
 }
 
-impl Compared<'_> {
-    fn of<R>(
-        sides: [Option<Body>; 2],
-        compare: impl FnOnce(&Function, &Function) -> Comparison,
-        report: impl FnOnce(&Name, Compared) -> R,
-    ) -> Option<R> {
-        Some(match &sides {
-            [None, None] => return None,
-            [None, Some(after)] => report(after.function.name(), Compared::Added),
-            [Some(before), None] => report(before.function.name(), Compared::Removed),
-            [Some(before), Some(after)] => {
-                let comparison = &compare(&before.function, &after.function);
-                report(after.function.name(), Compared::Both { before, after, comparison })
-            }
-        })
+/// A function that is on both sides.
+pub(crate) struct Versions<'a> {
+    pub(crate) before: &'a Body,
+    pub(crate) after: &'a Body,
+    strictness: Strictness,
+    /// Holds what the two modules' comparisons share.
+    pair: Option<&'a FunctionPair>,
+}
+
+impl Versions<'_> {
+    pub(crate) fn comparison(&self) -> Comparison {
+        let (before, after) = (&self.before.function, &self.after.function);
+        match self.pair {
+            Some(pair) => pair.compare(before, after, self.strictness),
+            None => Comparison::of(before, after, self.strictness),
+        }
+    }
+
+    pub(crate) fn behavior(&self, runs: usize, progress: &Progress) -> Verdict {
+        let (before, after) = (&self.before.function, &self.after.function);
+        match self.pair {
+            Some(pair) => pair.behavior(before, after, runs, progress),
+            None => run::behavior(before, after, runs, progress),
+        }
     }
 }
 
@@ -38,20 +48,27 @@ impl Document {
         only: Option<FunctionId>,
         report: impl Fn(&Name, Compared) -> R + Sync,
     ) -> Vec<R> {
+        let one = |sides: [Option<Body>; 2], name: Option<&Name>, pair: Option<&FunctionPair>| {
+            let name =
+                name.or(sides.iter().flatten().next_back().map(|body| body.function.name()))?;
+            let compared = match &sides {
+                [Some(before), Some(after)] => {
+                    Compared::Kept(Versions { before, after, strictness: self.strictness(), pair })
+                }
+                [None, _] => Compared::Added,
+                [_, None] => Compared::Removed,
+            };
+            Some(report(name, compared))
+        };
         let reports = match (&self.content, only) {
-            (Content::Pair { before, after, strictness }, None) => {
+            (Content::Pair { before, after, .. }, None) => {
                 map_in_parallel(&compare::pair_functions(&before.module, &after.module), |pair| {
-                    let sides = [(before, pair.before), (after, pair.after)]
-                        .map(|(source, id)| source.body_of(id?));
-                    Compared::of(sides, |old, new| pair.compare(old, new, *strictness), &report)
+                    let sides = [(before, pair.before), (after, pair.after)];
+                    one(sides.map(|(source, id)| source.body_of(id?)), None, Some(pair))
                 })
             }
             _ => map_in_parallel(&self.selection(only), |id| {
-                let compare =
-                    |old: &Function, new: &Function| Comparison::of(old, new, self.strictness());
-                Compared::of(self.sides(*id), compare, |_, compared| {
-                    report(&self.function(*id).name, compared)
-                })
+                one(self.sides(*id), Some(&self.function(*id).name), None)
             }),
         };
         reports.into_iter().flatten().collect()

@@ -18,7 +18,7 @@ use cfgscope_extract::{Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
 use cfgscope_passes::compare::Strictness;
 
-pub(crate) use changes::Compared;
+pub(crate) use changes::{Compared, Versions};
 pub(crate) use findings::Symptom;
 pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;

@@ -16,10 +16,7 @@ fn bad_usage_is_status_2_and_says_what_is_right() {
         (&["trace", CATCHRETS], "--pass funclets"),
         (&["run", CATCHRETS, "--pass", "inline"], "structurize"),
         (&["run", CATCHRETS, "--stop-after", "clone"], "needs --pass"),
-        (
-            &["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"],
-            "clone, demote",
-        ),
+        (&["run", CATCHRETS, "--pass", "funclets", "--stop-after", "lunch"], "clone, demote"),
         (
             &["run", CATCHRETS, "--pass", "funclets", "--replay", "backedge"],
             "needs --pass structurize",
@@ -149,4 +146,18 @@ fn types_prints_rows_with_tabs() {
     piped(&["types", "-"], module).exits(0).prints("@f\t%p\ti8*\n").prints("@f\t%q\ti32*\n");
     piped(&["types", "-", "--mode", "flow"], module).prints("-\t@f\tvoid (i32*)*\n");
     assert_eq!(piped(&["types", "-", "--json"], module).json()[1]["bytes"], "no evidence");
+}
+
+#[test]
+fn with_behaviour_only_a_run_that_differs_counts() {
+    let scratch = Scratch::new();
+    let before = scratch.file("before.ll", MODULE);
+    let behaviour =
+        |from, to| piped(&["compare", &before, "-", "--behaviour"], MODULE.replace(from, to));
+    behaviour("sgt i32 %n, 9", "sge i32 %n, 10").exits(0).prints("no difference in 1000 runs");
+    behaviour("sgt i32 %n, 9", "sgt i32 %n, 10")
+        .exits(1)
+        .prints("differs")
+        .prints("n=10")
+        .prints("entry → clamp → done");
 }

@@ -1,0 +1,198 @@
+//! The report of a comparison. Its fields are its JSON.
+
+use std::fmt::{self, Write};
+
+use cfgscope_ir::{Name, demangle};
+use cfgscope_passes::Progress;
+use cfgscope_passes::run::Verdict;
+use serde::Serialize;
+
+use super::{Status, both_names, count, diagnostic, printable};
+use crate::document::{Compared, Versions};
+
+/// A function that has not changed gets no more runs than this, or a large module would take minutes.
+const RUNS_IF_UNCHANGED: usize = 20;
+
+/// How many of a run's last blocks, and of its last calls and stores, are told.
+const TOLD: usize = 12;
+
+#[derive(Serialize)]
+pub(super) struct Differences {
+    pub(super) before: String,
+    pub(super) after: String,
+    pub(super) functions: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Entry {
+    function: String,
+    demangled: Option<String>,
+    result: Fate,
+    summary: String,
+    same_graph: bool,
+    changes: Vec<Change>,
+    behaviour: Option<Behavior>,
+    #[serde(skip)]
+    pub(super) status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Fate {
+    Same,
+    Changed,
+    Added,
+    Removed,
+}
+
+#[derive(Serialize)]
+struct Change {
+    kind: &'static str,
+    block: Option<String>,
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Behavior {
+    verdict: &'static str,
+    message: String,
+    run: Option<Run>,
+}
+
+/// A run on which the versions differ.
+#[derive(Serialize)]
+struct Run {
+    inputs: Vec<String>,
+    before: Course,
+    after: Course,
+}
+
+#[derive(Serialize)]
+struct Course {
+    blocks: Vec<String>,
+    events: Vec<String>,
+}
+
+impl Entry {
+    /// With `runs`, only a difference in behaviour counts towards the status.
+    pub(super) fn new(name: &Name, compared: &Compared, runs: Option<usize>) -> Self {
+        let entry = |result, summary: &str| Self {
+            function: name.raw().into(),
+            demangled: demangle(name.as_str()),
+            result,
+            summary: summary.into(),
+            same_graph: false,
+            changes: Vec::new(),
+            behaviour: None,
+            status: Status::found_if(result != Fate::Same && runs.is_none()),
+        };
+        let versions = match compared {
+            Compared::Added => return entry(Fate::Added, "The function is added."),
+            Compared::Removed => return entry(Fate::Removed, "The function is removed."),
+            Compared::Kept(versions) => versions,
+        };
+        let comparison = versions.comparison();
+        let changes = comparison.changes().iter().map(|change| Change {
+            kind: change.kind.name(),
+            block: change.block.as_ref().map(|block| block.raw().into()),
+            message: change.message.clone(),
+        });
+        let runs =
+            runs.map(|runs| if comparison.is_same() { runs.min(RUNS_IF_UNCHANGED) } else { runs });
+        let behaviour = runs.map(|runs| Behavior::new(versions, runs));
+        let entry = entry(
+            if comparison.is_same() { Fate::Same } else { Fate::Changed },
+            &comparison.summary(),
+        );
+        let problems = [versions.before, versions.after]
+            .map(|body| diagnostic::show_problems(&body.source, body.errors()));
+        let differs = Status::found_if(behaviour.as_ref().is_some_and(|it| it.run.is_some()));
+        let status = problems.into_iter().fold(entry.status.max(differs), Status::max);
+        Self {
+            same_graph: comparison.has_same_graph(),
+            changes: changes.collect(),
+            behaviour,
+            status,
+            ..entry
+        }
+    }
+}
+
+impl Behavior {
+    fn new(versions: &Versions, runs: usize) -> Self {
+        let verdict = versions.behavior(runs, &Progress::default());
+        let Verdict::Differs(difference) = &verdict else {
+            return Self { verdict: verdict.name(), message: verdict.to_string(), run: None };
+        };
+        let [before, after] =
+            [(0, versions.before), (1, versions.after)].map(|(side, body)| Course {
+                blocks: difference.paths[side]
+                    .iter()
+                    .map(|id| body.function.block(*id).name.raw().into())
+                    .collect(),
+                events: difference.events[side].clone(),
+            });
+        let inputs =
+            difference.inputs.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        Self {
+            verdict: verdict.name(),
+            message: format!("{verdict}: {}", difference.message),
+            run: Some(Run { inputs, before, after }),
+        }
+    }
+
+    fn write(&self, text: &mut String) -> fmt::Result {
+        writeln!(text, "  {}", printable(&self.message))?;
+        let Some(run) = &self.run else { return Ok(()) };
+        if !run.inputs.is_empty() {
+            writeln!(text, "    inputs: {}", printable(&run.inputs.join(", ")))?;
+        }
+        for (side, course) in [("before:", &run.before), ("after: ", &run.after)] {
+            writeln!(text, "    {side} {}", tail(&course.blocks).join(" → "))?;
+            tail(&course.events)
+                .iter()
+                .try_for_each(|event| writeln!(text, "            {event}"))?;
+        }
+        Ok(())
+    }
+}
+
+fn tail(items: &[String]) -> Vec<String> {
+    let skipped = items.len().saturating_sub(TOLD);
+    let ellipsis = (skipped > 0).then(|| format!("({skipped} earlier)"));
+    ellipsis.into_iter().chain(items[skipped..].iter().map(|item| printable(item))).collect()
+}
+
+impl Differences {
+    pub(super) fn to_text(&self) -> Result<String, fmt::Error> {
+        let mut text = format!("--- {}\n+++ {}\n\n", self.before, self.after);
+        for entry in self
+            .functions
+            .iter()
+            .filter(|entry| entry.result != Fate::Same || entry.behaviour.is_some())
+        {
+            writeln!(text, "{}", both_names(&entry.function, entry.demangled.as_deref()))?;
+            if entry.result != Fate::Same {
+                writeln!(text, "  {}", entry.summary)?;
+            }
+            match &entry.behaviour {
+                Some(behavior) => behavior.write(&mut text)?,
+                None => entry
+                    .changes
+                    .iter()
+                    .try_for_each(|change| writeln!(text, "  - {}", printable(&change.message)))?,
+            }
+            text.push('\n');
+        }
+        let total = count(self.functions.len(), "function");
+        let verdicts = || self.functions.iter().filter_map(|entry| entry.behaviour.as_ref());
+        let parted = verdicts().filter(|behavior| behavior.run.is_some()).count();
+        let changed = self.functions.iter().filter(|entry| entry.result != Fate::Same).count();
+        Ok(text
+            + &match (parted, changed) {
+                (1.., _) => format!("Behaviour differs in {parted} of {total}.\n"),
+                (0, 0) => format!("No difference in {total}.\n"),
+                (0, _) => format!("{changed} of {total} changed.\n"),
+            })
+    }
+}
