@@ -10,16 +10,15 @@ use super::facts::{Access, Facts, How, Link, LinkKind, Role};
 use super::shape::Node;
 use super::solution::{Basis, Pointee, Witness};
 use super::{Bytes, Inference, MAX_TYPE_SIZE, Mode, dxil};
-use crate::prose;
 
 impl Inference {
     pub(super) fn name(&self, node: Node, here: Option<GlobalId>) -> String {
         match self.facts.role(node) {
             Role::Global(name) => format!("@{name}"),
             Role::Local(function, name) => format!("%{name}{}", self.place(*function, here)),
-            Role::Result(function) => format!("the result of {}", self.global_name(*function)),
+            Role::Result(function) => format!("the result of {}", self.name(*function, here)),
             Role::Parameter(function, index) => {
-                format!("parameter {} of {}", index + 1, self.global_name(*function))
+                format!("parameter {} of {}", index + 1, self.name(*function, here))
             }
             Role::Expression(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
             Role::Null => "null".to_owned(),
@@ -89,12 +88,7 @@ impl Inference {
     }
 
     fn said(&self, witness: Witness) -> String {
-        self.accessed_type(self.facts.access(witness.access))
-    }
-
-    /// The type that an access speaks for.
-    pub(super) fn accessed_type(&self, access: &Access) -> String {
-        self.solution.fill(&access.shape).to_string()
+        self.solution.fill(&self.facts.access(witness.access).shape).to_string()
     }
 
     pub(super) fn explain(&self, node: Node, here: Option<GlobalId>) -> String {
@@ -126,13 +120,19 @@ impl Inference {
             Basis::Agreed(witness @ Witness { via: Some(_), .. }) => {
                 format!("{lead}{}", self.testimony(witness, node, here))
             }
+            Basis::Agreed(witness) if self.facts.access(witness.access).how == How::Function => {
+                String::new()
+            }
             Basis::Agreed(witness) => {
                 let accesses = self.facts.accesses_of(node).map(|(_, access)| access);
                 let agreeing = accesses
                     .filter(|access| self.supports(access, self.facts.access(witness.access)));
                 let clauses =
                     agreeing.take(CLAUSES_READ).map(|access| self.clause(access, node, here));
-                format!("{lead}{}", prose::list(distinct(clauses).into_iter().take(3)))
+                format!(
+                    "{lead}{}",
+                    distinct(clauses).into_iter().take(2).collect::<Vec<_>>().join(", and ")
+                )
             }
             Basis::Conflict(one, other) => {
                 let [one, other] = [one, other].map(|witness| self.testimony(witness, node, here));
@@ -170,9 +170,7 @@ impl Inference {
         match (self.mode, self.facts.role(node)) {
             _ if node == Node::UNKNOWN => "nothing loads it",
             (_, Role::Null | Role::Typeless) => "such a constant has no use list",
-            (Mode::Flow, _) => {
-                "nothing accesses it, or any pointer that it comes from or turns into"
-            }
+            (Mode::Flow, _) => "neither it nor any pointer linked to it is accessed",
             (_, Role::Result(_)) => "there is no returned value to look at",
             (_, Role::Parameter(..)) => "a declaration's parameters have no users",
             _ if accesses.any(|(_, access)| access.how == How::Store) => {
@@ -232,9 +230,8 @@ impl Inference {
         let other_end = link.other_end(it);
         let other = self.name(other_end, here);
         let callee = || match self.facts.role(other_end) {
-            Role::Local(function, _) | Role::Parameter(function, _) | Role::Result(function) => {
-                self.global_name(*function)
-            }
+            Role::Local(function, _) => self.global_name(*function),
+            Role::Parameter(function, _) | Role::Result(function) => self.name(*function, here),
             _ => other.clone(),
         };
         match (link.kind, link.from == it) {
@@ -265,7 +262,7 @@ impl Inference {
     }
 }
 
-/// A global can have thousands of accesses, and a sentence names three.
+/// A global can have thousands of accesses, and a sentence names two.
 const CLAUSES_READ: usize = 12;
 
 /// The first few different items, in order.

@@ -17,6 +17,8 @@ pub(super) struct Facts {
     /// By global.
     pub globals: Vec<Arc<GlobalNodes>>,
     pub constants: FxHashMap<Operand, Node>,
+    /// The functions that are called but not declared.
+    pub undeclared: FxHashMap<Node, Arc<GlobalNodes>>,
     /// In the order of the text.
     pub accesses: Vec<Access>,
     /// In the order of the text.
@@ -40,10 +42,10 @@ pub(super) enum Role {
     #[default]
     Cell,
     Global(Name),
-    /// What a function returns.
-    Result(GlobalId),
+    /// What this function returns.
+    Result(Node),
     /// A parameter of a declaration, counted from 0.
-    Parameter(GlobalId, usize),
+    Parameter(Node, usize),
     Local(GlobalId, Name),
     Expression(Text),
     Null,
@@ -166,6 +168,7 @@ impl Facts {
             pointers: Vec::new(),
             globals: Vec::new(),
             constants: FxHashMap::default(),
+            undeclared: FxHashMap::default(),
             accesses: Vec::new(),
             links: Vec::new(),
             constructors: None,

@@ -151,7 +151,9 @@ impl Rule {
             (Self::Defined, Mode::Dxil) => {
                 "A definition gives the first guess, which stands unless a user disagrees."
             }
-            (Self::Defined, Mode::Flow) => "A definition that states a type settles the matter.",
+            (Self::Defined, Mode::Flow) => {
+                "Where a definition states the type, no use can change it."
+            }
             (Self::Used, Mode::Dxil) => {
                 "Where all the users that name a type agree, that is the pointee."
             }

@@ -28,14 +28,16 @@ impl TypeTable {
     }
 
     /// Variables and aliases, then each function with its pointers, then the constant expressions
-    /// that instructions use.
+    /// and undeclared functions that instructions use.
     pub fn rows(&self) -> impl Iterator<Item = TypeRow<'_>> {
         let (facts, globals) = (&self.inference.facts, self.module.globals());
         let mentions =
             facts.globals.iter().flat_map(|nodes| &nodes.mentions).map(|(_, node)| *node);
         let mut mentioned = FxHashSet::default();
-        let mut expressions: Vec<Node> = mentions.filter(|node| mentioned.insert(*node)).collect();
-        expressions.retain(|node| matches!(facts.role(*node), Role::Expression(_)));
+        let mut others: Vec<Node> = mentions.filter(|node| mentioned.insert(*node)).collect();
+        others.retain(|node| {
+            matches!(facts.role(*node), Role::Expression(_)) || facts.undeclared.contains_key(node)
+        });
 
         let is_listed = move |global: &&Global| match global.kind {
             GlobalKind::Variable { .. } => true,
@@ -51,7 +53,7 @@ impl TypeTable {
         let functions = globals.iter().filter(|global| global.header().is_some());
         variables
             .chain(functions.flat_map(|function| self.rows_of(function.id)))
-            .chain(expressions.into_iter().map(|node| self.row(node)))
+            .chain(others.into_iter().map(|node| self.row(node)))
     }
 
     /// A global's own row and, for a function, those of its arguments and instructions.

@@ -1,53 +1,17 @@
 //! Reads the facts about pointers out of globals and instructions.
 
+mod calls;
+
 use std::sync::Arc;
 
 use cfgscope_ir::{
-    ConstantKind, Detail, Function, Global, GlobalKind, Header, Inst, Module, Name, Opcode,
-    Operand, Signature, TokenKind, Type, Value, ValueId, tokens,
+    ConstantKind, Detail, Function, Global, GlobalKind, Inst, Module, Name, Opcode, Operand, Type,
+    Value, ValueId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Access, Facts, GlobalNodes, How, Link, LinkKind, Pointer, Role, Site};
 use super::shape::{Node, Shape};
-
-/// Library functions whose pointers are `void *`, so that their callers need not agree on a type.
-const RAW_FUNCTIONS: &[&str] = &[
-    "aligned_alloc",
-    "bcmp",
-    "calloc",
-    "free",
-    "malloc",
-    "memchr",
-    "memcmp",
-    "memcpy",
-    "memmove",
-    "memset",
-    "realloc",
-];
-/// The same for intrinsics, and for `operator new` and `operator delete` in both C++ ABIs.
-const RAW_PREFIXES: &[&str] = &[
-    "llvm.mem",
-    "llvm.lifetime",
-    "llvm.va_",
-    "_Znw",
-    "_Zna",
-    "_Zdl",
-    "_Zda",
-    "??2@",
-    "??3@",
-    "??_U@",
-    "??_V@",
-];
-/// Intrinsics that give back their first argument, as far as its type goes.
-const CAST_PREFIXES: &[&str] = &[
-    "llvm.threadlocal.address",
-    "llvm.ptrmask",
-    "llvm.launder.",
-    "llvm.strip.",
-    "llvm.ptr.annotation",
-];
-const TYPED_ATTRIBUTES: &[&str] = &["byval", "byref", "sret", "inalloca", "preallocated"];
 
 impl Facts {
     /// Gives nodes to all that a body can refer to before it has been read.
@@ -56,26 +20,10 @@ impl Facts {
             self.new_pointer(Role::Global(global.name.clone()), global.address_space);
         }
         for global in module.globals() {
-            let nodes =
-                global.header().map(|header| self.declare_function(global, &header.signature));
+            let nodes = global.header().map(|header| {
+                self.declare_function(Self::global_node(global.id), &header.signature)
+            });
             self.globals.push(Arc::new(nodes.unwrap_or_default()));
-        }
-    }
-
-    fn declare_function(&mut self, global: &Global, signature: &Signature) -> GlobalNodes {
-        let mut part = |ty: &Type, role| match ty.address_space() {
-            Some(space) => Shape::pointer(space, self.new_pointer(role, space)),
-            None => self.shapes.fresh(ty),
-        };
-        let result = part(&signature.result, Role::Result(global.id));
-        let params = signature.params.iter().enumerate();
-        let params: Vec<_> =
-            params.map(|(index, ty)| part(ty, Role::Parameter(global.id, index))).collect();
-        GlobalNodes {
-            signature: Some(function_shape(&result, &params, signature.variadic)),
-            result: result.as_pointer(),
-            params: params.iter().map(Shape::as_pointer).collect(),
-            ..GlobalNodes::default()
         }
     }
 
@@ -85,24 +33,6 @@ impl Facts {
         self.pointers.push(Pointer { role, space });
         node
     }
-}
-
-fn function_shape(result: &Shape, params: &[Shape], variadic: bool) -> Shape {
-    let slots: Vec<Node> =
-        std::iter::once(result).chain(params).flat_map(|it| it.slots.iter().copied()).collect();
-    let params = params.iter().map(|param| Type::clone(&param.ty)).collect();
-    let signature = Signature { result: Type::clone(&result.ty), params, variadic };
-    Shape::new(Type::Function(Arc::new(signature)), &slots)
-}
-
-fn has_prefix(name: &Name, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| name.as_str().starts_with(prefix))
-}
-
-fn is_raw(function: &Global) -> bool {
-    let name = &function.name;
-    function.outline().is_none()
-        && (RAW_FUNCTIONS.contains(&name.as_str()) || has_prefix(name, RAW_PREFIXES))
 }
 
 /// Adds the facts of one global.
@@ -168,12 +98,6 @@ impl<'a> Reader<'a> {
     fn link(&mut self, from: Option<Node>, to: Option<Node>, kind: LinkKind) {
         if let (Some(from), Some(to)) = (from, to) {
             self.facts.links.push(Link { from, to, kind, site: self.site() });
-        }
-    }
-
-    fn raw_access(&mut self, pointer: Option<Node>) {
-        if pointer.is_some() {
-            self.access(pointer, Shape::new(Type::Int(8), &[]), How::Raw);
         }
     }
 
@@ -293,22 +217,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn header(&mut self, node: Node, header: &Header) {
-        if let Some(signature) = self.nodes.signature.clone() {
-            self.access(node, signature, How::Function);
-        }
-        for (param, node) in header.params.iter().zip(self.nodes.params.clone()) {
-            let text = node.and_then(|_| self.module.source().get(param.span.range()));
-            if let Some(ty) = text.and_then(attribute_type) {
-                self.access(node, Shape::new(ty, &[]), How::Attribute);
-            }
-        }
-        if is_raw(self.global) {
-            let pointers = self.nodes.params.clone().into_iter().chain([self.nodes.result]);
-            pointers.for_each(|pointer| self.raw_access(pointer));
-        }
-    }
-
     fn body(&mut self, function: &Function) {
         let role = |id| {
             Role::Local(
@@ -372,59 +280,10 @@ impl<'a> Reader<'a> {
             (Opcode::BitCast, _, &[value]) => self.link(value, result, LinkKind::BitCast),
             (Opcode::ICmp, _, &[left, right]) => self.link(right, left, LinkKind::Compare),
             (Opcode::Ret, _, &[value]) => self.link(value, self.nodes.result, LinkKind::Return),
-            (_, Detail::Call(call), [callee, rest @ ..]) => {
-                let arguments = &rest[..call.argument_count];
-                match inst.callee_name().and_then(|name| self.module.global(name)) {
-                    Some(function) if function.header().is_some() => {
-                        self.direct_call(function, arguments, result)
-                    }
-                    _ => self.indirect_call(inst, *callee, arguments, result),
-                }
+            (_, Detail::Call(call), &[Some(callee), ref rest @ ..]) => {
+                self.call(inst, callee, &rest[..call.argument_count], result)
             }
             _ => {}
         }
-    }
-
-    fn direct_call(&mut self, function: &Global, arguments: &[Option<Node>], result: Option<Node>) {
-        let callee = self.facts.globals[function.id.index()].clone();
-        let is_untyped = is_raw(function) || function.name.as_str().starts_with("llvm.");
-        let kind = |typed| if is_untyped { LinkKind::Untyped } else { typed };
-        for (argument, param) in arguments.iter().zip(&callee.params) {
-            self.link(*argument, *param, kind(LinkKind::Argument));
-        }
-        self.link(callee.result, result, kind(LinkKind::Result));
-        if is_raw(function) {
-            arguments.iter().chain([&result]).for_each(|pointer| self.raw_access(*pointer));
-        } else if has_prefix(&function.name, CAST_PREFIXES) {
-            self.link(arguments.first().copied().flatten(), result, LinkKind::Cast);
-        }
-    }
-
-    fn indirect_call(
-        &mut self,
-        inst: &Inst,
-        callee: Option<Node>,
-        arguments: &[Option<Node>],
-        result: Option<Node>,
-    ) {
-        let arguments = inst.arguments().iter().zip(arguments);
-        let params: Vec<_> =
-            arguments.map(|(argument, node)| self.shape_of(&argument.ty, *node)).collect();
-        let shape = function_shape(&self.shape_of(&inst.ty, result), &params, false);
-        self.access(callee, shape, How::Call);
-    }
-}
-
-/// The `T` of a parameter's `byval(T)` or the like, where that is a name or a word.
-fn attribute_type(param: &str) -> Option<Type> {
-    let tokens: Vec<_> = tokens(param).collect();
-    let is_typed = |window: &&[cfgscope_ir::Token]| {
-        TYPED_ATTRIBUTES.contains(&&param[window[0].range()])
-            && window[3].kind == TokenKind::CloseParen
-    };
-    let spelling = &param[tokens.windows(4).find(is_typed)?[2].range()];
-    match spelling.strip_prefix('%') {
-        Some(name) => Some(Type::Named(Name::from_spelling(name.into()))),
-        None => Type::from_word(spelling).filter(|ty| !ty.is_pointer()),
     }
 }
