@@ -10,6 +10,7 @@
 
 pub mod export;
 
+mod captures;
 mod cfg;
 mod curve;
 mod diagram;
@@ -18,9 +19,11 @@ mod legend;
 mod measure;
 mod paint;
 mod picture;
+mod symbols;
 mod text;
 mod theme;
 
+pub use captures::captures_diagram;
 pub use cfg::{Callout, Changes, Focus, Fold, Listing, Options, Row, Scene, Sequence, highlight};
 pub use cfgscope_layout::{CURVED_LIMIT, Style};
 pub use diagram::{Chip, Cluster, Diagram, Edge, EdgeKind, Family, Item, Line, Node, NodeKind};
@@ -29,5 +32,6 @@ pub use legend::{LegendEntry, Swatch};
 pub use measure::Body;
 pub use paint::Frame;
 pub use picture::{Hit, Picture};
+pub use symbols::SymbolView;
 pub use text::{ADVANCE, FONT, Span, Text};
 pub use theme::{Color, Ink, Theme, tone_sign};

@@ -1,0 +1,79 @@
+; An OpenCL block captures a pointer, an integer and an array, and the whole array is copied.
+source_filename = "block-captures.cl"
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
+target triple = "spir64"
+
+@__const.lookup.table = private unnamed_addr addrspace(2) constant [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 4
+
+; Function Attrs: convergent noinline norecurse nounwind optnone
+define dso_local spir_func i32 @lookup(ptr addrspace(1) noundef %shared, i32 noundef %bias) #0 {
+entry:
+  %shared.addr = alloca ptr addrspace(1), align 8
+  %bias.addr = alloca i32, align 4
+  %table = alloca [4 x i32], align 4
+  %sum = alloca ptr addrspace(4), align 8
+  %block = alloca <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, align 8
+  store ptr addrspace(1) %shared, ptr %shared.addr, align 8
+  store i32 %bias, ptr %bias.addr, align 4
+  call void @llvm.memcpy.p0.p2.i64(ptr align 4 %table, ptr addrspace(2) align 4 @__const.lookup.table, i64 16, i1 false)
+  %block.size = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 0
+  store i32 44, ptr %block.size, align 8
+  %block.align = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 1
+  store i32 8, ptr %block.align, align 4
+  %block.invoke = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 2
+  store ptr addrspace(4) addrspacecast (ptr @__lookup_block_invoke to ptr addrspace(4)), ptr %block.invoke, align 8
+  %block.captured = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 4
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %block.captured, ptr align 4 %table, i64 16, i1 false)
+  %block.captured1 = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 5
+  %0 = load i32, ptr %bias.addr, align 4
+  store i32 %0, ptr %block.captured1, align 8
+  %block.captured2 = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr %block, i32 0, i32 3
+  %1 = load ptr addrspace(1), ptr %shared.addr, align 8
+  store ptr addrspace(1) %1, ptr %block.captured2, align 8
+  %block.ascast = addrspacecast ptr %block to ptr addrspace(4)
+  store ptr addrspace(4) %block.ascast, ptr %sum, align 8
+  %arrayidx = getelementptr inbounds [4 x i32], ptr %table, i64 0, i64 1
+  store i32 100, ptr %arrayidx, align 4
+  %2 = load ptr addrspace(4), ptr %sum, align 8
+  %call = call spir_func i32 @__lookup_block_invoke(ptr addrspace(4) noundef %2) #3
+  ret i32 %call
+}
+
+; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.memcpy.p0.p2.i64(ptr noalias writeonly captures(none), ptr addrspace(2) noalias readonly captures(none), i64, i1 immarg) #1
+
+; Function Attrs: convergent noinline nounwind optnone
+define internal spir_func i32 @__lookup_block_invoke(ptr addrspace(4) noundef %.block_descriptor) #2 {
+entry:
+  %.block_descriptor.addr = alloca ptr addrspace(4), align 8
+  %block.addr = alloca ptr addrspace(4), align 8
+  store ptr addrspace(4) %.block_descriptor, ptr %.block_descriptor.addr, align 8
+  store ptr addrspace(4) %.block_descriptor, ptr %block.addr, align 8
+  %block.capture.addr = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr addrspace(4) %.block_descriptor, i32 0, i32 4
+  %arrayidx = getelementptr inbounds [4 x i32], ptr addrspace(4) %block.capture.addr, i64 0, i64 1
+  %0 = load i32, ptr addrspace(4) %arrayidx, align 4
+  %block.capture.addr1 = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr addrspace(4) %.block_descriptor, i32 0, i32 5
+  %1 = load i32, ptr addrspace(4) %block.capture.addr1, align 8
+  %add = add nsw i32 %0, %1
+  %block.capture.addr2 = getelementptr inbounds nuw <{ i32, i32, ptr addrspace(4), ptr addrspace(1), [4 x i32], i32 }>, ptr addrspace(4) %.block_descriptor, i32 0, i32 3
+  %2 = load ptr addrspace(1), ptr addrspace(4) %block.capture.addr2, align 8
+  %3 = load i32, ptr addrspace(1) %2, align 4
+  %add3 = add nsw i32 %add, %3
+  ret i32 %add3
+}
+
+; Function Attrs: nocallback nofree nounwind willreturn memory(argmem: readwrite)
+declare void @llvm.memcpy.p0.p0.i64(ptr noalias writeonly captures(none), ptr noalias readonly captures(none), i64, i1 immarg) #1
+
+attributes #0 = { convergent noinline norecurse nounwind optnone "frame-pointer"="all" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
+attributes #2 = { convergent noinline nounwind optnone "frame-pointer"="all" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #3 = { convergent nounwind }
+
+!llvm.module.flags = !{!0, !1}
+!opencl.ocl.version = !{!2}
+!opencl.spir.version = !{!2}
+
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 7, !"frame-pointer", i32 2}
+!2 = !{i32 2, i32 0}
