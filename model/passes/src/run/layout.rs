@@ -44,7 +44,7 @@ impl<'a> Layout<'a> {
             let bytes = |bits: u64| (bits / 8).clamp(1, 16);
             match (letter, &numbers[..]) {
                 (Some('p'), [space, size, align, ..]) => {
-                    drop(pointers.insert(*space, (bytes(*size), bytes(*align))))
+                    pointers.insert(*space, (bytes(*size), bytes(*align)));
                 }
                 (Some(letter @ ('i' | 'f' | 'v')), [width, align, ..]) => {
                     alignments.insert((letter, *width), (align / 8).max(1));
