@@ -194,7 +194,12 @@ impl<'a> Matcher<'a> {
         let shared: usize = fewer.chunk_by(u64::eq).map(in_both).sum();
         let share = 2.0 * shared as f32 / (fewer.len() + more.len()).max(1) as f32;
         // A block that only passes control on is a poor match for one that does work.
-        if old.body.is_some() == new.body.is_some() { share } else { share / 4.0 }
+        match (old.is_flow == new.is_flow, old.body.is_some() == new.body.is_some()) {
+            (true, true) => share,
+            (true, false) => share / 4.0,
+            (false, _) if old.body.is_some() && new.body.is_some() => share,
+            (false, _) => 0.0,
+        }
     }
 
     fn in_layout_gaps(&mut self, key: Key) {

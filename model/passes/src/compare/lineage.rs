@@ -1,10 +1,10 @@
 //! Where a new block came from, and where a lost one went.
 
-use cfgscope_ir::{Block, BlockId, Opcode, ValueId};
+use cfgscope_ir::{Block, BlockId, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::pairs::Matching;
-use super::side::{Side, body, code};
+use super::side::{Side, body, code, only_steers};
 use super::values::stretches;
 
 /// Blocks are named in the earlier version's ids.
@@ -48,16 +48,14 @@ impl<'a> Lineage<'a> {
             self.stretches[1][block.id.index()] == Some(*parent)
                 || block.terminator().is_some_and(|inst| source(inst.id) == Some(*parent))
         };
-        let is_flow = block.terminator().is_some_and(|inst| inst.opcode == Opcode::Br)
-            && body(block).all(|inst| inst.opcode == Opcode::Xor);
         let name = block.name.as_str();
-        if is_flow && name.trim_end_matches(|c: char| c.is_ascii_digit()) == "Flow" {
+        if only_steers(block) && name.trim_end_matches(|c: char| c.is_ascii_digit()) == "Flow" {
             Birth::Flow
         } else if let Some(parent) = counterpart(block, source).filter(is_parent) {
             Birth::SplitFrom(parent)
         } else if let Some(original) = self.original(block) {
             Birth::CloneOf(original)
-        } else if is_flow && name.is_empty() && branches_on_own_phi(block) {
+        } else if name.is_empty() && self.after.keys(block.id).is_flow {
             Birth::Flow
         } else {
             Birth::New
@@ -108,9 +106,4 @@ fn counterpart(block: &Block, elsewhere: impl Fn(ValueId) -> Option<BlockId>) ->
         let there = body(block).filter(|inst| elsewhere(inst.id) == Some(first)).count();
         (2 * there >= body(block).count()).then_some(first)
     })
-}
-
-fn branches_on_own_phi(block: &Block) -> bool {
-    let condition = block.terminator().and_then(|inst| inst.operand(0)?.as_local());
-    block.phis().any(|phi| Some(phi.id) == condition)
 }

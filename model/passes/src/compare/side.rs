@@ -1,6 +1,6 @@
 //! One of the two versions, with the hashes by which its parts are recognized.
 
-use cfgscope_ir::{Block, BlockId, Function, Inst, ValueId};
+use cfgscope_ir::{Block, BlockId, Function, Inst, Opcode, Type, ValueId};
 
 use super::fingerprint::{Fingerprint, Reader, is_debug};
 use super::{Vocabulary, hash, is_fragment, ordered, unordered};
@@ -39,6 +39,8 @@ pub(super) struct BlockKeys {
     pub body: Option<u64>,
     /// The kinds of all instructions, sorted.
     pub kinds: Vec<u64>,
+    /// Whether it only chooses between values and paths, with a condition among those values.
+    pub is_flow: bool,
 }
 
 /// A block's instructions, less debug information.
@@ -49,6 +51,12 @@ pub(super) fn code(block: &Block) -> impl DoubleEndedIterator<Item = &Inst> + Cl
 /// The code between the PHIs and the terminator.
 pub(super) fn body(block: &Block) -> impl Iterator<Item = &Inst> + Clone {
     code(block).filter(|inst| !inst.is_phi() && !inst.opcode.is_terminator())
+}
+
+/// Whether a block holds no more than PHIs, inversions and a branch.
+pub(super) fn only_steers(block: &Block) -> bool {
+    block.terminator().is_some_and(|inst| inst.opcode == Opcode::Br)
+        && body(block).all(|inst| inst.opcode == Opcode::Xor && inst.ty == Type::BOOL)
 }
 
 impl<'a> Side<'a> {
@@ -134,6 +142,14 @@ impl<'a> Side<'a> {
         hashes
     }
 
+    fn is_flow(&self, block: &Block) -> bool {
+        let is_condition = |inst: &Inst| inst.is_phi() && inst.ty == Type::BOOL;
+        let decides =
+            |branch: &Inst| branch.locals().filter_map(|id| self.inst(id)).any(is_condition);
+        only_steers(block)
+            && (block.phis().any(is_condition) || block.terminator().is_some_and(decides))
+    }
+
     fn block_keys(&self) -> Vec<BlockKeys> {
         let mut keys = vec![BlockKeys::default(); self.cfg.id_limit()];
         for block in self.function.blocks() {
@@ -147,6 +163,7 @@ impl<'a> Side<'a> {
                 shape: unordered(code(block).map(|inst| self.print(inst.id).shape)),
                 body: body.clone().next().map(|_| ordered(body)),
                 kinds,
+                is_flow: self.is_flow(block),
             };
         }
         // Empty blocks often differ only in what they feed to a PHI.

@@ -1,11 +1,11 @@
 //! Pairs arguments and instructions, once the blocks are paired.
 
-use cfgscope_ir::{BlockId, Inst, Name, Origin, ValueId};
+use cfgscope_ir::{BlockId, Inst, Name, Opcode, Origin, ValueId};
 
 use super::fingerprint::is_debug;
 use super::hash;
 use super::pairs::{Matching, Pairs, Ties};
-use super::side::{Side, code};
+use super::side::{Side, body, code};
 
 /// One side's instructions, with the stretch of code that each lies in.
 struct Listing<'a> {
@@ -47,18 +47,7 @@ impl<'a> Listing<'a> {
         let mut insts = Vec::new();
         for block in side.function.blocks() {
             let stretch = stretches[block.id.index()];
-            let is_inner_jump = |inst: &Inst| match inst.successors() {
-                [next] => {
-                    *next != block.id
-                        && stretch.is_some()
-                        && stretches[next.index()] == stretch
-                        && side.cfg.predecessors(*next).len() == 1
-                }
-                _ => false,
-            };
-            insts.extend(
-                code(block).filter(|inst| !is_inner_jump(inst)).map(|inst| (stretch, inst)),
-            );
+            insts.extend(code(block).filter(|inst| !is_jump(inst)).map(|inst| (stretch, inst)));
         }
         // Both sides then list their stretches in the same order, whatever their layouts.
         insts.sort_by_key(|(stretch, _)| *stretch);
@@ -76,6 +65,16 @@ impl<'a> Listing<'a> {
         self.insts.iter().filter_map(|(_, inst)| Some((inst.id, key(self.side, inst)?))).collect()
     }
 
+    /// Whether a block is the last of its stretch.
+    fn ends_stretch(&self, block: BlockId) -> bool {
+        let cfg = &self.side.cfg;
+        let runs_on = |next: &BlockId| {
+            self.stretches[next.index()] == self.stretches[block.index()]
+                && cfg.predecessors(*next).len() == 1
+        };
+        !cfg.successors(block).iter().any(runs_on)
+    }
+
     fn debug_records(&self) -> impl Iterator<Item = (ValueId, u64)> {
         let records = self.side.function.insts().filter(|(_, inst)| is_debug(inst));
         records.map(|(block, inst)| {
@@ -83,6 +82,11 @@ impl<'a> Listing<'a> {
             (inst.id, hash((self.stretches[block.index()], subject)))
         })
     }
+}
+
+/// All jumps look alike, so they are paired last, by the code around them.
+fn is_jump(inst: &Inst) -> bool {
+    inst.opcode == Opcode::Br && inst.operands.is_empty()
 }
 
 fn name(side: &Side<'_>, id: ValueId) -> Option<u64> {
@@ -130,18 +134,38 @@ pub(super) fn pair(
     values.join_in_gaps(&old.near(kind), &new.near(kind));
     values.join_in_gaps(&old.near(opcode), &new.near(opcode));
     values.join_by_key(old.near(kind), new.near(kind), Ties::Skip);
-    for (old, new) in blocks.iter() {
+    pair_terminators(&old, &new, &blocks, &mut values);
+    values.join_by_key(old.debug_records(), new.debug_records(), Ties::InOrder);
+
+    let mut matching = Matching { blocks, values };
+    pair_undefined(before, after, &mut matching);
+    matching
+}
+
+/// After a split or a merge, a terminator stays with the code that came just before it.
+fn pair_terminators(
+    old: &Listing<'_>,
+    new: &Listing<'_>,
+    blocks: &Pairs<BlockId>,
+    values: &mut Pairs<ValueId>,
+) {
+    let (before, after) = (old.side, new.side);
+    let same_ending = |block: &BlockId| {
+        let last = body(before.block(*block)).last()?;
+        let heir = after.home(values.after(last.id)?)?;
+        let is_together =
+            old.stretches[block.index()].is_some_and(|it| new.stretches[heir.index()] == Some(it));
+        (is_together && old.ends_stretch(*block) && new.ends_stretch(heir))
+            .then_some((*block, heir))
+    };
+    let endings: Vec<_> = before.cfg.blocks().iter().filter_map(same_ending).collect();
+    for (old, new) in endings.into_iter().chain(blocks.iter()) {
         if let Some((old, new)) = before.block(old).terminator().zip(after.block(new).terminator())
             && old.opcode == new.opcode
         {
             values.join(old.id, new.id);
         }
     }
-    values.join_by_key(old.debug_records(), new.debug_records(), Ties::InOrder);
-
-    let mut matching = Matching { blocks, values };
-    pair_undefined(before, after, &mut matching);
-    matching
 }
 
 /// By position, or by name and then by type if their number has changed.

@@ -1,6 +1,6 @@
 //! Calls: entered, modelled or opaque.
 
-use cfgscope_ir::{Inst, Opcode, Type};
+use cfgscope_ir::{ConstantKind, Inst, Opcode, Type};
 
 use super::code::Code;
 use super::datum::Datum;
@@ -130,6 +130,10 @@ impl Machine<'_> {
         let types = inst.arguments().iter().map(|operand| operand.ty.clone());
         self.record(Deed::Call(CallMade {
             callee,
+            is_assembly: inst.operands[0]
+                .value
+                .as_constant()
+                .is_some_and(|it| it.kind == ConstantKind::InlineAsm),
             arguments: types.zip(arguments).collect(),
             result: result.clone().map(|datum| (inst.ty.clone(), datum)),
             sees_memory: effects.sees_memory,
@@ -156,9 +160,13 @@ impl Machine<'_> {
             self.guess("arguments passed by value");
         }
         arguments.truncate(code.function.params().len());
+        let caller = self.now.within.replace(code.function.global().id);
         self.depth += 1;
         let end = self.enter(code, arguments);
         self.depth -= 1;
+        if matches!(end, End::Returned(_) | End::Unwound(_)) {
+            self.now.within = caller;
+        }
         if let End::Returned(result) = end { Ok(result) } else { Err(end) }
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Machine<'a> {
     pub depth: usize,
     pub budget: Budget,
     executed: usize,
-    now: Moment,
+    pub now: Moment,
     visits: Vec<Visit>,
     events: Vec<Event>,
     guesses: Vec<Guess>,

@@ -1,6 +1,6 @@
 //! What a run leaves behind.
 
-use cfgscope_ir::{BlockId, Edge, Name, Type, ValueId};
+use cfgscope_ir::{BlockId, Edge, GlobalId, Name, Type, ValueId};
 
 use super::datum::{Address, Datum};
 use super::memory::Byte;
@@ -30,6 +30,8 @@ pub(super) struct Visit {
 pub(super) struct Moment {
     pub visit: usize,
     pub inst: Option<ValueId>,
+    /// The callee, if it is inside one.
+    pub within: Option<GlobalId>,
 }
 
 /// Something that can be seen from outside the function.
@@ -45,6 +47,7 @@ pub(super) enum Deed {
 
 pub(super) struct CallMade {
     pub callee: Datum,
+    pub is_assembly: bool,
     pub arguments: Vec<(Type, Datum)>,
     /// `Err` if it threw or never returned.
     pub result: Result<(Type, Datum), End>,

@@ -80,12 +80,10 @@ impl<'a> Teller<'a> {
         let arguments: Vec<_> =
             call.arguments.iter().map(|(ty, datum)| self.value(ty, datum)).collect();
         let callee = self.value(&Type::Ptr(0), &call.callee);
-        let callee = if callee.starts_with("0x") {
-            "inline assembly or an unknown function "
-        } else {
-            &callee
-        };
-        format!("calls {callee}({})", arguments.join(", "))
+        match (call.is_assembly, arguments.join(", ")) {
+            (true, arguments) => format!("runs inline assembly on ({arguments})"),
+            (false, arguments) => format!("calls {callee}({arguments})"),
+        }
     }
 
     /// What an event does, as in `calls @f(1)`.
@@ -135,9 +133,12 @@ impl<'a> Teller<'a> {
     /// An event or the end, with the block that it happens in.
     fn placed(&self, event: Option<&Event>) -> String {
         let deed = event.map_or_else(|| self.end(), |event| self.deed(event));
-        match self.run.visits.get(self.moment(event).visit) {
-            Some(visit) => format!("{deed} in {}", self.function().show_block(visit.block)),
-            None => deed,
+        let Moment { visit, within, .. } = self.moment(event);
+        let block = self.run.visits.get(visit).map(|visit| self.function().show_block(visit.block));
+        match (block, within.map(|callee| &self.program.module()[callee].name)) {
+            (Some(block), Some(callee)) => format!("{deed} inside @{callee}, reached from {block}"),
+            (Some(block), None) => format!("{deed} in {block}"),
+            (None, _) => deed,
         }
     }
 }

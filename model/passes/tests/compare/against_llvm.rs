@@ -18,7 +18,9 @@ fn verdicts(before: &str, after: &str, runs: usize) -> Vec<(String, Verdict)> {
 }
 
 fn corpus() -> impl Iterator<Item = (String, String)> {
-    let files = ["pointers", "structurize", "syntax", "syntax/typed-pointers", "wineh"].into_iter().flat_map(llvm::corpus);
+    let files = ["pointers", "structurize", "syntax", "syntax/typed-pointers", "wineh"]
+        .into_iter()
+        .flat_map(llvm::corpus);
     files.map(|path| (path.display().to_string(), llvm::read(&path)))
 }
 
@@ -45,8 +47,10 @@ fn no_function_differs_from_what_opt_renames() {
     for (path, text) in corpus().step_by(every) {
         let Ok(printed) = llvm::opt(&[], &llvm::without_optnone(&text)) else { continue };
         for pass in ["-passes=instnamer", "-passes=strip-nondebug"] {
-            let changes = module_changes(&printed, &llvm::opt(&[pass], &printed).expect("opt runs"));
-            faults.extend(changes.first().map(|change| format!("{path} {pass}: {}", change.message)));
+            let changes =
+                module_changes(&printed, &llvm::opt(&[pass], &printed).expect("opt runs"));
+            faults
+                .extend(changes.first().map(|change| format!("{path} {pass}: {}", change.message)));
         }
     }
     assert_eq!(faults, [""; 0]);
@@ -65,9 +69,15 @@ fn known_miscompiles_are_found() {
         let text = llvm::read(&llvm::shared(path));
         let after = llvm::opt(&["-passes", pass], &text).expect("opt runs");
         for (name, verdict) in verdicts(&text, &after, DEFAULT_RUNS) {
-            let Verdict::Differs(difference) = verdict else { panic!("{path}, @{name}: {verdict}") };
+            let Verdict::Differs(difference) = verdict else {
+                panic!("{path}, @{name}: {verdict}")
+            };
             println!("{path}, @{name} with {:?}: {}", difference.inputs, difference.message);
-            assert!(name == "main" || difference.message.contains(expected), "{path}: {}", difference.message);
+            assert!(
+                name == "main" || difference.message.contains(expected),
+                "{path}: {}",
+                difference.message
+            );
         }
     }
 }
@@ -75,8 +85,12 @@ fn known_miscompiles_are_found() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn the_sample_is_what_opt_makes() {
-    let [before, after] = ["before", "after"].map(|it| llvm::read(&llvm::samples().join(format!("miscompile-{it}.ll"))));
-    assert_eq!(module_changes(&llvm::opt(&["-passes=structurizecfg"], &before).expect("opt runs"), &after), []);
+    let [before, after] = ["before", "after"]
+        .map(|it| llvm::read(&llvm::samples().join(format!("miscompile-{it}.ll"))));
+    assert_eq!(
+        module_changes(&llvm::opt(&["-passes=structurizecfg"], &before).expect("opt runs"), &after),
+        []
+    );
 }
 
 #[test]
@@ -91,7 +105,10 @@ fn what_lli_shows_to_be_wrong_is_caught() {
         if output(&after) != Ok(output(&before).expect("the input runs")) {
             let (name, verdicts) = (format!("f{seed}"), verdicts(&before, &after, DEFAULT_RUNS));
             wrong += 1;
-            caught += verdicts.iter().filter(|it| it.0 == name && matches!(it.1, Verdict::Differs(_))).count();
+            caught += verdicts
+                .iter()
+                .filter(|it| it.0 == name && matches!(it.1, Verdict::Differs(_)))
+                .count();
         }
     }
     println!("caught {caught} of {wrong}");
@@ -116,13 +133,18 @@ fn correct_optimizations_raise_no_alarm() {
     let mut alarms = Vec::new();
     for (path, passes) in cases {
         let text = llvm::without_optnone(&llvm::read(&llvm::shared(path)));
-        let verdicts = verdicts(&text, &llvm::opt(&["-passes", passes], &text).expect("opt runs"), 50);
-        let agreed = verdicts.iter().filter(|it| matches!(it.1, Verdict::NoDifference { .. })).count();
+        let verdicts =
+            verdicts(&text, &llvm::opt(&["-passes", passes], &text).expect("opt runs"), 50);
+        let agreed =
+            verdicts.iter().filter(|it| matches!(it.1, Verdict::NoDifference { .. })).count();
         println!("{path}, {passes}: no difference in {agreed} of {} functions", verdicts.len());
         assert!(2 * agreed > verdicts.len(), "{path}: {verdicts:?}");
         for (name, verdict) in verdicts {
             if let Verdict::Differs(difference) = verdict {
-                alarms.push(format!("{path}, @{name} with {:?}: {}", difference.inputs, difference.message));
+                alarms.push(format!(
+                    "{path}, @{name} with {:?}: {}",
+                    difference.inputs, difference.message
+                ));
             }
         }
     }

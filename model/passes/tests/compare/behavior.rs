@@ -10,7 +10,10 @@ fn verdict(before: &str, after: &str) -> String {
     let [before, after] = [before, after].map(|body| {
         let declared = "@g = external global i32\ndeclare i32 @pure(i32) nounwind memory(none)
             define i32 @twice(i32 %x) {\n%y = add i32 %x, %x\nret i32 %y\n}";
-        function(&format!("{declared}\ndefine i32 @f(i32 %n) {{\nentry:\n{}\n}}", body.replace(';', "\n")))
+        function(&format!(
+            "{declared}\ndefine i32 @f(i32 %n) {{\nentry:\n{}\n}}",
+            body.replace(';', "\n")
+        ))
     });
     match behavior(&before, &after, 100, &Progress::default()) {
         Verdict::Differs(difference) => difference.message,
@@ -21,15 +24,43 @@ fn verdict(before: &str, after: &str) -> String {
 #[test]
 fn calls_stores_results_and_branches_on_poison_are_differences() {
     for (before, after, expected) in [
-        ("ret i32 1", "ret i32 2", "The first version returns 1 in %entry, but the second returns 2 in %entry."),
-        ("call void @a(); ret i32 0", "ret i32 0", "calls @a() in %entry, but the second returns 0"),
-        ("call void @a(i8 1); ret i32 0", "call void @a(i8 2); ret i32 0", "the second calls @a(2)"),
-        ("store i32 99, ptr @g; ret i32 0", "ret i32 0", "stores 99 to @g in %entry, but the second stores nothing"),
-        ("store i32 99, ptr @g; call void @a(); ret i32 0", "call void @a(); store i32 99, ptr @g; ret i32 0", "Before it calls @a()"),
-        ("ret i32 0", "br i1 poison, label %a, label %a; a: ret i32 0", "the second branches on poison"),
+        (
+            "ret i32 1",
+            "ret i32 2",
+            "The first version returns 1 in %entry, but the second returns 2 in %entry.",
+        ),
+        (
+            "call void @a(); ret i32 0",
+            "ret i32 0",
+            "calls @a() in %entry, but the second returns 0",
+        ),
+        (
+            "call void @a(i8 1); ret i32 0",
+            "call void @a(i8 2); ret i32 0",
+            "the second calls @a(2)",
+        ),
+        (
+            "store i32 99, ptr @g; ret i32 0",
+            "ret i32 0",
+            "stores 99 to @g in %entry, but the second stores nothing",
+        ),
+        (
+            "store i32 99, ptr @g; call void @a(); ret i32 0",
+            "call void @a(); store i32 99, ptr @g; ret i32 0",
+            "Before it calls @a()",
+        ),
+        (
+            "ret i32 0",
+            "br i1 poison, label %a, label %a; a: ret i32 0",
+            "the second branches on poison",
+        ),
         ("ret i32 0", "br label %a; a: br label %a", "the second is still running"),
         ("%r = add i32 %n, 1; ret i32 %r", "%r = add nuw i32 %n, 1; ret i32 %r", "returns poison"),
-        ("ret i32 0", "%c = icmp eq i32 %n, 48879; %r = zext i1 %c to i32; ret i32 %r", "returns 1"),
+        (
+            "ret i32 0",
+            "%c = icmp eq i32 %n, 48879; %r = zext i1 %c to i32; ret i32 %r",
+            "returns 1",
+        ),
         ("ret i32 poison", "unreachable", "reaches `unreachable`"),
     ] {
         assert!(verdict(before, after).contains(expected), "{after}: {}", verdict(before, after));
@@ -40,16 +71,32 @@ fn calls_stores_results_and_branches_on_poison_are_differences() {
 fn a_refinement_is_no_difference() {
     for (before, after) in [
         ("ret i32 undef", "ret i32 5"),
-        ("%m = add nsw i32 %n, 1; %c = icmp sgt i32 %m, %n; %r = zext i1 %c to i32; ret i32 %r", "ret i32 1"),
+        (
+            "%m = add nsw i32 %n, 1; %c = icmp sgt i32 %m, %n; %r = zext i1 %c to i32; ret i32 %r",
+            "ret i32 1",
+        ),
         ("%r = udiv i32 %n, %n; ret i32 %r", "ret i32 1"),
         ("store i32 1, ptr @g; store i32 2, ptr @g; ret i32 0", "store i32 2, ptr @g; ret i32 0"),
-        ("%v = load i32, ptr @g; store i32 %v, ptr @g; ret i32 %v", "%v = load i32, ptr @g; ret i32 %v"),
+        (
+            "%v = load i32, ptr @g; store i32 %v, ptr @g; ret i32 %v",
+            "%v = load i32, ptr @g; ret i32 %v",
+        ),
         ("%p = alloca i32; store i32 %n, ptr %p; %v = load i32, ptr %p; ret i32 %v", "ret i32 %n"),
-        ("%a = call i32 @pure(i32 %n); %b = call i32 @pure(i32 %n); %r = sub i32 %a, %b; ret i32 %r", "ret i32 0"),
+        (
+            "%a = call i32 @pure(i32 %n); %b = call i32 @pure(i32 %n); %r = sub i32 %a, %b; ret i32 %r",
+            "ret i32 0",
+        ),
         ("%r = call i32 @twice(i32 %n); ret i32 %r", "%r = shl i32 %n, 1; ret i32 %r"),
-        ("br label %a; a: call void @a(); br label %a", "br label %a; a: call void @a(); call void @a(); br label %a"),
+        (
+            "br label %a; a: call void @a(); br label %a",
+            "br label %a; a: call void @a(); call void @a(); br label %a",
+        ),
     ] {
-        assert!(verdict(before, after).starts_with("no difference in "), "{before}: {}", verdict(before, after));
+        assert!(
+            verdict(before, after).starts_with("no difference in "),
+            "{before}: {}",
+            verdict(before, after)
+        );
     }
 }
 
@@ -58,7 +105,11 @@ fn what_cannot_be_judged_is_unsupported() {
     for (before, after, reason) in [
         ("unreachable", "ret i32 0", "the first version reaches `unreachable`"),
         ("br label %a; a: br label %a", "ret i32 0", "the first version is still running"),
-        ("ret i32 0", "ret i32 %gone", "the second version is broken: %gone is used but never defined"),
+        (
+            "ret i32 0",
+            "ret i32 %gone",
+            "the second version is broken: %gone is used but never defined",
+        ),
         ("%r = freeze i32 poison; ret i32 %r", "ret i32 9", "depend on freeze"),
         ("%r = call i32 @abs(i32 -1); ret i32 %r", "ret i32 1", "depend on @abs"),
     ] {
@@ -70,14 +121,21 @@ fn what_cannot_be_judged_is_unsupported() {
 #[test]
 fn the_sample_parts_where_its_retry_is_lost() {
     let (before, after) = (sample("miscompile-before.ll"), sample("miscompile-after.ll"));
-    let Verdict::Differs(difference) = behavior(&before, &after, DEFAULT_RUNS, &Progress::default()) else {
+    let Verdict::Differs(difference) =
+        behavior(&before, &after, DEFAULT_RUNS, &Progress::default())
+    else {
         panic!("the miscompile was missed")
     };
     assert_eq!(difference.inputs, [("%is_queued".to_owned(), "true".to_owned())]);
-    assert!(difference.message.starts_with("The first version calls @send(2) in %attempt"), "{}", difference.message);
+    assert!(
+        difference.message.starts_with("The first version calls @send(2) in %attempt"),
+        "{}",
+        difference.message
+    );
     let [first, second] = difference.traces(&before, &after);
     assert_eq!(first.steps().len(), second.steps().len());
-    let titles = std::iter::zip(first.steps(), second.steps()).map(|(a, b)| (a.narration().title, b.narration().title));
+    let titles = std::iter::zip(first.steps(), second.steps())
+        .map(|(a, b)| (a.narration().title, b.narration().title));
     assert!(titles.into_iter().any(|(a, b)| a == "Enter %retry" && a == b));
     assert_eq!(second.step(usize::MAX).narration().text, difference.message);
 }
@@ -93,10 +151,14 @@ fn our_own_passes_raise_no_alarm() {
         for (text, pass, options) in [structurized, (eh::module([seed]), Pass::Funclets, options)] {
             let before = function(&text);
             let after = pass.trace(&before, &options, &progress).output().clone();
-            let after = function(&scrambled(&cfgscope_ir::print_module(before.module(), &[after]), seed));
+            let after =
+                function(&scrambled(&cfgscope_ir::print_module(before.module(), &[after]), seed));
             let verdict = behavior(&before, &after, 30, &progress);
             assert!(!matches!(verdict, Verdict::Differs(_)), "{pass:?}, seed {seed}: {verdict:?}");
-            assert!(pass == Pass::Funclets || matches!(verdict, Verdict::NoDifference { .. }), "seed {seed}: {verdict}");
+            assert!(
+                pass == Pass::Funclets || matches!(verdict, Verdict::NoDifference { .. }),
+                "seed {seed}: {verdict}"
+            );
         }
     }
 }

@@ -13,14 +13,18 @@ fn run(function: &cfgscope_ir::Function, choices: &[&str]) -> Trace {
 
 fn path(trace: &Trace) -> String {
     let titles = trace.steps().iter().map(|step| step.narration().title);
-    titles.filter_map(|title| Some(title.strip_prefix("Enter %")?.to_owned())).collect::<Vec<_>>().join(" ")
+    titles
+        .filter_map(|title| Some(title.strip_prefix("Enter %")?.to_owned()))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// How a function ends whose instructions are separated by `;`.
 fn ending(ty: &str, body: &str) -> String {
     let globals = "@table = constant [2 x { i8, i32 }] [{ i8, i32 } { i8 1, i32 2 }, { i8, i32 } { i8 3, i32 4 }]
         @text = constant [3 x i8] c\"a\\0A\\00\"";
-    let text = format!("{globals}\ndefine {ty} @f() {{\n{}\nret {ty} %r\n}}", body.replace(';', "\n"));
+    let text =
+        format!("{globals}\ndefine {ty} @f() {{\n{}\nret {ty} %r\n}}", body.replace(';', "\n"));
     run(&function(&text), &[]).step(usize::MAX).narration().text
 }
 
@@ -37,13 +41,29 @@ fn instructions_compute_what_llvm_says() {
         ("float", "%a = sitofp i32 3 to float; %r = fdiv float %a, 2.0", "1.5"),
         ("i1", "%r = fcmp ult double 0x7FF8000000000000, 1.0", "true"),
         ("i8", "%r = fptoui double 256.0 to i8", "poison"),
-        ("i32", "%p = getelementptr [2 x { i8, i32 }], ptr @table, i64 0, i64 1, i32 1; %r = load i32, ptr %p", "4"),
+        (
+            "i32",
+            "%p = getelementptr [2 x { i8, i32 }], ptr @table, i64 0, i64 1, i32 1; %r = load i32, ptr %p",
+            "4",
+        ),
         ("i16", "%r = load i16, ptr @text", "2657"),
-        ("i8", "%p = alloca i32; store i32 258, ptr %p; %q = getelementptr i8, ptr %p, i64 1; %r = load i8, ptr %q", "1"),
+        (
+            "i8",
+            "%p = alloca i32; store i32 258, ptr %p; %q = getelementptr i8, ptr %p, i64 1; %r = load i8, ptr %q",
+            "1",
+        ),
         ("i8", "%p = alloca i8; %r = load i8, ptr %p", "undef"),
         ("ptr", "%p = alloca ptr; store ptr @text, ptr %p; %r = load ptr, ptr %p", "@text"),
-        ("{ i8, i1 }", "%r = call { i8, i1 } @llvm.uadd.with.overflow.i8(i8 200, i8 100)", "{44, true}"),
-        ("<2 x i8>", "%a = bitcast i16 513 to <2 x i8>; %r = mul <2 x i8> %a, splat (i8 3)", "<3, 6>"),
+        (
+            "{ i8, i1 }",
+            "%r = call { i8, i1 } @llvm.uadd.with.overflow.i8(i8 200, i8 100)",
+            "{44, true}",
+        ),
+        (
+            "<2 x i8>",
+            "%a = bitcast i16 513 to <2 x i8>; %r = mul <2 x i8> %a, splat (i8 3)",
+            "<3, 6>",
+        ),
         ("i1", "%a = frobnicate i32 1; %b = frobnicate i32 1; %r = icmp eq i32 %a, %b", "true"),
     ] {
         assert_eq!(ending(ty, body), format!("The function returns {result}."), "{body}");
@@ -75,7 +95,9 @@ fn a_step_shows_the_edge_taken_and_what_each_phi_takes() {
         step.narration().text,
         "The run takes the true edge from %retry. That makes %tries = 2. It calls @send(2), which returns false."
     );
-    let [Subject::Block(block), Subject::Edge(edge)] = step.subjects()[..] else { panic!("no edge") };
+    let [Subject::Block(block), Subject::Edge(edge)] = step.subjects()[..] else {
+        panic!("no edge")
+    };
     assert_eq!(function.target(edge), Some(block));
     let labels: Vec<_> = step.facts().marks.into_iter().filter_map(|mark| mark.label).collect();
     assert_eq!(labels, ["= 2", "returns false"]);
@@ -111,6 +133,9 @@ fn a_bad_choice_is_explained() {
     assert_eq!(choose("pair=[i8 1, i8 -2]"), Ok(()));
     assert_eq!(choose("n"), Err("`n` is not of the form NAME=VALUE".into()));
     assert_eq!(choose("n=256"), Err("`256` is not a value of type i8".into()));
-    assert_eq!(choose("m=1"), Err("%m is not an argument, or the result of a call or a load".into()));
+    assert_eq!(
+        choose("m=1"),
+        Err("%m is not an argument, or the result of a call or a load".into())
+    );
     assert_eq!(choose("entry=throw"), Err("%entry is not a block that ends in an invoke".into()));
 }

@@ -107,14 +107,21 @@ fn splits_merges_and_clones_are_recognized() {
     assert_eq!(found, ["instruction-added", "block-split"]);
     assert_eq!(kinds(&edited(&split), BASE), ["instruction-removed", "block-merged"]);
     let copy = "copy:\n  call void @first(i32 noundef %sum) #0\n  store i32 %x, ptr %p\n  br label %join\njoin:";
-    let edits = [("2.0\n  br label %join", "2.0\n  br label %copy"), ("join:", copy), ("7, %right", "7, %copy")];
+    let edits = [
+        ("2.0\n  br label %join", "2.0\n  br label %copy"),
+        ("join:", copy),
+        ("7, %right", "7, %copy"),
+    ];
     check(&edits, &["edge-retargeted", "block-cloned", "instruction-changed"]);
 }
 
 #[test]
 fn flow_blocks_are_recognized_with_or_without_names() {
-    let [before, after] = ["before", "after"].map(|it| llvm::read(&llvm::samples().join(format!("miscompile-{it}.ll"))));
-    let flows = |before: &str, after: &str| kinds(before, after).iter().filter(|it| **it == "flow-block-added").count();
+    let [before, after] = ["before", "after"]
+        .map(|it| llvm::read(&llvm::samples().join(format!("miscompile-{it}.ll"))));
+    let flows = |before: &str, after: &str| {
+        kinds(before, after).iter().filter(|it| **it == "flow-block-added").count()
+    };
     assert_eq!(flows(&before, &after), after.matches("\nFlow").count());
     assert!(flows(&scrambled(&before, 1), &scrambled(&after, 1)) >= 2);
 }
@@ -124,7 +131,9 @@ fn funclet_clones_are_traced_to_their_originals() {
     let before = sample("shared-loop.ll");
     let mut options = Options::default();
     options.stop_after = Some("clone");
-    let after = function(&Pass::Funclets.trace(&before, &options, &Progress::default()).output().to_string());
+    let after = function(
+        &Pass::Funclets.trace(&before, &options, &Progress::default()).output().to_string(),
+    );
     let comparison = Comparison::of(&before, &after, Strictness::Exact);
     let clones = comparison.changes().iter().filter(|change| change.kind.name() == "block-cloned");
     assert!(after.block_count() > before.block_count());
@@ -138,9 +147,15 @@ fn funclet_clones_are_traced_to_their_originals() {
 
 #[test]
 fn lenient_comparison_overlooks_what_opt_adds_or_reorders() {
-    let after = edited(&[("align 4", "align 8"), ("noundef ", ""), ("  store i32 %x, ptr %p\n", ""), ("left:\n", "left:\n  store i32 %x, ptr %p\n")]);
+    let after = edited(&[
+        ("align 4", "align 8"),
+        ("noundef ", ""),
+        ("  store i32 %x, ptr %p\n", ""),
+        ("left:\n", "left:\n  store i32 %x, ptr %p\n"),
+    ]);
     assert!(Comparison::of(&function(BASE), &function(&after), Strictness::Lenient).is_same());
-    let compare = |edit| Comparison::of(&function(BASE), &function(&edited(&[edit])), Strictness::Lenient);
+    let compare =
+        |edit| Comparison::of(&function(BASE), &function(&edited(&[edit])), Strictness::Lenient);
     let changed = compare(("slt", "sgt"));
     assert!(!changed.is_same() && changed.has_same_graph());
     assert!(!compare(("label %right", "label %left")).has_same_graph());
@@ -148,7 +163,10 @@ fn lenient_comparison_overlooks_what_opt_adds_or_reorders() {
 
 #[test]
 fn changes_are_worded_and_marked_on_both_sides() {
-    let (before, after) = (function(BASE), function(&edited(&[("slt", "sle"), ("  %y = fadd double 1.0, 2.0\n", "")])));
+    let (before, after) = (
+        function(BASE),
+        function(&edited(&[("slt", "sle"), ("  %y = fadd double 1.0, 2.0\n", "")])),
+    );
     let comparison = Comparison::of(&before, &after, Strictness::Exact);
     let messages: Vec<_> = comparison.changes().iter().map(|change| &change.message).collect();
     assert_eq!(
@@ -159,21 +177,36 @@ fn changes_are_worded_and_marked_on_both_sides() {
         ]
     );
     assert_eq!(comparison.summary(), "1 instruction removed, 1 instruction changed.");
-    let tones = |marks: Vec<cfgscope_passes::Mark>| marks.iter().map(|mark| mark.tone).collect::<Vec<_>>();
-    assert_eq!(tones(comparison.annotate_before(&before).marks), [Tone::Changed, Tone::Removed, Tone::Changed, Tone::Changed]);
+    let tones =
+        |marks: Vec<cfgscope_passes::Mark>| marks.iter().map(|mark| mark.tone).collect::<Vec<_>>();
+    assert_eq!(
+        tones(comparison.annotate_before(&before).marks),
+        [Tone::Changed, Tone::Removed, Tone::Changed, Tone::Changed]
+    );
     assert_eq!(tones(comparison.annotate_after(&after).marks), [Tone::Changed; 3]);
 }
 
 #[test]
 fn functions_are_paired_by_name_or_for_want_of_any_other() {
     let module = |names: &[&str]| {
-        Module::parse(&names.iter().map(|name| format!("define void @{name}() {{\n ret void\n}}\n")).collect::<String>())
+        Module::parse(
+            &names
+                .iter()
+                .map(|name| format!("define void @{name}() {{\n ret void\n}}\n"))
+                .collect::<String>(),
+        )
     };
     let sides = |before: &[&str], after: &[&str]| -> Vec<_> {
         let pairs = pair_functions(&module(before), &module(after));
-        pairs.iter().map(|pair| [pair.before, pair.after].map(|id| id.map(|id| id.index()))).collect()
+        pairs
+            .iter()
+            .map(|pair| [pair.before, pair.after].map(|id| id.map(|id| id.index())))
+            .collect()
     };
-    assert_eq!(sides(&["a", "b"], &["c", "a"]), [[Some(0), Some(1)], [Some(1), None], [None, Some(0)]]);
+    assert_eq!(
+        sides(&["a", "b"], &["c", "a"]),
+        [[Some(0), Some(1)], [Some(1), None], [None, Some(0)]]
+    );
     assert_eq!(sides(&["src"], &["tgt"]), [[Some(0), Some(0)]]);
     assert_eq!(sides(&["a", "3"], &["0", "a"]), [[Some(0), Some(1)], [Some(1), Some(0)]]);
 }
@@ -181,8 +214,12 @@ fn functions_are_paired_by_name_or_for_want_of_any_other() {
 #[test]
 fn one_change_in_a_long_chain_of_identical_blocks_is_found() {
     let chain = |odd: usize| {
-        let block = |i: usize| format!("{i}:\n  call void @g(i1 {})\n  br label %{}\n", i == odd, i + 1);
-        format!("define void @f() {{\n{}7000:\n  ret void\n}}", (0..7000).map(block).collect::<String>())
+        let block =
+            |i: usize| format!("{i}:\n  call void @g(i1 {})\n  br label %{}\n", i == odd, i + 1);
+        format!(
+            "define void @f() {{\n{}7000:\n  ret void\n}}",
+            (0..7000).map(block).collect::<String>()
+        )
     };
     assert_eq!(kinds(&chain(usize::MAX), &chain(4321)), ["instruction-changed"]);
 }

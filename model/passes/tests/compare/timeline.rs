@@ -24,7 +24,8 @@ exit:
 }";
 
 fn trace_of(versions: &[&str], progress: &Progress) -> Trace {
-    let versions = versions.iter().zip(0..).map(|(text, number)| (format!("pass {number}"), function(text)));
+    let versions =
+        versions.iter().zip(0..).map(|(text, number)| (format!("pass {number}"), function(text)));
     timeline(versions, Strictness::Exact, progress).expect("a version")
 }
 
@@ -33,12 +34,16 @@ fn ids_carry_over_and_unchanged_blocks_are_shared() {
     let second = FIRST.replace("entry:", "; moved down\nentry:").replace("ult", "ne");
     let trace = trace_of(&[FIRST, &second, &second], &Progress::default());
     let [before, after] = [0, 1].map(|step| trace.step(step).function.blocks().collect::<Vec<_>>());
-    let is_shared: Vec<_> = before.iter().zip(&after).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
+    let is_shared: Vec<_> =
+        before.iter().zip(&after).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
     assert_eq!(is_shared, [true, false, true]);
     assert_eq!(before[1].insts[2].id, after[1].insts[2].id);
     assert_eq!(trace.step(1).subjects(), [after[1].insts[2].id.into()]);
     assert_eq!(trace.step(1).narration().title, "pass 1");
-    assert_eq!(trace.steps().iter().map(|step| step.changes_ir).collect::<Vec<_>>(), [false, true, false]);
+    assert_eq!(
+        trace.steps().iter().map(|step| step.changes_ir).collect::<Vec<_>>(),
+        [false, true, false]
+    );
 }
 
 #[test]
@@ -57,7 +62,8 @@ fn a_clone_knows_its_original() {
 #[test]
 fn a_fragment_loses_no_ids_and_reports_only_its_own_changes() {
     let second = FIRST.replace("add", "add nuw");
-    let fragment = &second[second.find("loop:").expect("the loop")..second.find("exit:").expect("the exit")];
+    let fragment =
+        &second[second.find("loop:").expect("the loop")..second.find("exit:").expect("the exit")];
     let trace = trace_of(&[FIRST, fragment, &second], &Progress::default());
     assert_eq!(trace.step(1).function.entry(), trace.input().block_named("loop"));
     for step in &trace.steps()[1..] {
@@ -91,9 +97,14 @@ fn damaged_versions_can_be_compared_narrated_and_run() {
         };
         let trace = trace_of(&[&whole, &damage(), &damage(), &whole], &progress);
         for step in trace.steps() {
-            assert!(step.facts().marks.iter().all(|mark| mark.subject.block(&step.function).is_some()));
+            assert!(
+                step.facts().marks.iter().all(|mark| mark.subject.block(&step.function).is_some())
+            );
             let run = follow(&step.function, &Inputs::seeded(seed));
-            assert!(!step.narration().text.is_empty() && !run.step(usize::MAX).narration().text.is_empty());
+            assert!(
+                !step.narration().text.is_empty()
+                    && !run.step(usize::MAX).narration().text.is_empty()
+            );
             behavior(trace.input(), &step.function, 3, &progress);
         }
     }
