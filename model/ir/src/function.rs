@@ -113,6 +113,8 @@ pub(crate) struct Layout {
 #[derive(Clone)]
 struct Slot {
     block: Arc<Block>,
+    /// Where its label is in this module, if the block is shared with a version from another.
+    moved_to: Option<Span>,
     previous: Option<BlockId>,
     next: Option<BlockId>,
 }
@@ -120,7 +122,7 @@ struct Slot {
 impl Layout {
     /// Lays out the blocks in `order`, out of all `blocks`, which are indexed by id.
     pub(crate) fn new(blocks: impl IntoIterator<Item = Arc<Block>>, order: &[BlockId]) -> Self {
-        let unlinked = |block| Slot { block, previous: None, next: None };
+        let unlinked = |block| Slot { block, moved_to: None, previous: None, next: None };
         let mut slots: Vec<Slot> = blocks.into_iter().map(unlinked).collect();
         for pair in order.windows(2) {
             slots[pair[0].index()].next = Some(pair[1]);
@@ -167,6 +169,17 @@ impl Block {
     /// The pad of any kind that the block starts with.
     pub fn pad(&self) -> Option<&Inst> {
         self.first_non_phi().filter(|inst| inst.opcode.is_pad())
+    }
+
+    /// Whether two blocks print alike, given the same names for their values.
+    fn reads_as(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Arc<Inst>, &Arc<Inst>)| {
+            (a.id, a.opcode, &a.ty, &a.operands, &a.targets)
+                == (b.id, b.opcode, &b.ty, &b.operands, &b.targets)
+                && a.pieces() == b.pieces()
+        };
+        (&self.name, self.insts.len()) == (&other.name, other.insts.len())
+            && std::iter::zip(&self.insts, &other.insts).all(is_same)
     }
 
     pub fn position(&self, inst: ValueId) -> Option<usize> {
@@ -275,7 +288,10 @@ impl Function {
 
     /// The source of a block's label, or of the block that it was cloned from.
     pub fn block_span(&self, id: BlockId) -> Option<Span> {
-        source_span(id, |id| self.block(id).origin)
+        source_span(id, |id| {
+            let slot = &self.layout.slots[id.index()];
+            slot.moved_to.map_or(slot.block.origin, Origin::Source)
+        })
     }
 
     /// The source of a value, or of the value that it was cloned from.
@@ -316,7 +332,7 @@ impl Function {
     pub fn add_block(&mut self, name: Name, origin: Origin<BlockId>) -> BlockId {
         let id = BlockId(self.block_id_limit() as u32);
         let block = Arc::new(Block { id, name, origin, insts: Vec::new() });
-        self.layout.slots.push_back_mut(Slot { block, previous: None, next: None });
+        self.layout.slots.push_back_mut(Slot { block, moved_to: None, previous: None, next: None });
         id
     }
 
@@ -354,6 +370,7 @@ impl Function {
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with
     /// something there takes over its id, and the rest gets new ids. Both must be one to one.
+    /// Unchanged blocks are shared with `earlier`.
     /// Also gives the new id of each block and value, indexed by the old one.
     pub fn with_ids_of(
         &self,
@@ -376,6 +393,7 @@ impl Function {
                 BlockId(table.len() as u32 - 1)
             }));
         }
+        let mut shared = Vec::new();
         for (slot, id) in self.layout.slots.iter().zip(&block_ids) {
             let mut block = Block { id: *id, ..Block::clone(&slot.block) };
             for inst in block.insts.iter_mut().map(Arc::make_mut) {
@@ -385,10 +403,20 @@ impl Function {
                     |id| Some(block_ids[id.index()]),
                 );
             }
-            table[id.index()] = Arc::new(block);
+            match block.origin {
+                Origin::Source(span)
+                    if earlier.contains(*id) && table[id.index()].reads_as(&block) =>
+                {
+                    shared.push((*id, span))
+                }
+                _ => table[id.index()] = Arc::new(block),
+            }
         }
         let order: Vec<_> = self.blocks().map(|block| block_ids[block.id.index()]).collect();
         later.layout = Layout::new(table, &order);
+        for (id, span) in shared {
+            later.layout.slots[id.index()].moved_to = Some(span);
+        }
         let moved = |param: &Param| Param { id: value_ids[param.id.index()], ty: param.ty.clone() };
         later.params = self.params.iter().map(moved).collect();
         (later, block_ids, value_ids)

@@ -120,11 +120,20 @@ impl<'a> Matcher<'a> {
         while let Some((old, new)) = self.pairs.nth(self.spread_to) {
             self.spread_to += 1;
             let [successors, predecessors] = self.neighbors(old, new);
-            for ((olds, news), ties) in [(successors, Ties::InOrder), (predecessors, Ties::Skip)] {
+            for (old, new) in std::iter::zip(successors.0, successors.1) {
+                if self.before.keys(*old).shape == self.after.keys(*new).shape {
+                    self.pairs.join(*old, *new);
+                }
+            }
+            for (olds, news) in [successors, predecessors] {
                 let shapes = |side: &'a Side<'_>, blocks: &'a [BlockId]| {
                     blocks.iter().map(|block| (*block, side.keys(*block).shape))
                 };
-                self.pairs.join_by_key(shapes(self.before, olds), shapes(self.after, news), ties);
+                self.pairs.join_by_key(
+                    shapes(self.before, olds),
+                    shapes(self.after, news),
+                    Ties::Skip,
+                );
             }
         }
     }

@@ -56,7 +56,9 @@ impl Decoration {
                 ((TokenKind::Metadata, _), _) => this.attach(phrase, vocabulary),
                 ((TokenKind::AttributeGroup, group), _) => this.expand(group, vocabulary),
                 (first, _) if !is_meaningful(first) => {}
-                (_, Place::Function) if has_arguments => add(&mut this.referenced, spell(phrase)),
+                (_, Place::Function) if has_arguments => {
+                    add(&mut this.referenced, spell_for_function(phrase))
+                }
                 _ if has_arguments => add(&mut this.attributes, hash((place, spell(phrase)))),
                 ((_, "align"), _) => this.alignment = Some(spell(phrase)),
                 ((_, word @ ("monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst")), _) => {
@@ -84,7 +86,7 @@ impl Decoration {
         let Some(text) = vocabulary.definition(group) else { return self.is_incomplete = true };
         let words: Vec<_> = words(text).collect();
         for phrase in phrases(&words).filter(|phrase| is_meaningful(phrase[0])) {
-            add(&mut self.referenced, spell(phrase));
+            add(&mut self.referenced, spell_for_function(phrase));
         }
     }
 
@@ -131,6 +133,15 @@ fn phrases<'a, 'w>(mut words: &'a [Word<'w>]) -> impl Iterator<Item = &'a [Word<
         };
         words.split_off(..length)
     })
+}
+
+/// LLVM 16 gave the attributes for memory a new spelling.
+fn spell_for_function(phrase: &[Word<'_>]) -> u64 {
+    match phrase {
+        [(_, "readnone")] => ordered([hash("memory"), hash("none")]),
+        [(_, "readonly")] => ordered([hash("memory"), hash("read")]),
+        _ => spell(phrase),
+    }
 }
 
 fn spell(phrase: &[Word<'_>]) -> u64 {

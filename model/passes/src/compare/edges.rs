@@ -43,7 +43,8 @@ pub(super) fn compare(
     };
     let (olds, news) = (edges(before, old, &old_targets), edges(after, new, &new_targets));
     let mut slots = Pairs::default();
-    let keys: [fn(u64, u64) -> u64; 3] = [|role, to| hash((role, to)), |role, _| role, |_, to| to];
+    let keys: [fn(u64, u64) -> u64; 4] =
+        [|role, to| hash((role, to)), |role, _| role, |_, to| to, |_, _| 0];
     for key in keys {
         let [olds, news] =
             [&olds, &news].map(|it| it.iter().map(|(slot, role, to)| (*slot, key(*role, *to))));

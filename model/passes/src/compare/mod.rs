@@ -129,11 +129,20 @@ impl Comparison {
         };
         // A copy is recognized with no guesswork, however misleading its names are.
         let is_alike = |(old, new)| before.keys(old).shape == after.keys(new).shape;
-        same_graph
-            .filter(|pairs| pairs.iter().all(is_alike))
-            .map(|pairs| attempt(pairs, false))
-            .filter(Self::is_same)
-            .unwrap_or_else(|| attempt(Pairs::default(), blocks::names_agree(&before, &after)))
+        let alike = same_graph.as_ref().filter(|pairs| pairs.iter().all(is_alike));
+        if let Some(copy) = alike.map(|pairs| attempt(pairs.clone(), false)).filter(Self::is_same) {
+            return copy;
+        }
+        let trusts_names = blocks::names_agree(&before, &after);
+        let by_contents = attempt(Pairs::default(), trusts_names);
+        // Where the graph is the same, contents that pair blocks otherwise may have misled.
+        let is_disputed = |pairs: &Pairs<BlockId>| {
+            pairs.iter().any(|(old, new)| by_contents.block_after(old) != Some(new))
+        };
+        match same_graph.filter(is_disputed).map(|pairs| attempt(pairs, trusts_names)) {
+            Some(by_graph) if by_graph.changes.len() < by_contents.changes.len() => by_graph,
+            _ => by_contents,
+        }
     }
 
     /// The signature first, then block by block in the later layout, then the blocks that are gone.

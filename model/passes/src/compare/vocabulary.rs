@@ -63,7 +63,7 @@ impl Vocabulary {
     /// The same for a global and its counterpart in the other module.
     pub(crate) fn global(&self, name: &Name) -> u64 {
         let anonymous = self.anonymous.get_or_init(|| self.describe_anonymous());
-        anonymous.get(name).copied().unwrap_or_else(|| hash(name.as_str()))
+        anonymous.get(name).copied().unwrap_or_else(|| without_pointer_types(name.as_str()))
     }
 
     /// Tells globals apart by their definitions where their names cannot: those that have none,
@@ -214,7 +214,20 @@ pub(super) fn is_numbered(node: &str) -> bool {
     node[1..].starts_with(|c: char| c.is_ascii_digit())
 }
 
+/// An intrinsic's name spells its pointer types, in a way that changes between releases.
+fn without_pointer_types(name: &str) -> u64 {
+    if !name.starts_with("llvm.") {
+        return hash(name);
+    }
+    let is_pointer = |part: &str| matches!(part.as_bytes(), [b'p', b'0'..=b'9', ..]);
+    ordered(name.split('.').filter(|part| !is_pointer(part)).map(hash))
+}
+
 fn literal(text: &str) -> u64 {
+    if let Some(number) = text.strip_prefix("u0x").and_then(|it| i128::from_str_radix(it, 16).ok())
+    {
+        return if number == 0 { ZERO } else { hash(Value::Int(number)) };
+    }
     match float_bits(text) {
         Some(0) => ZERO,
         Some(bits) => hash(bits),

@@ -1,17 +1,16 @@
 //! Looks for a run on which two versions of a function differ.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Function, Name, Opcode, ProblemKind, Type};
+use cfgscope_ir::{BlockId, Function, ProblemKind, Type};
 
-use super::effects::spelled_out;
 use super::judge::{Judgement, Parting, judge};
 use super::machine::{self, Budget};
 use super::program::Program;
 use super::record::{End, Event, Run};
 use super::story::{self, Story};
+use super::survey::{Callees, callees, operations};
 use super::wording::{self, Teller};
 use super::world::{Sharing, World};
 use super::{FUEL, Inputs};
@@ -115,12 +114,29 @@ fn search(
     if let Some(reason) = obstacle(&programs) {
         return Verdict::Unsupported(reason);
     }
-    let enters_calls = has_changed_callees(functions, [old, new]);
-    programs.iter_mut().for_each(|program| program.enters_calls = enters_calls);
+    let mut search_with = |enters_calls| {
+        programs.iter_mut().for_each(|program| program.enters_calls = enters_calls);
+        try_seeds([&programs[0], &programs[1]], runs, progress)
+    };
+    match callees(functions, [old, new]) {
+        Callees::Same => search_with(false),
+        Callees::Exploited => search_with(true),
+        // Opaque calls cover more of the function itself, so they come first.
+        Callees::Rewritten => match search_with(false) {
+            Verdict::Differs(difference) => Verdict::Differs(difference),
+            opaque => Some(search_with(true))
+                .filter(|it| matches!(it, Verdict::Differs(_)))
+                .unwrap_or(opaque),
+        },
+    }
+}
+
+fn try_seeds(programs: [&Program<'_>; 2], runs: usize, progress: &Progress) -> Verdict {
+    let [before, after] = programs.map(|program| &program.main.function);
     let mut search = Search {
-        programs: [&programs[0], &programs[1]],
-        trusts_guesses: !enters_calls && operations(functions[0]) == operations(functions[1]),
-        size: functions[1].insts().count(),
+        programs,
+        trusts_guesses: !programs[0].enters_calls && operations(before) == operations(after),
+        size: after.insts().count(),
         fuel: runs.saturating_mul(FUEL_PER_RUN).max(2 * FUEL),
         agreed: 0,
         shortest: None,
@@ -169,7 +185,7 @@ impl Search<'_> {
         let first = machine::run(
             self.programs[0],
             &mut world,
-            Budget::of(if seed % 8 == 0 { FUEL } else { FUEL / 16 }),
+            Budget::of(if seed.is_multiple_of(8) { FUEL } else { FUEL / 16 }),
         );
         // Structurized code may pass through every block on each turn of a loop.
         let enough = (first.executed + 1).saturating_mul(self.size + 16) + FUEL;
@@ -276,53 +292,4 @@ fn obstacle(programs: &[Program<'_>; 2]) -> Option<String> {
         signature.params.iter().chain([&signature.result]).map(shape).collect::<Vec<_>>()
     });
     (old != new).then(|| "the two versions take or return different types".to_owned())
-}
-
-/// How often a function calls each of the functions that its module defines.
-fn defined_callees(function: &Function) -> BTreeMap<&Name, usize> {
-    let is_defined =
-        |name: &&Name| function.module().global(name).is_some_and(|it| it.outline().is_some());
-    let mut counts = BTreeMap::new();
-    for name in function.insts().filter_map(|(_, inst)| inst.callee_name()).filter(is_defined) {
-        *counts.entry(name).or_default() += 1;
-    }
-    counts
-}
-
-/// Whether a callee may have been inlined, rewritten or analyzed. Calls of it cannot be opaque then.
-fn has_changed_callees([before, after]: [&Function; 2], vocabularies: [&Vocabulary; 2]) -> bool {
-    let (old, new) = (defined_callees(before), defined_callees(after));
-    let is_changed = |name: &Name| {
-        let [old, new] = vocabularies.map(|vocabulary| {
-            let header = vocabulary.module().global(name)?.header()?;
-            let attributes = spelled_out(&header.attributes, vocabulary);
-            let mut words: Vec<String> = attributes
-                .split_whitespace()
-                .filter(|it| !it.starts_with('!'))
-                .map(Into::into)
-                .collect();
-            words.sort_unstable();
-            Some((header.params.len(), header.outline.map(|it| (it.blocks, it.phis)), words))
-        });
-        old != new
-    };
-    old.iter().any(|(name, count)| {
-        new.get(name) < Some(count) || (*name != before.name() && is_changed(name))
-    })
-}
-
-/// How often a function does each thing that an optimizer could have folded, leaving out what
-/// control-flow passes add, copy or delete.
-fn operations(function: &Function) -> Vec<(Opcode, Option<&Name>)> {
-    let is_plumbing = |opcode: Opcode| {
-        use Opcode::*;
-        opcode.is_terminator() || matches!(opcode, Phi | Xor | ICmp | DebugRecord)
-    };
-    let insts = function
-        .insts()
-        .map(|(_, inst)| inst)
-        .filter(|inst| !is_plumbing(inst.opcode) || inst.call().is_some());
-    let mut operations: Vec<_> = insts.map(|inst| (inst.opcode, inst.callee_name())).collect();
-    operations.sort_unstable();
-    operations
 }

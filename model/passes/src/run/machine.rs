@@ -257,10 +257,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn spend(&mut self, fuel: usize) -> Result<(), End> {
-        match self.executed.checked_add(fuel).filter(|total| *total <= self.budget.instructions) {
-            Some(total) => Ok(self.executed = total),
-            None => Err(End::OutOfFuel),
-        }
+        let total =
+            self.executed.checked_add(fuel).filter(|total| *total <= self.budget.instructions);
+        self.executed = total.ok_or(End::OutOfFuel)?;
+        Ok(())
     }
 
     pub(super) fn record(&mut self, deed: Deed) {

@@ -167,7 +167,7 @@ impl Machine<'_> {
                 .map_or(Backing::Undefined, |key| Backing::World(key.wrapping_add(offset)));
         }
         let symbol = self.program.symbol(address.object());
-        let is_fresh = |is_settled| is_settled || self.world.inputs.seed % 2 == 0;
+        let is_fresh = |is_settled| is_settled || self.world.inputs.seed.is_multiple_of(2);
         let image = symbol
             .filter(|it| is_fresh(it.is_settled))
             .and_then(|it| self.program.image(it.global?));
@@ -248,12 +248,12 @@ impl Machine<'_> {
         })
     }
 
+    /// Charges for an access, and notes a type whose bytes are not laid out as LLVM has them.
     fn check_storable(&mut self, ty: &Type) -> Result<(), End> {
         let width = self.program.layout.width(ty);
-        if width > 128
-            || (matches!(ty, Type::Vector { .. }) && !width.is_power_of_two()
-                || width < 8 && ty != ty.scalar())
-        {
+        let has_odd_lanes =
+            matches!(ty, Type::Vector { .. }) && (width < 8 || !width.is_power_of_two());
+        if width > 128 || has_odd_lanes {
             self.guess(&format!("{ty} in memory"));
         }
         self.spend(self.program.layout.size(ty).min(1 << 20) as usize / 16)
@@ -267,7 +267,7 @@ impl Machine<'_> {
             let address = start.plus(bytes.len() as u64);
             let fits = |ty: &Type| {
                 let size = self.program.layout.scalar_size(ty);
-                size <= left && address.0 % size == 0
+                size <= left && address.0.is_multiple_of(size)
             };
             let skipped = usize::from(self.world.rng(address).u8(..3) == 0);
             let ty = [Type::Ptr(0), Type::Int(32)]

@@ -23,6 +23,7 @@ mod memory;
 mod program;
 mod record;
 mod story;
+mod survey;
 mod unwind;
 mod wording;
 mod world;

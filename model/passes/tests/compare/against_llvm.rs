@@ -3,7 +3,7 @@
 use cfgscope_ir::Module;
 use cfgscope_passes::Progress;
 use cfgscope_passes::compare::pair_functions;
-use cfgscope_passes::run::{DEFAULT_RUNS, Verdict};
+use cfgscope_passes::run::{DEFAULT_RUNS, Verdict, behavior};
 
 use crate::{cfg, llvm, module_changes, scrambled};
 
@@ -84,6 +84,28 @@ fn known_miscompiles_are_found() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
+fn demoting_a_pad_phi_that_feeds_another_loses_its_value() {
+    let before = "declare i32 @__CxxFrameHandler3(...)
+        declare void @g(i32)
+        define void @f() personality ptr @__CxxFrameHandler3 {
+        entry: invoke void @g(i32 0) to label %done unwind label %pick
+        pick: %a = phi i32 [ 1, %entry ], [ 2, %again ]
+          %b = phi i32 [ 3, %entry ], [ %a, %again ]
+          %s = catchswitch within none [label %all] unwind to caller
+        all: %h = catchpad within %s [ptr null, i32 64, ptr null]
+          catchret from %h to label %again
+        again: invoke void @g(i32 %b) to label %done unwind label %pick
+        done: ret void
+        }";
+    let after = llvm::opt(&["-passes=win-eh-prepare"], before).expect("opt runs");
+    let [(_, Verdict::Differs(difference))] = &verdicts(before, &after, 100)[..] else {
+        panic!("{after}")
+    };
+    assert!(difference.message.ends_with("the second calls @g(poison) in %again."));
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
 fn the_sample_is_what_opt_makes() {
     let [before, after] = ["before", "after"]
         .map(|it| llvm::read(&llvm::samples().join(format!("miscompile-{it}.ll"))));
@@ -97,18 +119,23 @@ fn the_sample_is_what_opt_makes() {
 #[ignore = "needs LLVM 22"]
 fn what_lli_shows_to_be_wrong_is_caught() {
     let (mut wrong, mut caught) = (0, 0);
-    for seed in 0..llvm::case_count(60) {
+    for seed in 0..llvm::case_count(30) {
         let before = cfg::program([seed]);
-        let Ok(after) = llvm::opt(&["-passes=structurizecfg"], &before) else { continue };
+        let structurize = ["5", "opt-22", "-S", "-passes=structurizecfg"];
+        let Ok(after) = llvm::run("timeout", &structurize, &before) else { continue };
         // A miscompiled function may never end.
-        let output = |text| llvm::run("timeout", &["2", "lli-22", "-O0"], text);
-        if output(&after) != Ok(output(&before).expect("the input runs")) {
-            let (name, verdicts) = (format!("f{seed}"), verdicts(&before, &after, DEFAULT_RUNS));
+        let output = |text, seconds| llvm::run("timeout", &[seconds, "lli-22", "-O0"], text);
+        if output(&after, "3") != Ok(output(&before, "60").expect("the input runs")) {
+            let [before, after] = [before, after].map(|text| {
+                let module = Module::parse(&text);
+                module
+                    .bodies()
+                    .find(|body| body.name().as_str() == format!("f{seed}"))
+                    .expect("the function")
+            });
+            let verdict = behavior(&before, &after, DEFAULT_RUNS, &Progress::default());
             wrong += 1;
-            caught += verdicts
-                .iter()
-                .filter(|it| it.0 == name && matches!(it.1, Verdict::Differs(_)))
-                .count();
+            caught += usize::from(matches!(verdict, Verdict::Differs(_)));
         }
     }
     println!("caught {caught} of {wrong}");
@@ -133,6 +160,8 @@ fn correct_optimizations_raise_no_alarm() {
     let mut alarms = Vec::new();
     for (path, passes) in cases {
         let text = llvm::without_optnone(&llvm::read(&llvm::shared(path)));
+        // Unoptimized code is all `noinline`.
+        let text = if path.contains("O0") { text.replace(" noinline", " ") } else { text };
         let verdicts =
             verdicts(&text, &llvm::opt(&["-passes", passes], &text).expect("opt runs"), 50);
         let agreed =

@@ -146,8 +146,8 @@ fn our_own_passes_raise_no_alarm() {
     for seed in 0..llvm::case_count(40) {
         let mut options = Options::default();
         let structurized = (cfg::module(seed), Pass::Structurize, options);
-        // The later phases delete what is implausible, which random functions are full of.
-        options.stop_after = Some("demote");
+        // The later phases follow LLVM even where it changes what a function does.
+        options.stop_after = Some("clone");
         for (text, pass, options) in [structurized, (eh::module([seed]), Pass::Funclets, options)] {
             let before = function(&text);
             let after = pass.trace(&before, &options, &progress).output().clone();

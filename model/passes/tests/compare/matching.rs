@@ -64,6 +64,7 @@ fn scrambled_copies_show_no_difference() {
 #[test]
 fn other_ways_to_write_the_same_are_no_change() {
     check(&[("nuw nsw", "nsw nuw"), ("1.0,", "0x3FF0000000000000,"), (", align 4", "")], &[]);
+    check(&[("%sum, 10", "%sum, u0xA")], &[]);
     check(&[("[ %sum, %left ], [ 7, %right ]", "[ 7, %right ], [ %sum, %left ]")], &[]);
     check(&[("#0", "#7"), ("!0", "!9"), ("@1", "@5"), ("@0", "@4")], &[]);
     check(&[("%sum) #0", "%sum) nounwind cold"), ("ret i32 %r", "ret i32 %r, !dbg !1")], &[]);

@@ -37,6 +37,8 @@ fn ids_carry_over_and_unchanged_blocks_are_shared() {
     let is_shared: Vec<_> =
         before.iter().zip(&after).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
     assert_eq!(is_shared, [true, false, true]);
+    let label = trace.output().block_span(after[2].id).expect("a label");
+    assert!(second[label.range()].starts_with("exit"));
     assert_eq!(before[1].insts[2].id, after[1].insts[2].id);
     assert_eq!(trace.step(1).subjects(), [after[1].insts[2].id.into()]);
     assert_eq!(trace.step(1).narration().title, "pass 1");
