@@ -74,6 +74,10 @@ pub(super) enum Command {
     )]
     Types(TypesArgs),
 
+    /// Print the chain of references that keeps a symbol alive, root first
+    #[command(after_help = "Example:\n  cfgscope why device.ll 'operator delete'")]
+    Why(WhyArgs),
+
     /// Say what changed between two files, in a patch or a log, or by a pass
     #[command(
         after_help = "Examples:\n  cfgscope compare before.ll after.ll --behaviour\n  cfgscope compare fix.patch\n  \
@@ -195,6 +199,16 @@ pub(super) struct TypesArgs {
     /// The rules to infer by
     #[arg(long, default_value = "dxil", value_parser = one_of(pointers::Mode::ALL, pointers::Mode::name))]
     pub(super) mode: pointers::Mode,
+}
+
+#[derive(Args)]
+#[command(mut_arg("function", |function| function.hide(true)))]
+pub(super) struct WhyArgs {
+    #[command(flatten)]
+    pub(super) input: InputArgs,
+
+    /// A function or a variable, by its raw or demangled name
+    pub(super) symbol: String,
 }
 
 #[derive(Args)]

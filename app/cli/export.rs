@@ -10,7 +10,7 @@ use super::args::{InputArgs, PassArgs};
 use super::look::LookArgs;
 use super::session::Session;
 use super::{Failure, Report, Status, tell};
-use crate::document::Document;
+use crate::document::{Document, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::file;
@@ -139,9 +139,13 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
 
 fn from_ir(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
     args.pass.chosen()?;
-    let session = Session::open_pair(&args.input, args.subject.compare.as_deref())?;
+    let mut session = Session::open_pair(&args.input, args.subject.compare.as_deref())?;
     let request = session.request(&args.pass)?;
     let mode = args.subject.mode().unwrap_or_else(|| Mode::Trace(request.clone()));
+    if mode == Mode::Trace(Request::Input) && session.function.is_none() {
+        session.function =
+            args.look.activity().and_then(|activity| session.document.most_active(activity));
+    }
     let (function, status) = match mode {
         Mode::Symbols { .. } | Mode::Captures => (session.function, session.show_module_problems()),
         _ => session.read_one_function(&request).map(|(id, status)| (Some(id), status))?,

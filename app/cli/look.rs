@@ -1,7 +1,7 @@
 //! The flags that say how an export is drawn.
 
-use cfgscope_ir::{BlockId, Function};
-use cfgscope_passes::{Overlay, Step, Subject};
+use cfgscope_ir::{BlockId, Function, Global, Module};
+use cfgscope_passes::{Overlay, Step, Subject, captures, pointers};
 use cfgscope_scene::{CURVED_LIMIT, Style, Theme};
 use clap::Args;
 
@@ -46,6 +46,17 @@ pub(super) struct LookArgs {
 }
 
 impl LookArgs {
+    /// How to tell in which function the overlays have most to show, if that is not simply the busiest.
+    pub(super) fn activity(&self) -> Option<fn(&Module, &Global) -> usize> {
+        self.overlay.iter().find_map(|overlay| match overlay {
+            Overlay::Captures => Some(captures::activity as fn(&Module, &Global) -> usize),
+            Overlay::Pointers | Overlay::PointerFlow | Overlay::PointerDifferences => {
+                Some(pointers::activity)
+            }
+            _ => None,
+        })
+    }
+
     /// Adds these flags to the view's own look, and gives the selection.
     pub(super) fn apply(&self, view: &mut View, stage: &Stage) -> Result<Option<Subject>, String> {
         let look = &mut view.look;

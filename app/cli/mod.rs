@@ -12,6 +12,7 @@ mod run;
 mod session;
 mod trace;
 mod types;
+mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -87,6 +88,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
         Command::Types(args) => types::types(&args, format),
+        Command::Why(args) => why::why(&args, format),
         Command::Compare(args) => compare::compare(&args, format),
         Command::Export(args) => export::export(&args),
         Command::Completions { shell } => {

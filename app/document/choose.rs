@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cfgscope_ir::{Name, demangle_short};
+use cfgscope_ir::{Global, Module, Name, demangle_short};
 use cfgscope_passes::{Options, Pass, Progress, pointers};
 
 use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
@@ -57,10 +57,7 @@ impl Document {
             return format!("`{query}` has no body in {}", self.name);
         }
         let mut nearest: Vec<&FunctionInfo> = self.functions.iter().collect();
-        nearest.sort_by_cached_key(|function| {
-            let short = demangle_short(function.name.as_str()).unwrap_or_default();
-            Reverse(likeness(query, &function.name.raw()).max(likeness(query, &short)))
-        });
+        nearest.sort_by_cached_key(|function| Reverse(likeness(query, &function.name)));
         let heading = match nearest.len() {
             0 => "",
             1..=SUGGESTIONS => ". It has:",
@@ -92,14 +89,7 @@ impl Document {
     /// Ranks the functions by their outlines, and then tries the pass on as many of the best as is quick.
     fn busiest_in(&self, pass: Pass, options: &Options) -> Option<FunctionId> {
         if pass == Pass::Pointers {
-            let module = &self.source().module;
-            let activity =
-                |name| module.global(name).map(|global| pointers::activity(module, global));
-            return self
-                .functions
-                .iter()
-                .min_by_key(|function| Reverse(activity(&function.name)))
-                .map(|it| it.id);
+            return self.most_active(pointers::activity);
         }
         let mut ranked: Vec<&FunctionInfo> = self.functions.iter().collect();
         let funclets = |function: &FunctionInfo| {
@@ -126,6 +116,17 @@ impl Document {
             .zip(scores)
             .min_by_key(|(_, score)| Reverse(*score))
             .map(|(function, _)| function.id)
+    }
+
+    /// The function that scores highest on a quick measure, such as [`pointers::activity`].
+    pub(crate) fn most_active(
+        &self,
+        activity: fn(&Module, &Global) -> usize,
+    ) -> Option<FunctionId> {
+        let module = &self.source().module;
+        first_best(&self.functions, |function| {
+            module.global(&function.name).map(|global| activity(module, global))
+        })
     }
 
     fn most_changed(&self) -> Option<FunctionId> {
@@ -173,8 +174,14 @@ fn has_part(demangled: &str, part: &str) -> bool {
         })
 }
 
+/// How much a query is like a symbol's raw or demangled name. More is nearer.
+pub(crate) fn likeness(query: &str, name: &Name) -> usize {
+    overlap(query, &name.raw())
+        .max(overlap(query, &demangle_short(name.as_str()).unwrap_or_default()))
+}
+
 /// The share, in thousandths, of the pairs of adjacent letters that two names have in common.
-fn likeness(query: &str, name: &str) -> usize {
+fn overlap(query: &str, name: &str) -> usize {
     let (query, name) = (query.to_lowercase(), name.to_lowercase());
     let shared = query
         .as_bytes()

@@ -17,8 +17,10 @@ use std::sync::{Arc, OnceLock};
 use cfgscope_extract::{Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
 use cfgscope_passes::compare::Strictness;
+use cfgscope_passes::symbols::SymbolGraph;
 
 pub(crate) use changes::{Compared, Versions};
+pub(crate) use choose::likeness;
 pub(crate) use findings::Symptom;
 pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;
@@ -34,6 +36,7 @@ pub(crate) struct Document {
     notes: Vec<String>,
     content: Content,
     functions: Vec<FunctionInfo>,
+    symbols: OnceLock<Arc<SymbolGraph>>,
 }
 
 enum Content {
@@ -107,7 +110,14 @@ impl Document {
                 name,
                 outline,
             });
-        Self { functions: functions.collect(), name, path: None, notes, content }
+        Self {
+            functions: functions.collect(),
+            name,
+            path: None,
+            notes,
+            content,
+            symbols: OnceLock::new(),
+        }
     }
 
     /// The last state of one document beside the last state of another.
@@ -181,6 +191,16 @@ impl Document {
 
     pub(crate) fn log(&self) -> Option<&Log> {
         if let Content::Log { log, .. } = &self.content { Some(log) } else { None }
+    }
+
+    /// The references between symbols: in both modules, if one is a host's and one a device's. The first call is slow.
+    pub(crate) fn symbols(&self) -> &Arc<SymbolGraph> {
+        self.symbols.get_or_init(|| {
+            let module = &self.source().module;
+            let paired =
+                self.before().and_then(|before| SymbolGraph::paired(&before.module, module));
+            Arc::new(paired.unwrap_or_else(|| SymbolGraph::of(module)))
+        })
     }
 
     pub(crate) fn functions(&self) -> &[FunctionInfo] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_extract::{Excerpt, Placement};
-use cfgscope_ir::{Function, GlobalId, Location, Module, Name, Problem, ProblemKind, Span};
+use cfgscope_ir::{Function, Global, GlobalId, Location, Module, Name, Problem, ProblemKind, Span};
 
 pub(crate) struct Source {
     /// The name of the file.
@@ -24,7 +24,17 @@ pub(crate) struct Body {
 impl Source {
     pub(super) fn new(name: &str, excerpt: Excerpt) -> Arc<Self> {
         let Excerpt { text, placement, is_partial } = excerpt;
-        Arc::new(Self { name: name.into(), module: Module::parse(&text), is_partial, placement })
+        let module = Module::parse(&text);
+        let is_loose =
+            |function: &Global| !module.source()[function.span.range()].starts_with("define");
+        let only_blocks =
+            module.definitions().next().is_some() && module.definitions().all(is_loose);
+        Arc::new(Self {
+            name: name.into(),
+            is_partial: is_partial || only_blocks,
+            module,
+            placement,
+        })
     }
 
     pub(crate) fn body(self: &Arc<Self>, name: &Name) -> Option<Body> {

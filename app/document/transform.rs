@@ -10,7 +10,14 @@ use cfgscope_passes::{Options, Outcome, Pass, Progress};
 use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
 use crate::host::Tools;
 
-const PREPARATION: &str = "lower-switch,mergereturn,fix-irreducible,unify-loop-exits";
+/// LLVM's passes for structurization, each with the phase of ours that it ends.
+const STRUCTURIZE: [(&str, &str); 5] = [
+    ("switches", "lower-switch"),
+    ("exits", "mergereturn"),
+    ("cycles", "fix-irreducible"),
+    ("prepare", "unify-loop-exits"),
+    ("structurize", "structurizecfg"),
+];
 
 /// A module after a pass.
 pub(crate) struct Transformed {
@@ -106,15 +113,19 @@ fn counterpart_in_llvm(
     pass: Pass,
     options: &Options,
 ) -> Result<(String, Vec<&'static str>), Error> {
-    let stop = options.stop_after.filter(|stop| pass.stops().last() != Some(stop));
-    let (pipeline, mut flags) = match (pass, stop) {
-        (Pass::Funclets, None) => ("win-eh-prepare".into(), vec![]),
+    let (pipeline, mut flags) = match (pass, options.stop_after) {
+        (Pass::Funclets, None | Some("cleanup")) => ("win-eh-prepare".into(), vec![]),
         (Pass::Funclets, Some("demote")) => ("win-eh-prepare".into(), vec!["-disable-cleanups"]),
         (Pass::Funclets, Some("clone")) => {
             ("win-eh-prepare".into(), vec!["-disable-demotion", "-disable-cleanups"])
         }
-        (Pass::Structurize, None) => (format!("{PREPARATION},structurizecfg"), vec![]),
-        (Pass::Structurize, Some("prepare")) => (PREPARATION.into(), vec![]),
+        (Pass::Structurize, stop) => {
+            let end = STRUCTURIZE
+                .iter()
+                .position(|(phase, _)| Some(*phase) == stop)
+                .unwrap_or(STRUCTURIZE.len() - 1);
+            (Vec::from_iter(STRUCTURIZE[..=end].iter().map(|(_, pass)| *pass)).join(","), vec![])
+        }
         (_, None) => {
             return Err(Error::Absent(format!(
                 "opt has no pass that prints what `{}` finds",

@@ -161,3 +161,24 @@ fn with_behaviour_only_a_run_that_differs_counts() {
         .prints("n=10")
         .prints("entry → clamp → done");
 }
+
+#[test]
+fn why_prints_the_chain_root_first() {
+    let module = "@table = internal constant ptr @_Z4leafv\n\
+        define internal void @_Z4leafv() {\n  ret void\n}\ndefine ptr @root() {\n  ret ptr @table\n}\n";
+    let chain = piped(&["why", "-", "leaf"], module).exits(0).stdout;
+    assert!(
+        chain
+            .lines()
+            .zip(["root", "table", "leaf()"])
+            .filter(|(line, name)| line.contains(name))
+            .count()
+            == 3,
+        "{chain}"
+    );
+    assert_eq!(
+        piped(&["why", "-", "leaf", "--json"], module).json()[0]["chain"][1]["via"],
+        "address"
+    );
+    piped(&["why", "-", "leef"], module).exits(2).says("_Z4leafv  leaf()");
+}

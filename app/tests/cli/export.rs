@@ -79,3 +79,17 @@ fn a_comparison_and_a_log_export_like_a_pass() {
     assert!(names(&svg, "block").len() == 6 && svg.contains("sgt") && svg.contains("ugt"));
     assert!(export(&inputs::log(), &["--step", "1"]).contains("After Culprit"));
 }
+
+#[test]
+fn a_saved_view_and_a_lesson_export() {
+    let stored = |path, flags: &[&str]| cfgscope(&[&["export", path, "-o", "-"], flags].concat());
+    assert!(
+        !names(&stored("app/formats/fixtures/view-1.ron", &[]).exits(0).stdout, "block").is_empty()
+    );
+    let lesson = "assets/lessons/02-cloning.ron";
+    assert_ne!(
+        stored(lesson, &[]).exits(0).stdout,
+        stored(lesson, &["--page", "4"]).exits(0).stdout
+    );
+    stored(lesson, &["--page", "99"]).exits(2).says("pages are 1 to");
+}

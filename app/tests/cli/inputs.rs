@@ -47,6 +47,14 @@ fn a_problem_points_into_the_user_s_own_text() {
 }
 
 #[test]
+fn pasted_blocks_may_name_what_they_do_not_show() {
+    let blocks = "Look:\nloop:\n  %i = phi i32 [ 0, %entry ], [ %j, %loop ]\n  br i1 %c, label %loop, label %out\n";
+    piped(&["check", "-"], blocks).exits(0);
+    piped(&["export", "-", "-o", "-"], blocks).exits(0).prints(r#"data-name="loop""#);
+    piped(&["check", "-"], blocks.replace("label %out", "label")).exits(1);
+}
+
+#[test]
 fn stray_words_in_a_module_are_an_error() {
     let scratch = Scratch::new();
     cfgscope(&["run", &scratch.file("a.LL", format!("{MODULE}Stray words\n"))])
