@@ -29,7 +29,7 @@ pub use name::Name;
 pub use opcode::Opcode;
 pub use print::print_module;
 pub use problem::{Location, Problem, ProblemKind, Span};
-pub use references::{Reference, ReferenceKind};
+
 pub use types::{FloatType, Signature, Type};
 pub use value::{Constant, ConstantKind, Operand, Value};
 

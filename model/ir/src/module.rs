@@ -23,7 +23,7 @@ pub struct Module {
     pub(crate) globals: Vec<Global>,
     pub(crate) global_ids: FxHashMap<Name, GlobalId>,
     pub(crate) types: FxHashMap<Name, Type>,
-    /// Each group's keyword attributes, by its spelling, such as `#0`.
+    /// Each group's keyword attributes with their arguments, by its spelling, such as `#0`.
     pub(crate) attribute_groups: FxHashMap<Text, Vec<Text>>,
     /// The numbers of the metadata nodes that are defined.
     pub(crate) metadata: FxHashSet<u32>,
@@ -32,6 +32,10 @@ pub struct Module {
     pub(crate) use_list_orders: Vec<Span>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) has_typed_pointers: bool,
+    /// The address spaces that the data layout calls "A", "G" and "P".
+    pub(crate) named_spaces: [u32; 3],
+    pub(crate) block_addresses: OnceLock<FxHashSet<(Name, Name)>>,
+    pub(crate) flags: OnceLock<Vec<Text>>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -217,20 +221,41 @@ impl Module {
 
     /// Whether a list of attributes has a keyword such as `nounwind`, directly or through a group.
     pub fn has_attribute(&self, attributes: &str, keyword: &str) -> bool {
-        tokens(attributes).any(|token| match (token.kind, &attributes[token.range()]) {
-            (TokenKind::AttributeGroup, group) => self
-                .attribute_groups
-                .get(group)
-                .is_some_and(|all| all.iter().any(|it| it == keyword)),
-            (_, word) => word == keyword,
-        })
+        self.attribute(attributes, keyword).is_some()
     }
 
     /// Whether a call, or the function that it names, states a keyword attribute.
     pub fn call_has_attribute(&self, inst: &Inst, keyword: &str) -> bool {
-        let callee = || self.global(inst.callee_name()?)?.header();
-        inst.call().is_some_and(|call| self.has_attribute(&call.attributes, keyword))
-            || callee().is_some_and(|header| self.has_attribute(&header.attributes, keyword))
+        self.call_attribute(inst, keyword).is_some()
+    }
+
+    /// What a call, or else the function that it names, has in parentheses after a keyword
+    /// attribute, such as `argmem: read` for `memory`. Empty if the keyword stands alone.
+    pub fn call_attribute<'a>(&'a self, inst: &'a Inst, keyword: &str) -> Option<&'a str> {
+        self.attribute(&inst.call()?.attributes, keyword).or_else(|| {
+            self.attribute(&self.global(inst.callee_name()?)?.header()?.attributes, keyword)
+        })
+    }
+
+    fn attribute<'a>(&'a self, attributes: &'a str, keyword: &str) -> Option<&'a str> {
+        let argument = |text: &'a str| {
+            let rest = text.strip_prefix(keyword)?;
+            match rest.strip_prefix('(') {
+                Some(rest) => rest.split(')').next(),
+                None => {
+                    (!rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')).then_some("")
+                }
+            }
+        };
+        tokens(attributes).find_map(|token| match token.kind {
+            TokenKind::AttributeGroup => self
+                .attribute_groups
+                .get(&attributes[token.range()])?
+                .iter()
+                .find_map(|it| argument(it)),
+            TokenKind::Word => argument(&attributes[token.start..]),
+            _ => None,
+        })
     }
 
     /// Where a span starts.

@@ -1,68 +1,85 @@
-//! Uses of things that the module does not declare, as in a pasted fragment.
+//! Questions about a module that only a search of its text can answer.
+
+use std::ops::Range;
+
+use memchr::memmem;
 
 use crate::{Module, Name, Span, Token, TokenKind, tokens};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
-    pub kind: ReferenceKind,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ReferenceKind {
-    Global,
-    Type,
-    AttributeGroup,
-    Metadata,
-}
-
 impl Module {
-    /// Every use within `span` of something undeclared. Intrinsics need no declaration.
-    pub fn undeclared(&self, span: Span) -> Vec<Reference> {
-        let text = self.source.get(span.range()).unwrap_or_default();
-        let offset = span.range().start;
-        let mut references = Vec::new();
-        let mut tokens = tokens(text).peekable();
-        let mut previous = Token { kind: TokenKind::End, start: 0, end: 0 };
-        while let Some(token) = tokens.next() {
-            let spelling = &text[token.range()];
-            let name = || Name::from_spelling(spelling[1..].into());
-            let kind = match token.kind {
-                TokenKind::Global if !spelling.starts_with("@llvm.") => {
-                    self.global(&name()).is_none().then_some(ReferenceKind::Global)
-                }
-                TokenKind::AttributeGroup if !self.has_attribute_group(spelling) => {
-                    Some(ReferenceKind::AttributeGroup)
-                }
-                TokenKind::Metadata => {
-                    let is_missing =
-                        spelling[1..].parse().is_ok_and(|it| !self.metadata.contains(&it));
-                    is_missing.then_some(ReferenceKind::Metadata)
-                }
-                TokenKind::Local if is_type(text, previous, token, tokens.peek()) => {
-                    (!self.types.contains_key(&name())).then_some(ReferenceKind::Type)
-                }
-                _ => None,
-            };
-            let span = Span::new(offset + token.start..offset + token.end);
-            references.extend(kind.map(|kind| Reference { kind, span }));
-            previous = token;
-        }
-        references
+    /// Every use within `span` of a global, an attribute group or a metadata node that the module
+    /// does not declare, as in a pasted fragment. Intrinsics need no declaration.
+    pub fn undeclared(&self, span: Span) -> Vec<Token> {
+        let undeclared = |range| self.tokens_in(range).filter(|token| self.is_undeclared(*token));
+        // Most text has none, and a look at each sigil is much quicker than reading it all.
+        let Range { start, end } = span.range();
+        let mut sigils =
+            memchr::memchr3_iter(b'@', b'#', b'!', &self.source.as_bytes()[start..end]);
+        let starts_one =
+            |at| self.tokens_in(start + at..end).next().is_some_and(|it| self.is_undeclared(it));
+        if sigils.any(starts_one) { undeclared(start..end).collect() } else { Vec::new() }
     }
-}
 
-/// Whether a `%name` stands where only a type can.
-fn is_type(text: &str, previous: Token, token: Token, next: Option<&Token>) -> bool {
-    let precedes_value = next.is_some_and(|next| {
-        matches!(next.kind, TokenKind::Star | TokenKind::Local | TokenKind::Global)
-            && !text[token.end..next.start].contains('\n')
-    });
-    let word = &text[previous.range()];
-    precedes_value && word != "label"
-        || matches!(
-            word,
-            "alloca" | "load" | "getelementptr" | "inbounds" | "x" | "global" | "constant"
-        )
+    fn is_undeclared(&self, token: Token) -> bool {
+        let spelling = &self.source[token.range()];
+        match token.kind {
+            TokenKind::Global => {
+                // An empty name defines the next numbered global.
+                let is_exempt = spelling.starts_with("@llvm.") || spelling == "@\"\"";
+                !is_exempt && self.global(&self.name(token)).is_none()
+            }
+            TokenKind::AttributeGroup => !self.has_attribute_group(spelling),
+            TokenKind::Metadata => {
+                spelling[1..].parse().is_ok_and(|it| !self.metadata.contains(&it))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a `blockaddress` anywhere in the source names this block.
+    pub fn is_address_taken(&self, function: &Name, block: &Name) -> bool {
+        let taken = self.block_addresses.get_or_init(|| {
+            let address = |tokens: [Token; 5]| {
+                let [_, _, function, _, block] = tokens;
+                ((function.kind, block.kind) == (TokenKind::Global, TokenKind::Local))
+                    .then(|| (self.name(function), self.name(block)))
+            };
+            self.tokens_from_each("blockaddress").filter_map(address).collect()
+        });
+        taken.contains(&(function.clone(), block.clone()))
+    }
+
+    /// Whether a numeric module flag, such as `eh-asynch`, is there and is not zero.
+    pub fn has_flag(&self, flag: &str) -> bool {
+        let flags = self.flags.get_or_init(|| {
+            let flag = |[.., name, _, _, value]: [Token; 10]| {
+                let is_set = value.kind == TokenKind::Integer && &self.source[value.range()] != "0";
+                (name.kind == TokenKind::String && is_set).then(|| self.source.substr(name.range()))
+            };
+            self.tokens_from_each("!{i32 ").filter_map(flag).collect()
+        });
+        flags.iter().any(|name| name.trim_matches('"') == flag)
+    }
+
+    /// The first `N` tokens from each place where `start` occurs.
+    fn tokens_from_each<const N: usize>(&self, start: &str) -> impl Iterator<Item = [Token; N]> {
+        let mut places = memmem::find_iter(self.source.as_bytes(), start).peekable();
+        let ranges = std::iter::from_fn(move || {
+            Some(places.next()?..*places.peek().unwrap_or(&self.source.len()))
+        });
+        ranges.filter_map(|range| self.tokens_in(range).take(N).collect::<Vec<_>>().try_into().ok())
+    }
+
+    fn tokens_in(&self, range: Range<usize>) -> impl Iterator<Item = Token> {
+        let base = range.start;
+        tokens(&self.source[range]).map(move |it| Token {
+            start: base + it.start,
+            end: base + it.end,
+            ..it
+        })
+    }
+
+    fn name(&self, token: Token) -> Name {
+        Name::from_spelling(self.source.substr(token.start + 1..token.end))
+    }
 }

@@ -36,7 +36,10 @@ pub(crate) fn body(
     // A copy, so that threads parsing other bodies do not contend for one reference count.
     let text = Text::from(&module.source[span.range()]);
     let mut parser = BodyParser {
-        cursor: Cursor::new(&text, span.range().start),
+        cursor: Cursor {
+            named_spaces: module.named_spaces,
+            ..Cursor::new(&text, span.range().start)
+        },
         module,
         scope: Scope::default(),
         inst: Inst::blank(Opcode::Unknown, Type::Void),

@@ -23,7 +23,7 @@ impl Cursor<'_> {
 
     pub(super) fn constant(&mut self, ty: &Type) -> Parsed<Value> {
         let simple = match self.token.kind {
-            Global if self.peek() != Equals => Some(Value::Global(self.name(self.token))),
+            Global if !self.precedes_equals() => Some(Value::Global(self.name(self.token))),
             Integer => self.spelling().parse().ok().map(|number| Value::int(ty, number)),
             _ => keyword_constant(self.word()),
         };

@@ -12,7 +12,7 @@ impl BodyParser<'_> {
         if has_name && first.starts_line() {
             return Err(first.expected("an instruction"));
         }
-        if !first.at(Word) || first.at_type() {
+        if !first.at(Word) || first.at_type() || first.at_continuation() {
             return Err(first.unexpected("an instruction"));
         }
         self.loose_instruction(has_name, false);
@@ -72,15 +72,13 @@ impl BodyParser<'_> {
 }
 
 impl Cursor<'_> {
+    /// At something that can only carry on an instruction from the line before.
+    fn at_continuation(&self) -> bool {
+        matches!(self.spelling(), "," | "[" | "to" | "unwind" | "cleanup" | "catch" | "filter")
+    }
+
     fn at_loose_end(&self, depth: usize) -> bool {
-        let continues = || {
-            depth > 0
-                || self.previous.kind == Comma
-                || matches!(
-                    self.spelling(),
-                    "," | "[" | "to" | "unwind" | "cleanup" | "catch" | "filter"
-                )
-        };
+        let continues = || depth > 0 || self.previous.kind == Comma || self.at_continuation();
         self.at(End) || (self.starts_line() && (self.at_statement() || !continues()))
     }
 }

@@ -31,14 +31,24 @@ struct Cursor<'a> {
     previous: Token,
     depth: usize,
     saw_typed_pointer: bool,
+    /// As in [`Module`](crate::Module).
+    named_spaces: [u32; 3],
 }
 
 impl<'a> Cursor<'a> {
     fn new(text: &'a Text, base: usize) -> Self {
         let (lexer, token) =
             (TokenKind::lexer(text), Token { kind: TokenKind::End, start: 0, end: 0 });
-        let mut cursor =
-            Self { text, base, lexer, token, previous: token, depth: 0, saw_typed_pointer: false };
+        let mut cursor = Self {
+            text,
+            base,
+            lexer,
+            token,
+            previous: token,
+            depth: 0,
+            saw_typed_pointer: false,
+            named_spaces: [0; 3],
+        };
         cursor.bump();
         cursor
     }
@@ -53,6 +63,34 @@ impl<'a> Cursor<'a> {
                 return self.previous;
             }
         }
+    }
+
+    /// If the current token is the first thing on its line, steps over whole lines for as long as
+    /// `takes` accepts them, without lexing them. Tells whether it moved.
+    fn skip_lines(&mut self, mut takes: impl FnMut(&str) -> bool) -> bool {
+        let text: &'a str = self.text;
+        let before = text[..self.token.start].trim_end_matches([' ', '\t']);
+        if !before.ends_with('\n') {
+            return false;
+        }
+        let (mut start, mut last) = (before.len(), self.token);
+        for end in memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|at| before.len() + at)
+        {
+            if !takes(&text[start..end]) {
+                break;
+            }
+            if start < end {
+                last = Token { kind: TokenKind::Comment, start, end };
+            }
+            start = end + 1;
+        }
+        let has_moved = start > before.len();
+        if has_moved {
+            (self.lexer, self.token) = (TokenKind::lexer(text), last);
+            self.lexer.bump(start);
+            self.bump();
+        }
+        has_moved
     }
 
     fn peek(&self) -> TokenKind {
@@ -146,7 +184,11 @@ impl<'a> Cursor<'a> {
             let is_cut_off =
                 depth > 0 && self.starts_line() && (self.at_definition() || self.at_item());
             if is_cut_off || self.at(TokenKind::End) || self.at(TokenKind::Invalid) {
-                return Err(self.expected(if depth > 0 { "a closing bracket" } else { "more" }));
+                return Err(self.expected(if depth > 0 {
+                    "a closing bracket"
+                } else {
+                    "a keyword, a name or a value"
+                }));
             }
             let kind = self.bump().kind;
             depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
@@ -175,7 +217,15 @@ impl<'a> Cursor<'a> {
 
     /// At `%name =`.
     fn at_definition(&self) -> bool {
-        self.at(TokenKind::Local) && self.peek() == TokenKind::Equals
+        self.at(TokenKind::Local) && self.precedes_equals()
+    }
+
+    fn precedes_equals(&self) -> bool {
+        match self.text.as_bytes()[self.token.end..] {
+            [b' ', b'=', ..] => true,
+            [b',' | b')', ..] => false,
+            _ => self.peek() == TokenKind::Equals,
+        }
     }
 
     /// At something that can only start a statement of a function body, or at the end.
@@ -195,7 +245,7 @@ impl<'a> Cursor<'a> {
         match self.token.kind {
             TokenKind::End => true,
             TokenKind::Global | TokenKind::Comdat | TokenKind::Metadata | TokenKind::Summary => {
-                self.peek() == TokenKind::Equals
+                self.precedes_equals()
             }
             TokenKind::Local => {
                 let mut ahead = self.clone();

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Cursor, Parsed};
 use crate::TokenKind::*;
 use crate::{
@@ -11,7 +13,8 @@ use crate::{Operand, Problem, ProblemKind, Signature, Text, Type};
 
 pub(crate) fn top_level(module: &mut Module) {
     let source = Text::full(module.source.clone());
-    let mut parser = ItemParser { cursor: Cursor::new(&source, 0), module, fragments: 0 };
+    let mut parser =
+        ItemParser { cursor: Cursor::new(&source, 0), module, fragments: 0, next_number: 0 };
     while !parser.cursor.at(End) {
         let first = parser.cursor.token;
         if let Err(problem) = parser.item() {
@@ -31,6 +34,8 @@ struct ItemParser<'a> {
     cursor: Cursor<'a>,
     module: &'a mut Module,
     fragments: usize,
+    /// The number that the next unnamed global takes.
+    next_number: u32,
 }
 
 impl Cursor<'_> {
@@ -47,6 +52,27 @@ impl Cursor<'_> {
             self.skip_tree()?;
         }
         Ok(())
+    }
+
+    /// Steps over lines like `!0 = !{…}`, which are most of a module with debug information, and
+    /// notes their numbers. Tells whether there were any.
+    fn skip_plain_metadata(&mut self, numbers: &mut FxHashSet<u32>) -> bool {
+        self.skip_lines(|line| {
+            let Some((number, node)) = line.strip_prefix('!').and_then(|it| it.split_once(' '))
+            else {
+                return false;
+            };
+            let count = |open: u8, close: u8| {
+                node.bytes().fold(0_u8, |depth, byte| {
+                    depth.wrapping_add(u8::from(byte == open)).wrapping_sub(u8::from(byte == close))
+                })
+            };
+            let is_whole = node.starts_with('=')
+                && node.ends_with([')', '}'])
+                && count(b'(', b')') == 0
+                && count(b'{', b'}') == 0;
+            is_whole && number.parse().map(|number| numbers.insert(number)).is_ok()
+        })
     }
 
     /// Reads the words before a global's or a function's type, and gives the linkage among them.
@@ -69,6 +95,9 @@ impl Cursor<'_> {
 impl ItemParser<'_> {
     fn item(&mut self) -> Parsed<()> {
         let cursor = &mut self.cursor;
+        if cursor.at(Metadata) && cursor.skip_plain_metadata(&mut self.module.metadata) {
+            return Ok(());
+        }
         let first = cursor.token;
         if cursor.word().starts_with("uselistorder") {
             cursor.bump();
@@ -88,7 +117,11 @@ impl ItemParser<'_> {
                 cursor.bump();
                 cursor.bump();
                 let ty = cursor.ty()?;
-                self.module.types.insert(cursor.name(first), ty);
+                if self.module.types.insert(cursor.name(first), ty).is_some() {
+                    let message = format!("the type %{} is defined twice", cursor.name(first));
+                    let (kind, span) = (ProblemKind::DuplicateName, cursor.span_of(first));
+                    self.module.problems.push(Problem { kind, span, message });
+                }
             }
             (_, "target") => {
                 let is_triple = cursor.word() == "triple";
@@ -98,6 +131,11 @@ impl ItemParser<'_> {
                 let field =
                     if is_triple { &mut self.module.triple } else { &mut self.module.data_layout };
                 *field = cursor.text.substr(value.start + 1..value.end - 1);
+                cursor.named_spaces = ["A", "G", "P"].map(|letter| {
+                    let mut parts = self.module.data_layout.split('-');
+                    parts.find_map(|part| part.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
+                });
+                self.module.named_spaces = cursor.named_spaces;
             }
             (Metadata, _) => {
                 let number = cursor.text[first.start + 1..first.end].parse::<u32>();
@@ -120,10 +158,11 @@ impl ItemParser<'_> {
             if cursor.at_next_item() {
                 return Err(cursor.expected("`}`"));
             }
-            if cursor.at(Word) {
-                keywords.push(cursor.text.substr(cursor.token.range()));
-            }
+            let first = cursor.token;
             cursor.skip_attribute()?;
+            if first.kind == Word {
+                keywords.push(cursor.text_since(first.start));
+            }
         }
         Ok(())
     }
@@ -237,9 +276,15 @@ impl ItemParser<'_> {
         GlobalId(self.module.globals.len() as u32)
     }
 
-    fn add(&mut self, global: GlobalItem) {
+    fn add(&mut self, mut global: GlobalItem) {
+        if global.name == Name::named("") {
+            global.name = Name::Numbered(self.next_number);
+        }
+        if let Name::Numbered(number) = global.name {
+            self.next_number = number.saturating_add(1);
+        }
         let first = *self.module.global_ids.entry(global.name.clone()).or_insert(global.id);
-        if first != global.id && global.name != Name::named("") {
+        if first != global.id {
             let message = format!("@{} is defined twice", global.name);
             let start = global.span.range().start;
             let line = self.module.source[global.span.range()].lines().next().unwrap_or_default();

@@ -42,13 +42,19 @@ impl Cursor<'_> {
         Some(space)
     }
 
-    /// Reads `addrspace(N)` if it is there. A symbolic space, such as `"A"`, counts as 0.
+    /// Reads `addrspace(N)` if it is there.
     pub(super) fn address_space(&mut self) -> Parsed<u32> {
         if !self.eat_word("addrspace") {
             return Ok(0);
         }
         self.expect(OpenParen, "`(`")?;
-        let space = if self.eat(String) { 0 } else { self.integer()? };
+        let space = match ["\"A\"", "\"G\"", "\"P\""].iter().position(|it| *it == self.spelling()) {
+            Some(index) => {
+                self.bump();
+                self.named_spaces[index]
+            }
+            None => self.integer()?,
+        };
         self.expect(CloseParen, "`)`")?;
         Ok(space)
     }

@@ -11,6 +11,7 @@ const THROWING: &[&str] = &[
     "experimental.gc.statepoint",
     "experimental.guard",
     "experimental.patchpoint",
+    "experimental.stackmap",
     "wasm.rethrow",
     "wasm.throw",
 ];

@@ -115,7 +115,10 @@ pub(crate) fn stays_invoke(function: &Function, invoke: &Inst, pad: Option<&Inst
         Some(Personality::MsvcCxx) if pad.is_some_and(|it| it.opcode == Opcode::CleanupPad) => {
             false
         }
-        _ => !function.module().call_has_attribute(invoke, "nounwind"),
+        _ => {
+            !function.module().call_has_attribute(invoke, "nounwind")
+                || function.module().has_flag("eh-asynch")
+        }
     }
 }
 

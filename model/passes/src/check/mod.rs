@@ -4,7 +4,7 @@
 //! on. That keeps one mistake from causing a string of findings.
 //!
 //! Checked: names, terminators, PHIs, dominance, operand types, and all of the verifier's rules for
-//! exception handling. Not checked: attributes, metadata, intrinsics' signatures, alignments,
+//! exception handling. Not checked: attributes, metadata, intrinsics' own rules, alignments,
 //! atomic orderings, `musttail`, and the insides of constants.
 
 mod checker;

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use cfgscope_ir::{Detail, FloatType, Function, Inst, Opcode, Operand, Type, Value};
 
 use super::types::{agree, lanes};
+use crate::analysis::intrinsics;
 
 /// A set of types. Each also has the vectors of its types, and any type that is not understood.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,11 +75,64 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
             (!is_predicate(inst.opcode, predicate))
                 .then(|| format!("`{predicate}` is not a predicate of {word}."))
         }
+        (Opcode::GetElementPtr, [_, _, indices @ ..], Detail::Element(ty)) => {
+            index_fault(function, ty, indices)
+        }
+        (Opcode::Call | Opcode::Invoke, ..) => intrinsic_fault(function, inst),
         (opcode, [from], _) if opcode.is_cast() && !can_cast(opcode, &from.ty, &inst.ty) => {
             Some(format!("`{word}` cannot turn {} into {}.", from.ty, inst.ty))
         }
         _ => None,
     }
+}
+
+fn index_fault<'a>(
+    function: &'a Function,
+    mut ty: &'a Type,
+    indices: &[Operand],
+) -> Option<String> {
+    for index in indices {
+        let inner = match (function.module().resolve(ty), index) {
+            (Type::Array(_, element) | Type::Vector { element, .. }, _) => Some(&**element),
+            (
+                Type::Struct { fields, .. },
+                Operand { ty: Type::Int(32), value: Value::Int(field) },
+            ) => usize::try_from(*field).ok().and_then(|field| fields.get(field)),
+            (
+                Type::Struct { .. },
+                Operand { ty: Type::Vector { .. }, .. }
+                | Operand { value: Value::Zero | Value::Constant(_), .. },
+            )
+            | (Type::Named(_) | Type::Other(_), _) => return None,
+            _ => None,
+        };
+        let Some(inner) = inner else {
+            let shown = function.show_value(&index.value, &index.ty);
+            return Some(format!(
+                "The index `{} {shown}` selects nothing in {ty}. A struct's index is a constant i32, counted from 0.",
+                index.ty
+            ));
+        };
+        ty = inner;
+    }
+    None
+}
+
+/// An ordinary function may be called with any types, but an intrinsic may not.
+fn intrinsic_fault(function: &Function, call: &Inst) -> Option<String> {
+    let (module, name) = (function.module(), intrinsics::name(call)?);
+    let Value::Global(callee) = call.callee()? else { return None };
+    let signature = &module.global(callee)?.header()?.signature;
+    let (arguments, params) = (call.arguments(), &signature.params);
+    let fits = (arguments.len() == params.len()
+        || (signature.variadic && arguments.len() > params.len()))
+        && std::iter::zip(arguments, params)
+            .all(|(given, wanted)| agree(module, &given.ty, wanted))
+        && agree(module, &call.ty, &signature.result);
+    let declared = Type::Function(signature.clone());
+    (!fits).then(|| {
+        format!("This call does not match the declaration of @llvm.{name}, which is `{declared}`.")
+    })
 }
 
 fn constant_fits(Operand { ty, value }: &Operand) -> bool {

@@ -1,50 +1,86 @@
 //! What a pasted fragment uses without declaring. LLVM needs these, but cfgscope does not.
 
-use cfgscope_ir::{GlobalKind, Module, Reference, ReferenceKind};
+use cfgscope_ir::{Detail, Global, Module, Span, TokenKind, Type};
 use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
 use super::{Code, Finding};
 use crate::prose;
 
+struct Use {
+    code: Code,
+    name: String,
+    span: Span,
+}
+
 pub(super) fn check(checker: &mut Checker<'_>) {
     let function = checker.function;
     let module = function.module();
-    checker.findings.extend(notes(module, &module.undeclared(function.global().span)));
+    let mut uses = uses_in(module, function.global());
+    for inst in checker.sites().map(|site| site.inst) {
+        let element = if let Detail::Element(ty) = &inst.detail { ty } else { &inst.ty };
+        let types = inst.operands.iter().map(|operand| &operand.ty).chain([element]);
+        let span = || function.value_span(inst.id).unwrap_or_default();
+        types.for_each(|ty| add_types(module, ty, &span, &mut uses));
+    }
+    checker.findings.extend(notes(&uses));
 }
 
 pub(super) fn in_variables(module: &Module) -> Vec<Finding> {
-    let variables =
-        module.globals().iter().filter(|it| !matches!(it.kind, GlobalKind::Function(_)));
-    notes(module, &variables.flat_map(|global| module.undeclared(global.span)).collect::<Vec<_>>())
+    let variables = module.globals().iter().filter(|global| global.header().is_none());
+    notes(&variables.flat_map(|global| uses_in(module, global)).collect::<Vec<_>>())
+}
+
+fn uses_in(module: &Module, global: &Global) -> Vec<Use> {
+    let mut uses = Vec::new();
+    add_types(module, &global.value_type, &|| global.span, &mut uses);
+    uses.extend(module.undeclared(global.span).into_iter().map(|token| Use {
+        code: match token.kind {
+            TokenKind::Global => Code::UndeclaredGlobal,
+            TokenKind::AttributeGroup => Code::UndeclaredAttributes,
+            _ => Code::UndeclaredMetadata,
+        },
+        name: module.source()[token.range()].to_owned(),
+        span: Span::new(token.range()),
+    }));
+    uses
+}
+
+fn add_types(module: &Module, ty: &Type, span: &dyn Fn() -> Span, uses: &mut Vec<Use>) {
+    let mut add = |inner| add_types(module, inner, span, uses);
+    match ty {
+        Type::TypedPtr(inner, _) | Type::Array(_, inner) => add(inner),
+        Type::Struct { fields, .. } => fields.iter().for_each(add),
+        Type::Function(signature) => {
+            signature.params.iter().chain([&signature.result]).for_each(add)
+        }
+        Type::Named(_) if std::ptr::eq(module.resolve(ty), ty) => {
+            uses.push(Use { code: Code::UndeclaredType, name: ty.to_string(), span: span() });
+        }
+        _ => {}
+    }
 }
 
 /// One note for each kind of thing, at its first use.
-fn notes(module: &Module, references: &[Reference]) -> Vec<Finding> {
+fn notes(uses: &[Use]) -> Vec<Finding> {
     let kinds = [
-        (ReferenceKind::Global, Code::UndeclaredGlobal, "global", "attributes and initial values"),
-        (ReferenceKind::Type, Code::UndeclaredType, "type", "fields"),
-        (
-            ReferenceKind::AttributeGroup,
-            Code::UndeclaredAttributes,
-            "attribute group",
-            "attributes",
-        ),
-        (ReferenceKind::Metadata, Code::UndeclaredMetadata, "metadata node", "contents"),
+        (Code::UndeclaredGlobal, "global", "attributes and initial values"),
+        (Code::UndeclaredType, "type", "fields"),
+        (Code::UndeclaredAttributes, "attribute group", "attributes"),
+        (Code::UndeclaredMetadata, "metadata node", "contents"),
     ];
-    let note = |(kind, code, noun, lost): (ReferenceKind, Code, &str, &str)| {
-        let mut spans = references.iter().filter(|it| it.kind == kind).map(|it| it.span).peekable();
-        let first = *spans.peek()?;
+    let note = |(code, noun, lost): (Code, &str, &str)| {
+        let mut uses = uses.iter().filter(|it| it.code == code).peekable();
+        let span = Some(uses.peek()?.span);
         let mut seen = FxHashSet::default();
-        let names = spans.map(|span| &module.source()[span.range()]).filter(|it| seen.insert(*it));
-        let names = prose::list(names.map(str::to_owned));
+        let names = prose::list(uses.filter(|it| seen.insert(&it.name)).map(|it| it.name.clone()));
         let message = match seen.len() {
             1 => format!("The {noun} {names} is used but not declared."),
             _ => format!("The {noun}s {names} are used but not declared."),
         };
         let hint =
             format!("That is usual in a fragment. Open the whole module if the {lost} matter.");
-        Some(Finding { span: Some(first), ..Finding::new(code, message, hint) })
+        Some(Finding { span, ..Finding::new(code, message, hint) })
     };
     kinds.into_iter().filter_map(note).collect()
 }

@@ -1,0 +1,39 @@
+//! The parser, the printer and the builders.
+
+mod building;
+#[path = "../../../passes/tests/support/llvm.rs"]
+mod llvm;
+mod model;
+mod recovery;
+mod robustness;
+mod round_trip;
+
+use std::path::{Path, PathBuf};
+
+use cfgscope_ir::{Function, Module, Problem, print_module};
+
+/// Valid modules, in the syntax of several LLVM versions.
+fn forms() -> Vec<PathBuf> {
+    llvm::ll_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir/forms"))
+}
+
+fn first_function(text: &str) -> Function {
+    Module::parse(text).bodies().next().expect("a function")
+}
+
+/// Each problem, as `line:column message`.
+fn problems(text: &str) -> Vec<String> {
+    let module = Module::parse(text);
+    let mut problems: Vec<Problem> = module.problems().to_vec();
+    module.bodies().for_each(|function| problems.extend_from_slice(function.problems()));
+    let describe = |problem: &Problem| {
+        let place = module.locate(problem.span);
+        format!("{}:{} {}", place.line, place.column, problem.message)
+    };
+    problems.iter().map(describe).collect()
+}
+
+fn reprint(text: &str) -> String {
+    let module = Module::parse(text);
+    print_module(&module, &module.bodies().collect::<Vec<_>>())
+}

@@ -1,0 +1,92 @@
+//! No text makes the parser or the printer panic, overflow the stack or take quadratic time.
+
+use cfgscope_ir::{Module, tokens};
+use fastrand::Rng;
+
+use crate::{first_function, forms, llvm, problems, reprint};
+
+#[test]
+fn deep_nesting_is_refused() {
+    const DEPTH: usize = 200_000;
+    let nest = |open: &str, close: &str| format!("{}i8{}", open.repeat(DEPTH), close.repeat(DEPTH));
+    let types = [nest("[1 x ", "]"), nest("{", "}"), nest("", "*"), nest("i8(", ")")];
+    let mut texts = types.map(|ty| format!("%t = type {ty}")).to_vec();
+    texts.push(format!("@g = global ptr {}", nest("bitcast (ptr ", " to ptr)")));
+    texts.push(format!("define void @f() {{\n  alloca {}\n  ret void\n}}", nest("{", "}")));
+    for text in texts {
+        let problems = problems(&text);
+        assert!(problems.len() == 1 && problems[0].contains("at most 128 levels"), "{problems:?}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_blocks_is_read_printed_and_dropped() {
+    const LENGTH: usize = 100_000;
+    let chain: String =
+        (1..LENGTH).map(|next| format!("  br label %{next}\n\n{next}:\n")).collect();
+    let text = format!("define void @f() {{\n{chain}  ret void\n}}\n");
+    assert_eq!(first_function(&text).block_count(), LENGTH);
+    assert!(reprint(&text) == text);
+}
+
+#[test]
+fn long_runs_of_one_thing_do_not_hang() {
+    for unit in [
+        "(",
+        "\"",
+        "a: ",
+        "%a = ",
+        "define ",
+        "@\"",
+        "/*",
+        "!0 = ",
+        "call ",
+        "blockaddress(",
+        "x [\n",
+        "!0\n",
+    ] {
+        let run = unit.repeat(30_000);
+        for text in [format!("define void @f() {{\n{run}\n}}"), run] {
+            exercise(&text);
+        }
+    }
+}
+
+fn exercise(text: &str) {
+    let module = Module::parse(text);
+    module.globals().iter().for_each(|global| _ = module.undeclared(global.span));
+    for function in module.bodies() {
+        for span in function.problems().iter().map(|problem| problem.span) {
+            assert!(module.source().get(span.range()).is_some(), "{span:?} in {text}");
+        }
+        function.insts().for_each(|(_, inst)| _ = function.show_inst(inst));
+    }
+    assert!(reprint(text).ends_with('\n'));
+}
+
+#[test]
+fn damaged_text_is_read_as_far_as_it_can_be() {
+    let originals: Vec<_> = forms().iter().map(|path| llvm::read(path)).collect();
+    let (count, mut noticed) = (llvm::case_count(1500), 0);
+    for seed in 0..count {
+        let mut rng = Rng::with_seed(seed);
+        let mut text = originals[rng.usize(..originals.len())].clone();
+        for _ in 0..rng.usize(1..8) {
+            let all: Vec<_> = tokens(&text).collect();
+            let [Some(target), Some(source)] = [rng.choice(&all), rng.choice(&all)] else { break };
+            let (range, new) = match rng.u8(..8) {
+                0 => (target.start..text.len(), ""),
+                1 | 2 => (target.range(), ""),
+                3 => (
+                    target.end..target.end,
+                    ["\n", "\"", "é", "\0", "{", "}", "=", ":"][rng.usize(..8)],
+                ),
+                _ => (target.range(), &text[source.range()]),
+            };
+            text = [&text[..range.start], new, &text[range.end..]].concat();
+        }
+        exercise(&text);
+        noticed += u64::from(!problems(&text).is_empty());
+    }
+    assert!(noticed > count / 2, "{noticed}");
+}
