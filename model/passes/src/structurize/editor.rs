@@ -6,7 +6,8 @@ use cfgscope_ir::{BlockId, Inst, Opcode, Operand, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::incoming::Incoming;
-use super::story::{Deed, Ledger, Moment};
+use super::story::{Deed, Ledger, Moment, Rewrite};
+use super::tokens::can_be_phi;
 use crate::trace::{Halt, Recorder};
 
 /// Each step keeps a copy of the blocks that it changes, so a block longer than this takes no
@@ -51,14 +52,6 @@ impl Test {
     }
 }
 
-/// LLVM forbids a PHI of a token, and of the DirectX resource handles that count as tokens.
-pub(super) fn can_be_phi(ty: &Type) -> bool {
-    match ty {
-        Type::Other(text) => !text.starts_with("target(\"dx."),
-        _ => *ty != Type::Token,
-    }
-}
-
 impl<'a, 'progress> Editor<'a, 'progress> {
     pub(super) fn new(recorder: &'a mut Recorder<'progress>, is_replay: bool) -> Self {
         let (incoming, ledger, final_ledger, inversions) = Default::default();
@@ -66,8 +59,8 @@ impl<'a, 'progress> Editor<'a, 'progress> {
     }
 
     pub(super) fn step(&mut self, deed: Deed) -> Result<(), Halt> {
-        let (ledger, flips) = (self.final_ledger.clone(), self.ledger.flipped.len());
-        self.recorder.step(Moment { deed, ledger, flips })
+        let (ledger, rewrites) = (self.final_ledger.clone(), self.ledger.rewrites.len());
+        self.recorder.step(Moment { deed, ledger, rewrites })
     }
 
     /// Records a step unless nothing has changed.
@@ -147,17 +140,18 @@ impl<'a, 'progress> Editor<'a, 'progress> {
         format!("{}{suffix}", name.map_or("", |name| name.as_str()))
     }
 
-    /// Replaces each PHI of a block that has one predecessor left by its only value.
+    /// Replaces each PHI of a block whose entries are all the same by that value.
     pub(super) fn fold_phis(&mut self, block: BlockId) -> Vec<ValueId> {
         let mut folded = Vec::new();
         for (phi, _) in self.phis(block) {
-            let is_stale = |user: &ValueId| self.incoming.is_stale(self.recorder, *user);
-            if let Some([only]) = self.recorder.inst(phi).map(|phi| &phi.operands[..])
-                && !is_stale(&phi)
-                && !self.recorder.users(phi).iter().any(is_stale)
+            if let Some([first, rest @ ..]) = self.recorder.inst(phi).map(|phi| &phi.operands[..])
+                && rest.iter().all(|other| other == first)
+                && self.incoming.is_settled(self.recorder, phi)
             {
-                self.recorder.replace_uses(phi, &only.value.clone());
+                let value = first.value.clone();
+                self.recorder.replace_uses(phi, &value);
                 self.recorder.remove(phi);
+                self.ledger.rewrites.push((phi, Rewrite::FoldedInto(value)));
                 folded.push(phi);
             }
         }

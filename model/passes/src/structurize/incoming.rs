@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Operand, Value, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::trace::Recorder;
 
@@ -18,6 +18,8 @@ const WIDE: usize = 64;
 pub(super) struct Incoming {
     tables: FxHashMap<ValueId, PhiTable>,
     stale: BTreeSet<BlockId>,
+    /// The locals that a table may hold, and whose uses there the recorder cannot see.
+    promised: FxHashSet<ValueId>,
 }
 
 #[derive(Clone)]
@@ -65,6 +67,9 @@ impl Incoming {
     }
 
     pub(super) fn set(&mut self, recorder: &Recorder<'_>, phi: ValueId, from: BlockId, to: Entry) {
+        if let Entry::New(Value::Local(value)) = to {
+            self.promised.insert(value);
+        }
         self.table(recorder, phi).changed.insert(from, to);
         self.stale.extend(recorder.block_of(phi));
     }
@@ -92,6 +97,12 @@ impl Incoming {
     pub(super) fn is_stale(&self, recorder: &Recorder<'_>, inst: ValueId) -> bool {
         recorder.inst(inst).is_some_and(|inst| inst.is_phi())
             && recorder.block_of(inst).is_some_and(|block| self.stale.contains(&block))
+    }
+
+    /// Whether a PHI has nothing to do with any that has yet to be written, and so may be replaced.
+    pub(super) fn is_settled(&self, recorder: &Recorder<'_>, phi: ValueId) -> bool {
+        let mut concerned = recorder.users(phi).iter().chain([&phi]);
+        !self.promised.contains(&phi) && !concerned.any(|inst| self.is_stale(recorder, *inst))
     }
 
     pub(super) fn is_wide(recorder: &Recorder<'_>, block: BlockId) -> bool {
@@ -125,6 +136,7 @@ impl Incoming {
         while let Some(&block) = self.stale.first() {
             self.write(recorder, block);
         }
+        self.promised.clear();
     }
 
     fn table(&mut self, recorder: &Recorder<'_>, phi: ValueId) -> &mut PhiTable {

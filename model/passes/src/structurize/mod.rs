@@ -12,6 +12,7 @@ mod prepare;
 mod region;
 mod shape;
 mod story;
+mod tokens;
 
 use cfgscope_ir::{Function, Opcode};
 use editor::Editor;
@@ -48,15 +49,27 @@ pub fn activity(function: &Function) -> usize {
 }
 
 fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
-    // Only a rehearsal shows whether a token would need a PHI, and a refusal must change nothing.
-    if recorder.function().insts().any(|(_, inst)| !editor::can_be_phi(&inst.ty)) {
-        let progress = Progress::default();
-        let rehearsal = perform(&mut Recorder::new(recorder.function(), &progress), options);
-        if let Err(refusal @ Halt::NotApplicable(_)) = rehearsal {
-            return Err(refusal);
-        }
+    if recorder.function().insts().any(|(_, inst)| !tokens::can_be_phi(&inst.ty)) {
+        rehearse(recorder.function(), options)?;
     }
     perform(recorder, options)
+}
+
+/// Only a run shows whether the rules for tokens can be kept, and a refusal must change nothing.
+fn rehearse(function: &Function, options: &Options) -> Result<(), Halt> {
+    let progress = Progress::default();
+    let mut recorder = Recorder::new(function, &progress);
+    if let Err(refusal @ Halt::NotApplicable(_)) = perform(&mut recorder, options) {
+        return Err(refusal);
+    }
+    match tokens::misnested(recorder.function()) {
+        Some(token) if tokens::misnested(function).is_none() => Err(Halt::NotApplicable(format!(
+            "The function is left unchanged: a use of the convergence token {} would come after a \
+             use of an older one, which LLVM forbids.",
+            recorder.function().show_local(token)
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn perform(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use cfgscope_ir::{Function, Module, Opcode};
+use cfgscope_passes::analysis::{Cfg, Cycles, Dominators};
 use cfgscope_passes::structurize::is_structured;
 use cfgscope_passes::{Options, Outcome};
 
@@ -92,6 +93,8 @@ struct Agreement {
     changed: usize,
     /// The same blocks in the same layout, with the same names and successors.
     equal: usize,
+    /// Not counted otherwise, since LLVM's pass miscompiles them.
+    still_irreducible: usize,
 }
 
 impl Agreement {
@@ -109,7 +112,13 @@ impl Agreement {
             }
             let mut options = Options::default();
             options.stop_after = Some("prepare");
-            assert!(!trace_with(&input, &options).changes_ir(), "prepared again: {input}");
+            if trace_with(&input, &options).changes_ir() {
+                // LLVM misses a cycle's second entry if a branch has both successors the same.
+                let cycles = Cycles::of(&Cfg::of(&input));
+                assert!(cycles.all().iter().any(|cycle| !cycle.is_reducible()), "{input}");
+                self.still_irreducible += 1;
+                continue;
+            }
             if graph(&input) != graph(&expected) {
                 self.changed += 1;
                 self.equal += usize::from(graph(ours.output()) == graph(&expected));
@@ -121,14 +130,13 @@ impl Agreement {
     }
 
     fn assert_close(&self) {
-        println!("{} of {} graphs are equal", self.equal, self.changed);
+        println!("{self:?}");
         assert!(self.changed > 50 && 100 * self.equal >= 98 * self.changed, "{self:?}");
     }
 }
 
 /// Whether one block ends the function, and every block can reach it.
 fn has_one_exit(function: &Function) -> bool {
-    use cfgscope_passes::analysis::{Cfg, Dominators};
     let tree = Dominators::post(&Cfg::of(function));
     let mut roots = function.blocks().filter(|block| tree.parent(block.id).is_none());
     roots.next().is_some_and(|root| root.successors().is_empty()) && roots.next().is_none()
@@ -139,6 +147,21 @@ fn has_one_exit(function: &Function) -> bool {
 fn the_prepared_corpus_gets_llvms_graphs() {
     let mut agreement = Agreement::default();
     shared_inputs().iter().for_each(|path| agreement.add(&llvm::read(path)));
+    agreement.assert_close();
+}
+
+#[test]
+#[ignore = "needs opt-22 and CFGSCOPE_SHARED"]
+fn prepared_sqlite_gets_llvms_graphs() {
+    let module = Module::parse(&llvm::read(&llvm::shared("large/sqlite3.ll.xz")));
+    let mut text = module.source().to_owned();
+    // Unless asked for more cases, leave all but the first functions out of LLVM's work and ours.
+    let skipped: Vec<_> = module.definitions().skip(llvm::case_count(150) as usize).collect();
+    for outline in skipped.iter().rev().filter_map(|global| global.outline()) {
+        text.replace_range(outline.span.range(), "\nunreachable\n");
+    }
+    let mut agreement = Agreement::default();
+    agreement.add(&text);
     agreement.assert_close();
 }
 

@@ -6,11 +6,56 @@ mod cfg;
 mod llvm;
 
 mod against_llvm;
+mod overlays;
+mod pass;
 mod printers;
+mod story;
 
-use cfgscope_ir::{Function, Module, print_module};
+use std::sync::Arc;
+
+use cfgscope_ir::{Block, BlockId, Function, Module, print_module};
 use cfgscope_passes::structurize::is_structured;
-use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
+use cfgscope_passes::{Annotations, Mark, Options, Outcome, Pass, Progress, Subject, Trace};
+
+/// The last function of a module.
+fn parse(text: &str) -> Function {
+    Module::parse(text).bodies().last().expect("a function")
+}
+
+fn sample(name: &str) -> Function {
+    parse(&llvm::read(&llvm::samples().join(name).with_extension("ll")))
+}
+
+/// The graph in layout order, as `a>b,c b>c c>`.
+fn edges(function: &Function) -> String {
+    let name = |block: &BlockId| function.block(*block).name.raw();
+    let line = |it: &Arc<Block>| {
+        format!("{}>{}", name(&it.id), Vec::from_iter(it.successors().iter().map(name)).join(","))
+    };
+    Vec::from_iter(function.blocks().map(line)).join(" ")
+}
+
+/// The kinds of the steps in one phase.
+fn kinds(trace: &Trace, phase: &str) -> Vec<&'static str> {
+    trace
+        .steps()
+        .iter()
+        .filter(|step| step.phase().0 == phase)
+        .map(|step| step.reason.kind())
+        .collect()
+}
+
+/// Each mark that has a label, as `%block: label` or `%from>%to: label`.
+fn labels(function: &Function, annotations: &Annotations) -> Vec<String> {
+    let label = |mark: &Mark| {
+        let mut subject = function.show_block(mark.subject.block(function)?);
+        if let Subject::Edge(edge) = mark.subject {
+            subject += &format!(">{}", function.show_block(function.target(edge)?));
+        }
+        Some(format!("{subject}: {}", mark.label.as_ref()?))
+    };
+    annotations.marks.iter().filter_map(label).collect()
+}
 
 fn trace_with(function: &Function, options: &Options) -> Trace {
     Pass::Structurize.trace(function, options, &Progress::default())

@@ -76,8 +76,16 @@ pub fn program(seeds: impl IntoIterator<Item = u64>) -> String {
 /// A definition that needs [`RUNTIME`]. It may have irreducible cycles, switches, early returns,
 /// branches with both successors the same, constant conditions and loop-carried PHIs.
 pub fn function(name: &str, seed: u64) -> String {
+    function_with(name, seed, 1)
+}
+
+/// The same, but with each case of a switch there `copies` times, which makes PHIs wide.
+pub fn function_with(name: &str, seed: u64, copies: usize) -> String {
     let mut rng = Rng::with_seed(seed);
-    let successors = graph(&mut rng);
+    let mut successors = graph(&mut rng);
+    for targets in successors.iter_mut().filter(|targets| targets.len() > 2) {
+        targets.extend(targets[1..].repeat(copies - 1));
+    }
     let mut writer = Writer::new(rng, successors);
     let mut text = format!("define i32 @{name}(i32 %seed) {{\n");
     for block in 0..writer.successors.len() {
@@ -188,7 +196,8 @@ impl Writer {
                 writeln!(out, "  br i1 {condition}, label %b{if_true}, label %b{if_false}")
             }
             [onward, ref cases @ ..] => {
-                let mut values: Vec<i32> = (-4..4).chain(8..40).filter(|it| *it != 0).collect();
+                let mut values: Vec<i32> = (-4..0).chain(1..4).collect();
+                values.extend((8..).step_by(2).take(cases.len()));
                 self.rng.shuffle(&mut values[..7]);
                 writeln!(out, "  %s{block} = ashr i32 %v{block}, 29")?;
                 writeln!(out, "  switch i32 %s{block}, label %b{onward} [")?;

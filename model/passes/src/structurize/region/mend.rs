@@ -11,7 +11,7 @@ use super::{Decision, Link, Plan, Skeleton};
 use crate::analysis::Merged;
 use crate::structurize::editor::{Editor, inverted_operand};
 use crate::structurize::incoming::{Entry, Incoming};
-use crate::structurize::story::{Act, Deed};
+use crate::structurize::story::{Act, Deed, Rewrite};
 use crate::trace::Halt;
 
 pub(super) struct Mender<'a> {
@@ -170,7 +170,7 @@ impl<'a> Mender<'a> {
         self.step(editor, |phis| Act::Ssa { values: Vec::from_iter(values), phis })
     }
 
-    /// Flips each comparison that only its inversion uses, and folds PHIs with a single entry.
+    /// Flips each comparison that only its inversion uses, and folds PHIs with a single value.
     pub(super) fn tidy(
         &mut self,
         editor: &mut Editor<'_, '_>,
@@ -186,9 +186,8 @@ impl<'a> Mender<'a> {
                 flipped.extend(flip(editor, inversion));
             }
         }
-        editor.ledger.flipped.extend(&flipped);
-        let inner = rebuilt.iter().filter(|block| **block != self.plan.exit);
-        let folded = inner.flat_map(|block| editor.fold_phis(*block)).collect();
+        editor.ledger.rewrites.extend(flipped.iter().map(|value| (*value, Rewrite::Flipped)));
+        let folded = rebuilt.iter().flat_map(|block| editor.fold_phis(*block)).collect();
         self.step(editor, |_| Act::Tidy { flipped, removed, folded })
     }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Function, Type, Value, ValueId};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::Rewrite;
 use crate::structurize::editor::Test;
 use crate::structurize::region::{Link, Plan};
 
@@ -18,21 +19,31 @@ const MOST_TO_SIMPLIFY: usize = 32;
 /// condition was noted now means the opposite.
 pub(super) struct Speller<'a> {
     pub function: &'a Function,
-    flipped: FxHashSet<ValueId>,
+    rewrites: FxHashMap<ValueId, &'a Rewrite>,
 }
 
 impl<'a> Speller<'a> {
-    pub(super) fn new(function: &'a Function, flipped: &[ValueId]) -> Self {
-        Self { function, flipped: flipped.iter().copied().collect() }
+    pub(super) fn new(function: &'a Function, rewrites: &'a [(ValueId, Rewrite)]) -> Self {
+        Self { function, rewrites: rewrites.iter().map(|(id, rewrite)| (*id, rewrite)).collect() }
     }
 
-    pub(super) fn is_flipped(&self, value: &Value) -> bool {
-        value.as_local().is_some_and(|id| self.flipped.contains(&id))
+    fn rewrite(&self, value: &Value) -> Option<&Rewrite> {
+        self.rewrites.get(&value.as_local()?).copied()
+    }
+
+    /// Says what has become of a condition, if it is not as it was.
+    pub(super) fn fate(&self, condition: &Value) -> Option<String> {
+        let show = |value| self.function.show_value(value, &Type::BOOL);
+        Some(match self.rewrite(condition)? {
+            Rewrite::Flipped => format!("{} has since been flipped", show(condition)),
+            Rewrite::FoldedInto(new) => format!("{} has become {}", show(condition), show(new)),
+        })
     }
 
     /// `%a`, `not %a`, `true` or `false`.
     pub(super) fn test(&self, test: &Test) -> String {
-        let not = if test.is_negated == self.is_flipped(&test.value) { "" } else { "not " };
+        let is_flipped = matches!(self.rewrite(&test.value), Some(Rewrite::Flipped));
+        let not = if test.is_negated == is_flipped { "" } else { "not " };
         format!("{not}{}", self.function.show_value(&test.value, &Type::BOOL))
     }
 

@@ -82,11 +82,13 @@ impl Explainer<'_> {
         let (target, when, involved) = self.condition(decision, start);
         let ends = match decision {
             Decision::Enter(_) => {
-                format!("ends the arm of {}, which is entered {when}", self.name(target))
+                format!("ends the arm of {}, which {}", self.name(target), clause("runs", &when))
             }
-            Decision::Leave(_) => {
-                format!("follows the loop at {}, which repeats {when}", self.name(target))
-            }
+            Decision::Leave(_) => format!(
+                "follows the loop at {}, which {}",
+                self.name(target),
+                clause("repeats", &when)
+            ),
         };
         let mut rows = vec![Row::new([ends]).about(target).tone(Tone::Focus)];
         if let [next] = *self.speller.function.block(block).successors() {
@@ -101,10 +103,7 @@ impl Explainer<'_> {
             Decision::Enter(_) => ("go to", 1),
             Decision::Leave(_) => ("go back to", 0),
         };
-        let text = match when.starts_with("if") {
-            true => format!("{verb} {} {when}", self.name(target)),
-            false => format!("{when} {verb} {}", self.name(target)),
-        };
+        let text = clause(&format!("{verb} {}", self.name(target)), &when);
         let mut rows = vec![Row::new([text]).about(target).tone(Tone::Focus)];
         // Early in the wiring, the branch may still be to come.
         let (function, branch) = (self.speller.function, self.skeleton.points[point].block);
@@ -139,9 +138,7 @@ impl Explainer<'_> {
             let test = self.speller.test(&Test::for_slot(condition, 0));
             let mut went =
                 format!("to {} if {test}, else to {}", self.name(if_true), self.name(if_false));
-            if self.speller.is_flipped(condition) {
-                went += " (the comparison has since been flipped)";
-            }
+            went.extend(self.speller.fate(condition).map(|fate| format!(" ({fate})")));
             let detail = format!("{} used to go {went}.", self.name(node.entry));
             marks.push(
                 Mark::new(node.entry, Tone::Evidence).label("original branch").detail(detail),
@@ -159,4 +156,9 @@ impl Explainer<'_> {
             (!rows.is_empty()).then(|| Table::new("Original branches", &["Block", "Went"], rows));
         Annotations { marks, tables: Vec::from_iter(table), ..Annotations::default() }
     }
+}
+
+/// `runs if %a`, but `never runs`.
+fn clause(action: &str, when: &str) -> String {
+    if when.starts_with("if") { format!("{action} {when}") } else { format!("{when} {action}") }
 }

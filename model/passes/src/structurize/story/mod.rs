@@ -40,8 +40,8 @@ pub(super) struct Moment {
     pub deed: Deed,
     /// The whole run's, so that a step can explain what any earlier step made.
     pub ledger: Arc<OnceLock<Ledger>>,
-    /// How many of the ledger's comparisons have been flipped by now.
-    pub flips: usize,
+    /// How many of the ledger's rewrites have happened by now.
+    pub rewrites: usize,
 }
 
 /// Why things were made.
@@ -50,7 +50,13 @@ pub(super) struct Ledger {
     pub flow_blocks: FxHashMap<BlockId, Arc<Plan>>,
     /// The `i1` PHIs, with the decision that each was made for.
     pub flags: FxHashMap<ValueId, (Arc<Plan>, Decision)>,
-    pub flipped: Vec<ValueId>,
+    pub rewrites: Vec<(ValueId, Rewrite)>,
+}
+
+/// What became of a value that an original branch may have tested.
+pub(super) enum Rewrite {
+    Flipped,
+    FoldedInto(Value),
 }
 
 pub(super) enum Deed {
@@ -242,8 +248,8 @@ impl Reason for Moment {
 
 impl Moment {
     fn speller<'a>(&'a self, function: &'a Function) -> condition::Speller<'a> {
-        let flipped = self.ledger.get().map_or(&[][..], |ledger| &ledger.flipped[..self.flips]);
-        condition::Speller::new(function, flipped)
+        let rewrites = self.ledger.get().map_or(&[][..], |it| &it.rewrites[..self.rewrites]);
+        condition::Speller::new(function, rewrites)
     }
 }
 

@@ -116,7 +116,7 @@ pub(super) fn summary(function: &Function, summary: &Summary) -> Narration {
     let Summary { regions, flow_blocks, is_replay, mistakes } = summary;
     if let Some((_, skipped)) = mistakes.first() {
         let text = format!(
-            "The graph is structured, but no longer does what the input did. The order of 2017 took \
+            "The graph is structured, but can skip work that the input did. The order of 2017 took \
              {} for {}, so {} is wired as the header of a loop that the input does not have, ahead \
              of code that should run before it.",
             edges(function, mistakes.iter().copied()),

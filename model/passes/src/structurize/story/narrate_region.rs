@@ -2,11 +2,12 @@
 
 use cfgscope_ir::{BlockId, Function, Type, Value, ValueId};
 
+use super::condition::Speller;
 use super::narrate::edges;
 use super::{Act, Wire, agree, locals};
 use crate::Narration;
 use crate::prose;
-use crate::structurize::region::{Decision, Plan};
+use crate::structurize::region::{Decision, Link, Plan};
 
 pub(super) fn act(function: &Function, plan: &Plan, act: &Act) -> Narration {
     let narrator = Narrator { function, plan };
@@ -129,10 +130,21 @@ impl Narrator<'_> {
     fn predicates(&self, inversions: &[ValueId]) -> Vec<String> {
         let plan = self.plan;
         let mut sentences = vec![
-            "The old branches are about to go, so each edge leaves a record at its source of when it \
-             is taken."
+            "The old branches are about to go, so each edge records at its source when it is taken."
                 .to_owned(),
         ];
+        let links = plan.notes[..plan.nodes.len()].iter().flat_map(|notes| &notes.forward_links);
+        let is_recorded = |link: &&Link| {
+            let records = plan.records(Decision::Enter(link.to));
+            records.iter().any(|record| record.at == link.from && record.test == link.test)
+        };
+        if let Some(link) =
+            links.filter(|link| link.test.value.as_local().is_some()).find(is_recorded)
+        {
+            let test = Speller::new(self.function, &[]).test(&link.test);
+            let (from, to) = (self.node(link.from), self.node(link.to));
+            sentences.push(format!("For example, {from} records: go to {to} if {test}."));
+        }
         if plan.back_links().next().is_some() {
             sentences.push("A back edge records the opposite: when to leave the loop.".to_owned());
         }
@@ -165,7 +177,12 @@ impl Narrator<'_> {
     fn wire(&self, wire: Wire) -> Narration {
         match wire {
             Wire::Follow { tail, node, witness } => {
-                let (node, witness) = (self.node(node), self.node(witness));
+                let region = if self.plan.nodes[witness].subregion.is_some() {
+                    "the region at "
+                } else {
+                    ""
+                };
+                let (node, witness) = (self.node(node), format!("{region}{}", self.node(witness)));
                 let text = format!(
                     "{node} needs no branch: {witness} has certainly run by now, and always leads on \
                      to it. So {node} simply follows {}.",
@@ -174,6 +191,10 @@ impl Narrator<'_> {
                 Narration::new(format!("Go straight on to {node}"), text)
             }
             Wire::OpenArm { branch, subregion, node, join, was_there } => {
+                let doubt = match self.plan.records(Decision::Enter(node)) {
+                    [] => "no forward edge leads to it, so it will never be entered",
+                    _ => "does not always run",
+                };
                 let (node, is_exit) = (self.node(node), join == self.plan.exit);
                 let title = match (subregion, is_exit) {
                     (_, false) => format!("Insert {} to skip {node}", self.name(join)),
@@ -186,7 +207,7 @@ impl Narrator<'_> {
                 let branching = self.branching(branch, subregion, &choice, was_there);
                 Narration::new(
                     title,
-                    format!("{node} is next in the order, but does not always run. {branching}"),
+                    format!("{node} is next in the order, but {doubt}. {branching}"),
                 )
             }
             Wire::CloseArm { tail, first, join } => {
@@ -328,8 +349,8 @@ impl Narrator<'_> {
             sentence(removed, "was not needed after all", "were not needed after all"),
             sentence(
                 folded,
-                "had one entry left, and is replaced by that value",
-                "had one entry left each, and are replaced by those values",
+                "had only one value left, and is replaced by it",
+                "each had only one value left, and are replaced by it",
             ),
         ];
         sentences.into_iter().flatten().collect()

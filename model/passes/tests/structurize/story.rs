@@ -1,0 +1,127 @@
+//! What the steps say and show.
+
+use cfgscope_ir::Function;
+use cfgscope_passes::check::{self, Severity};
+use cfgscope_passes::run::{Verdict, behavior};
+use cfgscope_passes::{
+    Annotations, Options, Outcome, Pass, Progress, Replay, Step, Subject, Trace,
+};
+
+use crate::{cfg, labels, parse, sample, trace, trace_with};
+
+fn replay(function: &Function) -> Trace {
+    let mut options = Options::default();
+    options.replay = Some(Replay::Backedge);
+    trace_with(function, &options)
+}
+
+fn rows(annotations: &Annotations) -> Vec<String> {
+    annotations.tables.iter().flat_map(|table| &table.rows).map(|row| row.cells.join(" ")).collect()
+}
+
+fn explain(step: &Step, block: &str) -> Annotations {
+    step.reason.explain(&step.function, step.function.block_named(block).expect("a block").into())
+}
+
+/// `%then` runs if `%a` and not `%b`, and `%else` otherwise.
+const SHORT_CIRCUIT: &str = "define void @f(i1 %a, i1 %b) {
+entry: br i1 %a, label %second, label %else
+second: br i1 %b, label %else, label %then
+then: br label %end
+else: br label %end
+end: ret void
+}";
+
+#[test]
+fn a_flow_block_is_explained_by_the_original_branches() {
+    let trace = trace(&parse(SHORT_CIRCUIT));
+    let last = trace.step(usize::MAX);
+    let explanation = explain(last, "Flow");
+    assert_eq!(
+        rows(&explanation),
+        [
+            "go to %else if not %a, or if %b",
+            "otherwise go to %end",
+            "%entry to %second if %a, else to %else",
+            "%second to %else if %b, else to %then",
+        ]
+    );
+    assert_eq!(
+        labels(&last.function, &explanation),
+        ["%entry: original branch", "%second: original branch"]
+    );
+    assert_eq!(rows(&explain(last, "Flow1"))[0], "ends the arm of %then, which runs if not %b");
+    assert_eq!(explain(last, "entry"), Annotations::default());
+}
+
+#[test]
+fn every_flow_block_and_flag_is_explained_briefly_at_every_later_step() {
+    for seed in 0..12 {
+        let trace = trace(&parse(&cfg::module(seed)));
+        for step in trace.steps().iter().rev().step_by(7) {
+            let function = &step.function;
+            for block in function.blocks().filter(|block| block.name.as_str().starts_with("Flow")) {
+                let flags = block.phis().filter(|phi| phi.ty == cfgscope_ir::Type::BOOL);
+                for selection in flags.map(|phi| Subject::Value(phi.id)).chain([block.id.into()]) {
+                    let rows = rows(&step.reason.explain(function, selection));
+                    assert!((1..18).contains(&rows.len()) && rows[0].len() < 600, "{rows:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_step_has_words_and_points_at_what_exists() {
+    for seed in 0..25 {
+        let function = parse(&crate::with_endless_loops(&cfg::module(seed)));
+        for trace in [trace(&function), replay(&function)] {
+            for step in &trace.steps()[1..] {
+                let (narration, facts) = (step.narration(), step.facts());
+                assert!(
+                    narration.text.ends_with('.') && !narration.text.contains("nothing."),
+                    "{narration:?}"
+                );
+                assert!(Pass::Structurize.phases().contains(&step.phase()));
+                assert!(
+                    facts.marks.iter().all(|mark| mark.subject.block(&step.function).is_some())
+                );
+                let mut grouped: Vec<_> =
+                    facts.groups.iter().flat_map(|group| &group.blocks).collect();
+                grouped.sort();
+                assert!(grouped.is_sorted_by(|a, b| a < b), "no block is in two boxes");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_replay_takes_a_forward_edge_for_a_back_edge() {
+    let function = sample("false-back-edge");
+    let replay = replay(&function);
+    let is_mistake = |step: &&Step| step.narration().title == "Reconstruction: a false back edge";
+    let step = replay.steps().iter().find(is_mistake).expect("a mistake");
+    let mut back_edges = labels(&step.function, &step.facts());
+    back_edges.retain(|label| label.ends_with("back edge"));
+    assert_eq!(back_edges, ["%again>%poll: back edge", "%wait>%send: false back edge"]);
+    assert!(matches!(
+        behavior(&function, replay.output(), 50, &Progress::default()),
+        Verdict::Differs(_)
+    ));
+    assert_eq!(trace(&function).first_difference(&replay), Some(1));
+}
+
+#[test]
+fn the_replay_goes_wrong_only_by_its_order() {
+    for seed in 0..crate::llvm::case_count(60) {
+        let function = parse(&cfg::module(seed));
+        let replay = replay(&function);
+        assert_eq!(replay.outcome(), &Outcome::Finished);
+        assert!(
+            check::function(replay.output()).iter().all(|it| it.severity != Severity::Error),
+            "seed {seed}"
+        );
+    }
+    let function = sample("if-else-loop");
+    assert_eq!(trace(&function).first_difference(&replay(&function)), None);
+}
