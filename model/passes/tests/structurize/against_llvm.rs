@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use cfgscope_ir::{Function, Module, Opcode};
+use cfgscope_ir::{Function, Module, Opcode, print_module};
 use cfgscope_passes::analysis::{Cfg, Cycles, Dominators};
 use cfgscope_passes::structurize::is_structured;
 use cfgscope_passes::{Options, Outcome};
@@ -50,6 +50,23 @@ fn the_corpus_comes_out_valid_and_structured() {
     for path in shared_inputs() {
         let output = structurized_module(&llvm::read(&path));
         assert_eq!(llvm::verify(&output), Ok(()), "{}", path.display());
+    }
+}
+
+#[test]
+#[ignore = "needs opt-22 and CFGSCOPE_SHARED"]
+fn unusual_syntax_comes_out_valid_or_is_left_alone() {
+    for path in llvm::corpus("syntax") {
+        let module = Module::parse(&llvm::read(&path));
+        let traces: Vec<_> = module.bodies().map(|function| trace(&function)).collect();
+        for trace in &traces {
+            let outcome = trace.outcome();
+            assert!(matches!(outcome, Outcome::Finished | Outcome::NotApplicable(_)), "{outcome}");
+        }
+        if traces.iter().any(|trace| trace.changes_ir()) {
+            let bodies: Vec<_> = traces.iter().map(|trace| trace.output().clone()).collect();
+            assert_eq!(llvm::verify(&print_module(&module, &bodies)), Ok(()), "{}", path.display());
+        }
     }
 }
 
