@@ -256,11 +256,17 @@ fn replaced(whole: &Datum, path: &[u64], part: &Datum) -> Datum {
             };
             members.iter().zip(0..).map(member).collect()
         }
-        (Some(_), _) => whole.clone(),
         // Broken IR could otherwise nest a value ever deeper in itself.
-        (None, _) if matches!(whole, Datum::List(_)) != matches!(part, Datum::List(_)) => {
-            whole.clone()
+        (None, _) if has_same_shape(whole, part) => part.clone(),
+        _ => whole.clone(),
+    }
+}
+
+fn has_same_shape(a: &Datum, b: &Datum) -> bool {
+    match (a, b) {
+        (Datum::List(a), Datum::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| has_same_shape(a, b))
         }
-        (None, _) => part.clone(),
+        _ => !matches!(a, Datum::List(_)) && !matches!(b, Datum::List(_)),
     }
 }

@@ -35,7 +35,11 @@ pub(super) fn callees([before, after]: [&Function; 2], vocabularies: [&Vocabular
             _ => Callees::Exploited,
         }
     };
-    old.iter().map(fate).max().unwrap_or(Callees::Same)
+    match old.iter().map(fate).max().unwrap_or(Callees::Same) {
+        // What was folded here may have been learned from the callee.
+        Callees::Rewritten if operations(before) != operations(after) => Callees::Exploited,
+        worst => worst,
+    }
 }
 
 /// How often a function calls each of the functions that its module defines.

@@ -80,6 +80,11 @@ fn undefined_behavior_and_endless_loops_end_a_run() {
         ("br i1 poison, label %a, label %a; a:", "branches on poison"),
         ("br label %a; a: br label %a; b:", "is still running"),
         ("%r = load [99999999999 x i8], ptr @text", "is still running"),
+        (
+            "br label %a; a: %v = phi {{i8}, {i8}} [ undef, %0 ], [ %x, %a ]; %w = insertvalue {{i8}, {i8}} %v, {i8} %v, 0; \
+            %x = insertvalue {{i8}, {i8}} %w, {i8} %w, 1; br label %a; b:",
+            "is still running",
+        ),
     ] {
         assert!(ending("i8", body).contains(end), "{body}: {}", ending("i8", body));
     }
