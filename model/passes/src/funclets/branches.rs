@@ -1,8 +1,8 @@
 //! Folds branches whose outcome is known.
 
-use cfgscope_ir::{BlockId, ConstantKind, Inst, Opcode, Value};
+use cfgscope_ir::{BlockId, ConstantKind, Detail, Inst, InstBuilder, Opcode, Operand, Type, Value};
 
-use super::editor::Editor;
+use super::editor::{Editor, attachments};
 use super::simplify::integer;
 use super::steps::{Fold, Rewrite};
 
@@ -64,8 +64,14 @@ fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Op
         }
         _ if constant.is_some() => keep_only(editor, block, default, Fold::Constant),
         (_, [(value, to)]) => {
-            let test = editor.append(block, "cond", Inst::icmp("eq", condition, value.clone()));
-            editor.set_terminator(block, Inst::branch(test.into(), *to, default));
+            let place = attachments(&switch, &["dbg"]);
+            let case = Operand::new(condition.ty.clone(), value.clone());
+            let test =
+                InstBuilder::new(Opcode::ICmp, Type::BOOL).detail(Detail::Predicate("eq".into()));
+            let test = test.text(" eq").typed(condition).text(",").value(case).text(&place);
+            let test = Operand::new(Type::BOOL, editor.append(block, "cond", test.finish()));
+            let branch = InstBuilder::new(Opcode::Br, Type::Void).typed(test).text(",").label(*to);
+            editor.set_terminator(block, branch.text(",").label(default).text(place).finish());
             Some(Fold::OneCase)
         }
         _ => (dropped > 0).then_some(Fold::DefaultCases(dropped)),
@@ -84,9 +90,15 @@ fn drop_default_cases(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst
     }
     let dropped = switch.targets.len() - 1 - cases.len();
     if dropped > 0 {
-        editor.update(switch.id, |inst| {
-            *inst = Inst::switch(inst.operands[0].clone(), default, cases)
-        });
+        let condition = &switch.operands[0];
+        let head = InstBuilder::new(Opcode::Switch, Type::Void).typed(condition.clone());
+        let mut shorter = head.text(",").label(default).text(" [");
+        for (value, to) in cases {
+            let case = Operand::new(condition.ty.clone(), value);
+            shorter = shorter.text("\n   ").typed(case).text(",").label(to);
+        }
+        let shorter = shorter.text("\n  ]").text(attachments(switch, &["dbg", "llvm.loop"]));
+        editor.update(switch.id, |inst| *inst = shorter.finish());
         (0..dropped).for_each(|_| editor.drop_entry(block, default));
     }
     dropped

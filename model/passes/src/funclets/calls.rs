@@ -2,39 +2,20 @@
 
 use cfgscope_ir::{Inst, Module, Opcode};
 
+use crate::analysis::intrinsics;
+
 /// LLVM gives an intrinsic its attributes even if the declaration leaves them out.
-const THROWING_INTRINSICS: &[&str] = &[
-    "coro.await.suspend",
-    "coro.destroy",
-    "coro.resume",
-    "experimental.deoptimize",
-    "experimental.gc.statepoint",
-    "experimental.guard",
-    "experimental.patchpoint",
-    "experimental.stackmap",
-    "wasm.rethrow",
-    "wasm.throw",
-];
 const NORETURN_INTRINSICS: &[&str] =
     &["eh.sjlj.longjmp", "trap", "ubsantrap", "wasm.rethrow", "wasm.throw"];
 
-/// The name after `llvm.` of the intrinsic that this calls.
-pub(super) fn intrinsic(inst: &Inst) -> Option<&str> {
-    inst.callee_name()?.as_str().strip_prefix("llvm.")
-}
-
-fn is_among(intrinsic: &str, families: &[&str]) -> bool {
-    let mut suffixes = families.iter().filter_map(|family| intrinsic.strip_prefix(family));
-    suffixes.any(|suffix| suffix.is_empty() || suffix.starts_with('.'))
-}
-
 pub(super) fn never_returns(module: &Module, inst: &Inst) -> bool {
-    intrinsic(inst).is_some_and(|name| is_among(name, NORETURN_INTRINSICS))
+    intrinsics::name(inst).is_some_and(|name| NORETURN_INTRINSICS.contains(&name))
         || module.call_has_attribute(inst, "noreturn")
 }
 
 pub(super) fn never_throws(module: &Module, inst: &Inst) -> bool {
-    intrinsic(inst).is_some_and(|name| !is_among(name, THROWING_INTRINSICS))
+    intrinsics::never_calls(module, inst)
+        || intrinsics::is_lowered_to_call(inst)
         || module.call_has_attribute(inst, "nounwind")
 }
 
@@ -42,7 +23,7 @@ pub(super) fn never_throws(module: &Module, inst: &Inst) -> bool {
 pub(super) fn has_effects(module: &Module, inst: &Inst) -> bool {
     use Opcode::*;
     match inst.opcode {
-        Call | Invoke => intrinsic(inst) != Some("donothing") && !is_pure_call(module, inst),
+        Call | Invoke => intrinsics::name(inst) != Some("donothing") && !is_pure_call(module, inst),
         Load => {
             inst.has_word("volatile") || (inst.has_word("atomic") && !inst.has_word("unordered"))
         }
@@ -54,9 +35,9 @@ pub(super) fn has_effects(module: &Module, inst: &Inst) -> bool {
 
 fn is_pure_call(module: &Module, inst: &Inst) -> bool {
     let has = |keyword| module.call_has_attribute(inst, keyword);
-    let is_debug_intrinsic = intrinsic(inst).is_some_and(|name| name.starts_with("dbg."));
-    has("willreturn")
-        && has("nounwind")
-        && (has("readnone") || has("readonly"))
-        && !is_debug_intrinsic
+    let is_debug_intrinsic = intrinsics::name(inst).is_some_and(|name| name.starts_with("dbg."));
+    let memory = || module.call_attribute(inst, "memory");
+    let only_reads =
+        || has("readnone") || has("readonly") || memory().is_some_and(|it| !it.contains("write"));
+    has("willreturn") && has("nounwind") && only_reads() && !is_debug_intrinsic
 }

@@ -2,17 +2,17 @@
 
 use std::collections::VecDeque;
 
-use cfgscope_ir::{BlockId, ConstantKind, Function, Name, Opcode};
+use cfgscope_ir::{BlockId, Function, Opcode, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::steps::{Cleanup, Replaced};
 use super::{CLEANUP, branches, simplify, unreachable};
+use crate::analysis::Cfg;
 use crate::trace::Halt;
 
 pub(super) fn clean_up(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     let blocks = editor.block_ids();
-    let addressed = addressed_blocks(editor.function());
     // Merging waits until the sweep is over, so that a long chain is one step and one copy.
     let mut followers = FxHashMap::default();
     for &block in &blocks {
@@ -24,31 +24,28 @@ pub(super) fn clean_up(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
             && editor
                 .terminator(from)
                 .is_some_and(|it| it.opcode == Opcode::Br && it.targets.len() == 1)
-            && !addressed.contains(&editor.block(block).name)
+            && !is_address_taken(editor.function(), block)
         {
             followers.insert(from, block);
         }
     }
-    let is_follower: FxHashSet<_> =
-        blocks.iter().filter_map(|block| followers.get(block)).collect();
-    for head in blocks.iter().filter(|it| followers.contains_key(it) && !is_follower.contains(it)) {
+    // Blocks that are about to be deleted are not worth merging.
+    let mut heads = FxHashSet::from_iter(Cfg::of(editor.function()).postorder());
+    blocks.iter().filter_map(|block| followers.get(block)).for_each(|it| _ = heads.remove(it));
+    for head in blocks.iter().filter(|block| heads.contains(block)) {
         let chain = std::iter::successors(followers.get(head), |block| followers.get(block));
         merge(editor, *head, chain.copied().collect())?;
     }
     unreachable::remove(editor, CLEANUP)
 }
 
-/// The names of the blocks whose address the function takes.
-fn addressed_blocks(function: &Function) -> FxHashSet<Name> {
-    let operands = function.insts().flat_map(|(_, inst)| &inst.operands);
-    let constants = operands.flat_map(|it| it.value.nested()).filter_map(|it| it.as_constant());
-    let addresses = constants.filter_map(|constant| match &constant.kind {
-        ConstantKind::BlockAddress { function: owner, block } if owner == function.name() => {
-            Some(block.clone())
-        }
-        _ => None,
-    });
-    addresses.collect()
+/// A copy counts if its original does, since the addresses in its funclet now name the copy.
+fn is_address_taken(function: &Function, block: BlockId) -> bool {
+    let original = match function.block(block).origin {
+        Origin::CloneOf(original) => original,
+        _ => block,
+    };
+    function.module().is_address_taken(function.name(), &function.block(original).name)
 }
 
 /// Simplifies a block's instructions and deletes the dead ones, and follows up on their users and
@@ -63,7 +60,8 @@ fn simplify_block(editor: &mut Editor<'_, '_>, block: BlockId) -> Result<(), Hal
         };
         if editor.is_dead(&inst) {
             dead.push(inst.clone());
-        } else if let Some(value) = simplify::simplify(editor, &inst) {
+        } else if let Some(value) = simplify::simplify(editor, &inst).filter(|it| *it != id.into())
+        {
             pending.extend(editor.users(id));
             editor.replace_uses(id, &value);
             replaced.push(Replaced { inst: inst.clone(), value });

@@ -156,12 +156,13 @@ impl Slot {
         from: BlockId,
         to: BlockId,
     ) -> Result<BlockId, Halt> {
-        if editor.terminator(from).is_none_or(|inst| inst.opcode != Opcode::CatchRet) {
+        let Some(catchret) = editor.terminator(from).filter(|it| it.opcode == Opcode::CatchRet)
+        else {
             return Ok(from);
-        }
+        };
         let name = format!("{}.split", editor.block(from).name.as_str());
         let split = editor.add_block(&name, Place::After(from));
-        editor.append(split, "", Inst::jump(to));
+        editor.jump(split, &catchret, to);
         editor.retarget(from, to, split);
         editor.update_phis(to, |phi| phi.remap(|_| None, |block| (block == from).then_some(split)));
         self.record(editor, Demotion::SplitEdge { from, split, to }).map(|()| split)

@@ -128,7 +128,7 @@ impl<'r, 'a> Editor<'r, 'a> {
     /// Turns the invoke that ends a block into a call and a branch.
     pub(super) fn drop_unwind_edge(&mut self, block: BlockId, invoke: &Inst) {
         self.update(invoke.id, |inst| *inst = inst.to_call());
-        self.jump(block, &Inst::unreachable(), invoke.targets[0]);
+        self.jump(block, invoke, invoke.targets[0]);
         self.drop_entry(block, invoke.targets[1]);
     }
 
@@ -162,7 +162,7 @@ pub(super) fn only_value(phi: &Inst) -> Option<Value> {
 }
 
 /// The text of an instruction's attached metadata of these kinds.
-fn attachments(inst: &Inst, kinds: &[&str]) -> String {
+pub(super) fn attachments(inst: &Inst, kinds: &[&str]) -> String {
     let Some(Piece::Text(tail)) = inst.pieces().pop() else { return String::new() };
     let is_wanted = |it: &&str| it.split_once(' ').is_some_and(|(kind, _)| kinds.contains(&kind));
     tail.split(", !").skip(1).filter(is_wanted).flat_map(|it| [", !", it]).collect()

@@ -9,7 +9,7 @@ use super::color::Members;
 use super::editor::Editor;
 use super::steps::{Implausible, Offense};
 use super::{IMPLAUSIBLE, calls};
-use crate::analysis::Personality;
+use crate::analysis::{Personality, intrinsics};
 use crate::trace::Halt;
 
 pub(super) fn remove(editor: &mut Editor<'_, '_>, funclets: &[Members]) -> Result<(), Halt> {
@@ -48,7 +48,7 @@ pub(super) fn is_misplaced_call(module: &Module, inst: &Inst, pad: Option<ValueI
     let Some(callee) = inst.callee() else { return false };
     let is_asm = || callee.as_constant().is_some_and(|it| it.kind == ConstantKind::InlineAsm);
     let is_safe_intrinsic =
-        || calls::intrinsic(inst).is_some() && calls::never_throws(module, inst);
+        || intrinsics::name(inst).is_some() && calls::never_throws(module, inst);
     inst.funclet_bundle() != pad.map(Into::into).as_ref() && !is_asm() && !is_safe_intrinsic()
 }
 

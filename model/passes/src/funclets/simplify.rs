@@ -1,5 +1,5 @@
 //! The part of LLVM's instruction simplifier that decides branches after cloning: PHIs with one
-//! value, and integer operations on constants. Algebraic identities are left alone.
+//! value, integer operations on constants, and comparisons whose outcome is plain to see.
 
 use cfgscope_ir::{Detail, Inst, Opcode, Type, Value};
 
@@ -13,10 +13,10 @@ pub(super) fn simplify(editor: &Editor<'_, '_>, inst: &Inst) -> Option<Value> {
             Some(if integer(&test.value)? != 0 { yes } else { no }.value.clone())
         }
         _ if !matches!(inst.ty, Type::Int(..128)) => None,
-        (Opcode::ICmp, [left, right]) => {
-            let Detail::Predicate(predicate) = &inst.detail else { return None };
-            compare(predicate, &left.ty, &left.value, &right.value)
-        }
+        (Opcode::ICmp, [left, right]) => compare(inst, &left.value, &right.value)
+            .or_else(|| compare_entries(editor, inst))
+            .or_else(|| compare_slot(editor, inst))
+            .or_else(|| repeated_test(editor, inst)),
         (Opcode::Trunc | Opcode::ZExt, [from]) => {
             Some(Value::int(&inst.ty, unsigned(&from.ty, &from.value)?))
         }
@@ -58,7 +58,39 @@ fn only_defined_value(editor: &Editor<'_, '_>, phi: &Inst) -> Option<Value> {
         .then(|| first.clone())
 }
 
-fn compare(predicate: &str, ty: &Type, left: &Value, right: &Value) -> Option<Value> {
+/// The outcome of comparing a PHI with a constant, if it is the same for all entries.
+fn compare_entries(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
+    let (phi, limit) = (editor.inst(test.operand(0)?.as_local()?)?, test.operand(1)?);
+    integer(limit)?;
+    let entries = phi.incoming().filter(|(_, value)| **value != phi.id.into());
+    let mut outcomes = entries.map(|(_, value)| compare(test, value, limit));
+    let first = outcomes.next()??;
+    outcomes.all(|outcome| outcome.as_ref() == Some(&first)).then_some(first)
+}
+
+/// The address of a stack slot is never null.
+fn compare_slot(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
+    let slot = editor.inst(test.operand(0)?.as_local()?)?;
+    let is_slot = slot.opcode == Opcode::Alloca && slot.ty.address_space() == Some(0);
+    let is_equality = matches!(&test.detail, Detail::Predicate(it) if it == "eq" || it == "ne");
+    let is_null_test = is_equality && *test.operand(1)? == Value::Null;
+    compare(test, &Value::Int(1), &Value::Null).filter(|_| is_slot && is_null_test)
+}
+
+/// The outcome of a comparison that the only way into its block has just branched on.
+fn repeated_test(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
+    let block = editor.block_of(test.id)?;
+    let &[from] = editor.predecessors(block) else { return None };
+    let branch = editor.terminator(from).filter(|it| it.opcode == Opcode::Br)?;
+    let earlier = editor.inst(branch.operand(0)?.as_local()?)?;
+    (earlier.detail == test.detail && earlier.operands == test.operands)
+        .then(|| Value::Int((branch.targets[0] == block).into()))
+}
+
+/// What a comparison gives for these operands, which need not be its own.
+fn compare(test: &Inst, left: &Value, right: &Value) -> Option<Value> {
+    let Detail::Predicate(predicate) = &test.detail else { return None };
+    let (predicate, ty) = (predicate.as_str(), &test.operands[0].ty);
     let number = if predicate.starts_with('u') { unsigned } else { signed };
     let order = match (left, right) {
         (Value::Poison, _) | (_, Value::Poison) => return Some(Value::Poison),
@@ -82,8 +114,25 @@ fn compare(predicate: &str, ty: &Type, left: &Value, right: &Value) -> Option<Va
 }
 
 fn arithmetic(opcode: Opcode, ty: &Type, left: &Value, right: &Value) -> Option<Value> {
-    if *left == Value::Poison || *right == Value::Poison {
-        return Some(Value::Poison);
+    let either = |value: Value| *left == value || *right == value;
+    let other_than = |neutral| {
+        [(left, right), (right, left)]
+            .into_iter()
+            .find(|it| *it.0 == Value::Int(neutral))
+            .map(|it| it.1.clone())
+    };
+    let shortcut = match opcode {
+        _ if either(Value::Poison) => Some(Value::Poison),
+        Opcode::Add | Opcode::Xor if either(Value::Undef) => Some(Value::Undef),
+        Opcode::Mul | Opcode::And if either(Value::Undef) || either(Value::Int(0)) => {
+            Some(Value::Int(0))
+        }
+        Opcode::Add | Opcode::Or | Opcode::Xor => other_than(0),
+        Opcode::Mul => other_than(1),
+        _ => None,
+    };
+    if shortcut.is_some() {
+        return shortcut;
     }
     let (left, right) = (integer(left)?, integer(right)?);
     let result = match opcode {

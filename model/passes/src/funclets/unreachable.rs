@@ -9,7 +9,7 @@ use super::editor::Editor;
 use super::steps::{DeadEnd, Rewrite};
 use super::{branches, calls};
 use crate::Phase;
-use crate::analysis::Personality;
+use crate::analysis::{Personality, intrinsics};
 use crate::trace::Halt;
 
 pub(super) fn remove(editor: &mut Editor<'_, '_>, phase: Phase) -> Result<(), Halt> {
@@ -84,7 +84,7 @@ fn dead_end(editor: &Editor<'_, '_>, inst: &Inst) -> Option<DeadEnd> {
             Some(DeadEnd::BadStore)
         }
         Opcode::Call | Opcode::Invoke if is_invalid(&inst.operands[0]) => Some(DeadEnd::BadCall),
-        Opcode::Call => match (calls::intrinsic(inst), inst.operand(1)) {
+        Opcode::Call => match (intrinsics::name(inst), inst.operand(1)) {
             (Some("assume"), Some(&Value::FALSE | Value::Undef | Value::Poison)) => {
                 Some(DeadEnd::FalseAssumption)
             }
@@ -120,7 +120,7 @@ fn relax_invoke(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> 
     let invoke = invoke(editor, block).filter(|it| calls::never_throws(editor.module(), it))?;
     // Hardware faults are exceptions too under SEH, and in C++ compiled with `/EHa`.
     let is_seh = Personality::of(editor.function()).is_some_and(Personality::is_seh);
-    if is_seh || editor.module().source().contains("!\"eh-asynch\"") {
+    if is_seh || editor.module().has_flag("eh-asynch") {
         return None;
     }
     editor.drop_unwind_edge(block, &invoke);

@@ -354,7 +354,10 @@ impl<'a> Recorder<'a> {
         for slot in (0..old.len().max(new.len())).filter(|slot| old.get(*slot) != new.get(*slot)) {
             if let Some(target) = old.get(slot) {
                 let predecessors = &mut self.predecessors[target.index()];
-                if let Some(position) = predecessors.iter().rposition(|from| *from == block) {
+                // Edges tend to go in order, so the one sought is near one end or the other.
+                let count = predecessors.len();
+                let mut inward = (0..count).flat_map(|step| [count - 1 - step, step]);
+                if let Some(position) = inward.find(|position| predecessors[*position] == block) {
                     predecessors.remove(position);
                 }
             }

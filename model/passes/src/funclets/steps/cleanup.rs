@@ -59,9 +59,15 @@ impl Event for Cleanup {
 }
 
 fn narrate_simplify(function: &Function, replaced: &[Replaced], dead: &[Arc<Inst>]) -> Narration {
-    let (phis, computed): (Vec<_>, Vec<_>) = replaced.iter().partition(|it| it.inst.is_phi());
+    let (empty, replaced): (Vec<_>, Vec<_>) =
+        replaced.iter().partition(|it| it.inst.is_phi() && it.inst.targets.is_empty());
+    let (phis, computed): (Vec<_>, Vec<_>) = replaced.into_iter().partition(|it| it.inst.is_phi());
     let describe = |all: &[&Replaced]| prose::list(all.iter().map(|it| it.describe(function)));
     let mut parts = Vec::new();
+    if !empty.is_empty() {
+        let text = format!("A PHI with no entries has no value to give, so {}.", describe(&empty));
+        parts.push(("Remove empty PHI", text));
+    }
     if !phis.is_empty() {
         parts.push((
             "Remove trivial PHI",
@@ -70,8 +76,8 @@ fn narrate_simplify(function: &Function, replaced: &[Replaced], dead: &[Arc<Inst
     }
     if !computed.is_empty() {
         parts.push((
-            "Fold constants",
-            format!("The operands settle the result, so {}.", describe(&computed)),
+            "Simplify",
+            format!("The result is known without running it, so {}.", describe(&computed)),
         ));
     }
     if !dead.is_empty() {

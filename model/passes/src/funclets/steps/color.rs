@@ -6,7 +6,7 @@ use cfgscope_ir::{BlockId, Function, Opcode, ValueId};
 use rpds::ListSync;
 
 use super::table::color_name;
-use super::{Event, form, funclets, subjects};
+use super::{Event, capitalized, form, funclets, subjects};
 use crate::analysis::{Coloring, Visit};
 use crate::{Annotations, Mark, Narration, Row, Subject, Table, Tone, prose};
 
@@ -124,11 +124,11 @@ impl Event for Colored {
             );
         }
         let text = format!(
-            "{} {} more than one colour. Each funclet is emitted as a function of its own, so no two can share a block. \
-             Those that do, {}, take turns to make copies, and the last to hold a block keeps the original.",
+            "{} {} more than one colour. Each funclet is emitted as a function of its own, so no two may share a block. \
+             {} now take turns: each copies the blocks that it still shares, so the last one keeps the originals.",
             prose::blocks(function, self.shared.iter().copied()),
             form(self.shared.len(), "has", "have"),
-            funclets(function, &self.order),
+            capitalized(&funclets(function, &self.order)),
         );
         Narration::new("Colouring is done", text)
     }

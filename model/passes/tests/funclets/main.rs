@@ -1,0 +1,80 @@
+//! Funclet preparation: its results against LLVM's, and its steps.
+
+mod canonical;
+#[path = "../support/eh.rs"]
+mod eh;
+#[path = "../support/llvm.rs"]
+mod llvm;
+mod oracle;
+mod samples;
+mod scale;
+mod steps;
+
+use cfgscope_ir::{Function, Module};
+use cfgscope_passes::analysis::Coloring;
+use cfgscope_passes::check::{self, Severity};
+use cfgscope_passes::{Options, Pass, Progress, Trace};
+
+/// A point up to which the pass can be compared with `opt-22`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    Clone,
+    Demote,
+    DemoteForWasm,
+    Whole,
+}
+
+impl Stage {
+    const ALL: [Self; 4] = [Self::Clone, Self::Demote, Self::DemoteForWasm, Self::Whole];
+
+    fn options(self) -> Options {
+        let mut options = Options::default();
+        options.catchswitch_only = self == Self::DemoteForWasm;
+        options.stop_after = match self {
+            Self::Clone => Some("clone"),
+            Self::Demote | Self::DemoteForWasm => Some("demote"),
+            Self::Whole => None,
+        };
+        options
+    }
+
+    fn opt_flags(self) -> Vec<&'static str> {
+        let flags: &[&str] = match self {
+            Self::Clone => &["-disable-demotion", "-disable-cleanups"],
+            Self::Demote => &["-disable-cleanups"],
+            Self::DemoteForWasm => &["-disable-cleanups", "-demote-catchswitch-only"],
+            Self::Whole => &[],
+        };
+        [&["-passes=win-eh-prepare"], flags].concat()
+    }
+}
+
+fn bodies(text: &str) -> Vec<Function> {
+    Module::parse(text).bodies().collect()
+}
+
+fn sample_text(name: &str) -> String {
+    llvm::read(&llvm::samples().join(format!("{name}.ll")))
+}
+
+fn sample(name: &str) -> Function {
+    bodies(&sample_text(name)).remove(0)
+}
+
+fn errors(function: &Function) -> Vec<String> {
+    let errors = check::function(function).into_iter().filter(|it| it.severity == Severity::Error);
+    errors.map(|error| error.message).collect()
+}
+
+fn trace(function: &Function, options: &Options) -> Trace {
+    Pass::Funclets.trace(function, options, &Progress::default())
+}
+
+fn has_one_color_per_block(function: &Function) -> bool {
+    let coloring = Coloring::of(function);
+    function.blocks().all(|block| coloring.colors(block.id).len() == 1)
+}
+
+fn has_phi_on_pad(function: &Function) -> bool {
+    function.blocks().any(|block| block.pad().is_some() && block.phis().next().is_some())
+}

@@ -1,0 +1,346 @@
+; Recorded from opt-22 -passes=win-eh-prepare -disable-demotion -disable-cleanups
+
+; two-catchrets.ll
+define void @two_catchrets() personality ptr @__CxxFrameHandler3 {
+entry:
+  invoke void @work()
+          to label %done unwind label %outer.switch
+
+outer.switch:
+  %os = catchswitch within none [label %outer] unwind to caller
+
+outer:
+  %op = catchpad within %os [ptr null, i32 64, ptr null]
+  invoke void @recover() [ "funclet"(token %op) ]
+          to label %recovered unwind label %inner.switch
+
+recovered:
+  catchret from %op to label %join.for.entry
+
+inner.switch:
+  %is = catchswitch within %op [label %inner] unwind to caller
+
+inner:
+  %ip = catchpad within %is [ptr null, i32 64, ptr null]
+  catchret from %ip to label %join
+
+join:
+  %code = phi i32 [ 2, %inner ]
+  store volatile i32 %code, ptr @status, align 4
+  call void @llvm.trap()
+  unreachable
+
+join.for.entry:
+  %code.for.entry = phi i32 [ 1, %recovered ]
+  store volatile i32 %code.for.entry, ptr @status, align 4
+  call void @llvm.trap()
+  unreachable
+
+done:
+  ret void
+}
+
+; nested-funclets.ll
+define void @nested_funclets() personality ptr @__CxxFrameHandler3 {
+entry:
+  %ok = invoke i1 @work()
+          to label %check unwind label %outer.switch
+
+check:
+  br i1 %ok, label %done, label %fail.for.entry
+
+outer.switch:
+  %os = catchswitch within none [label %outer] unwind to caller
+
+outer:
+  %op = catchpad within %os [ptr null, i32 64, ptr null]
+  %again = invoke i1 @retry() [ "funclet"(token %op) ]
+          to label %recheck unwind label %tidy
+
+recheck:
+  br i1 %again, label %leave, label %fail.for.outer
+
+tidy:
+  %tp = cleanuppad within %op []
+  %freed = call i1 @release() [ "funclet"(token %tp) ]
+  br i1 %freed, label %tidied, label %fail
+
+tidied:
+  cleanupret from %tp unwind label %inner.switch
+
+inner.switch:
+  %is = catchswitch within %op [label %inner] unwind to caller
+
+inner:
+  %ip = catchpad within %is [ptr null, i32 64, ptr null]
+  catchret from %ip to label %leave
+
+leave:
+  catchret from %op to label %done
+
+fail:
+  %code = phi i32 [ 3, %tidy ]
+  store volatile i32 %code, ptr @status, align 4
+  call void @llvm.trap()
+  unreachable
+
+fail.for.outer:
+  %code.for.outer = phi i32 [ 2, %recheck ]
+  store volatile i32 %code.for.outer, ptr @status, align 4
+  call void @llvm.trap()
+  unreachable
+
+fail.for.entry:
+  %code.for.entry = phi i32 [ 1, %check ]
+  store volatile i32 %code.for.entry, ptr @status, align 4
+  call void @llvm.trap()
+  unreachable
+
+done:
+  ret void
+}
+
+; shared-loop.ll
+define void @shared_loop() personality ptr @__CxxFrameHandler3 {
+entry:
+  %ok = invoke i1 @work()
+          to label %check unwind label %cleanup
+
+check:
+  br i1 %ok, label %done, label %loop.for.entry
+
+cleanup:
+  %pad = cleanuppad within none []
+  br label %loop
+
+loop:
+  %left = phi i32 [ %next, %blink ], [ 5, %cleanup ]
+  %more = icmp sgt i32 %left, 0
+  br i1 %more, label %blink, label %halt
+
+loop.for.entry:
+  %left.for.entry = phi i32 [ 3, %check ], [ %next.for.entry, %blink.for.entry ]
+  %more.for.entry = icmp sgt i32 %left.for.entry, 0
+  br i1 %more.for.entry, label %blink.for.entry, label %halt.for.entry
+
+blink:
+  store volatile i32 %left, ptr @port, align 4
+  %next = add i32 %left, -1
+  br label %loop
+
+blink.for.entry:
+  store volatile i32 %left.for.entry, ptr @port, align 4
+  %next.for.entry = add i32 %left.for.entry, -1
+  br label %loop.for.entry
+
+halt:
+  call void @llvm.trap()
+  unreachable
+
+halt.for.entry:
+  call void @llvm.trap()
+  unreachable
+
+done:
+  ret void
+}
+
+; shared-unreachable.ll
+define dso_local void @"?rethrow@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 {
+entry:
+  %tmp = alloca i32, align 4
+  %call = invoke noundef zeroext i1 @"?broken@@YA_NXZ"()
+          to label %invoke.cont unwind label %catch.dispatch
+
+invoke.cont:
+  br i1 %call, label %if.then, label %if.end
+
+if.then:
+  store i32 1, ptr %tmp, align 4
+  invoke void @_CxxThrowException(ptr %tmp, ptr @_TI1H) #2
+          to label %unreachable.for.entry unwind label %catch.dispatch
+
+catch.dispatch:
+  %0 = catchswitch within none [label %catch] unwind label %catch.dispatch1
+
+catch:
+  %1 = catchpad within %0 [ptr @"??_R0H@8", i32 0, ptr null]
+  invoke void @_CxxThrowException(ptr null, ptr null) #2 [ "funclet"(token %1) ]
+          to label %unreachable unwind label %catch.dispatch1
+
+catch.dispatch1:
+  %2 = catchswitch within none [label %catch2] unwind to caller
+
+catch2:
+  %3 = catchpad within %2 [ptr null, i32 64, ptr null]
+  call void @"?give_up@@YAXXZ"() [ "funclet"(token %3) ]
+  catchret from %3 to label %catchret.dest
+
+catchret.dest:
+  br label %try.cont3
+
+try.cont3:
+  ret void
+
+if.end:
+  br label %try.cont
+
+try.cont:
+  br label %try.cont3
+
+unreachable:
+  unreachable
+
+unreachable.for.entry:
+  unreachable
+}
+
+; phi-demotion.ll
+define dso_local noundef range(i32 -1, 2) i32 @"?transfer@@YAHXZ"() local_unnamed_addr #0 personality ptr @__CxxFrameHandler3 {
+entry:
+  invoke void @"?connect@@YAXXZ"()
+          to label %invoke.cont unwind label %catch.dispatch
+
+invoke.cont:
+  invoke void @"?send@@YAXXZ"()
+          to label %cleanup unwind label %catch.dispatch
+
+catch.dispatch:
+  %stage.0 = phi i32 [ 1, %invoke.cont ], [ 0, %entry ]
+  %0 = catchswitch within none [label %catch] unwind to caller
+
+catch:
+  %1 = catchpad within %0 [ptr null, i32 64, ptr null]
+  call void @"?report@@YAXH@Z"(i32 noundef %stage.0) #3 [ "funclet"(token %1) ]
+  catchret from %1 to label %cleanup
+
+cleanup:
+  %retval.0 = phi i32 [ %stage.0, %catch ], [ -1, %invoke.cont ]
+  ret i32 %retval.0
+}
+
+; vanishing-handler.ll
+define i32 @vanishing_handler() personality ptr @__CxxFrameHandler3 {
+entry:
+  %value = invoke i32 @work()
+          to label %done unwind label %dispatch
+
+dispatch:
+  %switch = catchswitch within none [label %handler] unwind to caller
+
+handler:
+  %pad = catchpad within %switch [ptr null, i32 64, ptr null]
+  %retry = call i1 @can_retry() [ "funclet"(token %pad) ]
+  call void @log(i32 1)
+  br i1 %retry, label %undo, label %leave
+
+undo:
+  call void @roll_back() [ "funclet"(token %pad) ]
+  br label %leave
+
+leave:
+  catchret from %pad to label %done
+
+done:
+  %result = phi i32 [ %value, %entry ], [ -1, %leave ]
+  ret i32 %result
+}
+
+; wasm-demotion.ll
+define void @wasm_demotion() personality ptr @__gxx_wasm_personality_v0 {
+entry:
+  invoke void @open()
+          to label %opened unwind label %dispatch
+
+opened:
+  invoke void @read()
+          to label %header unwind label %dispatch
+
+header:
+  invoke void @read()
+          to label %body unwind label %cleanup
+
+body:
+  invoke void @read()
+          to label %done unwind label %cleanup
+
+dispatch:
+  %stage = phi i32 [ 0, %entry ], [ 1, %opened ]
+  %switch = catchswitch within none [label %handler] unwind to caller
+
+handler:
+  %catch = catchpad within %switch [ptr null]
+  call void @report(i32 %stage) [ "funclet"(token %catch) ]
+  catchret from %catch to label %done
+
+cleanup:
+  %parts = phi i32 [ 1, %header ], [ 2, %body ]
+  %pad = cleanuppad within none []
+  call void @close(i32 %parts) [ "funclet"(token %pad) ]
+  cleanupret from %pad unwind to caller
+
+done:
+  ret void
+}
+
+; try-states.ll
+define dso_local void @"?nested@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 {
+entry:
+  %outer = alloca %struct.Guard, align 1
+  %inner = alloca %struct.Guard, align 1
+  invoke void @"?step@@YAXH@Z"(i32 noundef 1)
+          to label %invoke.cont unwind label %catch.dispatch3
+
+invoke.cont:
+  invoke void @"?step@@YAXH@Z"(i32 noundef 2)
+          to label %invoke.cont1 unwind label %ehcleanup
+
+invoke.cont1:
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3
+  br label %try.cont
+
+ehcleanup:
+  %0 = cleanuppad within none []
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3 [ "funclet"(token %0) ]
+  cleanupret from %0 unwind label %catch.dispatch
+
+catch.dispatch:
+  %1 = catchswitch within none [label %catch] unwind label %catch.dispatch3
+
+catch:
+  %2 = catchpad within %1 [ptr @"??_R0H@8", i32 0, ptr null]
+  invoke void @"?step@@YAXH@Z"(i32 noundef 3) [ "funclet"(token %2) ]
+          to label %invoke.cont2 unwind label %catch.dispatch3
+
+catch.dispatch3:
+  %3 = catchswitch within none [label %catch4] unwind label %ehcleanup8
+
+catch4:
+  %4 = catchpad within %3 [ptr null, i32 64, ptr null]
+  invoke void @"?step@@YAXH@Z"(i32 noundef 4) [ "funclet"(token %4) ]
+          to label %invoke.cont5 unwind label %ehcleanup8
+
+invoke.cont5:
+  catchret from %4 to label %catchret.dest6
+
+catchret.dest6:
+  br label %try.cont7
+
+try.cont7:
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3
+  ret void
+
+invoke.cont2:
+  catchret from %2 to label %catchret.dest
+
+catchret.dest:
+  br label %try.cont
+
+try.cont:
+  br label %try.cont7
+
+ehcleanup8:
+  %5 = cleanuppad within none []
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3 [ "funclet"(token %5) ]
+  cleanupret from %5 unwind to caller
+}
