@@ -55,6 +55,19 @@ fn a_flow_block_is_explained_by_the_original_branches() {
 }
 
 #[test]
+fn a_guard_is_explained_by_the_edges_that_it_replaced() {
+    let trace = trace(&sample("several-exits"));
+    assert_eq!(
+        rows(&explain(trace.step(2), "loop.exit.guard")),
+        [
+            "from %loop, go to %missing if not %in_range",
+            "from %fetch, go to %found if %match",
+            "from %advance, go to %corrupt if %negative",
+        ]
+    );
+}
+
+#[test]
 fn every_flow_block_and_flag_is_explained_briefly_at_every_later_step() {
     for seed in 0..12 {
         let trace = trace(&parse(&cfg::module(seed)));
@@ -103,7 +116,7 @@ fn the_replay_takes_a_forward_edge_for_a_back_edge() {
     let step = replay.steps().iter().find(is_mistake).expect("a mistake");
     let mut back_edges = labels(&step.function, &step.facts());
     back_edges.retain(|label| label.ends_with("back edge"));
-    assert_eq!(back_edges, ["%again>%poll: back edge", "%wait>%send: false back edge"]);
+    assert_eq!(back_edges, ["%again>%poll: back edge", "%wait>%send: taken for a back edge"]);
     assert!(matches!(
         behavior(&function, replay.output(), 50, &Progress::default()),
         Verdict::Differs(_)

@@ -1,10 +1,13 @@
 //! Leads edges with different targets through one block, which then sends control on.
 
+use std::sync::Arc;
+
 use cfgscope_ir::{BlockId, Inst, Operand, Place, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::structurize::editor::{Editor, Test};
 use crate::structurize::incoming::Entry;
+use crate::structurize::story::Route;
 
 /// With more targets than this, one number says which is meant, in place of a flag for each.
 const MOST_FLAGS: usize = 32;
@@ -33,6 +36,8 @@ pub(super) fn insert(
     for previous in 0..targets.len() - 2 {
         guards.push(editor.recorder.add_block(name, Place::After(guards[previous])));
     }
+    let routes: Arc<[Route]> = edges.iter().map(|&(from, to)| route(editor, from, to)).collect();
+    editor.ledger.guards.extend(guards.iter().map(|guard| (*guard, routes.clone())));
     for (index, &target) in targets.iter().enumerate() {
         let sender = guards[index.min(guards.len() - 1)];
         for (phi, ty) in editor.phis(target) {
@@ -66,6 +71,15 @@ pub(super) fn insert(
         editor.fold_phis(target);
     }
     guards
+}
+
+fn route(editor: &Editor<'_, '_>, from: BlockId, to: BlockId) -> Route {
+    let condition = editor.terminator(from).and_then(|branch| branch.operand(0));
+    let test = match (condition, editor.successors(from)) {
+        (Some(condition), &[a, b]) if a != b => Test::for_slot(condition, usize::from(b == to)),
+        _ => Test::TRUE,
+    };
+    Route { from, to, test }
 }
 
 fn sources(

@@ -1,11 +1,11 @@
-//! What a selected Flow block or `i1` PHI stands for.
+//! What a selected Flow block, guard block or `i1` PHI stands for.
 
 use std::collections::BTreeSet;
 
 use cfgscope_ir::BlockId;
 
-use super::Ledger;
 use super::condition::{Condition, Speller};
+use super::{Ledger, Route};
 use crate::structurize::editor::Test;
 use crate::structurize::region::{Decision, Plan, Skeleton};
 use crate::{Annotations, Mark, Row, Subject, Table, Tone};
@@ -18,6 +18,9 @@ pub(super) fn selection(
     selection: Subject,
 ) -> Option<Annotations> {
     let block = selection.block(speller.function)?;
+    if let Some(routes) = ledger.guards.get(&block) {
+        return Some(guard(speller, block, routes));
+    }
     let flag = match selection {
         Subject::Value(phi) | Subject::PhiEntry { phi, .. } => ledger.flags.get_key_value(&phi),
         _ => None,
@@ -33,6 +36,29 @@ pub(super) fn selection(
     let mut annotations = explainer.original_branches(&involved);
     annotations.tables.insert(0, Table::new(format!("What {name} stands for"), &[], rows));
     Some(annotations)
+}
+
+fn guard(speller: &Speller<'_>, block: BlockId, routes: &[Route]) -> Annotations {
+    let name = |block| speller.function.show_block(block);
+    let rows = routes.iter().map(|Route { from, to, test }| {
+        let when =
+            if *test == Test::TRUE { String::new() } else { format!(" if {}", speller.test(test)) };
+        Row::new([format!("from {}, go to {}{when}", name(*from), name(*to))]).about(*from)
+    });
+    let marks = routes.iter().map(|route| Mark::new(route.from, Tone::Evidence)).collect();
+    let table =
+        Table::new(format!("What {} stands for", name(block)), &[], abridged(rows.collect()));
+    Annotations { marks, groups: Vec::new(), tables: vec![table] }
+}
+
+fn abridged(mut rows: Vec<Row>) -> Vec<Row> {
+    if let more @ 1.. = rows.len().saturating_sub(MOST_BRANCHES) {
+        rows.truncate(MOST_BRANCHES);
+        let mut cells = vec![String::new(); rows[0].cells.len() - 1];
+        cells.push(format!("and {more} more"));
+        rows.push(Row::new(cells));
+    }
+    rows
 }
 
 /// Rows, and the nodes whose original branches they are made of.
@@ -148,10 +174,7 @@ impl Explainer<'_> {
                 Row::new([self.name(node.entry), went]).about(node.entry).tone(Tone::Evidence),
             );
         }
-        if let more @ 1.. = rows.len().saturating_sub(MOST_BRANCHES) {
-            rows.truncate(MOST_BRANCHES);
-            rows.push(Row::new([String::new(), format!("and {more} more")]));
-        }
+        let rows = abridged(rows);
         let table =
             (!rows.is_empty()).then(|| Table::new("Original branches", &["Block", "Went"], rows));
         Annotations { marks, tables: Vec::from_iter(table), ..Annotations::default() }

@@ -78,7 +78,11 @@ fn edges<'a>(function: &'a Function, plan: &'a Plan, link: &'a Link) -> impl Ite
 }
 
 fn verdict(link: &Link) -> (&'static str, Tone) {
-    if link.is_mistaken { ("false back edge", Tone::Error) } else { ("back edge", Tone::Focus) }
+    if link.is_mistaken {
+        ("taken for a back edge", Tone::Error)
+    } else {
+        ("back edge", Tone::Focus)
+    }
 }
 
 fn back_edge_marks<'a>(

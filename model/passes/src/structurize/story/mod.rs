@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use cfgscope_ir::{BlockId, Function, Operand, Value, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::editor::Test;
 use super::region::{Decision, Plan};
 use crate::{Annotations, Narration, Phase, Reason, Subject};
 
@@ -50,7 +51,16 @@ pub(super) struct Ledger {
     pub flow_blocks: FxHashMap<BlockId, Arc<Plan>>,
     /// The `i1` PHIs, with the decision that each was made for.
     pub flags: FxHashMap<ValueId, (Arc<Plan>, Decision)>,
+    /// Each guard block, with the edges that its chain replaced.
+    pub guards: FxHashMap<BlockId, Arc<[Route]>>,
     pub rewrites: Vec<(ValueId, Rewrite)>,
+}
+
+/// An edge as it was, and when it was taken.
+pub(super) struct Route {
+    pub from: BlockId,
+    pub to: BlockId,
+    pub test: Test,
 }
 
 /// What became of a value that an original branch may have tested.
