@@ -12,8 +12,8 @@ pub(crate) struct Sample {
     pub title: &'static str,
     pub topic: Topic,
     text: &'static str,
-    /// The earlier module of a pair.
-    pub before: Option<&'static str>,
+    /// The name and text of the first module of a pair.
+    pub before: Option<(&'static str, &'static str)>,
 }
 
 /// What a sample is there to show.
@@ -31,7 +31,7 @@ macro_rules! sample {
         Sample { name: $name, title: $title, topic: $topic, text: sample!($name), before: None }
     };
     ($name:literal, $title:literal, $topic:expr, beside $before:literal) => {
-        Sample { before: Some(sample!($before)), ..sample!($name, $title, $topic) }
+        Sample { before: Some(($before, sample!($before))), ..sample!($name, $title, $topic) }
     };
     ($name:literal) => {
         include_str!(concat!("../samples/", $name, ".ll"))
@@ -47,6 +47,16 @@ pub(crate) static ALL: &[Sample] = &[
     sample!("wasm-demotion", "Demotion for WebAssembly", Topic::Pass(Pass::Funclets)),
     sample!("vanishing-handler", "The vanishing handler", Topic::Pass(Pass::Funclets)),
     sample!("try-states", "State numbers", Topic::States),
+    sample!("if-else-loop", "If/else in a loop", Topic::Pass(Pass::Structurize)),
+    sample!("irreducible-loop", "An irreducible loop", Topic::Pass(Pass::Structurize)),
+    sample!("several-exits", "Several exits", Topic::Pass(Pass::Structurize)),
+    sample!("switch-loop", "A switch in a loop", Topic::Pass(Pass::Structurize)),
+    sample!("false-back-edge", "A false back edge", Topic::Pass(Pass::Structurize)),
+    sample!("pointer-types", "Pointer types", Topic::Pass(Pass::Pointers)),
+    sample!("block-captures", "An OpenCL block", Topic::Captures),
+    sample!("block-byref", "A C block", Topic::Captures),
+    sample!("vtable-chain", "Behind a vtable", Topic::Symbols),
+    sample!("vtable-device", "Host and device", Topic::Symbols, beside "vtable-host"),
     sample!("miscompile-after", "A miscompile", Topic::Behaviour, beside "miscompile-before"),
 ];
 
@@ -83,8 +93,18 @@ macro_rules! lessons {
     };
 }
 
-static LESSONS: &[(&str, &str)] =
-    lessons!["01-colouring", "02-cloning", "03-catchrets", "04-demotion", "05-vanishing-handler",];
+static LESSONS: &[(&str, &str)] = lessons![
+    "01-colouring",
+    "02-cloning",
+    "03-catchrets",
+    "04-demotion",
+    "05-vanishing-handler",
+    "06-structurizing",
+    "07-back-edges",
+    "08-pointer-types",
+    "09-captures",
+    "10-vtables",
+];
 
 /// In teaching order.
 pub(crate) fn lessons() -> impl Iterator<Item = Result<Lesson, String>> {

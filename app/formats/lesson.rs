@@ -1,6 +1,5 @@
 //! A guided tour of one piece of IR.
 
-use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Overlay, Pass, Replay};
 use serde::Deserialize;
 
@@ -37,6 +36,8 @@ enum Ir {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Page {
     pub text: String,
+    /// Other IR than the lesson's, for this page alone.
+    ir: Option<Ir>,
     show: Show,
     /// With none, the step before the one that the question is about, or else the start.
     pub at: Option<Anchor>,
@@ -94,11 +95,13 @@ impl Lesson {
                 ));
             }
         }
-        lesson.input().map(|_| lesson)
+        Ok(lesson)
     }
 
-    pub(crate) fn input(&self) -> Result<Input, String> {
-        match &self.ir {
+    /// The IR of the page, if it has its own, or else the lesson's.
+    pub(crate) fn input(&self, page: usize) -> Result<Input, String> {
+        let own = self.pages[page].ir.as_ref();
+        match own.unwrap_or(&self.ir) {
             Ir::Text(text) => {
                 Ok(Input::Text { name: format!("{}.ll", self.title), text: text.clone() })
             }
@@ -109,13 +112,18 @@ impl Lesson {
                 .ok_or_else(|| {
                     let known =
                         Vec::from_iter(samples::ALL.iter().map(|sample| sample.name)).join(", ");
-                    self.mistake(None, &format!("\"{name}\""), &format!("a sample: one of {known}"))
+                    self.mistake(
+                        own.and(Some(page)),
+                        &format!("\"{name}\""),
+                        &format!("a sample: one of {known}"),
+                    )
                 }),
         }
     }
 
-    pub(crate) fn function(&self) -> Option<Name> {
-        self.function.as_deref().map(Name::named)
+    /// The lesson's function, unless the page has IR of its own.
+    pub(crate) fn function(&self, page: usize) -> Option<&str> {
+        self.function.as_deref().filter(|_| self.pages[page].ir.is_none())
     }
 
     /// A message on the line where `word` first stands, in the given page if there is one.

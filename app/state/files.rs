@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cfgscope_passes::{Overlay, Pass, Progress, Tone};
+use cfgscope_passes::{Overlay, Pass, Progress, Tone, symbols};
 use kurbo::Point;
 
 use super::{Pose, Session, State, Tour};
-use crate::document::{Document, Input, Kind, Request};
+use crate::document::{self, Document, Input, Kind, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::view::{Camera, SavedView};
 use crate::formats::{self, Stored};
@@ -52,14 +52,22 @@ pub(super) struct Opened {
 impl Opened {
     /// With the view that suits the document best.
     pub(super) fn new(document: Document) -> Self {
+        let is_device = |source: &Arc<document::Source>| symbols::is_device(&source.module);
+        let is_host_and_device = document
+            .before()
+            .is_some_and(|before| is_device(before) != is_device(document.source()));
         let mode = match document.kind() {
-            Kind::Pair | Kind::Log => Mode::Trace(Request::Changes),
-            Kind::Module if document.functions().is_empty() => {
+            _ if is_host_and_device || document.functions().is_empty() => {
                 Mode::Symbols { calls_only: false, chosen: None }
             }
+            Kind::Pair | Kind::Log => Mode::Trace(Request::Changes),
             Kind::Module => Mode::of_pass(Pass::Funclets),
         };
-        let mut view = View { mode, ..View::default() };
+        Self::in_mode(document, mode)
+    }
+
+    fn in_mode(document: Document, mode: Mode) -> Self {
+        let mut view = View { step: mode.opening_step(document.kind()), mode, ..View::default() };
         view.look.overlays.insert(Overlay::Findings);
         Self { document: Arc::new(document), view, pose: None, tour: None }
     }
@@ -76,14 +84,13 @@ impl Opened {
             Source::Sample(index) => {
                 let sample = &samples::ALL[index];
                 let mut document = read(sample.input())?;
-                if let Some(text) = sample.before {
+                if let Some((name, text)) = sample.before {
                     document = Document::pair(
-                        &read(Input::Text { name: "before.ll".into(), text: text.into() })?,
+                        &read(Input::Text { name: format!("{name}.ll"), text: text.into() })?,
                         &document,
                     );
                 }
-                let mut opened = Self::new(document);
-                opened.view.mode = sample.topic.mode();
+                let mut opened = Self::in_mode(document, sample.topic.mode());
                 opened.view.look.overlays.extend(sample.topic.overlay());
                 Ok(opened)
             }
@@ -118,11 +125,13 @@ impl Opened {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, String> {
-        let document = Arc::new(
-            Document::open(lesson.input()?, tools, progress).map_err(|error| error.to_string())?,
-        );
-        let tour = Tour::plan(lesson, &document, tools, progress)?;
-        Ok(Self { document, view: View::default(), pose: None, tour: Some(tour) })
+        let tour = Tour::plan(lesson, tools, progress)?;
+        Ok(Self {
+            document: tour.document().clone(),
+            view: View::default(),
+            pose: None,
+            tour: Some(tour),
+        })
     }
 }
 

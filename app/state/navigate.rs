@@ -49,7 +49,8 @@ impl Session {
         if let Mode::Symbols { chosen, .. } = &mut self.view.mode
             && symbol.is_some()
         {
-            *chosen = symbol;
+            // The chain is marked on the result of the walk.
+            (*chosen, self.view.step, self.aim) = (symbol, usize::MAX, item.map(Aim::Toward));
         }
     }
 

@@ -179,19 +179,14 @@ impl Session {
         if mode == self.view.mode {
             return;
         }
-        let is_same_picture =
-            matches!((&mode, &self.view.mode), (Mode::Symbols { .. }, Mode::Symbols { .. }));
-        let step = self.view.step;
         self.split = Split::suiting(&mode);
         self.view.mode = mode;
         self.start_over();
-        if is_same_picture {
-            self.view.step = step;
-        }
     }
 
     fn start_over(&mut self) {
-        (self.view.step, self.selection, self.aim) = (0, None, Some(Aim::Afresh));
+        self.view.step = self.view.mode.opening_step(self.document.kind());
+        (self.selection, self.aim) = (None, Some(Aim::Afresh));
         self.playback.is_playing = false;
         self.trail.clear();
         self.tracing.abandon();
@@ -264,11 +259,9 @@ impl Session {
                     stage.function.map(|id| self.document.function(id).name.clone());
             }
             // Ids mean nothing in another version of the text.
-            if self
-                .shot
-                .as_ref()
-                .is_some_and(|shot| !Arc::ptr_eq(&shot.order.stage.document, &stage.document))
-            {
+            let is_new_text =
+                |shot: &Arc<Shot>| !Arc::ptr_eq(&shot.order.stage.document, &stage.document);
+            if self.shot.as_ref().is_some_and(is_new_text) && self.aim.is_none() {
                 self.selection = None;
                 self.trail.clear();
             }

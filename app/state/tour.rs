@@ -7,7 +7,7 @@ use cfgscope_scene::Item;
 
 use super::session::Aim;
 use super::{Split, State};
-use crate::document::Document;
+use crate::document::{Document, Input};
 use crate::formats::lesson::{Lesson, Page, Question};
 use crate::host::Tools;
 use crate::view::{Anchor, Look, Stage, View};
@@ -32,6 +32,7 @@ pub(crate) enum Verdict {
 
 /// A page's anchors, found in the real trace.
 struct Cue {
+    document: Arc<Document>,
     view: View,
     focus: Option<Item>,
     /// The step that the question is about.
@@ -43,34 +44,45 @@ impl Tour {
     /// Runs each page's pass, so that any mistake in the lesson is reported before it starts.
     pub(super) fn plan(
         lesson: Arc<Lesson>,
-        document: &Arc<Document>,
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, String> {
-        let function = match lesson.function() {
-            Some(name) => {
-                let id = document.find_function(name.as_str());
-                let id = id.map_err(|error| {
-                    lesson.mistake(
-                        None,
-                        &format!("\"{}\"", name.raw()),
-                        &format!("a function. {error}"),
-                    )
-                })?;
-                Some(document.function(id).name.clone())
-            }
-            None => None,
-        };
-        let cue = |(index, page): (usize, &Page)| {
-            let stage = Stage::build(document, function.as_ref(), &page.mode(), tools, progress);
-            let stage = stage.map_err(|error| {
-                lesson.mistake(Some(index), "show", &format!("something to show. {error}"))
-            })?;
-            Cue::of(page, &stage)
-                .map_err(|(word, expected)| lesson.mistake(Some(index), &word, &expected))
-        };
-        let cues: Vec<Cue> = lesson.pages.iter().enumerate().map(cue).collect::<Result<_, _>>()?;
+        // Pages on one text share a document, so that going from one to the next is animated.
+        let mut documents: Vec<(Input, Arc<Document>)> = Vec::new();
+        let mut cues = Vec::new();
+        for (index, page) in lesson.pages.iter().enumerate() {
+            let input = lesson.input(index)?;
+            let document = match documents.iter().find(|(known, _)| *known == input) {
+                Some((_, document)) => document.clone(),
+                None => Arc::new(
+                    Document::open(input.clone(), tools, progress)
+                        .map_err(|error| lesson.mistake(None, "ir", &format!("IR. {error}")))?,
+                ),
+            };
+            let function = lesson.function(index).map(|name| match document.find_function(name) {
+                Ok(id) => Ok(&document.function(id).name),
+                Err(error) => Err(lesson.mistake(
+                    None,
+                    &format!("\"{name}\""),
+                    &format!("a function. {error}"),
+                )),
+            });
+            let stage =
+                Stage::build(&document, function.transpose()?, &page.mode(), tools, progress)
+                    .map_err(|error| {
+                        lesson.mistake(Some(index), "show", &format!("something to show. {error}"))
+                    })?;
+            cues.push(
+                Cue::of(page, &stage)
+                    .map_err(|(word, expected)| lesson.mistake(Some(index), &word, &expected))?,
+            );
+            documents.push((input, document));
+        }
         Ok(Self { verdicts: vec![None; cues.len()], lesson, page: 0, cues, is_due: true })
+    }
+
+    pub(super) fn document(&self) -> &Arc<Document> {
+        &self.cues[self.page].document
     }
 
     pub(crate) fn current(&self) -> &Page {
@@ -113,6 +125,7 @@ impl Cue {
         let function = stage.function.map(|id| stage.document.function(id).name.clone());
         let look = Look { overlays: page.overlays().collect(), ..Look::default() };
         Ok(Self {
+            document: stage.document.clone(),
             view: View { function, mode: page.mode(), step, look },
             focus: focus.transpose()?,
             reveal,
@@ -134,7 +147,9 @@ impl State {
             return;
         }
         let (cue, is_answered) = (&tour.cues[tour.page], tour.verdicts[tour.page].is_some());
-        let is_new_picture = session.view.mode != cue.view.mode;
+        let is_new_picture =
+            session.view.mode != cue.view.mode || !Arc::ptr_eq(&session.document, &cue.document);
+        session.reloaded(cue.document.clone());
         session.view =
             View { step: if is_answered { cue.reveal } else { cue.view.step }, ..cue.view.clone() };
         session.split = Split::suiting(&cue.view.mode);

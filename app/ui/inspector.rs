@@ -26,11 +26,12 @@ impl Panels<'_> {
                 area.show(ui, |ui| self.lesson(ui, tour, shot));
             });
         } else {
+            let has_rival = shot.order.stage.rival.is_some();
             // A fixed height keeps the text below from jumping at each step.
-            Panel::top("step")
+            Panel::top(("step", has_rival))
                 .frame(style::section())
                 .resizable(true)
-                .default_size((height * 0.24).min(200.0))
+                .default_size(if has_rival { height * 0.36 } else { (height * 0.27).min(220.0) })
                 .show(ui, |ui| {
                     ScrollArea::vertical()
                         .id_salt("step")

@@ -25,6 +25,7 @@ pub(super) enum Command {
     Back,
     Compact,
     Split,
+    Sidebar,
     Present,
     Theme,
     Escape,
@@ -62,6 +63,7 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (NONE, Key::Backspace, Command::Back, "Back from a jump"),
     (NONE, Key::C, Command::Compact, "Compact blocks"),
     (NONE, Key::S, Command::Split, "Split view"),
+    (NONE, Key::B, Command::Sidebar, "Show or hide the sidebar"),
     (NONE, Key::P, Command::Present, "Presentation mode"),
     (NONE, Key::T, Command::Theme, "Light or dark"),
     (NONE, Key::Escape, Command::Escape, "Deselect, or stop presenting"),
@@ -180,6 +182,7 @@ impl Panels<'_> {
             Command::Present => {
                 self.send(Message::SetPresenting { is_presenting: !state.is_presenting })
             }
+            Command::Sidebar => self.drafts.sidebar = Some(!self.shows_sidebar(session)),
             Command::Escape => self.send(Navigate::Select(None)),
             Command::Reload => self.send(Message::Reload),
             Command::Save => self.ask_for_path(if state.has_unsaved_edits() {

@@ -30,7 +30,7 @@ use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Message, Session, Source, State};
+use crate::state::{Message, Session, Source, Split, State};
 use crate::view::Look;
 
 const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
@@ -82,6 +82,8 @@ struct Drafts {
     /// The function that the list has last been scrolled to.
     listed_function: Option<cfgscope_ir::Name>,
     findings_page: usize,
+    /// Whether the user wants the sidebar shown, if they have said.
+    sidebar: Option<bool>,
     run_choices: Option<String>,
     search: search::Draft,
     text_pane: text_pane::Scroll,
@@ -155,6 +157,11 @@ impl Panels<'_> {
         self.dialog(ui.ctx());
     }
 
+    /// Unless the user has chosen, it gives way to a lesson or a second canvas.
+    fn shows_sidebar(&self, session: &Session) -> bool {
+        self.drafts.sidebar.unwrap_or(self.state.tour.is_none() && session.split == Split::Off)
+    }
+
     fn side_panels(&mut self, ui: &mut Ui, session: &Session) {
         let (width, frame) =
             (ui.available_width(), Frame::new().fill(paint::color(self.theme.surface())));
@@ -165,7 +172,7 @@ impl Panels<'_> {
                 .default_size(usual.min(width * share))
                 .size_range(160.0..=width * (share + 0.15))
         };
-        if self.state.tour.is_none() {
+        if self.shows_sidebar(session) {
             side(Panel::left("sidebar"), 250.0, 0.2).show(ui, |ui| self.sidebar(ui, session));
         }
         side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));

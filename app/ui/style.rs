@@ -65,6 +65,11 @@ fn apply(style: &mut egui::Style, theme: Theme) {
 
     let (visuals, text, line) =
         (&mut style.visuals, ink(theme, Ink::Plain), Stroke::new(1.0, shade(theme, 0.22)));
+    // The proportional font is a light one, and needs some weight to be read on white.
+    if theme == Theme::Light {
+        visuals.text_options.color_transfer_function =
+            egui::epaint::FontColorTransferFunction::Gamma(0.72);
+    }
     visuals.panel_fill = color(theme.surface());
     visuals.window_fill = color(theme.surface());
     visuals.window_stroke = line;

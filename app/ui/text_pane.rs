@@ -20,6 +20,8 @@ const GUTTER: f32 = 18.0;
 const COLUMN: f32 = style::CODE_SIZE * ADVANCE as f32;
 /// A longer line is cut, since laying it out would take longer than a frame.
 const MAX_COLUMNS: usize = 2000;
+/// How many rows are in sight however the panel is shared.
+const SURELY_SEEN: usize = 14;
 
 /// What the listing has last been scrolled for, and which rows were then in sight.
 #[derive(Default)]
@@ -100,8 +102,7 @@ impl Panels<'_> {
     fn listing(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>, listing: &Listing) {
         let mut area = ScrollArea::both().id_salt("listing").auto_shrink(false);
         if let Some(row) = self.drafts.text_pane.row_to_show(shot, listing) {
-            area = area
-                .vertical_scroll_offset((row as f32 * LINE - ui.available_height() * 0.3).max(0.0));
+            area = area.vertical_scroll_offset((row as f32 * LINE - 4.0 * LINE).max(0.0));
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         area.show_rows(ui, LINE, listing.row_count(), |ui, rows| {
@@ -191,7 +192,13 @@ impl Scroll {
             }
             _ => None,
         };
-        row.filter(|row| *row < self.rows.start || row + 5 > self.rows.end)
+        // A new step may also bring a table, which takes the lower part of the pane.
+        let end = if is_new_step {
+            self.rows.start + self.rows.len().min(SURELY_SEEN)
+        } else {
+            self.rows.end
+        };
+        row.filter(|row| !(self.rows.start..end.saturating_sub(2)).contains(row))
     }
 }
 

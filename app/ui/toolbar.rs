@@ -197,6 +197,7 @@ impl Panels<'_> {
         ui.separator();
         if self.state.session.is_some() {
             self.item(ui, "Search", Command::Search);
+            self.item(ui, "Sidebar", Command::Sidebar);
             self.item(ui, "Present", Command::Present);
         }
         self.item(ui, "Keys", Command::Keys);

@@ -1,11 +1,11 @@
 //! Finds steps by what happens in them, and what a learner should predict of one.
 
 use cfgscope_ir::{BlockId, Function, Origin};
-use cfgscope_passes::{Step, Subject, Tone};
-use cfgscope_scene::Item;
+use cfgscope_passes::{Step, Subject, Tone, captures};
+use cfgscope_scene::{Item, Theme};
 use serde::Deserialize;
 
-use super::Stage;
+use super::{Look, Stage};
 
 /// A step, named so that it survives a change in the number of steps. Part of the lesson format.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -44,6 +44,8 @@ pub(crate) enum Expected {
     Evidence,
     DroppedPhiEntry,
     KeptPhiEntry,
+    /// A write to a captured variable that its block never sees.
+    UnseenWrite,
     /// A symbol that the step reaches.
     Symbol,
 }
@@ -102,7 +104,13 @@ impl Stage {
                 .into_iter()
                 .map(Item::from)
                 .collect(),
-            None => self.subjects(about),
+            None => {
+                let picture = self.picture(shown, &Look::default(), Theme::default());
+                self.subjects(about)
+                    .into_iter()
+                    .filter(|item| picture.rect_of(*item).is_some())
+                    .collect()
+            }
         }
     }
 }
@@ -153,7 +161,13 @@ fn answers(shown: &Function, step: &Step, expected: Expected) -> Vec<Subject> {
         _ => Vec::new(),
     };
     let is_shown = |subject: &Subject| subject.block(shown).is_some();
-    if expected == Expected::Evidence {
+    if expected == Expected::UnseenWrite {
+        let all = captures::literals(shown).into_iter().flat_map(|literal| literal.captures);
+        return all
+            .flat_map(|capture| capture.later_writes)
+            .map(|write| write.inst.into())
+            .collect();
+    } else if expected == Expected::Evidence {
         let evidence = step.facts().marks.into_iter().filter(|mark| mark.tone == Tone::Evidence);
         return evidence.map(|mark| mark.subject).filter(is_shown).collect();
     }

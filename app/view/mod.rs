@@ -2,6 +2,7 @@
 //! saved views and lessons all describe a picture as a [`View`].
 
 mod anchor;
+mod diagrams;
 mod export;
 mod look;
 mod reel;
@@ -15,7 +16,7 @@ pub(crate) use export::{Form, Format, export};
 pub(crate) use look::{Focus, Fold, Look, Note, Spot};
 pub(crate) use stage::{Notice, Stage};
 
-use crate::document::Request;
+use crate::document::{Kind, Request};
 
 /// Plain data that names things as the IR does, so that it outlives a reload or an edit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,6 +57,15 @@ impl Default for Mode {
 impl Mode {
     pub(crate) fn of_pass(pass: Pass) -> Self {
         Self::Trace(Request::Pass(pass, Options::default()))
+    }
+
+    /// Where to start: at the outcome if the steps only lead up to it, or else at the beginning.
+    pub(crate) fn opening_step(&self, kind: Kind) -> usize {
+        match self {
+            Self::Symbols { .. } | Self::Trace(Request::AgainstLlvm(..)) => usize::MAX,
+            Self::Trace(Request::Changes) if kind == Kind::Pair => usize::MAX,
+            _ => 0,
+        }
     }
 
     /// The pass whose steps are shown.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use cfgscope_ir::Function;
 use cfgscope_passes::run::{self, Inputs, Verdict};
 use cfgscope_passes::{Options, Outcome, Progress, Tone, Trace};
-use cfgscope_scene::{Diagram, Item, Scene};
+use cfgscope_scene::Scene;
 
+use super::diagrams::Diagrams;
 use super::{Mode, Notice};
 use crate::document::{Document, Error, FunctionId, Kind, Request};
 use crate::host::Tools;
@@ -14,22 +15,7 @@ use crate::host::Tools;
 pub(super) enum Reel {
     Function(Scene),
     /// Pictures of something other than a control-flow graph.
-    Diagrams(Box<dyn Diagrams>),
-}
-
-pub(super) trait Diagrams: Send + Sync {
-    /// At least one.
-    fn count(&self) -> usize;
-
-    fn diagram(&self, step: usize) -> Diagram;
-
-    /// The raw name of the global that an item stands for.
-    fn symbol(&self, item: Item) -> Option<String>;
-
-    /// What a step adds to the one before.
-    fn news(&self, _step: usize) -> Vec<Item> {
-        Vec::new()
-    }
+    Diagrams(Diagrams),
 }
 
 /// A mode's steps, and perhaps a second run to set beside them.
@@ -61,7 +47,12 @@ impl Reels {
                 Ok(Self::of_run(&document.body(id)?.function, *seed, choices))
             }
             Mode::Behaviour => Self::of_behaviour(document, id, progress),
-            _ => Self::of_request(document, id, &Request::Input, tools, progress),
+            Mode::Captures => {
+                Ok(Self::of_diagrams(Diagrams::of_captures(&document.body(id)?.function)))
+            }
+            Mode::Symbols { calls_only, chosen } => {
+                Self::of_symbols(document, *calls_only, chosen.as_deref())
+            }
         }
     }
 
@@ -107,8 +98,16 @@ impl Reels {
         Self { notice: Some(Notice { tone, text }), ..self }
     }
 
-    pub(super) fn of_symbols(_: &Document, _: bool, _: Option<&str>) -> Result<Self, Error> {
-        Err(Error::Absent("WIRE".into()))
+    pub(super) fn of_symbols(
+        document: &Document,
+        calls_only: bool,
+        chosen: Option<&str>,
+    ) -> Result<Self, Error> {
+        Diagrams::of_symbols(document, calls_only, chosen).map(Self::of_diagrams)
+    }
+
+    fn of_diagrams(diagrams: Diagrams) -> Self {
+        Self { main: Reel::Diagrams(diagrams), rival: None, notice: None }
     }
 
     fn of_request(

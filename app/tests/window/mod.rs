@@ -80,8 +80,12 @@ impl Window {
         self.settle();
     }
 
+    #[track_caller]
     fn click(&mut self, label: &str) {
-        self.0.get_by_label(label).click();
+        self.0
+            .query_by_label(label)
+            .unwrap_or_else(|| panic!("nothing is labelled {label:?}: {}", self.notice()))
+            .click();
         self.settle();
     }
 

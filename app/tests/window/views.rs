@@ -23,9 +23,9 @@ fn every_sample_opens_and_reaches_its_last_step() {
 fn every_sample_file_is_on_the_start_page() {
     for entry in std::fs::read_dir(sample("")).unwrap().map(Result::unwrap) {
         if entry.path().extension().is_some_and(|extension| extension == "ll") {
-            let text = std::fs::read_to_string(entry.path()).unwrap();
+            let stem = entry.path().file_stem().unwrap().to_owned();
             let has_it = |it: &samples::Sample| {
-                it.before == Some(&text) || entry.file_name() == *format!("{}.ll", it.name)
+                stem == it.name || it.before.is_some_and(|(name, _)| stem == name)
             };
             assert!(samples::ALL.iter().any(has_it), "{entry:?}");
         }
