@@ -1,19 +1,20 @@
 //! An instruction as a block shows it: without attributes and metadata, with readable names, and
 //! broken into parts that can be marked and moved by themselves.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use cfgscope_ir::{Inst, Name, Opcode, TokenKind, demangle, demangle_short};
 use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 
-use super::lock;
-use super::words::{Word, join};
+
+use super::words::{Word, join, spelled};
 use crate::diagram::Flow;
 use crate::measure::LINE_LIMIT;
 use crate::{Ink, Line, text};
 
 const SYMBOL_LIMIT: usize = 38;
+const DETAIL_LIMIT: usize = 2000;
 const TYPE_LIMIT: usize = 24;
 
 /// Words that say nothing about control or data flow. Each goes with its argument.
@@ -50,12 +51,10 @@ const PHI_PREFIXES: &[&str] =
 
 /// Readable names by their spelling, since demangling is slow and symbols recur.
 #[derive(Default)]
-pub(super) struct Symbols(Mutex<FxHashMap<String, String>>);
+pub(super) struct Symbols(FxHashMap<String, String>);
 
 impl Symbols {
-    fn readable(&self, spelling: &str) -> String {
-        let mut known = lock(&self.0);
-        if let Some(name) = known.get(spelling) {
+    fn readable(&mut self, spelling: &str) -> String { if let Some(name) = self.0.get(spelling) {
             return name.clone();
         }
         let symbol = Name::from_spelling(spelling[1..].into());
@@ -63,7 +62,7 @@ impl Symbols {
         let name =
             demangled.map_or_else(|| spelling.to_owned(), |name| format!("@{}", condensed(&name)));
         let name = text::shorten(&name, SYMBOL_LIMIT + 2).into_owned();
-        known.insert(spelling.to_owned(), name.clone());
+        self.0.insert(spelling.to_owned(), name.clone());
         name
     }
 }
@@ -99,8 +98,9 @@ fn condensed(name: &str) -> String {
         .unwrap_or_else(|| short.clone())
 }
 
-pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, full: &str, symbols: &Symbols) -> Vec<Line> {
-    let mut words = without_noise(inst, words);
+pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, symbols: &mut Symbols) -> Vec<Line> {
+    let detail: Arc<str> = text::shorten(&spelled(&words), DETAIL_LIMIT).into();
+let mut words = without_noise(inst, words);
     for word in &mut words {
         match (word.kind, word.ink) {
             (TokenKind::Global, _) => word.text = symbols.readable(&word.text).into(),
@@ -110,7 +110,7 @@ pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, full: &str, symbols: &Sym
             _ => {}
         }
     }
-    let detail: Arc<str> = text::shorten(full, 2000).into();
+    
     let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
     let breaks =
         (1..words.len()).filter_map(|at| Some((at, break_before(inst, &words[..at], &words[at])?)));
@@ -119,8 +119,7 @@ pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, full: &str, symbols: &Sym
     let lines = starts.iter().zip(ends).map(|(&(start, flow), end)| {
         let part = &words[start..end];
         let entry = if flow == Flow::Inline { entries.next() } else { None };
-        let is_comma = |word: &Word<'_>| inst.is_phi() && word.kind == TokenKind::Comma;
-        let part = &part[..part.len() - usize::from(part.last().is_some_and(is_comma))];
+        
         let line = Line::new(join(part).truncated(LINE_LIMIT));
         Line {
             flow,

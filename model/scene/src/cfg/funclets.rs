@@ -1,6 +1,8 @@
 //! Which colour each funclet has.
 
-use cfgscope_ir::{BlockId, Function, Inst, Value, ValueId};
+use std::sync::Arc;
+
+use cfgscope_ir::{Block, BlockId, Function, Inst, Value, ValueId};
 use cfgscope_passes::Trace;
 use cfgscope_passes::analysis::funclet_tree;
 use rustc_hash::FxHashMap;
@@ -42,7 +44,8 @@ pub(super) struct Funclets {
 }
 
 impl Funclets {
-    pub(super) fn of(function: &Function, palette: &Palette) -> Self {
+    /// The candidates include every funclet pad.
+pub(super) fn of<'a>(function: &Function, candidates: impl Iterator<Item = &'a Arc<Block>>, palette: &Palette) -> Self {
         let family = |head: BlockId, description: &str| Family {
             name: function.block(head).name.raw().into_owned(),
             description: description.to_owned(),
@@ -51,7 +54,7 @@ impl Funclets {
         let mut families: Vec<Family> =
             entry.map(|entry| family(entry, "function body")).into_iter().collect();
         let (mut palette, mut pads) = (palette.clone(), FxHashMap::default());
-        for block in function.blocks().skip(1) {
+        for block in candidates.filter(|block| Some(block.id) != entry) {
             if let Some(pad) = block.pad().filter(|pad| pad.opcode.is_funclet_pad()) {
                 let number = palette.number(block.id);
                 families.resize(families.len().max(number + 1), Family::default());
@@ -62,7 +65,9 @@ impl Funclets {
         Self { families, palette, entry, pads }
     }
 
-    pub(super) fn number(&self, head: BlockId) -> Option<usize> {
+    pub(super) fn has_pads(&self) -> bool { !self.pads.is_empty() }
+
+pub(super) fn number(&self, head: BlockId) -> Option<usize> {
         let pad = || self.palette.0.get(&head).copied();
         let number = if self.entry == Some(head) { 0 } else { pad()? };
         self.families
@@ -79,7 +84,7 @@ impl Funclets {
 
     /// A chip to name each, unless the body is the only funclet that there is.
     pub(super) fn chips(&self, numbers: &[usize]) -> Vec<Chip> {
-        if self.pads.is_empty() {
+        if !self.has_pads() {
             return Vec::new();
         }
         let named = if numbers.len() > CHIP_LIMIT { CHIP_LIMIT - 1 } else { numbers.len() };

@@ -6,13 +6,13 @@ use cfgscope_ir::{Block, BlockId, Function};
 use cfgscope_passes::{Subject, Tone};
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, CodeCache, Edit, edits};
+use super::diff::{Edit, edits};
 use super::words::{Words, join};
 use crate::{Ink, Text};
 
 /// Rows are styled when asked for, so a pane pays only for those that it shows.
 pub struct Listing {
-    code: Arc<CodeCache>,
+    
     /// The function before the step, and after it.
     versions: [Function; 2],
     sections: Vec<Section>,
@@ -45,7 +45,7 @@ pub struct Row {
 }
 
 impl Listing {
-    pub(super) fn new(code: Arc<CodeCache>, before: &Function, after: &Function) -> Self {
+    pub(super) fn new( before: &Function, after: &Function) -> Self {
         let mut gone: FxHashMap<Option<BlockId>, Vec<&Arc<Block>>> = FxHashMap::default();
         let mut survivor = None;
         for block in before.blocks() {
@@ -77,7 +77,7 @@ impl Listing {
             Section { start, block: block.clone(), change }
         });
         let sections = sections.collect();
-        Self { code, versions: [before.clone(), after.clone()], sections, len: len.max(2) }
+        Self { versions: [before.clone(), after.clone()], sections, len: len.max(2) }
     }
 
     /// At least two: the `define` line and the closing brace.
@@ -108,24 +108,20 @@ impl Listing {
             };
         };
         let Some((position, tone)) = section.row(offset) else { return Row::default() };
-        let code = self.code_of(id, tone);
+        let function = self.version(tone);
+let inst = &function.block(id).insts[position];
         text.push("  ", Ink::Muted, None);
-        text.append(&code.insts[position].full);
+        text.append(&join(&Words::of(function, inst).list));
         Row {
             text,
             tone,
-            subject: Some(Subject::Value(code.insts[position].inst.id)),
+            subject: Some(Subject::Value(inst.id)),
             block: Some(id),
         }
     }
 
     fn version(&self, tone: Option<Tone>) -> &Function {
         &self.versions[usize::from(tone != Some(Tone::Removed))]
-    }
-
-    fn code_of(&self, block: BlockId, tone: Option<Tone>) -> Arc<Code> {
-        let function = self.version(tone);
-        self.code.get(function, function.block(block))
     }
 
     /// The row of a block's label, a value's definition, or the terminator that an edge leaves.

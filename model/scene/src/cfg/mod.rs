@@ -4,6 +4,7 @@ mod abridge;
 mod body;
 mod builder;
 mod code;
+mod diff;
 mod edges;
 mod funclets;
 mod listing;
@@ -11,6 +12,7 @@ mod marks;
 mod nodes;
 mod options;
 mod orphans;
+mod reach;
 mod sequence;
 mod words;
 
@@ -38,7 +40,7 @@ const RECENT: usize = 6;
 pub struct Scene {
     trace: Arc<Trace>,
     palette: Palette,
-    code: Arc<CodeCache>,
+    code: CodeCache,
     anchors: OnceLock<Anchors>,
     reserves: Recent<Arc<Reserve>>,
     layouts: Recent<(Arc<Graph>, Style, Arc<Layout>)>,
@@ -51,7 +53,7 @@ impl Scene {
         Self {
             palette: Palette::of(&trace),
             trace,
-            code: Arc::default(),
+            code: CodeCache::default(),
             anchors: OnceLock::new(),
             reserves,
             layouts,
@@ -85,12 +87,13 @@ impl Scene {
         let step = step.min(self.trace.last_index());
         let [before, after] =
             [step.saturating_sub(1), step].map(|index| &self.trace.step(index).function);
-        Listing::new(self.code.clone(), before, after)
+        Listing::new( before, after)
     }
 
     /// The ink of each of these funclets, which are given by their heads at a step.
     pub fn funclet_inks(&self, step: usize, heads: impl IntoIterator<Item = BlockId>) -> Vec<Ink> {
-        let funclets = Funclets::of(&self.trace.step(step).function, &self.palette);
+        let function = &self.trace.step(step).function;
+let funclets = Funclets::of(function, function.blocks(), &self.palette);
         heads
             .into_iter()
             .map(|head| funclets.number(head).map_or(Ink::Muted, Ink::Family))

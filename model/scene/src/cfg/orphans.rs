@@ -1,64 +1,58 @@
-//! Keeps a block that nothing leads to, such as a fresh clone, where its edges will be or were.
+//! Keeps a block that nothing leads to beside its original, or where its edges will be or were.
 //! The layout would otherwise start it at the top, as a second entry.
 
-use cfgscope_ir::{BlockId, Function, Origin};
+use cfgscope_ir::{BlockId, Origin};
 use cfgscope_passes::Trace;
+use rustc_hash::FxHashMap;
 
 use super::builder::Builder;
+use super::reach::Reach;
 
 impl Builder<'_> {
     pub(super) fn hang_orphans(&mut self, trace: &Trace) {
         if self.options.focus.is_some() || self.diagram.nodes.is_empty() {
             return;
         }
-        let mut reach = Reach::new(
-            self.diagram.nodes.len(),
-            self.diagram.edges.iter().map(|edge| (edge.from, edge.to)),
-        );
+        let mut reach = Reach::new(self.diagram.nodes.len(), self.diagram.edges.iter().map(|edge| (edge.from, edge.to)));
+        reach.spread(0);
+        if !reach.is_complete() {
+            self.hang(&mut reach, self.edges_for_clones());
+        }
         // Ever farther steps, first ahead and then behind.
-        let (index, last) = (self.diagram.position, trace.last_index());
-        let strides = |room: usize| {
-            std::iter::successors((room > 0).then_some(1), move |&stride| {
-                (stride < room).then(|| room.min(2 * stride))
-            })
-        };
-        let steps = strides(last - index)
-            .map(|stride| index + stride)
-            .chain(strides(index).map(|stride| index - stride));
-        for step in steps {
+        let index = self.diagram.position;
+        let ahead = strides(trace.last_index() - index).map(|stride| index + stride);
+        for step in ahead.chain(strides(index).map(|stride| index - stride)) {
             if reach.is_complete() {
-                return;
+                break;
             }
-            self.hang(&mut reach, edges(&trace.step(step).function).collect());
+            let blocks = trace.step(step).function.blocks();
+            self.hang(&mut reach, blocks.flat_map(|block| block.successors().iter().map(|&to| (block.id, to))).collect());
         }
-        // A clone that is never used stays beside its original.
-        let mut clones = vec![Vec::new(); self.function.block_id_limit()];
-        for block in self.function.blocks() {
-            if let Origin::CloneOf(original) = block.origin
-                && original < block.id
-            {
-                clones[original.index()].push(block.id);
+    }
+
+    /// An edge to each clone from the lowest of the blocks that lead down to its original.
+    fn edges_for_clones(&self) -> Vec<(BlockId, BlockId)> {
+        let original = |origin| if let Origin::CloneOf(original) = origin { Some(original) } else { None };
+        let clones: Vec<_> = self.codes.iter().filter_map(|code| Some((original(code.block.origin)?, code.id))).collect();
+        let mut lowest: FxHashMap<BlockId, Option<(f64, BlockId)>> = clones.iter().map(|(original, _)| (*original, None)).collect();
+        let top = |block| self.anchors.of(self.function, block).map_or(f64::MIN, |anchor| anchor.y);
+        for (from, to) in self.codes.iter().flat_map(|code| code.exits.iter().map(|exit| (code.id, exit.target))) {
+            if let Some(lowest) = lowest.get_mut(&to).filter(|_| top(from) < top(to)) {
+                *lowest = lowest.filter(|known| known.0 > top(from)).or(Some((top(from), from)));
             }
         }
-        let twins =
-            edges(self.function).filter_map(|(from, to)| Some((from, clones[to.index()].pop()?)));
-        self.hang(&mut reach, twins.collect());
+        clones.into_iter().filter_map(|(original, clone)| Some((lowest[&original]?.1, clone))).collect()
     }
 
     /// Uses those of the edges that reach something new.
     fn hang(&mut self, reach: &mut Reach, edges: Vec<(BlockId, BlockId)>) {
         let node = |block: BlockId| *self.node_of.get(block.index())?;
-        let mut waiting = vec![Vec::new(); self.diagram.nodes.len()];
-        for (from, to) in edges.into_iter().filter_map(|(from, to)| node(from).zip(node(to))) {
-            if !reach.is_reached[to] && !reach.successors[from].contains(&to) {
-                waiting[from].push(to);
-            }
-        }
-        let were_reached = reach.order.len();
-        let mut done = 0;
+        let edges = edges.into_iter().filter_map(|(from, to)| node(from).zip(node(to)));
+        let waiting = Reach::new(self.diagram.nodes.len(), edges.filter(|&(_, to)| !reach.has(to)));
+        let (were_reached, mut done) = (reach.order.len(), 0);
         while let Some(&from) = reach.order.get(done) {
-            for &to in &waiting[from] {
-                if !reach.is_reached[to] || done < were_reached {
+            for to in waiting.successors(from) {
+                if !reach.has(to) || done < were_reached {
                     self.diagram.nodes[to].hints.hangs_from.push(from);
                     reach.spread(to);
                 }
@@ -68,40 +62,7 @@ impl Builder<'_> {
     }
 }
 
-fn edges(function: &Function) -> impl Iterator<Item = (BlockId, BlockId)> {
-    function.blocks().flat_map(|block| block.successors().iter().map(|&to| (block.id, to)))
-}
-
-/// The nodes that the first one leads to.
-struct Reach {
-    successors: Vec<Vec<usize>>,
-    is_reached: Vec<bool>,
-    order: Vec<usize>,
-}
-
-impl Reach {
-    fn new(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Self {
-        let mut reach = Self {
-            successors: vec![Vec::new(); count],
-            is_reached: vec![false; count],
-            order: Vec::new(),
-        };
-        edges.for_each(|(from, to)| reach.successors[from].push(to));
-        reach.spread(0);
-        reach
-    }
-
-    fn spread(&mut self, start: usize) {
-        let mut pending = vec![start];
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut self.is_reached[node], true) {
-                self.order.push(node);
-                pending.extend(&self.successors[node]);
-            }
-        }
-    }
-
-    fn is_complete(&self) -> bool {
-        self.order.len() == self.is_reached.len()
-    }
+/// 1, 2, 4 and so on, ending with `room`.
+fn strides(room: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors((room > 0).then_some(1), move |&stride| (stride < room).then(|| room.min(2 * stride)))
 }

@@ -171,3 +171,7 @@ pub(super) fn join(words: &[Word<'_>]) -> Text {
     }
     text
 }
+
+pub(super) fn spelled(words: &[Word<'_>]) -> String {
+words.iter().flat_map(|word| [if word.is_spaced { " " } else { "" }, &word.text]).collect()
+}
