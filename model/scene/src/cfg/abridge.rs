@@ -7,7 +7,6 @@ use cfgscope_ir::{Inst, Name, Opcode, TokenKind, demangle, demangle_short};
 use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 
-
 use super::words::{Word, join, spelled};
 use crate::diagram::Flow;
 use crate::measure::LINE_LIMIT;
@@ -54,7 +53,8 @@ const PHI_PREFIXES: &[&str] =
 pub(super) struct Symbols(FxHashMap<String, String>);
 
 impl Symbols {
-    fn readable(&mut self, spelling: &str) -> String { if let Some(name) = self.0.get(spelling) {
+    fn readable(&mut self, spelling: &str) -> String {
+        if let Some(name) = self.0.get(spelling) {
             return name.clone();
         }
         let symbol = Name::from_spelling(spelling[1..].into());
@@ -100,7 +100,7 @@ fn condensed(name: &str) -> String {
 
 pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, symbols: &mut Symbols) -> Vec<Line> {
     let detail: Arc<str> = text::shorten(&spelled(&words), DETAIL_LIMIT).into();
-let mut words = without_noise(inst, words);
+    let mut words = without_noise(inst, words);
     for word in &mut words {
         match (word.kind, word.ink) {
             (TokenKind::Global, _) => word.text = symbols.readable(&word.text).into(),
@@ -110,7 +110,7 @@ let mut words = without_noise(inst, words);
             _ => {}
         }
     }
-    
+
     let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
     let breaks =
         (1..words.len()).filter_map(|at| Some((at, break_before(inst, &words[..at], &words[at])?)));
@@ -119,7 +119,7 @@ let mut words = without_noise(inst, words);
     let lines = starts.iter().zip(ends).map(|(&(start, flow), end)| {
         let part = &words[start..end];
         let entry = if flow == Flow::Inline { entries.next() } else { None };
-        
+
         let line = Line::new(join(part).truncated(LINE_LIMIT));
         Line {
             flow,

@@ -6,9 +6,10 @@ use cfgscope_ir::{BlockId, Inst, Value};
 use cfgscope_passes::Tone;
 use rustc_hash::FxHashMap;
 
-use super::Changes;
-use super::code::{Code, Edit, StyledInst};
+use super::code::{Code, StyledInst};
+use super::diff::Edit;
 use super::marks::Marks;
+use super::{Changes, lock};
 use crate::diagram::Flow;
 use crate::measure::{self, CHIP_GAP};
 use crate::{Body, Ink, Item, Line, Text};
@@ -28,6 +29,13 @@ pub(super) struct Difference<'a> {
     pub changes: Changes,
 }
 
+/// What went into a body, besides its block.
+#[derive(PartialEq)]
+pub(super) struct BodyKey {
+    marks: u64,
+    compact: bool,
+}
+
 /// An instruction on its way into a body.
 struct Entry<'a> {
     inst: &'a Inst,
@@ -35,15 +43,13 @@ struct Entry<'a> {
 }
 
 pub(super) fn unchanged(code: &Code, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
-    let build =
-        || finish(code.insts.iter().map(|inst| entry(inst, None)).collect(), marks, compact);
-    let subjects =
-        || code.insts.iter().flat_map(|inst| &inst.lines).filter_map(|line| line.item?.subject());
-    if marks.concern_lines && subjects().any(|subject| marks.concern(subject)) {
-        build()
-    } else {
-        code.plain_bodies[usize::from(compact)].get_or_init(build).clone()
+    let key = BodyKey { marks: marks.digest(&code.values), compact };
+    let mut known = lock(&code.body);
+    if let Some((_, body)) = known.as_ref().filter(|(known, _)| *known == key) {
+        return body.clone();
     }
+    let body = finish(code.insts.iter().map(|inst| entry(inst, None)).collect(), marks, compact);
+    known.insert((key, body)).1.clone()
 }
 
 pub(super) fn changed(difference: &Difference<'_>, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
@@ -112,9 +118,7 @@ fn changed_phi<'a>(
 
 fn finish(mut entries: Vec<Entry<'_>>, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
     entries.retain(|entry| !entry.lines.is_empty());
-    if marks.concern_lines {
-        entries.iter_mut().for_each(|entry| mark(&mut entry.lines, marks));
-    }
+    entries.iter_mut().for_each(|entry| mark(&mut entry.lines, marks));
     let is_marked = |line: &Line| {
         line.tone.is_some_and(|tone| tone != Tone::Info)
             || !line.chips.is_empty()

@@ -1,12 +1,14 @@
 //! From a step of a trace to its diagram.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Function, Origin, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Outcome, Step, Subject, Tone, Trace};
+use kurbo::Point;
 
-use super::code::CodeCache;
+use super::code::{Code, CodeCache};
 use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::{Changes, Focus, Options, Scene};
@@ -21,7 +23,9 @@ pub(super) struct Builder<'a> {
     pub other: Option<&'a Function>,
     pub previous: Option<&'a Step>,
     pub options: &'a Options,
-    pub code: &'a CodeCache,
+    /// The function's blocks, in order.
+    pub codes: &'a [Arc<Code>],
+    pub cache: &'a CodeCache,
     pub anchors: &'a Anchors,
     pub marks: Marks<'a>,
     pub funclets: Funclets,
@@ -57,15 +61,18 @@ impl Scene {
             if is_told { (step.facts(), step.subjects()) } else { Default::default() };
         let id_limit =
             other.map_or(0, |other| other.function.block_id_limit()).max(function.block_id_limit());
+        let codes = self.code.all(function);
+        let pads = codes.iter().filter(|code| code.is_funclet_pad).map(|code| &code.block);
         let mut builder = Builder {
             function,
             other: other.map(|step| &step.function),
             previous,
             options,
-            code: &self.code,
+            codes: &codes,
+            cache: &self.code,
             anchors,
             marks: Marks::new(&options.annotations.marks, &facts.marks, &subjects, reserve),
-            funclets: Funclets::of(function, &self.palette),
+            funclets: Funclets::of(function, pads, &self.palette),
             coloring: step.coloring(),
             last_coloring: reserve.coloring.as_ref(),
             node_of: vec![None; id_limit],
@@ -181,21 +188,21 @@ fn neighborhood(function: &Function, focus: Focus) -> Option<Vec<bool>> {
 
 /// The centre of each block in the input's layout, by index. Later steps keep that order.
 #[derive(Default)]
-pub(super) struct Anchors(Vec<Option<f64>>);
+pub(super) struct Anchors(Vec<Option<Point>>);
 
 impl Anchors {
     pub(super) fn from_picture(picture: &Picture, input: &Function) -> Self {
         let mut centers = vec![None; input.block_id_limit()];
         for (node, rect) in picture.placed_nodes() {
             if let Item::Subject(Subject::Block(block)) = node.item {
-                centers[block.index()] = Some(rect.center().x);
+                centers[block.index()] = Some(rect.center());
             }
         }
         Self(centers)
     }
 
     /// A clone stands where its original does.
-    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<f64> {
+    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<Point> {
         loop {
             if let Some(&center) = self.0.get(block.index()) {
                 return center;

@@ -39,28 +39,29 @@ pub(super) fn edits(old: &Arc<Block>, new: &Arc<Block>) -> Option<Vec<Edit>> {
 
 /// Names, the numbers of metadata and attribute groups, and the order of PHI entries do not count.
 fn is_same(old: &Arc<Inst>, new: &Arc<Inst>) -> bool {
-let has_same_operands = || match old.is_phi() {
-true => entries(old) == entries(new),
-false => old.targets == new.targets && operands(old).eq(operands(new)),
-};
-Arc::ptr_eq(old, new) || (has_same_operands() && wording(old).eq(wording(new)))
+    let has_same_operands = || match old.is_phi() {
+        true => entries(old) == entries(new),
+        false => old.targets == new.targets && operands(old).eq(operands(new)),
+    };
+    Arc::ptr_eq(old, new) || (has_same_operands() && wording(old).eq(wording(new)))
 }
 
 fn entries(phi: &Inst) -> Vec<(BlockId, &Value)> {
-let mut entries: Vec<_> = phi.incoming().collect();
-entries.sort_by_key(|(from, _)| *from);
-entries
+    let mut entries: Vec<_> = phi.incoming().collect();
+    entries.sort_by_key(|(from, _)| *from);
+    entries
 }
 
 fn operands(inst: &Inst) -> impl Iterator<Item = &Operand> {
-inst.operands.iter().filter(|operand| !operand.is_debug())
+    inst.operands.iter().filter(|operand| !operand.is_debug())
 }
 
 fn wording(inst: &Inst) -> impl Iterator<Item = &str> {
-use TokenKind::{AttributeGroup, Comma, Comment, Metadata};
-let text = |piece| if let Piece::Text(text) = piece { Some(text) } else { None };
-inst.pieces().into_iter().filter_map(text).flat_map(|text| {
-let tokens = tokens(text).filter(|token| !matches!(token.kind, Metadata | AttributeGroup | Comment | Comma));
-tokens.map(|token| &text[token.range()])
-})
+    use TokenKind::{AttributeGroup, Comma, Comment, Metadata};
+    let text = |piece| if let Piece::Text(text) = piece { Some(text) } else { None };
+    inst.pieces().into_iter().filter_map(text).flat_map(|text| {
+        let tokens = tokens(text)
+            .filter(|token| !matches!(token.kind, Metadata | AttributeGroup | Comment | Comma));
+        tokens.map(|token| &text[token.range()])
+    })
 }

@@ -1,12 +1,13 @@
 //! The edges of a step's diagram.
 
-use cfgscope_ir::{self as ir, BlockId, Inst, Opcode};
+use cfgscope_ir::{self as ir, BlockId, Function, Inst, Opcode};
 use cfgscope_passes::{Subject, Tone};
 use kurbo::Size;
 use rustc_hash::FxHashSet;
 
 use super::Changes;
 use super::builder::Builder;
+use super::code::Code;
 use super::nodes::callout_lines;
 use crate::diagram::GONE;
 use crate::{Chip, Edge, EdgeKind, Ink, Item, NodeKind, measure, text};
@@ -16,6 +17,36 @@ static NORMAL: EdgeKind = EdgeKind { width: 1.8, ..EdgeKind::solid("normal", Ink
 static UNWIND: EdgeKind = EdgeKind::dashed("unwind", Ink::Unwind);
 static HANDLER: EdgeKind = EdgeKind::dotted("handler", Ink::Plain);
 static CATCHRET: EdgeKind = EdgeKind::bold("catchret", Ink::Family(0));
+
+/// One successor of a block.
+pub(super) struct Exit {
+    pub target: BlockId,
+    kind: &'static EdgeKind,
+    condition: Option<Chip>,
+}
+
+impl Exit {
+    pub(super) fn all(function: &Function, terminator: &Inst) -> Vec<Self> {
+        let exit = |(slot, &target)| Self {
+            target,
+            kind: kind(terminator, slot),
+            condition: condition(function, terminator, slot)
+                .map(|text| Chip::new(&text::shorten(&text, 20), Ink::Muted)),
+        };
+        terminator.successors().iter().enumerate().map(exit).collect()
+    }
+}
+
+fn condition(function: &Function, terminator: &Inst, slot: usize) -> Option<String> {
+    match (terminator.opcode, slot) {
+        (Opcode::Br, _) if terminator.targets.len() == 2 => Some(["true", "false"][slot].into()),
+        (Opcode::Switch, 0) => Some("default".into()),
+        (Opcode::Switch, _) => {
+            terminator.operands.get(slot).map(|case| function.show_value(&case.value, &case.ty))
+        }
+        _ => None,
+    }
+}
 
 fn kind(terminator: &Inst, slot: usize) -> &'static EdgeKind {
     match terminator.opcode {
@@ -31,11 +62,11 @@ impl Builder<'_> {
     pub(super) fn add_edges(&mut self) {
         let mut hidden = vec![[0, 0]; self.diagram.nodes.len()];
         let mut at_folds = FxHashSet::default();
-        for block in self.function.blocks() {
-            let Some(terminator) = block.terminator() else { continue };
-            let from = self.node_of[block.id.index()];
-            let changes = self.edge_changes(block.id, terminator.successors());
-            for (slot, &target) in terminator.successors().iter().enumerate() {
+        self.diagram.edges.reserve(self.codes.iter().map(|code| code.exits.len()).sum());
+        for code in self.codes {
+            let from = self.node_of[code.id.index()];
+            let changes = self.edge_changes(code);
+            for (slot, &Exit { target, kind, .. }) in code.exits.iter().enumerate() {
                 let mut to = self.node_of[target.index()];
                 if from.is_some() && to.is_none() && !self.function.contains(target) {
                     to = Some(self.add_absent_block(target));
@@ -48,15 +79,10 @@ impl Builder<'_> {
                     continue;
                 };
                 let is_fold = |node: usize| self.diagram.nodes[node].kind == NodeKind::Fold;
-                let key = (from, to, kind(terminator, slot).name);
+                let key = (from, to, kind.name);
                 if !(is_fold(from) || is_fold(to)) || (from != to && at_folds.insert(key)) {
                     let change = changes.get(slot).copied().flatten();
-                    let edge = self.edge(
-                        terminator,
-                        ir::Edge { from: block.id, slot },
-                        [from, to],
-                        change,
-                    );
+                    let edge = self.edge(code, slot, [from, to], change);
                     self.diagram.edges.push(edge);
                 }
             }
@@ -69,18 +95,13 @@ impl Builder<'_> {
         }
     }
 
-    fn edge(
-        &self,
-        terminator: &Inst,
-        id: ir::Edge,
-        [from, to]: [usize; 2],
-        change: Option<Tone>,
-    ) -> Edge {
+    fn edge(&self, code: &Code, slot: usize, [from, to]: [usize; 2], change: Option<Tone>) -> Edge {
+        let (id, exit) = (ir::Edge { from: code.id, slot }, &code.exits[slot]);
         let subject = Subject::Edge(id);
         let marked = self.marks.of(subject);
-        let mut edge = Edge::new(subject.into(), from, to, kind(terminator, id.slot));
+        let mut edge = Edge::new(subject.into(), from, to, exit.kind);
         if self.diagram.nodes[from].kind != NodeKind::Fold {
-            edge.chips.extend(self.condition(terminator, id.slot));
+            edge.chips.extend(exit.condition.clone());
         }
         if change == Some(Tone::Changed)
             && let Some((other, target)) =
@@ -107,30 +128,14 @@ impl Builder<'_> {
                 .flat_map(|note| callout_lines(&note.text))
                 .map(|line| Chip::new(&line, Ink::Tone(Tone::Note))),
         );
-        if terminator.opcode == Opcode::CatchRet {
-            edge.ink = Some(self.funclets.returned_to(terminator).map_or(Ink::Edge, Ink::Family));
+        if *exit.kind == CATCHRET {
+            let funclet = code.block.terminator().and_then(|it| self.funclets.returned_to(it));
+            edge.ink = Some(funclet.map_or(Ink::Edge, Ink::Family));
         }
         if change.is_none() && marked.is_subject {
-            edge.token = Some(self.token_ink(terminator.targets[id.slot]));
+            edge.token = Some(self.token_ink(exit.target));
         }
         Edge { tone: marked.tone_with(change), detail: marked.detail.clone(), ..edge }
-    }
-
-    fn condition(&self, terminator: &Inst, slot: usize) -> Option<Chip> {
-        match (terminator.opcode, slot) {
-            (Opcode::Br, _) if terminator.targets.len() == 2 => {
-                Some(Chip::new(["true", "false"][slot], Ink::Muted))
-            }
-            (Opcode::Switch, 0) => Some(Chip::new("default", Ink::Muted)),
-            (Opcode::Switch, _) => {
-                let case = terminator.operands.get(slot)?;
-                Some(Chip::new(
-                    &text::shorten(&self.function.show_value(&case.value, &case.ty), 20),
-                    Ink::Muted,
-                ))
-            }
-            _ => None,
-        }
     }
 
     /// The colour that has just reached a block, if one has.
@@ -146,8 +151,9 @@ impl Builder<'_> {
     }
 
     /// How each of a block's edges differs in the other version. Empty if none does.
-    fn edge_changes(&self, block: BlockId, successors: &[BlockId]) -> Vec<Option<Tone>> {
+    fn edge_changes(&self, code: &Code) -> Vec<Option<Tone>> {
         let Some(other) = self.other else { return Vec::new() };
+        let (block, successors) = (code.id, code.block.successors());
         let others = if other.contains(block) { other.block(block).successors() } else { &[] };
         if others == successors {
             return Vec::new();

@@ -45,7 +45,11 @@ pub(super) struct Funclets {
 
 impl Funclets {
     /// The candidates include every funclet pad.
-pub(super) fn of<'a>(function: &Function, candidates: impl Iterator<Item = &'a Arc<Block>>, palette: &Palette) -> Self {
+    pub(super) fn of<'a>(
+        function: &Function,
+        candidates: impl Iterator<Item = &'a Arc<Block>>,
+        palette: &Palette,
+    ) -> Self {
         let family = |head: BlockId, description: &str| Family {
             name: function.block(head).name.raw().into_owned(),
             description: description.to_owned(),
@@ -65,9 +69,7 @@ pub(super) fn of<'a>(function: &Function, candidates: impl Iterator<Item = &'a A
         Self { families, palette, entry, pads }
     }
 
-    pub(super) fn has_pads(&self) -> bool { !self.pads.is_empty() }
-
-pub(super) fn number(&self, head: BlockId) -> Option<usize> {
+    pub(super) fn number(&self, head: BlockId) -> Option<usize> {
         let pad = || self.palette.0.get(&head).copied();
         let number = if self.entry == Some(head) { 0 } else { pad()? };
         self.families
@@ -84,7 +86,7 @@ pub(super) fn number(&self, head: BlockId) -> Option<usize> {
 
     /// A chip to name each, unless the body is the only funclet that there is.
     pub(super) fn chips(&self, numbers: &[usize]) -> Vec<Chip> {
-        if !self.has_pads() {
+        if self.pads.is_empty() {
             return Vec::new();
         }
         let named = if numbers.len() > CHIP_LIMIT { CHIP_LIMIT - 1 } else { numbers.len() };

@@ -12,7 +12,6 @@ use crate::{Ink, Text};
 
 /// Rows are styled when asked for, so a pane pays only for those that it shows.
 pub struct Listing {
-    
     /// The function before the step, and after it.
     versions: [Function; 2],
     sections: Vec<Section>,
@@ -45,7 +44,7 @@ pub struct Row {
 }
 
 impl Listing {
-    pub(super) fn new( before: &Function, after: &Function) -> Self {
+    pub(super) fn new(before: &Function, after: &Function) -> Self {
         let mut gone: FxHashMap<Option<BlockId>, Vec<&Arc<Block>>> = FxHashMap::default();
         let mut survivor = None;
         for block in before.blocks() {
@@ -109,15 +108,10 @@ impl Listing {
         };
         let Some((position, tone)) = section.row(offset) else { return Row::default() };
         let function = self.version(tone);
-let inst = &function.block(id).insts[position];
+        let inst = &function.block(id).insts[position];
         text.push("  ", Ink::Muted, None);
         text.append(&join(&Words::of(function, inst).list));
-        Row {
-            text,
-            tone,
-            subject: Some(Subject::Value(inst.id)),
-            block: Some(id),
-        }
+        Row { text, tone, subject: Some(Subject::Value(inst.id)), block: Some(id) }
     }
 
     fn version(&self, tone: Option<Tone>) -> &Function {

@@ -61,7 +61,7 @@ pub(super) struct Marks<'a> {
     reserve: &'a Reserve,
     unmarked: Marked,
     /// By value index, a digest of all that is said of each instruction; zero for nothing.
-digests: Vec<u64>,
+    digests: Vec<u64>,
 }
 
 impl<'a> Marks<'a> {
@@ -72,29 +72,34 @@ impl<'a> Marks<'a> {
         reserve: &'a Reserve,
     ) -> Self {
         let mut marked: FxHashMap<Subject, Marked> = FxHashMap::default();
-marked.reserve(overlays.len() + facts.len());
-for mark in overlays {
+        marked.reserve(overlays.len() + facts.len());
+        for mark in overlays {
             let entry = marked.entry(mark.subject).or_default();
             entry.add(mark);
             entry.overlay_chips = entry.chips.len();
         }
         facts.iter().for_each(|mark| marked.entry(mark.subject).or_default().add(mark));
         // When a step is mainly about an edge or a line, rings around related blocks would drown it.
-let is_about_blocks = matches!(subjects.first(), Some(Subject::Block(_)));
-for &subject in subjects.iter().filter(|it| is_about_blocks || !matches!(it, Subject::Block(_))) {
-marked.entry(subject).or_default().is_subject = true;
-}
-let mut digests = reserve.digests.clone();
-overlays.iter().for_each(|mark| digest(&mut digests, mark.subject, (mark, "overlay")));
-facts.iter().for_each(|mark| digest(&mut digests, mark.subject, mark));
-subjects.iter().for_each(|&subject| digest(&mut digests, subject, subject));
-Self { marked, reserve, unmarked: Marked::default(), digests }
-}
+        let is_about_blocks = matches!(subjects.first(), Some(Subject::Block(_)));
+        for &subject in
+            subjects.iter().filter(|it| is_about_blocks || !matches!(it, Subject::Block(_)))
+        {
+            marked.entry(subject).or_default().is_subject = true;
+        }
+        let mut digests = reserve.digests.clone();
+        overlays.iter().for_each(|mark| digest(&mut digests, mark.subject, (mark, "overlay")));
+        facts.iter().for_each(|mark| digest(&mut digests, mark.subject, mark));
+        subjects.iter().for_each(|&subject| digest(&mut digests, subject, subject));
+        Self { marked, reserve, unmarked: Marked::default(), digests }
+    }
 
-/// Equal for two steps if they say the same of these instructions.
-pub(super) fn digest(&self, values: &[ValueId]) -> u64 {
-values.iter().filter_map(|value| self.digests.get(value.index())).fold(0, |all, one| all ^ one)
-}
+    /// Equal for two steps if they say the same of these instructions.
+    pub(super) fn digest(&self, values: &[ValueId]) -> u64 {
+        values
+            .iter()
+            .filter_map(|value| self.digests.get(value.index()))
+            .fold(0, |all, one| all ^ one)
+    }
 
     pub(super) fn of(&self, subject: Subject) -> &Marked {
         self.marked.get(&subject).unwrap_or(&self.unmarked)
@@ -120,7 +125,7 @@ pub(super) struct Reserve {
     /// The pass's own colouring at the end.
     pub coloring: Option<Coloring>,
     widths: FxHashMap<Subject, Vec<f64>>,
-digests: Vec<u64>,
+    digests: Vec<u64>,
 }
 
 impl Reserve {
@@ -158,18 +163,22 @@ impl Reserve {
             let widths: Vec<f64> = marked.chips.iter().map(measure::chip_width).collect();
             let known = self.widths.entry(subject).or_default();
             if widths.iter().sum::<f64>() > known.iter().sum() {
-                digest(&mut self.digests, subject, (subject, widths.iter().map(|it| it.to_bits()).collect::<Vec<_>>()));
-*known = widths;
+                digest(
+                    &mut self.digests,
+                    subject,
+                    (subject, widths.iter().map(|it| it.to_bits()).collect::<Vec<_>>()),
+                );
+                *known = widths;
             }
         }
     }
 }
 
 fn digest(digests: &mut Vec<u64>, subject: Subject, said: impl Hash) {
-if let Subject::Value(value) | Subject::PhiEntry { phi: value, .. } = subject {
-digests.resize(digests.len().max(value.index() + 1), 0);
-let mut hasher = DefaultHasher::new();
-(digests[value.index()], said).hash(&mut hasher);
-digests[value.index()] = hasher.finish();
-}
+    if let Subject::Value(value) | Subject::PhiEntry { phi: value, .. } = subject {
+        digests.resize(digests.len().max(value.index() + 1), 0);
+        let mut hasher = DefaultHasher::new();
+        (digests[value.index()], said).hash(&mut hasher);
+        digests[value.index()] = hasher.finish();
+    }
 }

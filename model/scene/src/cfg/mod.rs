@@ -87,13 +87,13 @@ impl Scene {
         let step = step.min(self.trace.last_index());
         let [before, after] =
             [step.saturating_sub(1), step].map(|index| &self.trace.step(index).function);
-        Listing::new( before, after)
+        Listing::new(before, after)
     }
 
     /// The ink of each of these funclets, which are given by their heads at a step.
     pub fn funclet_inks(&self, step: usize, heads: impl IntoIterator<Item = BlockId>) -> Vec<Ink> {
         let function = &self.trace.step(step).function;
-let funclets = Funclets::of(function, function.blocks(), &self.palette);
+        let funclets = Funclets::of(function, function.blocks(), &self.palette);
         heads
             .into_iter()
             .map(|head| funclets.number(head).map_or(Ink::Muted, Ink::Family))

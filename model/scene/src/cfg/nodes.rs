@@ -7,7 +7,8 @@ use cfgscope_passes::{Group, Subject, Tone};
 
 use super::body::{self, Difference};
 use super::builder::Builder;
-use super::code::edits;
+use super::code::Code;
+use super::diff::edits;
 use super::{Changes, Fold, Options};
 use crate::diagram::LEADER;
 use crate::{Body, Chip, Cluster, Edge, Ink, Item, Line, Node, NodeKind, Text, measure, text};
@@ -27,14 +28,14 @@ impl Builder<'_> {
                 .for_each(|id| fold_of[id.index()] = Some(index));
         }
         let mut members = vec![Vec::new(); self.options.folds.len()];
-        let blocks: Vec<&Arc<Block>> =
-            self.function.blocks().filter(|block| self.is_in_focus(block.id)).collect();
-        for &block in &blocks {
-            fold_of[block.id.index()].into_iter().for_each(|fold| members[fold].push(block));
+        let codes: Vec<_> = self.codes.iter().filter(|code| self.is_in_focus(code.id)).collect();
+        for code in &codes {
+            fold_of[code.id.index()].into_iter().for_each(|fold| members[fold].push(&code.block));
         }
-        for block in blocks {
-            match fold_of[block.id.index()].map(|fold| (fold, std::mem::take(&mut members[fold]))) {
-                None => _ = self.add_node([block.id], self.block_node(block)),
+        self.diagram.nodes.reserve(codes.len());
+        for code in codes {
+            match fold_of[code.id.index()].map(|fold| (fold, std::mem::take(&mut members[fold]))) {
+                None => _ = self.add_node([code.id], self.block_node(code)),
                 Some((_, members)) if members.is_empty() => {}
                 Some((fold, members)) => {
                     _ = self
@@ -55,7 +56,7 @@ impl Builder<'_> {
             |id: BlockId| !self.function.contains(id) && self.is_in_focus(id) && !is_folded(id);
         for block in before.blocks().filter(|block| is_gone(block.id)).collect::<Vec<_>>() {
             let body =
-                body::unchanged(&self.code.get(before, block), &self.marks, self.options.compact);
+                body::unchanged(&self.cache.one(before, block), &self.marks, self.options.compact);
             let node = Node {
                 kind: NodeKind::Gone,
                 tone: Some(Tone::Removed),
@@ -89,15 +90,15 @@ impl Builder<'_> {
     fn bare_node(&self, function: &Function, block: &Block, body: Arc<Body>) -> Node {
         let mut node =
             Node::with_body(Subject::Block(block.id).into(), block.name.raw().into_owned(), body);
-        node.hints.anchor = self.anchors.of(function, block.id);
+        node.hints.anchor = self.anchors.of(function, block.id).map(|center| center.x);
         if let Origin::CloneOf(original) = block.origin {
             node.origin = Some(Subject::Block(original).into());
         }
         node
     }
 
-    fn block_node(&self, block: &Arc<Block>) -> Node {
-        let (body, change) = self.marked_body(block);
+    fn block_node(&self, code: &Code) -> Node {
+        let (block, (body, change)) = (&code.block, self.marked_body(code));
         let (subject, mut node) =
             (Subject::Block(block.id), self.bare_node(self.function, block, body));
         let marked = self.marks.of(subject);
@@ -126,10 +127,9 @@ impl Builder<'_> {
         Node { tone: marked.tone_with(change), ..node }
     }
 
-    fn marked_body(&self, block: &Arc<Block>) -> (Arc<Body>, Option<Tone>) {
-        let (code, Options { changes, compact, .. }) =
-            (self.code.get(self.function, block), self.options);
-        let unchanged = |change| (body::unchanged(&code, &self.marks, *compact), change);
+    fn marked_body(&self, code: &Code) -> (Arc<Body>, Option<Tone>) {
+        let (block, &Options { changes, compact, .. }) = (&code.block, self.options);
+        let unchanged = |change| (body::unchanged(code, &self.marks, compact), change);
         let Some(other) = self.other else { return unchanged(None) };
         if !other.contains(block.id) {
             return unchanged(Some(self.unpaired_tone()));
@@ -137,16 +137,10 @@ impl Builder<'_> {
         let twin = other.block(block.id);
         let [old, new] = self.in_order(block, twin);
         let Some(edits) = edits(old, new) else { return unchanged(None) };
-        let twin = self.code.get(other, twin);
-        let [old, new] = self.in_order(&*code, &*twin);
-        (
-            body::changed(
-                &Difference { old, new, edits: &edits, changes: *changes },
-                &self.marks,
-                *compact,
-            ),
-            Some(Tone::Changed),
-        )
+        let twin = self.cache.one(other, twin);
+        let [old, new] = self.in_order(code, &*twin);
+        let difference = Difference { old, new, edits: &edits, changes };
+        (body::changed(&difference, &self.marks, compact), Some(Tone::Changed))
     }
 
     fn fold_node(&self, fold: usize, members: &[&Arc<Block>]) -> Node {
@@ -176,7 +170,7 @@ impl Builder<'_> {
             .collect();
         node.families.sort_unstable();
         node.families.dedup();
-        node.hints.anchor = self.anchors.of(self.function, members[0].id);
+        node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|center| center.x);
         Node { kind: NodeKind::Fold, chips: self.funclets.chips(&node.families), tone, ..node }
     }
 

@@ -13,7 +13,10 @@ impl Builder<'_> {
         if self.options.focus.is_some() || self.diagram.nodes.is_empty() {
             return;
         }
-        let mut reach = Reach::new(self.diagram.nodes.len(), self.diagram.edges.iter().map(|edge| (edge.from, edge.to)));
+        let mut reach = Reach::new(
+            self.diagram.nodes.len(),
+            self.diagram.edges.iter().map(|edge| (edge.from, edge.to)),
+        );
         reach.spread(0);
         if !reach.is_complete() {
             self.hang(&mut reach, self.edges_for_clones());
@@ -26,22 +29,38 @@ impl Builder<'_> {
                 break;
             }
             let blocks = trace.step(step).function.blocks();
-            self.hang(&mut reach, blocks.flat_map(|block| block.successors().iter().map(|&to| (block.id, to))).collect());
+            self.hang(
+                &mut reach,
+                blocks
+                    .flat_map(|block| block.successors().iter().map(|&to| (block.id, to)))
+                    .collect(),
+            );
         }
     }
 
     /// An edge to each clone from the lowest of the blocks that lead down to its original.
     fn edges_for_clones(&self) -> Vec<(BlockId, BlockId)> {
-        let original = |origin| if let Origin::CloneOf(original) = origin { Some(original) } else { None };
-        let clones: Vec<_> = self.codes.iter().filter_map(|code| Some((original(code.block.origin)?, code.id))).collect();
-        let mut lowest: FxHashMap<BlockId, Option<(f64, BlockId)>> = clones.iter().map(|(original, _)| (*original, None)).collect();
+        let original =
+            |origin| if let Origin::CloneOf(original) = origin { Some(original) } else { None };
+        let clones: Vec<_> = self
+            .codes
+            .iter()
+            .filter_map(|code| Some((original(code.block.origin)?, code.id)))
+            .collect();
+        let mut lowest: FxHashMap<BlockId, Option<(f64, BlockId)>> =
+            clones.iter().map(|(original, _)| (*original, None)).collect();
         let top = |block| self.anchors.of(self.function, block).map_or(f64::MIN, |anchor| anchor.y);
-        for (from, to) in self.codes.iter().flat_map(|code| code.exits.iter().map(|exit| (code.id, exit.target))) {
+        for (from, to) in
+            self.codes.iter().flat_map(|code| code.exits.iter().map(|exit| (code.id, exit.target)))
+        {
             if let Some(lowest) = lowest.get_mut(&to).filter(|_| top(from) < top(to)) {
                 *lowest = lowest.filter(|known| known.0 > top(from)).or(Some((top(from), from)));
             }
         }
-        clones.into_iter().filter_map(|(original, clone)| Some((lowest[&original]?.1, clone))).collect()
+        clones
+            .into_iter()
+            .filter_map(|(original, clone)| Some((lowest[&original]?.1, clone)))
+            .collect()
     }
 
     /// Uses those of the edges that reach something new.
@@ -64,5 +83,7 @@ impl Builder<'_> {
 
 /// 1, 2, 4 and so on, ending with `room`.
 fn strides(room: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors((room > 0).then_some(1), move |&stride| (stride < room).then(|| room.min(2 * stride)))
+    std::iter::successors((room > 0).then_some(1), move |&stride| {
+        (stride < room).then(|| room.min(2 * stride))
+    })
 }

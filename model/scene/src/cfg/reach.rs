@@ -12,12 +12,16 @@ pub(super) struct Reach {
 impl Reach {
     pub(super) fn new(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Self {
         let mut last_edges = vec![None; count];
-        let edges = edges.enumerate().map(|(index, (from, to))| (to, last_edges[from].replace(index))).collect();
+        let edges = edges
+            .enumerate()
+            .map(|(index, (from, to))| (to, last_edges[from].replace(index)))
+            .collect();
         Self { last_edges, edges, is_reached: vec![false; count], order: Vec::with_capacity(count) }
     }
 
     pub(super) fn successors(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.last_edges[node], |&edge| self.edges[edge].1).map(|edge| self.edges[edge].0)
+        std::iter::successors(self.last_edges[node], |&edge| self.edges[edge].1)
+            .map(|edge| self.edges[edge].0)
     }
 
     pub(super) fn spread(&mut self, start: usize) {

@@ -173,5 +173,5 @@ pub(super) fn join(words: &[Word<'_>]) -> Text {
 }
 
 pub(super) fn spelled(words: &[Word<'_>]) -> String {
-words.iter().flat_map(|word| [if word.is_spaced { " " } else { "" }, &word.text]).collect()
+    words.iter().flat_map(|word| [if word.is_spaced { " " } else { "" }, &word.text]).collect()
 }
