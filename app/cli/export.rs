@@ -174,29 +174,10 @@ fn from_stored(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
 }
 
 fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
-    let page = lesson.pages.get(args.subject.page.wrapping_sub(1));
-    let page = page.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
-    let document =
-        Document::open(lesson.input()?, &args.input.tools.settings(), &Progress::default())?;
-    let id = lesson.function().map(|name| document.find_function(name.as_str())).transpose()?;
-    let mut view = View {
-        function: id.map(|id| document.function(id).name.clone()),
-        mode: page.mode(),
-        ..View::default()
-    };
-    view.look.overlays.extend(page.overlays());
-    let stage = build(&Arc::new(document), &view, args)?;
-    let find = |anchor| {
-        stage
-            .find(anchor)
-            .map_err(|miss| lesson.mistake(Some(args.subject.page - 1), &miss.word, &miss.expected))
-    };
-    view.step = match (&page.at, &page.question) {
-        (Some(anchor), _) => find(anchor)?,
-        (None, Some(question)) => find(&question.about)?.saturating_sub(1),
-        (None, None) => 0,
-    };
-    Ok((stage, view, Status::Fine))
+    let cues = lesson.cues(&args.input.tools.settings(), &Progress::default())?;
+    let cue = cues.into_iter().nth(args.subject.page.wrapping_sub(1));
+    let cue = cue.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
+    Ok((build(&cue.document, &cue.view, args)?, cue.view, Status::Fine))
 }
 
 fn build(document: &Arc<Document>, view: &View, args: &ExportArgs) -> Result<Stage, Failure> {

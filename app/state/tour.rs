@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::{Progress, Subject};
+use cfgscope_passes::Progress;
 use cfgscope_scene::Item;
 
 use super::session::Aim;
 use super::{Split, State};
-use crate::document::{Document, Input};
-use crate::formats::lesson::{Lesson, Page, Question};
+use crate::document::Document;
+use crate::formats::lesson::{Cue, Lesson, Page, Question};
 use crate::host::Tools;
-use crate::view::{Anchor, Look, Stage, View};
+use crate::view::View;
 
 pub(crate) struct Tour {
     pub lesson: Arc<Lesson>,
@@ -30,54 +30,13 @@ pub(crate) enum Verdict {
     Passed,
 }
 
-/// A page's anchors, found in the real trace.
-struct Cue {
-    document: Arc<Document>,
-    view: View,
-    focus: Option<Item>,
-    /// The step that the question is about.
-    reveal: usize,
-    answers: Vec<Item>,
-}
-
 impl Tour {
-    /// Runs each page's pass, so that any mistake in the lesson is reported before it starts.
     pub(super) fn plan(
         lesson: Arc<Lesson>,
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, String> {
-        // Pages on one text share a document, so that going from one to the next is animated.
-        let mut documents: Vec<(Input, Arc<Document>)> = Vec::new();
-        let mut cues = Vec::new();
-        for (index, page) in lesson.pages.iter().enumerate() {
-            let input = lesson.input(index)?;
-            let document = match documents.iter().find(|(known, _)| *known == input) {
-                Some((_, document)) => document.clone(),
-                None => Arc::new(
-                    Document::open(input.clone(), tools, progress)
-                        .map_err(|error| lesson.mistake(None, "ir", &format!("IR. {error}")))?,
-                ),
-            };
-            let function = lesson.function(index).map(|name| match document.find_function(name) {
-                Ok(id) => Ok(&document.function(id).name),
-                Err(error) => Err(lesson.mistake(
-                    None,
-                    &format!("\"{name}\""),
-                    &format!("a function. {error}"),
-                )),
-            });
-            let stage =
-                Stage::build(&document, function.transpose()?, &page.mode(), tools, progress)
-                    .map_err(|error| {
-                        lesson.mistake(Some(index), "show", &format!("something to show. {error}"))
-                    })?;
-            cues.push(
-                Cue::of(page, &stage)
-                    .map_err(|(word, expected)| lesson.mistake(Some(index), &word, &expected))?,
-            );
-            documents.push((input, document));
-        }
+        let cues = lesson.cues(tools, progress)?;
         Ok(Self { verdicts: vec![None; cues.len()], lesson, page: 0, cues, is_due: true })
     }
 
@@ -96,41 +55,6 @@ impl Tour {
 
     pub(crate) fn answers(&self) -> &[Item] {
         &self.cues[self.page].answers
-    }
-}
-
-impl Cue {
-    /// The error is a word of the page, and what was expected in its place.
-    fn of(page: &Page, stage: &Stage) -> Result<Self, (String, String)> {
-        let find = |anchor: &Anchor| stage.find(anchor).map_err(|miss| (miss.word, miss.expected));
-        let reveal = page.question.as_ref().map_or(Ok(0), |question| find(&question.about))?;
-        let step = page.at.as_ref().map_or(Ok(reveal.saturating_sub(1)), find)?;
-        let answers = page
-            .question
-            .iter()
-            .flat_map(|question| stage.answers(step, reveal, question.answer))
-            .collect::<Vec<_>>();
-        if let Some(question) = page.question.as_ref().filter(|_| answers.is_empty()) {
-            return Err((
-                format!("{:?}", question.answer),
-                "a kind of answer that this step is about".into(),
-            ));
-        }
-        let focus = page.focus.as_ref().map(|name| {
-            let block = stage.trace().and_then(|trace| trace.step(step).function.block_named(name));
-            block
-                .map(|block| Subject::Block(block).into())
-                .ok_or_else(|| (format!("\"{name}\""), "a block of this step".to_owned()))
-        });
-        let function = stage.function.map(|id| stage.document.function(id).name.clone());
-        let look = Look { overlays: page.overlays().collect(), ..Look::default() };
-        Ok(Self {
-            document: stage.document.clone(),
-            view: View { function, mode: page.mode(), step, look },
-            focus: focus.transpose()?,
-            reveal,
-            answers,
-        })
     }
 }
 

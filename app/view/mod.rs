@@ -11,7 +11,7 @@ mod stage;
 use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Pass};
 
-pub(crate) use anchor::{Anchor, Expected};
+pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use export::{Form, Format, export};
 pub(crate) use look::{Focus, Fold, Look, Note, Spot};
 pub(crate) use stage::{Notice, Stage};

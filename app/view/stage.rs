@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use cfgscope_ir::{Function, Name, print_module};
 use cfgscope_passes::check::{self, Finding, Severity};
-use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace};
+use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace, captures};
 use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
 use super::reel::{Reel, Reels, Rival};
@@ -218,11 +218,13 @@ impl Rival {
 }
 
 fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {
-    document.busiest_function(match mode {
+    let with_blocks = (*mode == Mode::Captures).then(|| document.most_active(captures::activity));
+    let request = match mode {
         Mode::Trace(request) => request,
         Mode::Behaviour => &Request::Changes,
         _ => &Request::Input,
-    })
+    };
+    with_blocks.flatten().map_or_else(|| document.busiest_function(request), Ok)
 }
 
 fn segments(reel: &Reel) -> Vec<Segment> {

@@ -1,11 +1,15 @@
 //! A guided tour of one piece of IR.
 
+mod cue;
+
 use cfgscope_passes::{Options, Overlay, Pass, Replay};
 use serde::Deserialize;
 
 use crate::document::{Input, Request};
 use crate::samples;
 use crate::view::{Anchor, Expected, Mode};
+
+pub(crate) use cue::Cue;
 
 const VERSION: u32 = 1;
 
@@ -40,11 +44,11 @@ pub(crate) struct Page {
     ir: Option<Ir>,
     show: Show,
     /// With none, the step before the one that the question is about, or else the start.
-    pub at: Option<Anchor>,
+    at: Option<Anchor>,
     #[serde(default)]
     overlays: Vec<String>,
     /// A block to select and bring into view.
-    pub focus: Option<String>,
+    focus: Option<String>,
     pub question: Option<Question>,
 }
 
@@ -99,7 +103,7 @@ impl Lesson {
     }
 
     /// The IR of the page, if it has its own, or else the lesson's.
-    pub(crate) fn input(&self, page: usize) -> Result<Input, String> {
+    fn input_of(&self, page: usize) -> Result<Input, String> {
         let own = self.pages[page].ir.as_ref();
         match own.unwrap_or(&self.ir) {
             Ir::Text(text) => {
@@ -122,12 +126,12 @@ impl Lesson {
     }
 
     /// The lesson's function, unless the page has IR of its own.
-    pub(crate) fn function(&self, page: usize) -> Option<&str> {
+    fn function_of(&self, page: usize) -> Option<&str> {
         self.function.as_deref().filter(|_| self.pages[page].ir.is_none())
     }
 
     /// A message on the line where `word` first stands, in the given page if there is one.
-    pub(crate) fn mistake(&self, page: Option<usize>, word: &str, expected: &str) -> String {
+    fn mistake(&self, page: Option<usize>, word: &str, expected: &str) -> String {
         let (name, text) = &self.source;
         let start =
             page.and_then(|page| text.match_indices("Page(").nth(page)).map_or(0, |(at, _)| at);
@@ -140,11 +144,11 @@ impl Lesson {
 }
 
 impl Page {
-    pub(crate) fn overlays(&self) -> impl Iterator<Item = Overlay> {
+    fn overlays(&self) -> impl Iterator<Item = Overlay> {
         self.overlays.iter().filter_map(|name| Overlay::from_name(name))
     }
 
-    pub(crate) fn mode(&self) -> Mode {
+    fn mode(&self) -> Mode {
         let mut options = Options::default();
         let symbols = |calls_only, chosen| Mode::Symbols { calls_only, chosen };
         let pass = match &self.show {
