@@ -2,8 +2,6 @@
 
 mod common;
 
-use std::time::Instant;
-
 use cfgscope_layout::{CURVED_LIMIT, Edge, Graph, NodeId, Size, Style, layout};
 
 fn main() -> common::Result<()> {
@@ -24,7 +22,7 @@ fn main() -> common::Result<()> {
     let curved =
         small.clone().filter(|(_, graph)| layout(graph, Style::Curved).style == Style::Curved);
     let mut times: Vec<f64> =
-        curved.map(|(_, graph)| milliseconds(graph, Style::Curved, 2)).collect();
+        curved.map(|(_, graph)| milliseconds(graph, Style::Curved, 1)).collect();
     times.sort_by(f64::total_cmp);
     let (count, median, slowest) = (times.len(), times[times.len() / 2], times[times.len() - 1]);
     println!(
@@ -39,7 +37,7 @@ fn report(name: &str, graph: &Graph) {
     for (node, rect) in anchored.nodes.iter_mut().zip(layout(graph, Style::Lanes).nodes) {
         node.anchor = Some(rect.center().x);
     }
-    let runs = (60_000 / graph.nodes.len()).clamp(3, 40);
+    let runs = (60_000 / graph.nodes.len()).clamp(1, 25);
     let [fresh, anchored] = [graph, &anchored].map(|graph| milliseconds(graph, Style::Lanes, runs));
     println!("| {name} | {} | {fresh:.1} | {anchored:.1} |", graph.nodes.len());
 }
@@ -47,11 +45,18 @@ fn report(name: &str, graph: &Graph) {
 /// The best of several runs, which is the one least disturbed by other work.
 fn milliseconds(graph: &Graph, style: Style, runs: usize) -> f64 {
     let run = |_| {
-        let start = Instant::now();
+        let start = cpu_milliseconds();
         std::hint::black_box(layout(graph, style));
-        start.elapsed().as_secs_f64() * 1000.0
+        cpu_milliseconds() - start
     };
     (0..runs).map(run).fold(f64::INFINITY, f64::min)
+}
+
+/// This thread's CPU time, on Linux. Yielding brings the kernel's figure up to date.
+fn cpu_milliseconds() -> f64 {
+    std::thread::yield_now();
+    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    figures.split(' ').next().and_then(|ns| ns.parse().ok()).unwrap_or(f64::NAN) / 1e6
 }
 
 /// Copies of a graph, with the last block of each leading to the entry of the next.

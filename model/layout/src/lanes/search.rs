@@ -12,13 +12,15 @@ use crate::lists::Lists;
 
 /// How many cells and links may be visited, summed over all further walks.
 const BUDGET: usize = 40_000;
+/// Fewer tries than this seldom find anything.
+const MIN_WALKS: usize = 12;
 const MAX_WALKS: usize = 60;
 
 pub(super) fn fresh_order(plan: &Plan) -> Order {
     let mut successors = successors(plan);
     let mut best = walk(plan, &successors);
     let walks = (BUDGET / (plan.cell_count + plan.links.len())).min(MAX_WALKS);
-    if walks < 4 {
+    if walks < MIN_WALKS {
         return best;
     }
     let mut tangled = crossed_links(plan, &best);
