@@ -58,7 +58,8 @@ impl Survival {
                 && let Some(terminator) = block.terminator()
             {
                 let head = pads.returns_to(terminator).unwrap_or(head);
-                let successors = live_successors(function, terminator, pad);
+                let mut successors = live_successors(function, terminator, pad).to_vec();
+                successors.extend(live_handlers(function, block.id));
                 stack.extend(successors.iter().rev().map(|to| (*to, head)));
             }
         }
@@ -91,7 +92,15 @@ impl Survival {
     }
 }
 
-/// The successors that a terminator keeps in the funclet of `pad`.
+/// The handlers of the catchswitch in a block, less any whose catchpad repeats an earlier one.
+pub(super) fn live_handlers(function: &Function, switch: BlockId) -> Vec<BlockId> {
+    let all = function.block(switch).terminator().map_or(&[][..], Inst::handlers);
+    let mut seen = FxHashSet::default();
+    let is_new = |it: &BlockId| seen.insert(function.block(*it).pad().map(|pad| &pad.operands));
+    all.iter().copied().filter(is_new).collect()
+}
+
+/// The successors, other than handlers, that a terminator keeps in the funclet of `pad`.
 fn live_successors<'a>(function: &Function, inst: &'a Inst, pad: Option<&Inst>) -> &'a [BlockId] {
     let all = inst.successors();
     match (inst.opcode, inst.operand(0)) {
@@ -100,6 +109,7 @@ fn live_successors<'a>(function: &Function, inst: &'a Inst, pad: Option<&Inst>) 
             let case = inst.operands[1..].iter().position(|case| case.value == *value);
             &all[case.map_or(0, |case| case + 1)..][..1]
         }
+        (Opcode::CatchSwitch, _) => &all[..all.len() - inst.handlers().len()],
         (Opcode::Invoke, _) => {
             let returns = !function.module().call_has_attribute(inst, "noreturn");
             &all[usize::from(!returns)..=usize::from(stays_invoke(function, inst, pad))]

@@ -1,7 +1,7 @@
 //! The state numbers by which the Microsoft C++ runtime finds cleanups and handlers.
 //!
 //! LLVM numbers a function after preparing its funclets, so pads that preparation deletes get no
-//! number here either.
+//! number here either. The exception is a pad that only dies when preparation simplifies values.
 
 mod numbering;
 mod overlay;

@@ -4,7 +4,7 @@ use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Role, State, States, TryBlock, UnwindEntry};
-use crate::analysis::survival::stays_invoke;
+use crate::analysis::survival::{live_handlers, stays_invoke};
 use crate::analysis::{Pads, Survival};
 
 /// How the surviving cleanuppads and catchswitches relate. Pads are named by their blocks.
@@ -144,7 +144,7 @@ impl Numbering<'_> {
             catch_high: state,
         });
         let mut tasks = Vec::new();
-        for &handler in self.function.block(switch).pad().map_or(&[][..], Inst::handlers) {
+        for handler in live_handlers(self.function, switch) {
             if self.pad_states.insert(handler, state).is_none() {
                 let nested = self.relations.outermost(handler, self.relations.exits.get(&switch));
                 tasks.extend(nested.map(|pad| Task::Pad { pad, parent: Some(state) }));

@@ -1,9 +1,10 @@
 //! State numbers as labels and tables.
 
-use cfgscope_ir::{BlockId, Function, Inst};
+use cfgscope_ir::{BlockId, Function};
 
 use super::{Role, State, States, TryBlock, UnwindEntry};
 use crate::analysis::Personality;
+use crate::analysis::survival::live_handlers;
 use crate::{Annotations, Mark, Row, Table, Tone, prose};
 
 pub(crate) fn annotate(function: &Function) -> Annotations {
@@ -14,9 +15,9 @@ pub(crate) fn annotate(function: &Function) -> Annotations {
     let mut marks = Vec::new();
     for (state, entry) in states.unwind_map.iter().enumerate() {
         let blocks = if entry.role == Role::Catch {
-            handlers(function, entry.pad)
+            live_handlers(function, entry.pad)
         } else {
-            std::slice::from_ref(&entry.pad)
+            vec![entry.pad]
         };
         let detail = format!(
             "State {state} is {}. Unwinding goes on to state {}.",
@@ -63,10 +64,6 @@ fn number(state: State) -> String {
     state.map_or("-1".to_owned(), |state| state.to_string())
 }
 
-fn handlers(function: &Function, switch: BlockId) -> &[BlockId] {
-    function.block(switch).pad().map_or(&[], Inst::handlers)
-}
-
 fn meaning(function: &Function, entry: &UnwindEntry) -> String {
     let pad = function.show_block(entry.pad);
     match entry.role {
@@ -92,7 +89,7 @@ fn unwind_map(function: &Function, states: &States) -> Table {
 fn try_map(function: &Function, tries: &[TryBlock]) -> Table {
     let rows = tries.iter().map(|entry| {
         let numbers = [entry.try_low, entry.try_high, entry.catch_high].map(|it| it.to_string());
-        let handlers = prose::blocks(function, handlers(function, entry.switch).iter().copied());
+        let handlers = prose::blocks(function, live_handlers(function, entry.switch));
         Row::new(numbers.into_iter().chain([handlers])).about(entry.switch)
     });
     Table::new("Try map", &["TryLow", "TryHigh", "CatchHigh", "Handlers"], rows)

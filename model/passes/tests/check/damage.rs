@@ -1,0 +1,48 @@
+//! What findings predict, against what the pass then does.
+
+use cfgscope_ir::Module;
+use cfgscope_passes::check::{self, Code};
+use cfgscope_passes::{Options, Pass, Progress, Subject, Tone};
+
+use crate::{eh, first_function, llvm};
+
+#[test]
+fn a_vanishing_handler_is_ghosted() {
+    let function = first_function(&llvm::read(&llvm::samples().join("vanishing-handler.ll")));
+    let findings = check::function(&function);
+    assert_eq!(findings[0].code, Code::MissingBundle);
+    let marks = check::annotate(&findings).marks;
+    let ghosts = marks.iter().filter_map(|mark| match (mark.tone, mark.subject) {
+        (Tone::Ghost, Subject::Block(block)) => Some(function.show_block(block)),
+        _ => None,
+    });
+    assert_eq!(ghosts.collect::<Vec<_>>(), ["%undo", "%leave"]);
+}
+
+#[test]
+fn a_shared_block_leads_to_the_step_that_clones_it() {
+    let function = first_function(&llvm::read(&llvm::samples().join("shared-unreachable.ll")));
+    let finding = check::function(&function).into_iter().find(|it| it.code == Code::SharedBlock);
+    let trace = Pass::Funclets.trace(&function, &Options::default(), &Progress::default());
+    let step = check::damage_step(&finding.expect("a shared block"), &trace).expect("a step");
+    let [before, after] = [step - 1, step].map(|step| trace.step(step).function.block_count());
+    assert_eq!(after, before + 1);
+}
+
+#[test]
+fn predicted_deletions_happen_in_the_pass() {
+    let mut checked = 0;
+    for function in Module::parse(&eh::module(0..200)).bodies() {
+        let trace = Pass::Funclets.trace(&function, &Options::default(), &Progress::default());
+        let deletions = [Code::MissingBundle, Code::WrongBundle, Code::RetInFunclet];
+        for finding in check::function(&function).iter().filter(|it| deletions.contains(&it.code)) {
+            let context = format!("@{}: {finding:?}", function.name());
+            assert!(check::damage_step(finding, &trace).is_some(), "{context}");
+            for ghost in finding.ghosts.iter().filter(|it| !matches!(it, Subject::Edge(_))) {
+                assert_eq!(ghost.block(trace.output()), None, "{context}");
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > 50, "{checked}");
+}

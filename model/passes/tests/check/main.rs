@@ -1,0 +1,27 @@
+//! Findings, state numbers and dominators, against fixtures and against LLVM 22.
+
+mod damage;
+mod dominators;
+#[path = "../support/eh.rs"]
+mod eh;
+mod fixtures;
+#[path = "../support/llvm.rs"]
+mod llvm;
+mod mutations;
+mod real;
+mod scale;
+mod states;
+
+use cfgscope_ir::{Function, Module};
+use cfgscope_passes::check::{self, Finding, Severity};
+
+fn first_function(text: &str) -> Function {
+    Module::parse(text).bodies().next().expect("a function")
+}
+
+fn errors(text: &str) -> Vec<Finding> {
+    let module = Module::parse(text);
+    let in_bodies = module.bodies().flat_map(|function| check::function(&function));
+    let all = check::module(&module).into_iter().chain(in_bodies);
+    all.filter(|finding| finding.severity == Severity::Error).collect()
+}
