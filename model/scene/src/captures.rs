@@ -84,27 +84,22 @@ impl Drawing {
             .map(|(name, field)| field_line(field, &format!("{name:10}")));
         let header = self.node("header", header.collect(), Some(fields));
         let entry = self.node("invoke function", prose_lines("is passed the literal"), Some(body));
+        let expression = self.node("^{ … }", prose_lines("the block expression"), None);
+        self.edge(expression, header, &INVOKE);
         self.edge(header, entry, &INVOKE);
 
-        let captures: Vec<usize> =
-            literal.captures.iter().map(|it| self.capture(it, fields, body)).collect();
+        literal.captures.iter().for_each(|capture| self.capture(capture, fields, body));
         if let Some(proposal) = &literal.proposal {
             let note = self.card("An array is copied", prose_lines(ARRAY_NOTE));
             self.0.nodes[note].tone = Some(Tone::Warning);
-            let arrays = literal
-                .captures
-                .iter()
-                .zip(captures)
-                .filter(|(capture, _)| capture.is_copied_array());
-            arrays.for_each(|(_, field)| self.edge(note, field, &LEADER));
+
             let card = self.card("Arrays by reference", proposal_lines(literal, proposal));
             self.0.nodes[card].chips.push(Chip::new("proposal", Ink::Tone(Tone::Note)));
             self.edge(note, card, &LEADER);
         }
     }
 
-    /// Gives the field's node.
-    fn capture(&mut self, capture: &Capture, fields: usize, body: usize) -> usize {
+    fn capture(&mut self, capture: &Capture, fields: usize, body: usize) {
         let (name, family) = (capture.name(), family(capture));
         let mut lines = instruction_lines(capture.fill.as_slice(), true);
         if !capture.later_writes.is_empty() {
@@ -128,6 +123,7 @@ impl Drawing {
         node.families.push(family);
         node.chips.push(Chip::new(&capture.label(), Ink::Family(family)));
         node.detail = Some(capture.explanation());
+        node.tone = capture.is_copied_array().then_some(Tone::Warning);
         self.edge(variable, field, &FILLS[family]);
 
         if !capture.reads.is_empty() {
@@ -138,7 +134,6 @@ impl Drawing {
             );
             self.edge(field, reads, &READ);
         }
-        field
     }
 
     fn cluster(&mut self, title: String, ink: Ink) -> usize {

@@ -191,6 +191,14 @@ impl Drawing<'_> {
         if !symbol.is_defined {
             words += ", declared";
         }
+        let is_namesake = |it: &Symbol| {
+            it.id != symbol.id
+                && (it.module, it.role(), &it.short_name)
+                    == (symbol.module, symbol.role(), &symbol.short_name)
+        };
+        if self.shown.iter().any(|id| is_namesake(&self.graph[*id])) {
+            words += &format!(" {}", text::shorten(&symbol.name.raw(), NAME_COLUMNS));
+        }
         let is_hidden = |id: SymbolId| {
             !self.shown.contains(&id) && self.graph[id].kind != SymbolKind::Intrinsic
         };
@@ -226,6 +234,10 @@ impl Drawing<'_> {
     fn edge(&self, reference: Reference) -> Option<Edge> {
         let position = |id| self.shown.iter().position(|shown| *shown == id);
         let Reference { from, to, kind, .. } = reference;
+        // Recursion is worth a loop, but a symbol that holds its own address is not.
+        if from == to && kind != ReferenceKind::Call {
+            return None;
+        }
         let (stroke, number) = match kind {
             ReferenceKind::Call => (&CALL, 0),
             ReferenceKind::Vtable => (&VTABLE, 1),

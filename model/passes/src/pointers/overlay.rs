@@ -100,13 +100,15 @@ impl Inference {
                     );
                 }
                 Shown::Outside(user, _) => {
-                    let row = Row::new([self.name(node, Some(here)), self.label(node)]);
+                    let (name, ty) = (self.name(node, Some(here)), self.type_of(node).to_string());
+                    let row = Row::new([name, ty, self.byte_notes(node)]);
                     rows.push(Row { subject: user.map(Into::into), ..row.tone(tone) });
                 }
             }
         }
         let title = format!("Globals and signatures ({})", self.mode.name());
-        let tables = (!rows.is_empty()).then(|| Table::new(title, &["name", "type"], rows));
+        let tables =
+            (!rows.is_empty()).then(|| Table::new(title, &["name", "type", "why i8*"], rows));
         Annotations { marks, tables: tables.into_iter().collect(), ..Annotations::default() }
     }
 

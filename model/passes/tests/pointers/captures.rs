@@ -1,0 +1,135 @@
+//! Block captures.
+
+use cfgscope_ir::Module;
+use cfgscope_passes::captures::{self, Capture, CaptureKind, Literal};
+use cfgscope_passes::{Overlay, Tone};
+use serde_json::Value;
+
+use crate::{function, llvm, sample};
+
+fn described(literal: &Literal) -> Vec<String> {
+    let describe = |it: &Capture| {
+        format!("{} {} {}, read {}", it.field.index, it.name(), it.label(), it.reads.len())
+    };
+    literal.captures.iter().map(describe).collect()
+}
+
+#[test]
+fn an_opencl_block_copies_its_array() {
+    let [literal] = &captures::literals(&function(&sample("block-captures.ll"), "lookup"))[..]
+    else {
+        panic!("not one")
+    };
+    assert_eq!((literal.invoke.as_str(), literal.size), ("__lookup_block_invoke", 44));
+    let expected = [
+        "3 shared pointer copied, read 1",
+        "4 table copied, 16 bytes, read 1",
+        "5 bias copied, 4 bytes, read 1",
+    ];
+    assert_eq!(described(literal), expected);
+    assert!(literal.captures[1].is_copied_array());
+    assert_eq!(literal.captures[1].later_writes[0].gist, "store i32 100");
+
+    let proposal = literal.proposal.as_ref().expect("a proposal");
+    let fields: Vec<_> =
+        proposal.fields.iter().map(|(_, field)| format!("{} {}", field.offset, field.ty)).collect();
+    assert_eq!(
+        (fields.join(", ").as_str(), proposal.size),
+        ("16 ptr addrspace(1), 24 ptr addrspace(4), 32 i32", 36)
+    );
+}
+
+#[test]
+fn a_c_block_shares_its_block_variable() {
+    let literal = captures::literals(&function(&sample("block-byref.ll"), "advance")).remove(0);
+    let expected = [
+        "5 total by reference, read 1",
+        "6 step copied, 4 bytes, read 1",
+        "7 limits copied, 8 bytes, read 1",
+    ];
+    assert_eq!(described(&literal), expected);
+    assert!(literal.proposal.is_none());
+}
+
+#[test]
+fn the_overlay_marks_both_the_maker_and_the_body() {
+    let module = sample("block-captures.ll");
+    let warnings = |name| -> Vec<String> {
+        let marks = Overlay::Captures.annotate(&function(&module, name), None).marks.into_iter();
+        marks.filter(|mark| mark.tone == Tone::Warning).filter_map(|mark| mark.label).collect()
+    };
+    assert_eq!(warnings("lookup"), ["table: copied, 16 bytes", "not seen by the block"]);
+    assert_eq!(warnings("__lookup_block_invoke"), ["table: copied, 16 bytes"]);
+    let maker = captures::nearest_maker(&function(&module, "__lookup_block_invoke"));
+    assert_eq!(maker.expect("a maker").name().as_str(), "lookup");
+}
+
+#[test]
+fn structure_decides_and_names_do_not() {
+    let text = llvm::read(&llvm::samples().join("block-captures.ll"));
+    let literals = |text: String| captures::literals(&function(&Module::parse(&text), "lookup"));
+    assert_eq!(literals(text.replace("block", "thing"))[0].captures.len(), 3);
+    assert!(literals(text.replace("(ptr @__lookup_block_invoke to", "(ptr null to")).is_empty());
+    let computed = literals(text.replace("load i32, ptr %bias.addr, align 4", "add i32 %bias, 1"));
+    assert_eq!(computed[0].captures[2].kind, CaptureKind::Unknown);
+}
+
+/// A block's captures in order: each variable, and whether it is captured by reference.
+type Captured = Vec<(Option<String>, bool)>;
+
+#[test]
+#[ignore = "needs clang-22"]
+fn captures_agree_with_clangs_syntax_tree() {
+    let opencl = ["spir64", "spir", "amdgcn-amd-amdhsa"]
+        .map(|target| (include_str!("blocks.cl"), "-xcl -cl-std=CL2.0 -nogpulib", target));
+    let c = ["x86_64-linux-gnu", "i686-linux-gnu", "arm64-apple-macos"]
+        .map(|target| (include_str!("blocks.c"), "-xc -fblocks", target));
+    for (source, language, target) in opencl.into_iter().chain(c) {
+        let clang = |flags: &str| {
+            let command = format!("{language} --target={target} -w -O0 {flags} -");
+            llvm::run("clang-22", &command.split(' ').collect::<Vec<_>>(), source)
+                .expect("a program that compiles")
+        };
+        let tree =
+            serde_json::from_str(&clang("-fsyntax-only -Xclang -ast-dump=json")).expect("JSON");
+        for (flag, has_names) in
+            [("-fno-discard-value-names", true), ("-fdiscard-value-names", false)]
+        {
+            let module = Module::parse(&clang(&format!("{flag} -S -emit-llvm -o -")));
+            let literals: Vec<Literal> =
+                module.bodies().flat_map(|body| captures::literals(&body)).collect();
+            for capture in literals.iter().flat_map(|literal| &literal.captures) {
+                assert!(
+                    capture.kind != CaptureKind::Unknown && !capture.reads.is_empty(),
+                    "{target}: {capture:?}"
+                );
+            }
+            let captured =
+                |it: &Capture| (it.variable.clone(), it.kind == CaptureKind::ByReference);
+            let ours = literals
+                .iter()
+                .map(|literal| literal.captures.iter().map(captured).collect())
+                .collect();
+            let mut theirs = Vec::new();
+            collect_blocks(&tree, has_names, &mut theirs);
+            assert!(theirs.len() >= 5);
+            assert_eq!(sorted(ours), sorted(theirs), "{target} {flag}");
+        }
+    }
+}
+
+fn collect_blocks(node: &Value, has_names: bool, blocks: &mut Vec<Captured>) {
+    let children = node["inner"].as_array().into_iter().flatten();
+    if node["kind"] == "BlockDecl" {
+        let name = |it: &Value| it["var"]["name"].as_str().filter(|_| has_names).map(str::to_owned);
+        let captures = children.clone().filter(|child| child["kind"] == "Capture");
+        blocks.push(captures.map(|it| (name(it), it["byref"] == true)).collect());
+    }
+    children.for_each(|child| collect_blocks(child, has_names, blocks));
+}
+
+fn sorted(mut blocks: Vec<Captured>) -> Vec<Captured> {
+    blocks.iter_mut().for_each(|captures| captures.sort());
+    blocks.sort();
+    blocks
+}
