@@ -9,13 +9,15 @@ use cfgscope_passes::Progress;
 /// Asks the window for another frame, from any thread.
 pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 
+type Mailbox<T> = Receiver<Result<T, String>>;
+
 const FAULT: &str =
     "cfgscope hit a fault of its own, not one in your IR. Please report it, with this input.";
 
 /// At most one running piece of work, and the key that it was started for.
 pub(crate) struct Job<K, T> {
     key: Option<K>,
-    running: Option<(Arc<Progress>, Receiver<Result<T, String>>)>,
+    running: Option<(Arc<Progress>, Mailbox<T>)>,
 }
 
 impl<K, T> Default for Job<K, T> {

@@ -59,7 +59,9 @@ fn the_window_opens_a_file_steps_exports_and_quits() {
 
     // Keys that come before the first picture do nothing, so they are sent until they take effect.
     eventually("an export of the last step", || {
-        xdotool(&["key", "--delay", "1000", "End", "ctrl+e", "Shift_L", "Return"]);
+        for key in ["End", "ctrl+e", "Return"] {
+            xdotool(&["key", key, "sleep", "1"]);
+        }
         let svg = std::fs::read_to_string(folder.path().join("shared-unreachable.svg")).ok()?;
         svg.contains("unreachable.for.entry").then_some(())
     });

@@ -13,7 +13,7 @@ use crate::document::{Document, Error, FunctionId, Kind, Request};
 use crate::host::Tools;
 
 pub(super) enum Reel {
-    Function(Scene),
+    Function(Box<Scene>),
     /// Pictures of something other than a control-flow graph.
     Diagrams(Diagrams),
 }
@@ -152,6 +152,6 @@ impl Reels {
             _ => Some(Tone::Error),
         };
         let notice = tone.map(|tone| Notice { tone, text: trace.outcome().to_string() });
-        Self { main: Reel::Function(Scene::new(Arc::new(trace))), rival: None, notice }
+        Self { main: Reel::Function(Box::new(Scene::new(Arc::new(trace)))), rival: None, notice }
     }
 }

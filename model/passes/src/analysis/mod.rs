@@ -1,5 +1,6 @@
 //! Facts about a function. All of them work on broken IR too.
 
+pub(crate) mod calls;
 mod cfg;
 mod coloring;
 mod cycles;

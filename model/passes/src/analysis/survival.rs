@@ -3,7 +3,7 @@
 use cfgscope_ir::{Block, BlockId, ConstantKind, Function, Inst, Opcode, Origin, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Pads, Personality, intrinsics};
+use super::{Pads, Personality, calls, intrinsics};
 use crate::MAX_STEPS;
 
 /// A block counts here if any funclet's copy of it does.
@@ -80,8 +80,7 @@ impl Survival {
                 self.cuts.push(Cut { block: block.id, position, head });
                 return false;
             }
-            if inst.opcode == Opcode::Call && function.module().call_has_attribute(inst, "noreturn")
-            {
+            if calls::dead_end(function, inst).is_some() {
                 self.uncut.insert(block.id);
                 return false;
             }
@@ -111,7 +110,7 @@ fn live_successors<'a>(function: &Function, inst: &'a Inst, pad: Option<&Inst>) 
         }
         (Opcode::CatchSwitch, _) => &all[..all.len() - inst.handlers().len()],
         (Opcode::Invoke, _) => {
-            let returns = !function.module().call_has_attribute(inst, "noreturn");
+            let returns = !calls::never_returns(function.module(), inst);
             &all[usize::from(!returns)..=usize::from(stays_invoke(function, inst, pad))]
         }
         _ => all,
@@ -126,7 +125,7 @@ pub(crate) fn stays_invoke(function: &Function, invoke: &Inst, pad: Option<&Inst
             false
         }
         _ => {
-            !function.module().call_has_attribute(invoke, "nounwind")
+            !calls::never_throws(function.module(), invoke)
                 || function.module().has_flag("eh-asynch")
         }
     }

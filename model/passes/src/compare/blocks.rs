@@ -90,7 +90,7 @@ pub(super) fn pair(
     matcher.pairs
 }
 
-fn keyed<'a>(side: &'a Side<'_>, key: Key) -> impl Iterator<Item = (BlockId, u64)> {
+fn keyed(side: &Side<'_>, key: Key) -> impl Iterator<Item = (BlockId, u64)> {
     side.cfg.blocks().iter().filter_map(move |block| Some((*block, key(side, *block)?)))
 }
 

@@ -188,7 +188,7 @@ fn arguments(before: &Side<'_>, after: &Side<'_>) -> Pairs<ValueId> {
 /// A fragment mentions values and blocks that lie outside it. They are known by where they are used.
 fn pair_undefined(before: &Side<'_>, after: &Side<'_>, matching: &mut Matching) {
     let is_outside = |old: bool, new: bool| {
-        (old && new) || (old && before.is_fragment) || (new && after.is_fragment)
+        if old { new || before.is_fragment } else { new && after.is_fragment }
     };
     let is_undefined =
         |side: &Side<'_>, id| matches!(side.function.value(id).origin, Origin::Undefined(_));

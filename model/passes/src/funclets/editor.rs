@@ -6,9 +6,9 @@ use std::sync::Arc;
 use cfgscope_ir::{BlockId, Inst, InstBuilder, Module, Opcode, Piece, Type, Value, ValueId};
 use rustc_hash::FxHashSet;
 
-use super::calls;
 use super::steps::{ColorTable, Event, Replaced, Step};
 use crate::Phase;
+use crate::analysis::calls;
 use crate::trace::{Halt, Recorder};
 
 /// A recorder that knows what a step of this pass holds.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use cfgscope_ir::{BlockId, ConstantKind, Function, Inst, Module, Opcode, ValueId};
 use rustc_hash::FxHashSet;
 
+use super::IMPLAUSIBLE;
 use super::color::Members;
 use super::editor::Editor;
 use super::steps::{Implausible, Offense};
-use super::{IMPLAUSIBLE, calls};
+use crate::analysis::calls;
 use crate::analysis::{Personality, intrinsics};
 use crate::trace::Halt;
 

@@ -4,7 +4,7 @@
 //! run where it stands. Each phase has a file here, and one under `steps/` for its wording.
 
 mod branches;
-mod calls;
+
 mod cleanup;
 mod clone;
 mod color;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Inst, Opcode, Operand, Place, Value};
+use cfgscope_ir::{BlockId, Inst, Opcode, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::branches;
 use super::editor::Editor;
-use super::steps::{DeadEnd, Rewrite};
-use super::{branches, calls};
+use super::steps::Rewrite;
 use crate::Phase;
-use crate::analysis::{Personality, intrinsics};
+use crate::analysis::Personality;
+use crate::analysis::calls::{self, DeadEnd};
 use crate::trace::Halt;
 
 pub(super) fn remove(editor: &mut Editor<'_, '_>, phase: Phase) -> Result<(), Halt> {
@@ -57,7 +58,8 @@ fn remove_blocks(editor: &mut Editor<'_, '_>, dead: &[BlockId], live: &FxHashSet
 /// Ends a block at the first instruction that control cannot pass.
 fn cut_dead_end(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> {
     let mut insts = editor.block(block).insts.iter().filter(|it| it.opcode != Opcode::DebugRecord);
-    let (culprit, cause) = insts.find_map(|inst| Some((inst.clone(), dead_end(editor, inst)?)))?;
+    let (culprit, cause) =
+        insts.find_map(|inst| Some((inst.clone(), calls::dead_end(editor.function(), inst)?)))?;
     let first = match cause {
         DeadEnd::NoReturn | DeadEnd::FailedGuard => {
             insts.next().filter(|next| next.opcode != Opcode::Unreachable)?.clone()
@@ -67,33 +69,6 @@ fn cut_dead_end(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> 
     drop(insts);
     editor.cut(block, &first);
     Some(Rewrite::Cut { block, culprit, cause })
-}
-
-fn dead_end(editor: &Editor<'_, '_>, inst: &Inst) -> Option<DeadEnd> {
-    let is_invalid = |pointer: &Operand| match pointer.value {
-        Value::Undef | Value::Poison => true,
-        Value::Null | Value::Zero => {
-            let attributes = &editor.function().header().attributes;
-            pointer.ty.address_space() == Some(0)
-                && !editor.module().has_attribute(attributes, "null_pointer_is_valid")
-        }
-        _ => false,
-    };
-    match inst.opcode {
-        Opcode::Store if is_invalid(&inst.operands[1]) && !inst.has_word("volatile") => {
-            Some(DeadEnd::BadStore)
-        }
-        Opcode::Call | Opcode::Invoke if is_invalid(&inst.operands[0]) => Some(DeadEnd::BadCall),
-        Opcode::Call => match (intrinsics::name(inst), inst.operand(1)) {
-            (Some("assume"), Some(&Value::FALSE | Value::Undef | Value::Poison)) => {
-                Some(DeadEnd::FalseAssumption)
-            }
-            (Some("experimental.guard"), Some(&Value::FALSE)) => Some(DeadEnd::FailedGuard),
-            _ => (calls::never_returns(editor.module(), inst) && !inst.has_word("musttail"))
-                .then_some(DeadEnd::NoReturn),
-        },
-        _ => None,
-    }
 }
 
 fn invoke(editor: &Editor<'_, '_>, block: BlockId) -> Option<Arc<Inst>> {

@@ -212,7 +212,7 @@ impl Solver<'_> {
                 (None, Some(_)) => self.wait(link.from, link, is_local),
                 (Some(from), Some(to)) if link.kind != LinkKind::BitCast => {
                     self.link_slots(&from, &to, Link { kind: LinkKind::Inner, ..link }, false);
-                    if self.widen(link, &from, &to) {
+                    if self.widen(link, &from) {
                         pending.extend(&self.states[link.from.index()].links);
                     }
                 }
@@ -235,15 +235,17 @@ impl Solver<'_> {
     }
 
     /// A pointer known only by its first field or element turns out to be used as the whole.
-    fn widen(&mut self, link: Link, from: &Shape, to: &Shape) -> bool {
+    fn widen(&mut self, link: Link, from: &Shape) -> bool {
         let is_needed = |via: Option<Link>| via.is_none_or(|via| via.from == link.to);
-        let is_wider = from.ty != to.ty
-            && link.kind != LinkKind::Compare
+        let may_widen = link.kind != LinkKind::Compare
             && !self.states[link.from.index()].is_fixed
-            && matches!(self.verdict(link.to).basis, Basis::Agreed(witness) if is_needed(witness.via))
-            && starts_with(self.module, &to.ty, &from.ty)
-            && !starts_with(self.module, &from.ty, &to.ty);
-        let offer = self.offer(link, link.from).filter(|_| is_wider);
+            && matches!(self.verdict(link.to).basis, Basis::Agreed(witness) if is_needed(witness.via));
+        // Each widening is strict, which is why they end.
+        let is_wider = |Offer { shape, .. }: &Offer| {
+            !starts_with(self.module, &from.ty, &shape.ty)
+                && starts_with(self.module, &shape.ty, &from.ty)
+        };
+        let offer = self.offer(link, link.from).filter(|offer| may_widen && is_wider(offer));
         offer.map(|offer| self.decide(link.from, offer.into())).is_some()
     }
 

@@ -108,6 +108,12 @@ fn calls<'a>(
     calls
 }
 
+/// On a few random functions, llc lays a handler's blocks out in a cleanup, whose calls get no state.
+fn has_invoke_in_cleanup(assembly: &str) -> bool {
+    let mut funclets = assembly.split(".seh_proc ");
+    funclets.any(|funclet| funclet.starts_with("\"?dtor") && funclet.contains("EH_LABEL"))
+}
+
 fn number(state: State) -> String {
     state.map_or("-1".to_owned(), |state| state.to_string())
 }
@@ -148,7 +154,7 @@ fn compare(text: &str) -> (usize, Vec<String>) {
         ];
         if ours != theirs {
             differences.push(format!("@{name}: {ours:?}, but llc-22 has {theirs:?}"));
-        } else if !calls.is_empty() {
+        } else if !calls.is_empty() && !has_invoke_in_cleanup(&assembly) {
             let callees: BTreeMap<_, _> =
                 function.insts().map(|(_, it)| (it.id, it.callee_name())).collect();
             let direct = states

@@ -34,6 +34,22 @@ fn a_type_that_contains_itself_ends() {
 }
 
 #[test]
+fn a_string_passed_through_a_function_pointer_ends() {
+    let text = "@s = constant [3 x i8] c\"ab\\00\"
+        define void @f(ptr %p) { call void %p(ptr @s)\nret void }";
+    assert_types(Mode::Flow, text, &["%p: void (i8*)*"]);
+}
+
+#[test]
+#[ignore = "needs the shared files"]
+fn both_modes_finish_on_sqlite() {
+    let module = Module::parse(&llvm::read(&llvm::shared("large/sqlite3.ll.xz")));
+    let [dxil, flow] =
+        [Mode::Dxil, Mode::Flow].map(|mode| TypeTable::of(&module, mode).rows().count());
+    assert!(dxil > 70_000 && flow == dxil);
+}
+
+#[test]
 fn a_type_that_doubles_at_each_level_stays_small() {
     let mut text = "define void @f0(ptr %a, ptr %b) { ret void }\n".to_owned();
     for n in 1..200 {

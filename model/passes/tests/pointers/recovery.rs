@@ -1,7 +1,7 @@
 //! How many true types each mode recovers from real C. Clang 14 writes the true ones.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Module, Type, ValueId};
@@ -9,9 +9,8 @@ use cfgscope_passes::pointers::{Mode, TypeTable};
 
 use crate::llvm;
 
-/// From Debian's zlib1g-dev.
-const EXAMPLES: &str = "/usr/share/doc/zlib1g-dev/examples";
-const PROGRAMS: &str = "enough example fitblk gun gzappend gzjoin gzlog gznorm minigzip zpipe zran";
+/// Single-file libraries from Debian's libstb-dev.
+const LIBRARIES: [&str; 3] = ["image", "truetype", "vorbis"];
 
 #[derive(Clone, Copy, Default)]
 struct Score {
@@ -22,21 +21,31 @@ struct Score {
 
 /// `CFGSCOPE_C_FILE` names another program to measure, such as SQLite's amalgamation.
 #[test]
-#[ignore = "needs clang-14, opt-22 and zlib's examples"]
+#[ignore = "needs clang-14, opt-22 and libstb-dev"]
 fn flow_misses_at_most_half_as_many_as_dxil() {
-    let examples =
-        PROGRAMS.split(' ').map(|name| Path::new(EXAMPLES).join(name).with_extension("c"));
-    let files: Vec<PathBuf> =
-        std::env::var_os("CFGSCOPE_C_FILE").map_or(examples.collect(), |it| vec![it.into()]);
+    let library = |name: &str| {
+        format!("#define STB_{}_IMPLEMENTATION\n#include <stb/stb_{name}.h>", name.to_uppercase())
+    };
+    let sources = match std::env::var("CFGSCOPE_C_FILE") {
+        Ok(path) => vec![format!("#include \"{path}\"")],
+        Err(_) => LIBRARIES.map(library).to_vec(),
+    };
     for level in ["-O0", "-O2"] {
         let (mut erased, mut simplified) = (Score::default(), Score::default());
-        for file in &files {
-            let flags = ["-w", "-S", "-emit-llvm", "-Xclang", "-disable-O0-optnone", "-o", "-"];
-            let typed = llvm::run(
-                "clang-14",
-                &[&[level, &*file.to_string_lossy()], &flags[..]].concat(),
-                "",
-            );
+        for source in &sources {
+            let flags = [
+                level,
+                "-w",
+                "-S",
+                "-emit-llvm",
+                "-Xclang",
+                "-disable-O0-optnone",
+                "-xc",
+                "-",
+                "-o",
+                "-",
+            ];
+            let typed = llvm::run("clang-14", &flags, source);
             let typed = typed.expect("C that compiles");
             // With names, values can be found again after the casts have gone.
             let named = llvm::opt(&["-passes=instnamer"], &typed).expect("valid IR");

@@ -1,5 +1,6 @@
 //! The exports in the programs that people view them with.
 
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
@@ -18,13 +19,17 @@ fn chromium(folder: &Path, arguments: &[&str]) -> String {
     let profile = format!("--user-data-dir={}", folder.join("profile").display());
     let common = [
         "--headless",
-        "--no-sandbox",
         "--disable-gpu",
         "--hide-scrollbars",
+        "--no-first-run",
         "--disable-background-networking",
+        "--disable-component-update",
         &profile,
     ];
-    run(folder, "chromium", &[&common, arguments].concat())
+    // Chromium's sandbox refuses to start as root.
+    let is_root = run(folder, "id", &["-u"]).trim() == "0";
+    let sandbox: &[&str] = if is_root { &["--no-sandbox"] } else { &[] };
+    run(folder, "chromium", &[&common, sandbox, arguments].concat())
 }
 
 fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
@@ -49,17 +54,18 @@ fn difference(folder: &Path, names: [&str; 2]) -> f64 {
 #[ignore = "needs Chromium"]
 fn the_animation_plays_in_an_img() {
     let svg = export::animation(&shared_join().frames(Sequence::Animation, &Options::default()));
-    let folder = folder_with(&[("film.svg", svg.as_bytes()), ("page.html", b"<img src=film.svg>")]);
-    for (name, budget) in [("early.png", 200), ("late.png", 8_500)] {
-        chromium(
-            folder.path(),
-            &[
-                &format!("--screenshot={name}"),
-                &format!("--virtual-time-budget={budget}"),
-                "page.html",
-            ],
-        );
-    }
+    // An image's clock ignores virtual time. So a second image, from a server that never answers,
+    // keeps the page loading until the screenshot is due.
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let late =
+        format!("<img src=film.svg><img hidden src=http://{}>", silent.local_addr().unwrap());
+    let folder = folder_with(&[
+        ("film.svg", svg.as_bytes()),
+        ("early.html", b"<img src=film.svg>"),
+        ("late.html", late.as_bytes()),
+    ]);
+    chromium(folder.path(), &["--screenshot=early.png", "early.html"]);
+    chromium(folder.path(), &["--screenshot=late.png", "--timeout=8000", "late.html"]);
     assert!(difference(folder.path(), ["early.png", "late.png"]) > 0.005);
 }
 

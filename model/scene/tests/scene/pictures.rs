@@ -29,7 +29,12 @@ fn lines_lose_their_attributes_and_hover_shows_them() {
     );
     assert_eq!(
         texts(node(&picture, "join"))[..4],
-        ["%code = phi i32", "[ 1, %back ]", "[ %n, %inner ]", "store volatile i32 %code, ptr null"]
+        [
+            "%code = phi i32",
+            "[ 1, %back ],",
+            "[ %n, %inner ]",
+            "store volatile i32 %code, ptr null"
+        ]
     );
 
     let line = entry.body.lines()[0].item.unwrap();
@@ -56,7 +61,7 @@ fn a_phi_of_any_type_is_split_at_its_entries() {
         let picture = still(&text).picture(0, &Options::default());
         assert_eq!(
             texts(node(&picture, "a"))[..3],
-            [&format!("%p = phi {ty}"), "[ undef, %a ]", "[ poison, %a ]"]
+            [&format!("%p = phi {ty}"), "[ undef, %a ],", "[ poison, %a ]"]
         );
     }
 }
@@ -242,10 +247,10 @@ fn raw_text_is_highlighted_byte_for_byte() {
 }
 
 #[test]
-fn a_fresh_clone_waits_where_its_edge_will_lead() {
+fn a_fresh_clone_stands_beside_its_original() {
     let scene = shared_join();
     let picture = scene.picture(step_of(&scene, "clone"), &Options::default());
-    let [clone, source] =
-        ["join.for.entry", "back"].map(|name| picture.rect_of(node(&picture, name).item).unwrap());
-    assert!((0.0..80.0).contains(&(clone.y0 - source.y1)));
+    let [clone, original] =
+        ["join.for.entry", "join"].map(|name| picture.rect_of(node(&picture, name).item).unwrap());
+    assert_eq!(clone.y0, original.y0);
 }

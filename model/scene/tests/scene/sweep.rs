@@ -194,7 +194,13 @@ fn exercise(scene: &Scene, random: &mut fastrand::Rng) {
     }
     let listing = scene.listing(steps[0]);
     assert_eq!(
-        (0..listing.row_count()).map(|row| listing.row(row)).last().expect("rows").text.as_str(),
+        (0..listing.row_count())
+            .map(|row| listing.row(row))
+            .collect::<Vec<_>>()
+            .last()
+            .expect("rows")
+            .text
+            .as_str(),
         "}"
     );
     let [before, after] = scene.before_after(steps[0], steps[1], &options);

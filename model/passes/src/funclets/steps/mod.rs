@@ -19,7 +19,7 @@ pub(super) use demote::{Demoted, Demotion, Reload};
 pub(super) use implausible::{Implausible, Offense};
 pub(super) use prune::Pruned;
 pub(super) use table::ColorTable;
-pub(super) use unreachable::{DeadEnd, Fold, Rewrite};
+pub(super) use unreachable::{Fold, Rewrite};
 
 use super::{CLEANUP, COLOR, IMPLAUSIBLE, UNREACHABLE};
 use crate::analysis::{Cfg, Coloring};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cfgscope_ir::{BlockId, Edge, Function, Inst};
 
 use super::{Event, callee, form, subjects};
+use crate::analysis::calls::DeadEnd;
 use crate::{Narration, Subject, prose};
 
 /// Instructions are kept as they were before the step.
@@ -35,16 +36,6 @@ pub(in crate::funclets) enum Rewrite {
         fold: Fold,
     },
     RemoveBlocks(Vec<BlockId>),
-}
-
-/// Why control cannot pass an instruction.
-#[derive(Clone, Copy)]
-pub(in crate::funclets) enum DeadEnd {
-    NoReturn,
-    FailedGuard,
-    BadCall,
-    BadStore,
-    FalseAssumption,
 }
 
 #[derive(Clone, Copy)]

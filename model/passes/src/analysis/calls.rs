@@ -1,0 +1,80 @@
+//! What a pass may assume about a call, from its attributes or because it is an intrinsic.
+
+use cfgscope_ir::{Function, Inst, Module, Opcode, Operand, Value};
+
+use super::intrinsics;
+
+/// LLVM gives an intrinsic its attributes even if the declaration leaves them out.
+const NORETURN_INTRINSICS: &[&str] =
+    &["eh.sjlj.longjmp", "trap", "ubsantrap", "wasm.rethrow", "wasm.throw"];
+
+pub(crate) fn never_returns(module: &Module, inst: &Inst) -> bool {
+    intrinsics::name(inst).is_some_and(|name| NORETURN_INTRINSICS.contains(&name))
+        || module.call_has_attribute(inst, "noreturn")
+}
+
+pub(crate) fn never_throws(module: &Module, inst: &Inst) -> bool {
+    intrinsics::never_calls(module, inst)
+        || intrinsics::is_lowered_to_call(inst)
+        || module.call_has_attribute(inst, "nounwind")
+}
+
+/// Whether an instruction matters even if nothing uses its result.
+pub(crate) fn has_effects(module: &Module, inst: &Inst) -> bool {
+    use Opcode::*;
+    match inst.opcode {
+        Call | Invoke => intrinsics::name(inst) != Some("donothing") && !is_pure_call(module, inst),
+        Load => {
+            inst.has_word("volatile") || (inst.has_word("atomic") && !inst.has_word("unordered"))
+        }
+        Phi | Select | Freeze | FNeg | ICmp | FCmp | Alloca | GetElementPtr | ExtractElement
+        | InsertElement | ShuffleVector | ExtractValue | InsertValue => false,
+        opcode => !opcode.is_binary() && !opcode.is_cast(),
+    }
+}
+
+fn is_pure_call(module: &Module, inst: &Inst) -> bool {
+    let has = |keyword| module.call_has_attribute(inst, keyword);
+    let is_debug_intrinsic = intrinsics::name(inst).is_some_and(|name| name.starts_with("dbg."));
+    let memory = || module.call_attribute(inst, "memory");
+    let only_reads =
+        || has("readnone") || has("readonly") || memory().is_some_and(|it| !it.contains("write"));
+    has("willreturn") && has("nounwind") && only_reads() && !is_debug_intrinsic
+}
+
+/// Why control cannot pass an instruction.
+#[derive(Clone, Copy)]
+pub(crate) enum DeadEnd {
+    NoReturn,
+    FailedGuard,
+    BadCall,
+    BadStore,
+    FalseAssumption,
+}
+
+pub(crate) fn dead_end(function: &Function, inst: &Inst) -> Option<DeadEnd> {
+    let is_invalid = |pointer: &Operand| match pointer.value {
+        Value::Undef | Value::Poison => true,
+        Value::Null | Value::Zero => {
+            let attributes = &function.header().attributes;
+            pointer.ty.address_space() == Some(0)
+                && !function.module().has_attribute(attributes, "null_pointer_is_valid")
+        }
+        _ => false,
+    };
+    match inst.opcode {
+        Opcode::Store if is_invalid(&inst.operands[1]) && !inst.has_word("volatile") => {
+            Some(DeadEnd::BadStore)
+        }
+        Opcode::Call | Opcode::Invoke if is_invalid(&inst.operands[0]) => Some(DeadEnd::BadCall),
+        Opcode::Call => match (intrinsics::name(inst), inst.operand(1)) {
+            (Some("assume"), Some(&Value::FALSE | Value::Undef | Value::Poison)) => {
+                Some(DeadEnd::FalseAssumption)
+            }
+            (Some("experimental.guard"), Some(&Value::FALSE)) => Some(DeadEnd::FailedGuard),
+            _ => (never_returns(function.module(), inst) && !inst.has_word("musttail"))
+                .then_some(DeadEnd::NoReturn),
+        },
+        _ => None,
+    }
+}
