@@ -67,7 +67,7 @@ pub struct Hit {
 }
 
 impl Diagram {
-    fn graph(&self) -> Graph {
+    pub(crate) fn graph(&self) -> Graph {
         let cluster =
             |index: Option<usize>, limit| index.filter(|&index| index < limit).map(ClusterId);
         let nodes = self.nodes.iter().map(|node| layout::Node {

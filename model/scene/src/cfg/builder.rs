@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Function, Origin, demangle, demangle_short};
+use cfgscope_ir::{BlockId, Function, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Outcome, Step, Subject, Tone, Trace};
-use kurbo::Point;
+use cfgscope_passes::{Outcome, Step, Tone, Trace};
 
 use super::code::{Code, CodeCache};
 use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
+use super::reference::Anchors;
 use super::{Changes, Focus, Options, Scene};
-use crate::{Diagram, Item, NodeKind, Picture};
+use crate::{Diagram, Item, NodeKind};
 
 /// A function whose signature is longer goes by its name alone.
 const TITLE_LIMIT: usize = 60;
@@ -184,33 +184,4 @@ fn neighborhood(function: &Function, focus: Focus) -> Option<Vec<bool>> {
         }
     }
     Some(is_near)
-}
-
-/// The centre of each block in the input's layout, by index. Later steps keep that order.
-#[derive(Default)]
-pub(super) struct Anchors(Vec<Option<Point>>);
-
-impl Anchors {
-    pub(super) fn from_picture(picture: &Picture, input: &Function) -> Self {
-        let mut centers = vec![None; input.block_id_limit()];
-        for (node, rect) in picture.placed_nodes() {
-            if let Item::Subject(Subject::Block(block)) = node.item {
-                centers[block.index()] = Some(rect.center());
-            }
-        }
-        Self(centers)
-    }
-
-    /// A clone stands where its original does.
-    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<Point> {
-        loop {
-            if let Some(&center) = self.0.get(block.index()) {
-                return center;
-            }
-            match function.block(block).origin {
-                Origin::CloneOf(original) if original < block => block = original,
-                _ => return None,
-            }
-        }
-    }
 }

@@ -13,6 +13,7 @@ mod nodes;
 mod options;
 mod orphans;
 mod reach;
+mod reference;
 mod sequence;
 mod words;
 
@@ -23,12 +24,12 @@ use cfgscope_ir::BlockId;
 use cfgscope_layout::{Graph, Layout, Style, layout};
 use cfgscope_passes::Trace;
 
-use self::builder::Anchors;
 use self::code::CodeCache;
 use self::funclets::{Funclets, Palette};
 pub use self::listing::{Listing, Row};
 use self::marks::Reserve;
 pub use self::options::{Callout, Changes, Focus, Fold, Options};
+use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::words::highlight;
 use crate::{Ink, Picture};
@@ -41,7 +42,7 @@ pub struct Scene {
     trace: Arc<Trace>,
     palette: Palette,
     code: CodeCache,
-    anchors: OnceLock<Anchors>,
+    reference: OnceLock<Reference>,
     reserves: Recent<Arc<Reserve>>,
     layouts: Recent<(Arc<Graph>, Style, Arc<Layout>)>,
     pictures: Recent<(usize, Options, Arc<Picture>)>,
@@ -54,7 +55,7 @@ impl Scene {
             palette: Palette::of(&trace),
             trace,
             code: CodeCache::default(),
-            anchors: OnceLock::new(),
+            reference: OnceLock::new(),
             reserves,
             layouts,
             pictures,
@@ -101,19 +102,16 @@ impl Scene {
     }
 
     fn draw(&self, step: usize, options: &Options) -> Picture {
-        let anchors = self.anchors.get_or_init(|| {
-            let input =
-                self.diagram(0, &Options::default(), &Anchors::default(), &Reserve::default());
-            Anchors::from_picture(
-                &Picture::new(input, options.theme, Style::Lanes),
-                self.trace.input(),
-            )
-        });
+        let reference = self.reference.get_or_init(|| Reference::of(self));
         let reserve = self.reserves.get(
             |known| known.steps.contains(&step),
             || Arc::new(Reserve::around(&self.trace, step)),
         );
-        Picture::arranged(self.diagram(step, options, anchors, &reserve), options.theme, |graph| {
+        let diagram = self.diagram(step, options, &reference.anchors, &reserve);
+        Picture::arranged(diagram, options.theme, |graph| {
+            if options.style == Style::Lanes && graph == reference.graph {
+                return reference.layout.clone();
+            }
             let (graph, style) = (Arc::new(graph), options.style);
             let make = || (graph.clone(), style, Arc::new(layout(&graph, style)));
             self.layouts.get(|known| known.1 == style && known.0 == graph, make).2
