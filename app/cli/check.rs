@@ -14,7 +14,9 @@ use serde_json::{Value, json};
 use super::args::CheckArgs;
 use super::session::Session;
 use super::{Failure, Format, Report, Status, count, diagnostic, printable};
-use crate::document::{Body, Document, FunctionId, Kind, Source, Symptom, map_in_parallel};
+use crate::document::{
+    Body, Document, FunctionId, Kind, Source, Symptom, is_usual_in_a_log, map_in_parallel,
+};
 
 /// A finding, with all that is needed to show it once its function has been dropped.
 struct Placed {
@@ -78,6 +80,7 @@ fn in_log(document: &Document, id: FunctionId, pass: Option<Pass>) -> Vec<Placed
     for version in document.timeline(id) {
         let Some(body) = document.version_body(&version) else { continue };
         let mut findings = findings(&body, pass);
+        findings.retain(|finding| !is_usual_in_a_log(finding));
         findings.retain(|finding| !seen.contains(&Symptom::of(finding, &body.function)));
         seen.extend(findings.iter().map(|finding| Symptom::of(finding, &body.function)));
         placed.extend(findings.into_iter().map(|finding| Placed {

@@ -19,6 +19,13 @@ impl Body {
     }
 }
 
+/// Whether a finding only says that a declaration is missing, as it is from every dump of a function.
+pub(crate) fn is_usual_in_a_log(finding: &Finding) -> bool {
+    use Code::{UndeclaredAttributes, UndeclaredGlobal, UndeclaredMetadata, UndeclaredType};
+    let codes = [UndeclaredAttributes, UndeclaredGlobal, UndeclaredMetadata, UndeclaredType];
+    finding.severity == Severity::Note && codes.contains(&finding.code)
+}
+
 /// What stays the same about a finding from pass to pass: its code and its block's name. Numbers do not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Symptom {

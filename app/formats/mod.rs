@@ -9,6 +9,7 @@ pub(crate) mod view;
 
 use std::path::Path;
 
+use ron::error::Position;
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -67,7 +68,13 @@ fn from_text<T: DeserializeOwned>(name: &str, text: &str, newest: u32) -> Result
             "{name} has format version {version}, and this cfgscope reads up to version {newest}. Update cfgscope to open it."
         )),
         _ => ron_options().from_str(text).map_err(|error| {
-            format!("{name}:{}:{}: {}", error.span.start.line, error.span.start.col, error.code)
+            let Position { line, col } = error.span.start;
+            let found = text
+                .lines()
+                .nth(line.saturating_sub(1))
+                .and_then(|line| line.chars().nth(col.saturating_sub(1)));
+            let cause = if found == Some('\u{a0}') { ", but found a no-break space" } else { "" };
+            format!("{name}:{line}:{col}: {}{cause}", error.code)
         }),
     }
 }
@@ -79,4 +86,13 @@ fn version_of(text: &str) -> Option<u32> {
     }
     let value: ron::Value = ron_options().from_str(text).ok()?;
     value.into_rust::<Versioned>().ok().map(|file| file.version)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_no_break_space_from_a_web_page_is_named() {
+        let error = super::from_text::<Vec<u8>>("a.ron", "[\n1,\u{a0}2]", 1).unwrap_err();
+        assert!(error.starts_with("a.ron:2:3: ") && error.ends_with("a no-break space"), "{error}");
+    }
 }

@@ -80,7 +80,8 @@ fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
         };
         let closed = |from: usize, quote: char| rest[from..].find(quote).map(|at| from + at + 1);
         let length = match rest.chars().next()? {
-            '`' => closed(1, '`').unwrap_or(1),
+            // MSVC's names have backticks of their own, which an apostrophe closes: A::`vftable'.
+            '`' => closed(1, '`').filter(|&end| !rest[..end].contains('\'')).unwrap_or(1),
             '%' | '@' if rest[1..].starts_with('"') => closed(2, '"').unwrap_or(1),
             // A full stop at the end of a name ends the sentence.
             '%' | '@' => rest[..run(1, |c| c.is_ascii_alphanumeric() || "-$._".contains(c))]
@@ -104,6 +105,13 @@ mod tests {
         let found: Vec<_> =
             pieces("Go to %a.b. `x y` @\"q r\" é`").filter(|piece| *piece != " ").collect();
         assert_eq!(found, ["Go", "to", "%a.b", ".", "`x y`", "@\"q r\"", "é", "`"]);
+    }
+
+    #[test]
+    fn the_backticks_in_msvc_names_do_not_start_code() {
+        let text = "A::`vftable' has a slot for A::`scalar deleting destructor', as `why` says.";
+        let code = pieces(text).filter(|piece| piece.starts_with('`') && piece.len() > 1);
+        assert_eq!(code.collect::<Vec<_>>(), ["`why`"]);
     }
 
     #[test]

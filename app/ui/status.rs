@@ -47,7 +47,7 @@ impl Panels<'_> {
                 ui,
                 if shot.order.step < parting { Tone::Info } else { Tone::Warning },
                 &text,
-                Some("Go there"),
+                (shot.order.step != parting).then_some("Go there"),
             ) {
                 self.send(Play::GoTo(parting));
             }

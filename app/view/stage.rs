@@ -10,7 +10,7 @@ use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
 use super::reel::{Reel, Reels, Rival};
 use super::{Look, Mode};
-use crate::document::{Document, Error, FunctionId, Kind, Request};
+use crate::document::{Document, Error, FunctionId, Kind, Request, is_usual_in_a_log};
 use crate::host::Tools;
 
 pub(crate) struct Stage {
@@ -140,6 +140,9 @@ impl Stage {
             let mut findings = check::function(function);
             if self.is_fragment(step) {
                 findings.retain(|finding| finding.severity != Severity::Error);
+            }
+            if self.document.kind() == Kind::Log {
+                findings.retain(|finding| !is_usual_in_a_log(finding));
             }
             if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {
                 findings.extend(check::structurize(function));

@@ -97,6 +97,14 @@ fn a_log_names_the_first_pass_after_which_a_finding_appears() {
 }
 
 #[test]
+fn a_log_is_not_blamed_for_the_declarations_that_dumps_leave_out() {
+    let function = "define void @f() #0 {\n  call void @g()\n  ret void\n}\n";
+    piped(&["check", "-"], function).exits(0).prints("undeclared-global");
+    let log = format!("; *** IR Dump After Inliner on f ***\n{function}");
+    assert_eq!(piped(&["check", "-", "--json"], log).exits(0).json(), serde_json::json!([]));
+}
+
+#[test]
 fn a_log_is_traced_in_its_busiest_function() {
     piped(&["trace", "-"], log()).exits(0).prints("Pool::take(int)").prints("1. After Culprit");
 }

@@ -71,6 +71,7 @@ impl Panels<'_> {
             }
         };
         if self.confirm(ui, "Save picture", is_entered, copy_buttons) {
+            let path = if path.extension().is_some() { path } else { path.with_extension("svg") };
             self.send(Message::Export { path, form: draft.form });
         }
     }
