@@ -60,6 +60,8 @@ fn main() {
     Window::open(generated(2_000), None, Pass::Funclets).time_steps("generated, funclets");
     report.time_steps("report-O2, funclets");
     sqlite.time_steps("sqlite3VdbeExec, structurize");
+    sqlite.send(Message::SetMode(Mode::of_pass(Pass::Pointers)));
+    sqlite.time_steps("sqlite3VdbeExec, pointers");
 }
 
 /// Wide rows of invokes whose cleanups share a block with the body.

@@ -128,6 +128,8 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     let bytes =
         view::export(&stage, &view, selection, args.look.theme.unwrap_or_default(), form, format)?;
     let status = stage.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
+    // The process is about to end, and freeing a large trace piece by piece would only delay that.
+    std::mem::forget(stage);
     if is_stdout {
         return Ok(Report { text: String::from_utf8(bytes)?, status });
     }

@@ -12,7 +12,7 @@ mod source;
 mod transform;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cfgscope_extract::{Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
@@ -37,6 +37,8 @@ pub(crate) struct Document {
     content: Content,
     functions: Vec<FunctionInfo>,
     symbols: OnceLock<Arc<SymbolGraph>>,
+    /// A function is often asked for twice running: for its errors, and then for a pass.
+    latest_body: Mutex<Option<(FunctionId, Body)>>,
 }
 
 enum Content {
@@ -115,6 +117,7 @@ impl Document {
             name,
             path: None,
             notes,
+            latest_body: Mutex::default(),
             content,
             symbols: OnceLock::new(),
         }
@@ -234,9 +237,14 @@ impl Document {
 
     /// Parses the function's last version.
     pub(crate) fn body(&self, id: FunctionId) -> Result<Body, Error> {
+        let latest = || self.latest_body.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, body)) = latest().as_ref().filter(|(known, _)| *known == id) {
+            return Ok(body.clone());
+        }
         let name = &self.function(id).name;
         let in_log = || self.version_body(&self.log()?.last_version(id.0)?);
         let body = self.source().body(name).or_else(|| self.before()?.body(name)).or_else(in_log);
+        *latest() = body.clone().map(|body| (id, body));
         body.ok_or_else(|| Error::Absent(format!("{} has no readable body for @{name}", self.name)))
     }
 

@@ -46,7 +46,11 @@ impl Color {
 /// `#rrggbb`, without the alpha.
 impl std::fmt::Display for Color {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "#{:06x}", u32::from_be_bytes([0, self.r, self.g, self.b]))
+        // An SVG has a colour for every word, and padded formatting is slow.
+        let digit = |bits: u8| b"0123456789abcdef"[usize::from(bits & 15)];
+        let [r, g, b] = [self.r, self.g, self.b].map(|byte| [digit(byte >> 4), digit(byte)]);
+        let spelled = [b'#', r[0], r[1], g[0], g[1], b[0], b[1]];
+        f.write_str(str::from_utf8(&spelled).map_err(|_| std::fmt::Error)?)
     }
 }
 

@@ -21,7 +21,7 @@ use order::Order;
 use plan::Plan;
 
 /// How many items, summed over the rounds, may be spent on settling a fresh layout.
-const SETTLING_BUDGET: usize = 4000;
+const SETTLING_BUDGET: usize = 800;
 
 pub(crate) fn layout(graph: &Graph, flow: &Flow) -> Layout {
     let plan = Plan::new(graph, flow);

@@ -11,7 +11,7 @@ use super::sift::{self, Effort};
 use crate::lists::Lists;
 
 /// How many cells and links may be visited, summed over all further walks.
-const BUDGET: usize = 40_000;
+const BUDGET: usize = 20_000;
 /// Fewer tries than this seldom find anything.
 const MIN_WALKS: usize = 12;
 const MAX_WALKS: usize = 60;

@@ -30,14 +30,16 @@ pub(super) struct Number(pub f64);
 impl Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tenths = (self.0 * 10.0).round() as i64;
+        let (whole, tenth) = (tenths.unsigned_abs() / 10, (tenths.unsigned_abs() % 10) as u8);
         if tenths < 0 {
             f.write_char('-')?;
         }
-        (tenths.unsigned_abs() / 10).fmt(f)?;
-        match tenths.unsigned_abs() % 10 {
-            0 => Ok(()),
-            tenth => write!(f, ".{tenth}"),
+        f.write_str(itoa::Buffer::new().format(whole))?;
+        if tenth > 0 {
+            f.write_char('.')?;
+            f.write_char(char::from(b'0' + tenth))?;
         }
+        Ok(())
     }
 }
 
