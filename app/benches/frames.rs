@@ -42,9 +42,8 @@ fn main() {
         "| Function | Blocks | Zoom | Frame, median | 95th percentile |\n|---|---|---|---|---|"
     );
     let mut huge = Window::open(generated(10_000), None, Pass::Funclets);
-    for zoom in
-        [None, Some(0.02), Some(0.05), Some(0.12), Some(0.3), Some(0.45), Some(1.0), Some(3.0)]
-    {
+    let zooms = [0.02, 0.05, 0.08, 0.12, 0.15, 0.18, 0.22, 0.3, 0.45, 1.0, 3.0].map(Some);
+    for zoom in [None].into_iter().chain(zooms) {
         huge.time_frames("generated", zoom);
     }
     let mut sqlite =

@@ -114,18 +114,21 @@ fn measure(command: &str) -> Result<Cost> {
         .split(' ')
         .map(|word| if word == "cfgscope" { env!("CARGO_BIN_EXE_cfgscope") } else { word });
     let mut timed = Command::new("time");
-    timed
-        .args(["-f", "%U %S %M", "-o", "cost.txt"])
-        .args(words)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+    timed.args(["-f", "%U %S %M"]).args(words).stdout(Stdio::null());
     let start = Instant::now();
-    if !timed.status()?.success() {
+    let output = timed.output()?;
+    let seconds = start.elapsed().as_secs_f64();
+    if !output.status.success() {
         return Err(format!("`{command}` failed").into());
     }
-    let seconds = start.elapsed().as_secs_f64();
-    let figures: Vec<f64> =
-        fs::read_to_string("cost.txt")?.split_whitespace().flat_map(str::parse).collect();
+    let messages = String::from_utf8_lossy(&output.stderr);
+    let figures: Vec<f64> = messages
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .split_whitespace()
+        .flat_map(str::parse)
+        .collect();
     let [user, system, kilobytes] = figures[..] else {
         return Err("`time` is not GNU time".into());
     };

@@ -17,7 +17,7 @@ use crate::{Item, Picture, Shape};
 /// From this zoom on, code is legible.
 pub(crate) const TEXT_ZOOM: f64 = 0.42;
 /// With more nodes than this in view, they are plain colour.
-const NAMED_LIMIT: usize = 400;
+const NAMED_LIMIT: usize = 250;
 /// How far rings, badges and arrowheads reach beyond what they belong to.
 const OVERHANG: f64 = 16.0;
 
