@@ -161,8 +161,7 @@ fn ink(kind: TokenKind, word: &str) -> Ink {
 }
 
 pub(super) fn join(words: &[Word<'_>]) -> Text {
-    let mut text =
-        Text::with_capacity(words.iter().map(|word| word.text.len() + 1).sum(), words.len());
+    let mut text = Text::with_capacity(length(words), words.len());
     for (index, word) in words.iter().enumerate() {
         if word.is_spaced && index > 0 {
             text.push(" ", Ink::Muted, None);
@@ -173,5 +172,15 @@ pub(super) fn join(words: &[Word<'_>]) -> Text {
 }
 
 pub(super) fn spelled(words: &[Word<'_>]) -> String {
-    words.iter().flat_map(|word| [if word.is_spaced { " " } else { "" }, &word.text]).collect()
+    let mut text = String::with_capacity(length(words));
+    for word in words {
+        text.extend(word.is_spaced.then_some(' '));
+        text += &word.text;
+    }
+    text
+}
+
+/// The most bytes that the words take when joined.
+fn length(words: &[Word<'_>]) -> usize {
+    words.iter().map(|word| word.text.len() + 1).sum()
 }

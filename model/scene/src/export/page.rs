@@ -40,7 +40,7 @@ impl Area {
 
 impl Writer {
     /// The whole document, with what has been written as its content.
-    pub(super) fn document(self, title: &str, size: Size) -> String {
+    pub(super) fn document(mut self, title: &str, size: Size) -> String {
         let [width, height] = [size.width.ceil(), size.height.ceil()].map(Number);
         let mut out = Self::new(self.theme);
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#);
@@ -54,7 +54,8 @@ impl Writer {
             out,
             r#"<rect class="background" width="{width}" height="{height}" fill="{background}"/>"#
         );
-        out.text + &self.text + "</svg>\n"
+        self.text.insert_str(0, &out.text);
+        self.text + "</svg>\n"
     }
 
     fn prose(&mut self, area: Area, prose: &str, size: f64, ink: Ink) -> f64 {
