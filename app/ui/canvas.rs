@@ -83,11 +83,13 @@ impl Panels<'_> {
         let projection = Projection { middle: rect.center(), pose: camera.pose };
         let previous =
             session.playback.previous.as_ref().and_then(|previous| previous.panes.get(pane));
+        // Presenting enlarges everything, so code is still legible from further away.
+        let zoom = camera.pose.zoom * f64::from(ui.ctx().zoom_factor());
         let frame = Frame {
             previous: previous.map(|pane| &*pane.picture),
             t: session.playback.t,
             visible: camera.visible(),
-            zoom: camera.pose.zoom,
+            zoom,
             selection: session.selection.as_slice(),
         };
         projection.paint(&ui.painter_at(rect), &picture.paint(&frame));
@@ -97,8 +99,7 @@ impl Panels<'_> {
             .hover_pos()
             .or(response.interact_pointer_pos())
             .filter(|_| !response.dragged());
-        let hit =
-            pointer.and_then(|pointer| picture.hit(projection.picture(pointer), camera.pose.zoom));
+        let hit = pointer.and_then(|pointer| picture.hit(projection.picture(pointer), zoom));
         self.point(&response, hit.as_ref());
         if let Some(details) = &shot.details {
             response.context_menu(|ui| self.selection_actions(ui, session, details));

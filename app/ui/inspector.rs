@@ -81,20 +81,12 @@ impl Panels<'_> {
         }
         ui.heading(title);
         prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
-        if let Some(rival) = stage
-            .rival
-            .as_ref()
-            .filter(|rival| rival.parting.is_some_and(|parting| step >= parting))
-        {
+        let Some(rival) = &stage.rival else { return };
+        let told = rival.scene().trace().step(step).narration().text;
+        if rival.parting.is_some_and(|parting| step >= parting) && told != diagram.narration {
             ui.add_space(3.0);
             widgets::heading(ui, rival.titles[1]);
-            prose::show(
-                ui,
-                self.theme,
-                &rival.scene().trace().step(step).narration().text,
-                13.5,
-                Ink::Muted,
-            );
+            prose::show(ui, self.theme, &told, 13.5, Ink::Muted);
         }
     }
 

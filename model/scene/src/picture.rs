@@ -62,7 +62,7 @@ pub struct Hit {
     pub line: Option<Item>,
     /// The node that the point is in.
     pub node: Option<Item>,
-    /// The full line, and whatever its marks say.
+    /// The full line and whatever its marks say, if that is more than is shown.
     pub detail: Option<String>,
 }
 
@@ -215,12 +215,8 @@ impl Picture {
         let span =
             line.text.spans().iter().find(|span| line.text.columns_of(span).contains(&column));
         let item = span.and_then(|span| span.item).or(line.item).unwrap_or(node.item);
-        Hit {
-            item,
-            line: line.item,
-            node: Some(node.item),
-            detail: line.detail.as_deref().map(str::to_owned),
-        }
+        let detail = line.detail.as_deref().filter(|detail| *detail != line.text.as_str());
+        Hit { item, line: line.item, node: Some(node.item), detail: detail.map(str::to_owned) }
     }
 
     fn hit_edge(&self, point: Point, reach: f64) -> Option<Hit> {
