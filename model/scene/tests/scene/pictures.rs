@@ -41,6 +41,8 @@ fn lines_lose_their_attributes_and_hover_shows_them() {
     let hit = picture.hit(picture.rect_of(line).unwrap().center(), 1.0).unwrap();
     assert_eq!((hit.item, hit.node), (line, Some(entry.item)));
     assert!(hit.detail.unwrap().contains("(i32 noundef signext %n) #0 to label %done"));
+    let whole = node(&picture, "done").body.lines()[0].item.unwrap();
+    assert_eq!(picture.hit(picture.rect_of(whole).unwrap().center(), 1.0).unwrap().detail, None);
 }
 
 #[test]
