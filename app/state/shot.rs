@@ -43,8 +43,6 @@ pub(crate) struct Shot {
     /// The pane that shows the step itself.
     pub main: usize,
     pub subjects: Vec<Item>,
-    /// The pass's state, and the overlays' tables.
-    pub tables: Vec<Table>,
     pub listing: Option<Listing>,
     pub funclets: Vec<FuncletRow>,
     pub findings: Arc<[Finding]>,
@@ -91,7 +89,6 @@ impl Shot {
             order,
             panes: Vec::new(),
             main: 0,
-            tables: Vec::new(),
             listing: None,
             funclets: Vec::new(),
             details: None,
@@ -100,7 +97,6 @@ impl Shot {
             Some(scene) => shot.fill_from(scene),
             None => {
                 let picture = stage.picture(step, &shot.order.look, shot.order.theme);
-                shot.tables.clone_from(&picture.diagram().tables);
                 shot.panes.push(Pane { title: String::new(), picture });
             }
         }
@@ -112,15 +108,19 @@ impl Shot {
         &self.panes[self.main].picture
     }
 
+    /// The pass's state, and the overlays' tables.
+    pub(crate) fn tables(&self) -> &[Table] {
+        &self.picture().diagram().tables
+    }
+
     pub(crate) fn function(&self) -> Option<&Function> {
         Some(&self.order.stage.trace()?.step(self.order.step).function)
     }
 
     fn fill_from(&mut self, scene: &Scene) {
         let Order { step, selection, .. } = self.order;
-        let (trace, mut options) = (scene.trace(), self.order.options(scene, step));
-        self.tables = trace.step(step).facts().tables;
-        self.tables.extend(options.annotations.tables.iter().cloned());
+        let trace = scene.trace();
+        let mut options = Options { tables: true, ..self.order.options(scene, step) };
         if let Some(selection) = selection {
             let (details, marks) =
                 selection::describe(trace, step, selection, &options.annotations);

@@ -43,7 +43,7 @@ impl Panels<'_> {
             style::section().show(ui, |ui| self.state_tables(ui, session, shot));
             return;
         }
-        if (shot.details.is_some() || !shot.tables.is_empty())
+        if (shot.details.is_some() || !shot.tables().is_empty())
             && !session.is_editing
             && ui.available_height() > 260.0
         {
@@ -98,7 +98,7 @@ impl Panels<'_> {
                     self.details(ui, session, details);
                     ui.separator();
                 }
-                for (index, table) in shot.tables.iter().enumerate() {
+                for (index, table) in shot.tables().iter().enumerate() {
                     ui.push_id(index, |ui| self.table(ui, session, table));
                 }
             },

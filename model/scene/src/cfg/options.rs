@@ -17,7 +17,7 @@ pub struct Options {
     pub changes: Changes,
     /// Show only PHIs, pads, terminators and marked lines.
     pub compact: bool,
-    /// Draw the annotations' tables under the graph in exports.
+    /// Give the diagram the step's and the annotations' tables, which exports draw under the graph.
     pub tables: bool,
     /// Where folds overlap, the larger one wins.
     pub folds: Vec<Fold>,
