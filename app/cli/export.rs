@@ -14,7 +14,7 @@ use crate::document::{Document, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::file;
-use crate::view::{self, Form, Format, Mode, Stage, View};
+use crate::view::{self, Form, Format, LAST_STEP, Mode, Stage, View};
 
 #[derive(Args)]
 pub(super) struct ExportArgs {
@@ -104,10 +104,12 @@ struct StepArgs {
     animate: bool,
 }
 
-const LAST: usize = usize::MAX;
-
 fn parse_step(text: &str) -> Result<usize, &'static str> {
-    if text == "last" { Ok(LAST) } else { text.parse().map_err(|_| "expected a number or `last`") }
+    if text == "last" {
+        Ok(LAST_STEP)
+    } else {
+        text.parse().map_err(|_| "expected a number or `last`")
+    }
 }
 
 pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
@@ -154,7 +156,7 @@ fn from_ir(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
     };
     let function = function.map(|id| session.document.function(id).name.clone());
     // These views build up to their picture, and have no input to show.
-    let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST };
+    let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST_STEP };
     let view = View { function, mode, step, ..View::default() };
     Ok((build(&Arc::new(session.document), &view, args)?, view, status))
 }
@@ -211,7 +213,7 @@ impl SubjectArgs {
 impl StepArgs {
     fn form(&self) -> Form {
         let previous =
-            self.step.filter(|step| *step != LAST).map_or(0, |step| step.saturating_sub(1));
+            self.step.filter(|step| *step != LAST_STEP).map_or(0, |step| step.saturating_sub(1));
         let forms = [
             (self.before_after, Form::BeforeAfter { before: self.from.unwrap_or(previous) }),
             (self.filmstrip, Form::Filmstrip),
@@ -222,9 +224,9 @@ impl StepArgs {
 
     fn choose(&self, default: usize, last: usize) -> Result<usize, String> {
         let mut numbers = self.step.into_iter().chain(self.from);
-        if let Some(step) = numbers.find(|step| *step > last && *step != LAST) {
+        if let Some(step) = numbers.find(|step| *step > last && *step != LAST_STEP) {
             return Err(format!("there is no step {step}: the steps are 0 to {last}"));
         }
-        Ok(self.step.unwrap_or(if self.before_after { LAST } else { default }).min(last))
+        Ok(self.step.unwrap_or(if self.before_after { LAST_STEP } else { default }).min(last))
     }
 }

@@ -8,7 +8,7 @@ use cfgscope_scene::{Item, Picture};
 use super::session::Aim;
 use super::{Camera, Navigate, Session, Waker};
 use crate::document::Symptom;
-use crate::view::{Mode, Stage};
+use crate::view::{LAST_STEP, Mode, Stage};
 
 impl Session {
     pub(super) fn navigate(&mut self, navigate: Navigate) {
@@ -50,7 +50,7 @@ impl Session {
             && symbol.is_some()
         {
             // The chain is marked on the result of the walk.
-            (*chosen, self.view.step, self.aim) = (symbol, usize::MAX, item.map(Aim::Toward));
+            (*chosen, self.view.step, self.aim) = (symbol, LAST_STEP, item.map(Aim::Toward));
         }
     }
 

@@ -7,7 +7,7 @@ use super::dialogs::Dialog;
 use super::widgets::{self, ListRow};
 use super::{Panels, prose, style};
 use crate::state::{Details, Play, Session, Shot};
-use crate::view::{Focus, Note};
+use crate::view::{Focus, Note, Rival};
 
 /// How many edges around a block a new focus reaches.
 const FOCUS_RADIUS: usize = 2;
@@ -81,9 +81,10 @@ impl Panels<'_> {
         }
         ui.heading(title);
         prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
-        let Some(rival) = &stage.rival else { return };
+        let has_parted = |rival: &&Rival| rival.parting.is_some_and(|parting| step >= parting);
+        let Some(rival) = stage.rival.as_ref().filter(has_parted) else { return };
         let told = rival.scene().trace().step(step).narration().text;
-        if rival.parting.is_some_and(|parting| step >= parting) && told != diagram.narration {
+        if told != diagram.narration {
             ui.add_space(3.0);
             widgets::heading(ui, rival.titles[1]);
             prose::show(ui, self.theme, &told, 13.5, Ink::Muted);

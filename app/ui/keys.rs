@@ -6,6 +6,7 @@ use super::Panels;
 use super::dialogs::{Dialog, Errand};
 use crate::formats::settings::ThemeChoice;
 use crate::state::{Message, Move, Navigate, Play, Source, Split};
+use crate::view::LAST_STEP;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Command {
@@ -151,7 +152,7 @@ impl Panels<'_> {
             Command::Next => self.send(Play::Step(1)),
             Command::Previous => self.send(Play::Step(-1)),
             Command::First => self.send(Play::GoTo(0)),
-            Command::Last => self.send(Play::GoTo(usize::MAX)),
+            Command::Last => self.send(Play::GoTo(LAST_STEP)),
             Command::Play => self.send(Play::Toggle),
             Command::NextPage => self.send(Message::TurnTo(page + 1)),
             Command::PreviousPage => self.send(Message::TurnTo(page.saturating_sub(1))),

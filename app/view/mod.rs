@@ -14,9 +14,13 @@ use cfgscope_passes::{Options, Pass};
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use export::{Form, Format, export};
 pub(crate) use look::{Focus, Fold, Look, Note, Spot};
+pub(crate) use reel::Rival;
 pub(crate) use stage::{Notice, Stage};
 
 use crate::document::{Kind, Request};
+
+/// The last step, however many there are.
+pub(crate) const LAST_STEP: usize = usize::MAX;
 
 /// Plain data that names things as the IR does, so that it outlives a reload or an edit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,8 +66,8 @@ impl Mode {
     /// Where to start: at the outcome if the steps only lead up to it, or else at the beginning.
     pub(crate) fn opening_step(&self, kind: Kind) -> usize {
         match self {
-            Self::Symbols { .. } | Self::Trace(Request::AgainstLlvm(..)) => usize::MAX,
-            Self::Trace(Request::Changes) if kind == Kind::Pair => usize::MAX,
+            Self::Symbols { .. } | Self::Trace(Request::AgainstLlvm(..)) => LAST_STEP,
+            Self::Trace(Request::Changes) if kind == Kind::Pair => LAST_STEP,
             _ => 0,
         }
     }

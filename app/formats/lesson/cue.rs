@@ -30,10 +30,11 @@ impl Lesson {
             let input = self.input_of(index)?;
             let document = match documents.iter().find(|(known, _)| *known == input) {
                 Some((_, document)) => document.clone(),
-                None => Arc::new(
-                    Document::open(input.clone(), tools, progress)
-                        .map_err(|error| self.mistake(None, "ir", &format!("IR. {error}")))?,
-                ),
+                None => {
+                    let document = Document::open(input.clone(), tools, progress)
+                        .map_err(|error| self.mistake(None, "ir", &format!("IR. {error}")))?;
+                    documents.push_mut((input, Arc::new(document))).1.clone()
+                }
             };
             let function = self.function_of(index).map(|name| match document.find_function(name) {
                 Ok(id) => Ok(&document.function(id).name),
@@ -46,7 +47,6 @@ impl Lesson {
                 Stage::build(&document, function.transpose()?, &page.mode(), tools, progress)
                     .map_err(|error| on_page("show", &format!("something to show. {error}")))?;
             cues.push(Cue::of(page, &stage).map_err(|miss| on_page(&miss.word, &miss.expected))?);
-            documents.push((input, document));
         }
         Ok(cues)
     }

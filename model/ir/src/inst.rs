@@ -121,6 +121,12 @@ impl Inst {
         self.opcode == Opcode::Phi
     }
 
+    /// Whether it only carries debug information.
+    pub fn is_debug(&self) -> bool {
+        self.opcode == Opcode::DebugRecord
+            || self.callee_name().is_some_and(|name| name.as_str().starts_with("llvm.dbg."))
+    }
+
     /// The value of the operand with this index.
     pub fn operand(&self, index: usize) -> Option<&Value> {
         self.operands.get(index).map(|operand| &operand.value)

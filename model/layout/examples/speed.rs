@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::time::Instant;
+
 use cfgscope_layout::{CURVED_LIMIT, Edge, Graph, NodeId, Size, Style, layout};
 
 fn main() -> common::Result<()> {
@@ -45,18 +47,11 @@ fn report(name: &str, graph: &Graph) {
 /// The best of several runs, which is the one least disturbed by other work.
 fn milliseconds(graph: &Graph, style: Style, runs: usize) -> f64 {
     let run = |_| {
-        let start = cpu_milliseconds();
+        let start = Instant::now();
         std::hint::black_box(layout(graph, style));
-        cpu_milliseconds() - start
+        start.elapsed().as_secs_f64() * 1e3
     };
     (0..runs).map(run).fold(f64::INFINITY, f64::min)
-}
-
-/// This thread's CPU time, on Linux. Yielding brings the kernel's figure up to date.
-fn cpu_milliseconds() -> f64 {
-    std::thread::yield_now();
-    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
-    figures.split(' ').next().and_then(|ns| ns.parse().ok()).unwrap_or(f64::NAN) / 1e6
 }
 
 /// Copies of a graph, with the last block of each leading to the entry of the next.

@@ -35,11 +35,10 @@ pub(crate) fn has_effects(module: &Module, inst: &Inst) -> bool {
 
 fn is_pure_call(module: &Module, inst: &Inst) -> bool {
     let has = |keyword| module.call_has_attribute(inst, keyword);
-    let is_debug_intrinsic = intrinsics::name(inst).is_some_and(|name| name.starts_with("dbg."));
     let memory = || module.call_attribute(inst, "memory");
     let only_reads =
         || has("readnone") || has("readonly") || memory().is_some_and(|it| !it.contains("write"));
-    has("willreturn") && has("nounwind") && only_reads() && !is_debug_intrinsic
+    has("willreturn") && has("nounwind") && only_reads() && !inst.is_debug()
 }
 
 /// Why control cannot pass an instruction.

@@ -10,6 +10,7 @@ mod recognize;
 
 use cfgscope_ir::{Function, Global, Module, Name, Type, ValueId};
 pub(crate) use overlay::annotate;
+pub use recognize::literals;
 
 /// What a copied array means for the program.
 pub const ARRAY_NOTE: &str = "OpenCL 2.0's revised wording has a captured array decay to a pointer, \
@@ -171,11 +172,6 @@ impl Capture {
             ),
         }
     }
-}
-
-/// The blocks that a function makes, in order.
-pub fn literals(function: &Function) -> Vec<Literal> {
-    recognize::literals(function)
 }
 
 /// The function whose blocks to show for `function`: itself if it makes any, else the one that makes

@@ -16,7 +16,8 @@ const MAX_BLOCK_NESTING: usize = 16;
 /// How many reads of a field, and later writes of its variable, are listed.
 const MAX_USES: usize = 100;
 
-pub(super) fn literals(function: &Function) -> Vec<Literal> {
+/// The blocks that a function makes, in order.
+pub fn literals(function: &Function) -> Vec<Literal> {
     let mut literals = Recognizer::new(function).literals(MAX_BLOCK_NESTING);
     let mut by_invoke: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
     for (position, literal) in literals.iter().enumerate() {

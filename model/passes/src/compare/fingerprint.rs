@@ -22,15 +22,9 @@ pub(super) struct Reader<'a> {
     pub own_name: Option<&'a Name>,
 }
 
-/// Whether an instruction only carries debug information.
-pub(crate) fn is_debug(inst: &Inst) -> bool {
-    inst.opcode == Opcode::DebugRecord
-        || inst.callee_name().is_some_and(|name| name.as_str().starts_with("llvm.dbg."))
-}
-
 impl Reader<'_> {
     pub(super) fn instruction(&self, inst: &Inst) -> Fingerprint {
-        if is_debug(inst) {
+        if inst.is_debug() {
             return Fingerprint::default();
         }
         let operands: Vec<u64> =

@@ -20,7 +20,6 @@ mod vocabulary;
 
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub(crate) use edges::describe as describe_edge;
-pub(crate) use fingerprint::is_debug;
 pub use modules::{FunctionPair, pair_functions};
 pub use timeline::timeline;
 pub(crate) use vocabulary::{Vocabulary, float_bits};

@@ -2,7 +2,7 @@
 
 use cfgscope_ir::{Block, BlockId, Function, Inst, Opcode, Type, ValueId};
 
-use super::fingerprint::{Fingerprint, Reader, is_debug};
+use super::fingerprint::{Fingerprint, Reader};
 use super::{Vocabulary, hash, is_fragment, ordered, unordered};
 use crate::analysis::Cfg;
 
@@ -45,7 +45,7 @@ pub(super) struct BlockKeys {
 
 /// A block's instructions, less debug information.
 pub(super) fn code(block: &Block) -> impl DoubleEndedIterator<Item = &Inst> + Clone {
-    block.insts.iter().map(AsRef::as_ref).filter(|inst| !is_debug(inst))
+    block.insts.iter().map(AsRef::as_ref).filter(|inst| !inst.is_debug())
 }
 
 /// The code between the PHIs and the terminator.

@@ -2,7 +2,6 @@
 
 use cfgscope_ir::{BlockId, Inst, Name, Opcode, Origin, ValueId};
 
-use super::fingerprint::is_debug;
 use super::hash;
 use super::pairs::{Matching, Pairs, Ties};
 use super::side::{Side, body, code};
@@ -76,7 +75,7 @@ impl<'a> Listing<'a> {
     }
 
     fn debug_records(&self) -> impl Iterator<Item = (ValueId, u64)> {
-        let records = self.side.function.insts().filter(|(_, inst)| is_debug(inst));
+        let records = self.side.function.insts().filter(|(_, inst)| inst.is_debug());
         records.map(|(block, inst)| {
             let subject = inst.locals().next().map(|id| self.side.expression(id));
             (inst.id, hash((self.stretches[block.index()], subject)))

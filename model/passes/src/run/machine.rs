@@ -10,7 +10,7 @@ use super::memory::{Byte, Local};
 use super::program::{Program, block_address};
 use super::record::{Deed, End, Event, Guess, Moment, Run, Visit};
 use super::world::{Wish, World};
-use crate::compare::{hash, is_debug};
+use crate::compare::hash;
 
 /// How many of the blocks that a run enters are remembered.
 const MAX_VISITS: usize = 20_000;
@@ -155,7 +155,7 @@ impl Machine<'_> {
 
     /// Gives the successor slot that the block takes.
     fn run_block(&mut self, frame: &mut Frame<'_>, block: &Block) -> Result<usize, End> {
-        for inst in block.insts.iter().filter(|inst| !inst.is_phi() && !is_debug(inst)) {
+        for inst in block.insts.iter().filter(|inst| !inst.is_phi() && !inst.is_debug()) {
             if self.depth == 0 {
                 self.now.inst = Some(inst.id);
             }

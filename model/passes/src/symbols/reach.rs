@@ -12,16 +12,6 @@ pub enum Follow {
 }
 
 impl Follow {
-    pub const ALL: &[Self] = &[Self::Calls, Self::All];
-
-    /// As on the command line and in saved views.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Calls => "calls",
-            Self::All => "all",
-        }
-    }
-
     pub fn follows(self, kind: ReferenceKind) -> bool {
         self == Self::All || matches!(kind, ReferenceKind::Call | ReferenceKind::Alias)
     }

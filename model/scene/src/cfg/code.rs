@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use cfgscope_ir::{Block, BlockId, Function, Inst, Name, Opcode, ValueId};
+use cfgscope_ir::{Block, BlockId, Function, Inst, Name, ValueId};
 
 use super::abridge::{self, Symbols};
 use super::body::BodyKey;
@@ -93,9 +93,7 @@ impl Cache {
 impl Code {
     fn new(function: &Function, block: &Arc<Block>, symbols: &mut Symbols) -> Self {
         let insts = block.insts.iter().map(|inst| {
-            let is_debug = inst.opcode == Opcode::DebugRecord
-                || inst.callee_name().is_some_and(|name| name.as_str().starts_with("llvm.dbg."));
-            let lines = if is_debug {
+            let lines = if inst.is_debug() {
                 Vec::new()
             } else {
                 abridge::lines(inst, Words::of(function, inst).list, symbols)
