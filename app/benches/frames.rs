@@ -1,6 +1,6 @@
 //! What a frame and a change of step cost in the window, with no GPU involved.
 //!
-//! `CFGSCOPE_SHARED=../shared cargo bench --bench frames`
+//! `CFGSCOPE_SHARED=../shared cargo bench --bench frames [-- FILTER]`
 
 // The window is private to the program, so its sources are compiled in here once more.
 #![allow(unused, clippy::unwrap_used)]
@@ -125,6 +125,9 @@ impl Window {
 
     /// Pans while the first step that adds a block is animated. With no zoom, the graph is fitted.
     fn time_frames(&mut self, name: &str, zoom: Option<f64>) {
+        if !is_wanted(name) {
+            return;
+        }
         let stage = self.session().stage().unwrap().clone();
         let trace = stage.trace().unwrap();
         let step = trace
@@ -161,6 +164,9 @@ impl Window {
 
     /// From the message to the finished picture, layout included.
     fn time_steps(&mut self, name: &str) {
+        if !is_wanted(name) {
+            return;
+        }
         let stage = self.session().stage().unwrap().clone();
         let (trace, mut random) = (stage.trace().unwrap(), fastrand::Rng::with_seed(1));
         let (mut jumps, mut strides) = (Vec::new(), Vec::new());
@@ -175,6 +181,11 @@ impl Window {
             trace.last_index()
         );
     }
+}
+
+/// Whether a row's name passes the filter on the command line.
+fn is_wanted(name: &str) -> bool {
+    std::env::args().skip(1).all(|argument| argument.starts_with('-') || name.contains(&argument))
 }
 
 /// In milliseconds.

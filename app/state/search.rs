@@ -89,5 +89,5 @@ fn in_function(function: &Function, query: &str) -> Vec<Match> {
 
 fn in_diagram(diagram: &Diagram, query: &str) -> Vec<Match> {
     let nodes = diagram.nodes.iter().filter(|node| node.title.to_lowercase().contains(query));
-    nodes.map(|node| Match { item: node.item, text: node.title.clone() }).collect()
+    nodes.map(|node| Match { item: node.item, text: node.title.to_string() }).collect()
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Function, Opcode};
-use cfgscope_passes::analysis::funclet_tree;
 use cfgscope_passes::check::Finding;
 use cfgscope_passes::{Annotations, Subject, Table};
 use cfgscope_scene::{Changes, Ink, Item, Listing, Options, Picture, Scene, Theme};
@@ -132,9 +131,7 @@ impl Shot {
         self.listing = Some(scene.listing(step));
 
         let function = &trace.step(step).function;
-        let tree = funclet_tree(function);
-        let inks = scene.funclet_inks(step, tree.iter().map(|funclet| funclet.head));
-        let rows = tree.into_iter().zip(inks).map(|(funclet, ink)| {
+        let rows = scene.funclets(step).into_iter().map(|(funclet, ink)| {
             let name = function.block(funclet.head).name.raw().into_owned();
             FuncletRow {
                 head: funclet.head,

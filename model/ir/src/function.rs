@@ -53,6 +53,13 @@ pub enum Origin<Id> {
     Step(usize),
 }
 
+impl<Id> Origin<Id> {
+    /// What it is a clone of.
+    pub fn original(self) -> Option<Id> {
+        if let Self::CloneOf(original) = self { Some(original) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub id: BlockId,
@@ -224,6 +231,11 @@ impl Function {
         std::iter::successors(slot(self.layout.first), move |it| slot(it.next)).map(|it| &it.block)
     }
 
+    /// The blocks' ids in layout order.
+    pub fn block_ids(&self) -> impl Iterator<Item = BlockId> + Clone {
+        std::iter::successors(self.entry(), |&id| self.next_block(id))
+    }
+
     /// Every instruction in layout order, with its block.
     pub fn insts(&self) -> impl Iterator<Item = (BlockId, &Arc<Inst>)> + Clone {
         self.blocks().flat_map(|block| block.insts.iter().map(|inst| (block.id, inst)))
@@ -280,6 +292,21 @@ impl Function {
     /// The blocks that were made since an `earlier` version of the function.
     pub fn blocks_since(&self, earlier: &Self) -> impl Iterator<Item = &Arc<Block>> {
         (earlier.block_id_limit()..self.block_id_limit()).map(|at| &self.layout.slots[at].block)
+    }
+
+    /// The blocks that only one of two versions contains, or that they do not share, in order of id.
+    /// It is quick where they share most.
+    pub fn blocks_unlike(&self, other: &Self) -> impl Iterator<Item = BlockId> {
+        let pairs = std::iter::zip(&self.layout.slots, &other.layout.slots).enumerate();
+        let touched = pairs.filter(|(_, (a, b))| !std::ptr::eq(*a, *b)).map(|(index, _)| index);
+        let limits = [self, other].map(Self::block_id_limit);
+        let suspects = touched.chain(limits[0].min(limits[1])..limits[0].max(limits[1]));
+        suspects.map(|index| BlockId(index as u32)).filter(move |&id| {
+            match [self, other].map(|it| it.contains(id)) {
+                [true, true] => !Arc::ptr_eq(self.block(id), other.block(id)),
+                [here, there] => here != there,
+            }
+        })
     }
 
     pub fn knows_value(&self, id: ValueId) -> bool {

@@ -1,6 +1,9 @@
 //! The one vocabulary in which passes, overlays and findings point at things on the graph.
 
+use std::sync::Arc;
+
 use cfgscope_ir::{BlockId, Edge, Function, ValueId};
+use smol_str::SmolStr;
 
 /// Something on the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,9 +83,9 @@ pub struct Mark {
     pub subject: Subject,
     pub tone: Tone,
     /// A word or two: after a value's line, as a block's chip, or beside an edge.
-    pub label: Option<String>,
+    pub label: Option<SmolStr>,
     /// A sentence, shown on hover.
-    pub detail: Option<String>,
+    pub detail: Option<Arc<str>>,
 }
 
 /// A box around blocks. A parent comes before its children.
@@ -119,12 +122,12 @@ impl Mark {
     }
 
     #[must_use]
-    pub fn label(self, label: impl Into<String>) -> Self {
+    pub fn label(self, label: impl Into<SmolStr>) -> Self {
         Self { label: Some(label.into()), ..self }
     }
 
     #[must_use]
-    pub fn detail(self, detail: impl Into<String>) -> Self {
+    pub fn detail(self, detail: impl Into<Arc<str>>) -> Self {
         Self { detail: Some(detail.into()), ..self }
     }
 }

@@ -122,7 +122,7 @@ impl Drawing {
         let node = &mut self.0.nodes[field];
         node.families.push(family);
         node.chips.push(Chip::new(&capture.label(), Ink::Family(family)));
-        node.detail = Some(capture.explanation());
+        node.detail = Some(capture.explanation().into());
         node.tone = capture.is_copied_array().then_some(Tone::Warning);
         self.edge(variable, field, &FILLS[family]);
 

@@ -4,8 +4,14 @@ use std::sync::Arc;
 
 use cfgscope_passes::{Subject, Table, Tone};
 use kurbo::Size;
+use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use crate::{Body, Ink, Text};
+
+/// A list that seldom has more than one member. A diagram is made for every step, and most of that
+/// time would go to allocating these.
+pub(crate) type Few<T> = SmallVec<[T; 1]>;
 
 /// The identity of anything drawn. Things with equal items in two pictures move into each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,14 +80,14 @@ pub struct Family {
 pub struct Node {
     pub item: Item,
     pub kind: NodeKind,
-    pub title: String,
+    pub title: SmolStr,
     /// Positions in [`Diagram::families`]. With several, the header is striped.
-    pub families: Vec<usize>,
-    pub chips: Vec<Chip>,
+    pub families: Few<usize>,
+    pub chips: Few<Chip>,
     pub body: Arc<Body>,
     pub tone: Option<Tone>,
     /// Shown on hover.
-    pub detail: Option<String>,
+    pub detail: Option<Arc<str>>,
     /// A position in [`Diagram::clusters`]: the innermost box around this node.
     pub cluster: Option<usize>,
     /// The node that this one slides out of when it first appears.
@@ -117,17 +123,17 @@ pub enum NodeKind {
 }
 
 impl Node {
-    pub fn new(item: Item, title: impl Into<String>) -> Self {
+    pub fn new(item: Item, title: impl Into<SmolStr>) -> Self {
         Self::with_body(item, title.into(), Arc::default())
     }
 
-    pub(crate) fn with_body(item: Item, title: String, body: Arc<Body>) -> Self {
+    pub(crate) fn with_body(item: Item, title: SmolStr, body: Arc<Body>) -> Self {
         Self {
             item,
             kind: NodeKind::Block,
             title,
-            families: Vec::new(),
-            chips: Vec::new(),
+            families: Few::new(),
+            chips: Few::new(),
             body,
             tone: None,
             detail: None,
@@ -159,7 +165,7 @@ impl Node {
 /// A short label. It is solid in a family's ink, tinted in a tone's, and bare text otherwise.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chip {
-    pub text: String,
+    pub text: SmolStr,
     pub ink: Ink,
 }
 
@@ -167,7 +173,7 @@ impl Chip {
     const LIMIT: usize = 60;
 
     pub fn new(text: &str, ink: Ink) -> Self {
-        Self { text: crate::text::shorten(text, Self::LIMIT).into_owned(), ink }
+        Self { text: crate::text::shorten(text, Self::LIMIT).into(), ink }
     }
 }
 
@@ -182,6 +188,8 @@ pub struct Line {
     pub chips: Vec<Chip>,
     /// Shown on hover.
     pub detail: Option<Arc<str>>,
+    /// The whole instruction, shown on hover before the detail.
+    pub(crate) source: Option<Arc<str>>,
     pub(crate) flow: Flow,
     /// Room to keep for chips that will come.
     pub(crate) chip_room: f64,
@@ -219,10 +227,10 @@ pub struct Edge {
     /// Overrides the kind's ink.
     pub ink: Option<Ink>,
     /// Stacked beside the edge's start.
-    pub chips: Vec<Chip>,
+    pub chips: Few<Chip>,
     pub tone: Option<Tone>,
     /// Shown on hover.
-    pub detail: Option<String>,
+    pub detail: Option<Arc<str>>,
     /// On arriving at this picture, a token of this ink travels along the edge.
     pub token: Option<Ink>,
     /// Room to keep for chips that will come.
@@ -237,7 +245,7 @@ impl Edge {
             to,
             kind,
             ink: None,
-            chips: Vec::new(),
+            chips: Few::new(),
             tone: None,
             detail: None,
             token: None,

@@ -203,20 +203,18 @@ impl Picture {
         let Some((line, place)) =
             row.iter().rfind(|(_, place)| place.x0 <= point.x).or(row.first())
         else {
-            let is_title_legible = zoom >= paint::TEXT_ZOOM && node.heading() == node.title;
-            let title = (!is_title_legible).then(|| text::printable(&node.title).into_owned());
-            let detail = title
-                .into_iter()
-                .chain(node.detail.clone())
-                .reduce(|title, more| title + "\n" + &more);
+            let is_title_legible = zoom >= paint::TEXT_ZOOM && node.heading() == *node.title;
+            let title = (!is_title_legible).then(|| text::printable(&node.title));
+            let detail = text::stacked(title.as_deref(), node.detail.as_deref());
             return Hit { item: node.item, line: None, node: Some(node.item), detail };
         };
         let column = ((point.x - place.x0) / COLUMN) as usize;
         let span =
             line.text.spans().iter().find(|span| line.text.columns_of(span).contains(&column));
         let item = span.and_then(|span| span.item).or(line.item).unwrap_or(node.item);
-        let detail = line.detail.as_deref().filter(|detail| *detail != line.text.as_str());
-        Hit { item, line: line.item, node: Some(node.item), detail: detail.map(str::to_owned) }
+        let detail = text::stacked(line.source.as_deref(), line.detail.as_deref())
+            .filter(|detail| detail != line.text.as_str());
+        Hit { item, line: line.item, node: Some(node.item), detail }
     }
 
     fn hit_edge(&self, point: Point, reach: f64) -> Option<Hit> {

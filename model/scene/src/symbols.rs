@@ -173,7 +173,7 @@ impl Drawing<'_> {
                 .map(|(side, family)| Chip::new(side.name(), Ink::Family(*family))),
         );
         node.chips.extend(symbol.is_root.then(|| Chip::new("root", Ink::Tone(Tone::Info))));
-        node.detail = Some(self.detail(symbol));
+        node.detail = Some(self.detail(symbol).into());
         node.tone = match () {
             () if self.is_missed(id) => Some(Tone::Warning),
             () if self.is_new(id) || (self.wave.is_none() && self.selection == Some(id)) => {
@@ -253,7 +253,7 @@ impl Drawing<'_> {
             position(to)?,
             stroke,
         );
-        edge.detail = Some(self.sentence(reference) + ".");
+        edge.detail = Some((self.sentence(reference) + ".").into());
         if self.chain.contains(&reference) {
             edge.tone = Some(Tone::Evidence);
         } else if !self.follow.follows(kind) || !self.is_reached(from) || self.is_new(from) {

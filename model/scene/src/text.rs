@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{Ink, Item};
@@ -36,8 +37,30 @@ impl Text {
         Self::default().with(text, ink)
     }
 
-    pub(crate) fn with_capacity(bytes: usize, spans: usize) -> Self {
-        Self { string: String::with_capacity(bytes), spans: Vec::with_capacity(spans), columns: 0 }
+    /// Printable words, each with whether a space comes before it.
+    pub(crate) fn of_words<'a>(
+        words: impl Iterator<Item = (bool, &'a str, Ink, Option<Item>)>,
+    ) -> Self {
+        // Gathered on the stack, so that the text takes no more memory than it needs.
+        let mut bytes = String::with_capacity(64);
+        let mut spans = SmallVec::<[Span; 32]>::new();
+        for (is_spaced, word, ink, item) in words {
+            let start = bytes.len();
+            if is_spaced && start > 0 {
+                bytes.push(' ');
+                match spans.last_mut() {
+                    Some(last) if last.item.is_none() => last.bytes.end += 1,
+                    _ => spans.push(Span { bytes: start..start + 1, ink: Ink::Muted, item: None }),
+                }
+            }
+            let start = bytes.len();
+            bytes += word;
+            match spans.last_mut() {
+                Some(last) if (last.ink, last.item) == (ink, item) => last.bytes.end = bytes.len(),
+                _ => spans.push(Span { bytes: start..bytes.len(), ink, item }),
+            }
+        }
+        Self { columns: columns(&bytes), string: bytes, spans: spans.to_vec() }
     }
 
     /// This text with more at its end.
@@ -113,7 +136,7 @@ pub(crate) fn width(text: &str, size: f64) -> f64 {
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let is_hidden =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{fffe}' | '\u{ffff}');
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_hidden) {
+    if is_plain(text) || !text.contains(is_hidden) {
         return text.into();
     }
     let mut spelled = String::new();
@@ -125,6 +148,11 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     spelled.into()
+}
+
+/// Whether each byte is printable and takes one column. With no early exit, many are tested at once.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 /// The longest start of `text` that fits in `limit` columns.
@@ -144,6 +172,14 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
         text
     } else {
         format!("{}…", prefix(&text, limit.saturating_sub(1))).into()
+    }
+}
+
+/// Whichever of two paragraphs there are, one below the other.
+pub(crate) fn stacked(upper: Option<&str>, lower: Option<&str>) -> Option<String> {
+    match (upper, lower) {
+        (Some(upper), Some(lower)) => Some(format!("{upper}\n{lower}")),
+        _ => upper.or(lower).map(str::to_owned),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Colours. Everything else names an [`Ink`], so that one diagram serves both themes.
 
+use std::fmt::Write;
+
 use cfgscope_passes::Tone;
 
 /// An sRGB colour whose alpha is not premultiplied.
@@ -35,6 +37,13 @@ impl Color {
         }
     }
 
+    /// The characters of `#rrggbb`.
+    pub(crate) fn hex_digits(self) -> [char; 7] {
+        let digit = |bits: u8| char::from(b"0123456789abcdef"[usize::from(bits & 15)] & 127);
+        let [r, g, b] = [self.r, self.g, self.b];
+        ['#', digit(r >> 4), digit(r), digit(g >> 4), digit(g), digit(b >> 4), digit(b)]
+    }
+
     /// Near-black or white, whichever reads better on this colour.
     pub fn contrasting(self) -> Self {
         let luma =
@@ -46,11 +55,7 @@ impl Color {
 /// `#rrggbb`, without the alpha.
 impl std::fmt::Display for Color {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        // An SVG has a colour for every word, and padded formatting is slow.
-        let digit = |bits: u8| b"0123456789abcdef"[usize::from(bits & 15)];
-        let [r, g, b] = [self.r, self.g, self.b].map(|byte| [digit(byte >> 4), digit(byte)]);
-        let spelled = [b'#', r[0], r[1], g[0], g[1], b[0], b[1]];
-        f.write_str(str::from_utf8(&spelled).map_err(|_| std::fmt::Error)?)
+        self.hex_digits().into_iter().try_for_each(|digit| f.write_char(digit))
     }
 }
 

@@ -2,17 +2,18 @@
 //!
 //! A colour is a funclet's head block, and the entry block stands for the function body.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Edge, Function, Inst, Opcode, Value, ValueId};
-use rpds::ListSync;
+use cfgscope_ir::{Block, BlockId, Edge, Function, Inst, Opcode, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::{Annotations, MAX_STEPS, Mark, Row, Table, Tone, prose};
 
 /// Each block's colours, in the order that they arrived. Cloning it is cheap.
 #[derive(Clone, Debug, Default)]
-pub struct Coloring(Arc<Vec<Vec<BlockId>>>);
+pub struct Coloring(Arc<Vec<SmallVec<[BlockId; 4]>>>);
 
 impl Coloring {
     /// Colours from scratch. Blocks times funclets can be huge, so it gives up after
@@ -24,9 +25,9 @@ impl Coloring {
 
     /// From each block with one of its colours.
     pub(crate) fn from_pairs(pairs: impl IntoIterator<Item = (BlockId, BlockId)>) -> Self {
-        let mut colors: Vec<Vec<BlockId>> = Vec::new();
+        let mut colors: Vec<SmallVec<_>> = Vec::new();
         for (block, color) in pairs {
-            colors.resize_with(colors.len().max(block.index() + 1), Vec::new);
+            colors.resize_with(colors.len().max(block.index() + 1), SmallVec::new);
             colors[block.index()].push(color);
         }
         Self(Arc::new(colors))
@@ -47,8 +48,12 @@ pub(crate) struct Pads {
 
 impl Pads {
     pub(crate) fn of(function: &Function) -> Self {
-        let pads = function.blocks().filter_map(|block| {
-            let pad = block.pad().filter(|pad| pad.opcode.is_funclet_pad())?;
+        Self::among(function, function.blocks())
+    }
+
+    fn among<'a>(function: &Function, blocks: impl Iterator<Item = &'a Arc<Block>>) -> Self {
+        let pads = blocks.filter_map(|block| {
+            let pad = funclet_pad(block)?;
             Some((pad.id, (block.id, pad.operand(0)?.clone())))
         });
         Self { entry: function.entry(), pads: pads.collect() }
@@ -74,6 +79,10 @@ impl Pads {
     }
 }
 
+fn funclet_pad(block: &Block) -> Option<&Inst> {
+    block.pad().filter(|pad| pad.opcode.is_funclet_pad())
+}
+
 /// One item taken off the colouring stack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Visit {
@@ -87,40 +96,63 @@ pub(crate) struct Visit {
 }
 
 /// The colouring algorithm, a visit at a time and in LLVM's order.
-pub(crate) struct ColorWalk {
-    function: Function,
-    pads: Pads,
-    /// Each entry has the colour that the edge carries. A clone is a cheap snapshot.
-    pub stack: ListSync<Visit>,
-    seen: FxHashSet<(BlockId, BlockId)>,
+pub(crate) struct ColorWalk<'a> {
+    function: &'a Function,
+    /// Found at the first catchret, which most functions do not have.
+    pads: OnceCell<Pads>,
+    /// Each entry has the colour that the edge carries.
+    pub stack: Vec<Visit>,
+    /// By block, the colour that it got first.
+    first_colors: Vec<Option<BlockId>>,
+    later_colors: FxHashSet<(BlockId, BlockId)>,
 }
 
-impl ColorWalk {
-    pub(crate) fn new(function: &Function) -> Self {
+impl<'a> ColorWalk<'a> {
+    pub(crate) fn new(function: &'a Function) -> Self {
         let start =
             function.entry().map(|block| Visit { block, color: block, via: None, is_new: true });
-        let (pads, stack) = (Pads::of(function), start.into_iter().collect());
-        Self { function: function.clone(), pads, stack, seen: FxHashSet::default() }
+        Self {
+            function,
+            pads: OnceCell::new(),
+            stack: start.into_iter().collect(),
+            first_colors: vec![None; function.block_id_limit()],
+            later_colors: FxHashSet::default(),
+        }
+    }
+
+    /// The colour that a block got first.
+    pub(crate) fn first_color(&self, block: BlockId) -> Option<BlockId> {
+        self.first_colors[block.index()]
+    }
+
+    fn returns_to(&self, terminator: &Inst) -> Option<BlockId> {
+        let pads = || self.pads.get_or_init(|| Pads::of(self.function));
+        (terminator.opcode == Opcode::CatchRet).then(pads)?.returns_to(terminator)
     }
 }
 
-impl Iterator for ColorWalk {
+impl Iterator for ColorWalk<'_> {
     type Item = Visit;
 
     fn next(&mut self) -> Option<Visit> {
-        let mut visit = *self.stack.first()?;
-        self.stack.drop_first_mut();
+        let mut visit = self.stack.pop()?;
         let block = self.function.block(visit.block);
-        if block.pad().is_some_and(|pad| pad.opcode.is_funclet_pad()) {
+        if funclet_pad(block).is_some() {
             visit.color = block.id;
         }
-        visit.is_new = self.seen.insert((visit.block, visit.color));
+        visit.is_new = match self.first_color(block.id) {
+            Some(first) => {
+                first != visit.color && self.later_colors.insert((block.id, visit.color))
+            }
+            None => true,
+        };
+        self.first_colors[block.id.index()].get_or_insert(visit.color);
         if let Some(terminator) = block.terminator().filter(|_| visit.is_new) {
-            let color = self.pads.returns_to(terminator).unwrap_or(visit.color);
+            let color = self.returns_to(terminator).unwrap_or(visit.color);
             for (slot, &to) in terminator.successors().iter().enumerate() {
                 if self.function.contains(to) {
                     let via = Some((Edge { from: block.id, slot }, visit.color));
-                    self.stack.push_front_mut(Visit { block: to, color, via, is_new: true });
+                    self.stack.push(Visit { block: to, color, via, is_new: true });
                 }
             }
         }
@@ -139,11 +171,12 @@ pub struct Funclet {
 
 /// The body and all pads, each followed by those within it. Pads with a broken parent come last.
 pub fn funclet_tree(function: &Function) -> Vec<Funclet> {
-    let pads = Pads::of(function);
+    let heads: Vec<_> = function.blocks().filter(|block| funclet_pad(block).is_some()).collect();
+    let pads = Pads::among(function, heads.iter().copied());
     let mut children: FxHashMap<Option<BlockId>, Vec<Funclet>> = FxHashMap::default();
     let mut all = Vec::new();
-    for block in function.blocks().skip(1) {
-        if let Some(pad) = block.pad().filter(|pad| pad.opcode.is_funclet_pad()) {
+    for block in heads.into_iter().filter(|block| Some(block.id) != function.entry()) {
+        if let Some(pad) = block.pad() {
             let funclet = Funclet { head: block.id, opcode: Some(pad.opcode), depth: 1 };
             children.entry(pad.operand(0).and_then(|it| pads.block(it))).or_default().push(funclet);
             all.push(funclet);

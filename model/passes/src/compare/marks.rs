@@ -73,7 +73,7 @@ pub(super) fn annotate(changes: &[Change], function: &Function, version: Version
         // The block that a clone, a split or a merge involves on the other side has only changed.
         let tone =
             Some(change.kind.tone()).filter(|tone| *tone != foreign).unwrap_or(Tone::Changed);
-        let mark = Mark::new(subject, tone).detail(&change.message);
+        let mark = Mark::new(subject, tone).detail(change.message.as_str());
         match subject {
             Subject::Block(block) if tone == own => {
                 marks.push(mark.label(chip(change.kind)));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function};
+use rpds::ListSync;
 use rustc_hash::FxHashMap;
 
 use super::editor::Editor;
@@ -57,12 +58,17 @@ pub(super) fn color(editor: &mut Editor<'_, '_>) -> Result<Vec<Members>, Halt> {
 /// that would pass a limit is refused, before any of it is done.
 fn walk(function: &Function) -> Result<Vec<Assign>, Halt> {
     let (mut walk, mut assignments) = (ColorWalk::new(function), Vec::new());
-    let mut first_colors = vec![None; function.block_id_limit()];
+    // The walk's stack again, as a list that the steps can share.
+    let mut worklist = ListSync::from_iter(walk.stack.clone());
     let (mut copies, mut copied) = (0, 0);
-    while let Some(visit) = walk.find(|visit| visit.is_new) {
-        let earlier = first_colors[visit.block.index()];
-        first_colors[visit.block.index()].get_or_insert(visit.color);
-        assignments.push(Assign { visit, earlier, worklist: walk.stack.clone() });
+    while let Some(visit) = walk.next() {
+        worklist.drop_first_mut();
+        walk.stack[worklist.len()..].iter().for_each(|&next| worklist.push_front_mut(next));
+        if !visit.is_new {
+            continue;
+        }
+        let earlier = walk.first_color(visit.block).filter(|&first| first != visit.color);
+        assignments.push(Assign { visit, earlier, worklist: worklist.clone() });
         if earlier.is_some() {
             copies += 1;
             copied += weight(function.block(visit.block));

@@ -29,9 +29,17 @@ impl Shown {
     }
 }
 
+/// How a pointer's type is shown.
+#[derive(Clone)]
+pub(super) enum Entry {
+    Label(Mark),
+    Row(Row),
+}
+
 pub(crate) fn annotate(function: &Function, mode: Mode, selection: Option<Subject>) -> Annotations {
     let (inference, here) = (cache::of_snapshot(function, mode), function.global().id);
-    let mut annotations = inference.types(inference.shown(here), here);
+    let mut annotations =
+        inference.types(inference.shown(here).map(|it| inference.entry(it, here)));
     annotations
         .marks
         .extend(inference.casts(here).iter().map(|cast| inference.cast_mark(cast, here)));
@@ -83,27 +91,32 @@ impl Inference {
         std::iter::once(Shown::Outside(None, itself)).chain(locals).chain(mentions)
     }
 
-    /// A label on each local pointer, and a table of the others.
-    pub(super) fn types(&self, shown: impl Iterator<Item = Shown>, here: GlobalId) -> Annotations {
+    /// A label if the pointer is local, or else a row of a table.
+    pub(super) fn entry(&self, shown: Shown, here: GlobalId) -> Entry {
+        let node = shown.node();
+        let has_conflict =
+            self.bytes_within(node).iter().any(|(_, bytes)| *bytes == Bytes::Conflict);
+        let tone = if has_conflict { Tone::Warning } else { Tone::Info };
+        match shown {
+            Shown::Local(value, _) => Entry::Label(
+                Mark::new(value, tone)
+                    .label(self.label(node))
+                    .detail(self.explain(node, Some(here))),
+            ),
+            Shown::Outside(user, _) => {
+                let (name, ty) = (self.name(node, Some(here)), self.type_of(node).to_string());
+                let row = Row::new([name, ty, self.byte_notes(node)]);
+                Entry::Row(Row { subject: user.map(Into::into), ..row.tone(tone) })
+            }
+        }
+    }
+
+    pub(super) fn types(&self, entries: impl Iterator<Item = Entry>) -> Annotations {
         let (mut marks, mut rows) = (Vec::new(), Vec::new());
-        for shown in shown {
-            let node = shown.node();
-            let has_conflict =
-                self.bytes_within(node).iter().any(|(_, bytes)| *bytes == Bytes::Conflict);
-            let tone = if has_conflict { Tone::Warning } else { Tone::Info };
-            match shown {
-                Shown::Local(value, _) => {
-                    marks.push(
-                        Mark::new(value, tone)
-                            .label(self.label(node))
-                            .detail(self.explain(node, Some(here))),
-                    );
-                }
-                Shown::Outside(user, _) => {
-                    let (name, ty) = (self.name(node, Some(here)), self.type_of(node).to_string());
-                    let row = Row::new([name, ty, self.byte_notes(node)]);
-                    rows.push(Row { subject: user.map(Into::into), ..row.tone(tone) });
-                }
+        for entry in entries {
+            match entry {
+                Entry::Label(mark) => marks.push(mark),
+                Entry::Row(row) => rows.push(row),
             }
         }
         let title = format!("Globals and signatures ({})", self.mode.name());

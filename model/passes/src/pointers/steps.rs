@@ -1,13 +1,13 @@
 //! The inference as a pass: one step for each pointer, in the order in which its mode decides them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cfgscope_ir::{Function, GlobalId, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::casts::Demand;
 use super::facts::{Facts, How, Role};
-use super::overlay::Shown;
+use super::overlay::{Entry, Shown};
 use super::shape::Node;
 use super::solution::{Basis, Witness};
 use super::{Inference, Mode, cache};
@@ -47,6 +47,8 @@ struct Walk {
     inference: Arc<Inference>,
     function: GlobalId,
     decisions: Vec<(Phase, Shown)>,
+    /// One for each decision, worded when the first is shown.
+    entries: OnceLock<Vec<Entry>>,
     casts: Vec<Demand>,
 }
 
@@ -76,7 +78,8 @@ impl Walk {
             )
         });
         let decisions = after_their_loads(&inference, &decisions);
-        Self { casts: inference.casts(here), inference, function: here, decisions }
+        let (casts, entries) = (inference.casts(here), OnceLock::new());
+        Self { inference, function: here, decisions, entries, casts }
     }
 }
 
@@ -263,9 +266,10 @@ impl Reason for Decision {
     }
 
     fn facts(&self, _: &Function) -> Annotations {
-        let Walk { inference, function, decisions, casts } = &*self.walk;
-        let known = decisions.iter().take(self.index + 1).map(|(_, shown)| *shown);
-        let mut facts = inference.types(known, *function);
+        let Walk { inference, function, decisions, casts, entries } = &*self.walk;
+        let entry = |(_, shown): &(Phase, Shown)| inference.entry(*shown, *function);
+        let entries = entries.get_or_init(|| decisions.iter().map(entry).collect());
+        let mut facts = inference.types(entries.iter().take(self.index + 1).cloned());
         match self.shown() {
             Some(shown) => facts.merge(inference.evidence(shown.node(), *function)),
             None => {

@@ -253,7 +253,7 @@ impl Reason for Scene {
             }
         }
         if let (Beat::End, (Some(inst), sentence)) = (self.beat, &self.story.ending) {
-            marks.push(Mark::new(*inst, self.story.tone).detail(sentence));
+            marks.push(Mark::new(*inst, self.story.tone).detail(sentence.as_str()));
         }
         Annotations { marks, groups: Vec::new(), tables: self.tables() }
     }

@@ -114,7 +114,7 @@ pub(crate) fn back_edges(function: &Function) -> Annotations {
             ),
         };
         for &edge @ Edge { from, .. } in &cycle.back_edges {
-            marks.push(Mark::new(edge, tone).label("back edge").detail(&detail));
+            marks.push(Mark::new(edge, tone).label("back edge").detail(detail.as_str()));
             rows.push(Row::new([function.show_block(from), header.clone()]).about(edge));
         }
     }
@@ -195,7 +195,7 @@ fn tree(
     for (distance, block) in tree.ancestors(selected).enumerate().skip(1) {
         let label = format!("{}{prefix}dominator", if distance == 1 { "immediate " } else { "" });
         rows.push(Row::new([name(block), label.clone()]).about(block).tone(Tone::Evidence));
-        marks.push(Mark::new(block, Tone::Evidence).label(label).detail(&detail));
+        marks.push(Mark::new(block, Tone::Evidence).label(label).detail(detail.as_str()));
     }
     let below =
         tree.preorder().iter().filter(|it| **it != selected && tree.dominates(selected, **it));

@@ -99,7 +99,7 @@ impl<'a> Recorder<'a> {
 
     /// The ids of the blocks, in layout order.
     pub(crate) fn block_ids(&self) -> Vec<BlockId> {
-        self.function.blocks().map(|block| block.id).collect()
+        self.function.block_ids().collect()
     }
 
     /// One entry per edge, oldest first. LLVM lists them the other way round.

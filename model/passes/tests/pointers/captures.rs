@@ -54,7 +54,7 @@ fn a_c_block_shares_its_block_variable() {
 #[test]
 fn the_overlay_marks_both_the_maker_and_the_body() {
     let module = sample("block-captures.ll");
-    let warnings = |name| -> Vec<String> {
+    let warnings = |name| -> Vec<_> {
         let marks = Overlay::Captures.annotate(&function(&module, name), None).marks.into_iter();
         marks.filter(|mark| mark.tone == Tone::Warning).filter_map(|mark| mark.label).collect()
     };

@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Inst, Name, Opcode, TokenKind, demangle, demangle_short};
+use cfgscope_ir::{Function, Inst, Name, Opcode, TokenKind, demangle, demangle_short};
 use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::words::{Word, join, spelled};
+use super::words::Words;
 use crate::diagram::Flow;
 use crate::measure::LINE_LIMIT;
 use crate::{Ink, Line, text};
@@ -16,55 +17,65 @@ const SYMBOL_LIMIT: usize = 38;
 const DETAIL_LIMIT: usize = 2000;
 const TYPE_LIMIT: usize = 24;
 
-/// Words that say nothing about control or data flow. Each goes with its argument.
-const ATTRIBUTES: &[&str] = &[
-    "align",
-    "captures",
-    "dead_on_return",
-    "dead_on_unwind",
-    "dereferenceable",
-    "dereferenceable_or_null",
-    "immarg",
-    "inbounds",
-    "initializes",
-    "inrange",
-    "noalias",
-    "nocapture",
-    "nofpclass",
-    "nofree",
-    "nonnull",
-    "noundef",
-    "nusw",
-    "range",
-    "readnone",
-    "readonly",
-    "returned",
-    "signext",
-    "writable",
-    "writeonly",
-    "zeroext",
-];
-
 const PHI_PREFIXES: &[&str] =
     &["phi", "fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"];
 
-/// Readable names by their spelling, since demangling is slow and symbols recur.
+/// Turns one instruction after another into lines.
 #[derive(Default)]
-pub(super) struct Symbols(FxHashMap<String, String>);
+pub(super) struct Abridger {
+    words: Words,
+    /// Readable names by their spelling, since demangling is slow and symbols recur.
+    symbols: FxHashMap<String, String>,
+}
 
-impl Symbols {
-    fn readable(&mut self, spelling: &str) -> String {
-        if let Some(name) = self.0.get(spelling) {
-            return name.clone();
-        }
-        let symbol = Name::from_spelling(spelling[1..].into());
-        let demangled = demangle_short(&symbol.raw()).or_else(|| demangle(&symbol.raw()));
-        let name =
-            demangled.map_or_else(|| spelling.to_owned(), |name| format!("@{}", condensed(&name)));
-        let name = text::shorten(&name, SYMBOL_LIMIT + 2).into_owned();
-        self.0.insert(spelling.to_owned(), name.clone());
-        name
+impl Abridger {
+    pub(super) fn lines(&mut self, function: &Function, inst: &Inst) -> Arc<[Line]> {
+        let source: Arc<str> = text::shorten(self.words.read(function, inst), DETAIL_LIMIT).into();
+        drop_noise(inst, &mut self.words);
+        self.shorten_names();
+
+        let (words, count) = (&self.words, self.words.list.len());
+        let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
+        let breaks = (1..count).filter_map(|at| Some((at, break_before(inst, words, at)?)));
+        let starts: SmallVec<[_; 4]> = [(0, Flow::Start)].into_iter().chain(breaks).collect();
+        let lines = starts.iter().enumerate().map(|(part, &(start, flow))| {
+            let end = starts.get(part + 1).map_or(count, |next| next.0);
+            let entry = if flow == Flow::Inline { entries.next() } else { None };
+            let line = Line::new(words.join(start..end).truncated(LINE_LIMIT));
+            Line {
+                flow,
+                source: Some(source.clone()),
+                ..line.with_item(entry.unwrap_or(Subject::Value(inst.id)).into())
+            }
+        });
+        lines.collect()
     }
+
+    fn shorten_names(&mut self) {
+        for position in 0..self.words.list.len() {
+            let word = &self.words.list[position];
+            match (word.kind, word.ink) {
+                (TokenKind::Global, _) => {
+                    let spelling = self.words.spelling(word).to_owned();
+                    let name = self.symbols.entry(spelling).or_insert_with_key(|it| readable(it));
+                    self.words.respell(position, name);
+                }
+                (TokenKind::Local, Ink::Type) => {
+                    let name = text::shorten(self.words.spelling(word), TYPE_LIMIT).into_owned();
+                    self.words.respell(position, &name);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn readable(spelling: &str) -> String {
+    let symbol = Name::from_spelling(spelling[1..].into());
+    let demangled = demangle_short(&symbol.raw()).or_else(|| demangle(&symbol.raw()));
+    let name =
+        demangled.map_or_else(|| spelling.to_owned(), |name| format!("@{}", condensed(&name)));
+    text::shorten(&name, SYMBOL_LIMIT + 2).into_owned()
 }
 
 /// A long name without its template arguments, and then without its outer scopes.
@@ -98,51 +109,17 @@ fn condensed(name: &str) -> String {
         .unwrap_or_else(|| short.clone())
 }
 
-pub(super) fn lines(inst: &Inst, words: Vec<Word<'_>>, symbols: &mut Symbols) -> Vec<Line> {
-    let detail: Arc<str> = text::shorten(&spelled(&words), DETAIL_LIMIT).into();
-    let mut words = without_noise(inst, words);
-    for word in &mut words {
-        match (word.kind, word.ink) {
-            (TokenKind::Global, _) => word.text = symbols.readable(&word.text).into(),
-            (TokenKind::Local, Ink::Type) => {
-                word.text = text::shorten(&word.text, TYPE_LIMIT).into_owned().into()
-            }
-            _ => {}
-        }
-    }
-
-    let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
-    let breaks =
-        (1..words.len()).filter_map(|at| Some((at, break_before(inst, &words[..at], &words[at])?)));
-    let starts: Vec<_> = [(0, Flow::Start)].into_iter().chain(breaks).collect();
-    let ends = starts.iter().skip(1).map(|start| start.0).chain([words.len()]);
-    let lines = starts.iter().zip(ends).map(|(&(start, flow), end)| {
-        let part = &words[start..end];
-        let entry = if flow == Flow::Inline { entries.next() } else { None };
-
-        let line = Line::new(join(part).truncated(LINE_LIMIT));
-        Line {
-            flow,
-            detail: Some(detail.clone()),
-            ..line.with_item(entry.unwrap_or(Subject::Value(inst.id)).into())
-        }
-    });
-    lines.collect()
-}
-
-/// Whether a new part starts at `word`.
-fn break_before(inst: &Inst, earlier: &[Word<'_>], word: &Word<'_>) -> Option<Flow> {
-    let before = earlier.last()?;
+/// Whether a new part starts at this position, which is not the first.
+fn break_before(inst: &Inst, words: &Words, at: usize) -> Option<Flow> {
+    let (before, word) = (&words.list[at - 1], &words.list[at]);
     let is_list = word.depth == 0 && word.kind == TokenKind::OpenBracket;
-    let is = |keyword: &str| word.depth == 0 && word.text == keyword;
+    let is = |keyword: &str| word.depth == 0 && words.spelling(word) == keyword;
     let starts_part = match inst.opcode {
         // A bracket that follows the opcode or a flag opens an array type.
-        Opcode::Phi => is_list && !PHI_PREFIXES.contains(&&*before.text),
+        Opcode::Phi => is_list && !PHI_PREFIXES.contains(&words.spelling(before)),
         Opcode::Switch => word.depth == 1 && (before.depth == 0 || before.ink == Ink::Label),
         Opcode::Invoke | Opcode::CallBr if is("to") => return Some(Flow::Continuation),
-        Opcode::Br => {
-            is("label") && earlier.len() > 1 && earlier[earlier.len() - 2].ink != Ink::Label
-        }
+        Opcode::Br => is("label") && at > 1 && words.list[at - 2].ink != Ink::Label,
         Opcode::CatchRet => is("to"),
         Opcode::LandingPad => is("catch") || is("filter"),
         _ => {
@@ -153,33 +130,65 @@ fn break_before(inst: &Inst, earlier: &[Word<'_>], word: &Word<'_>) -> Option<Fl
     starts_part.then_some(Flow::Inline)
 }
 
-fn without_noise<'a>(inst: &Inst, words: Vec<Word<'a>>) -> Vec<Word<'a>> {
-    let mut kept: Vec<Word<'a>> = Vec::with_capacity(words.len());
-    let mut words = words.into_iter().peekable();
-    let mut inherited_space = None;
-    while let Some(mut word) = words.next() {
-        let is_wrap_flag = word.text == "nuw" && inst.opcode == Opcode::GetElementPtr;
-        let is_attribute =
-            word.kind == TokenKind::Word && (is_wrap_flag || ATTRIBUTES.contains(&&*word.text));
+fn drop_noise(inst: &Inst, words: &mut Words) {
+    // The words before `kept` stay, and those from `next` on have yet to be looked at.
+    let (mut kept, mut next, mut inherited_space) = (0, 0, None);
+    while let Some(word) = words.list.get(next) {
+        next += 1;
+        let keyword = if word.kind == TokenKind::Word { words.spelling(word) } else { "" };
+        let is_wrap_flag = keyword == "nuw" && inst.opcode == Opcode::GetElementPtr;
         let follows_comma =
-            word.depth == 0 && kept.last().is_some_and(|last| last.kind == TokenKind::Comma);
-        if follows_comma && (word.kind == TokenKind::Metadata || word.text == "align") {
-            kept.pop();
+            word.depth == 0 && kept > 0 && words.list[kept - 1].kind == TokenKind::Comma;
+        if follows_comma && (word.kind == TokenKind::Metadata || keyword == "align") {
+            kept -= 1;
             break;
-        } else if is_attribute || word.kind == TokenKind::AttributeGroup {
-            if words.next_if(|next| next.kind == TokenKind::OpenParen && !next.is_spaced).is_some()
-            {
-                words.find(|next| next.depth == word.depth);
-            } else if word.text == "align" {
-                words.next();
-            }
+        } else if is_wrap_flag || is_attribute(keyword) || word.kind == TokenKind::AttributeGroup {
+            next += match &words.list[next..] {
+                [open, rest @ ..] if open.kind == TokenKind::OpenParen && !open.is_spaced => {
+                    2 + rest.iter().take_while(|it| it.depth != word.depth).count()
+                }
+                _ => usize::from(keyword == "align"),
+            };
             inherited_space.get_or_insert(word.is_spaced);
         } else {
-            word.is_spaced &= inherited_space.take().unwrap_or(true);
-            kept.push(word);
+            words.list[next - 1].is_spaced &= inherited_space.take().unwrap_or(true);
+            words.list.swap(kept, next - 1);
+            kept += 1;
         }
     }
-    kept
+    words.list.truncate(kept);
+}
+
+/// Whether a word says nothing about control or data flow. It goes with its argument.
+fn is_attribute(word: &str) -> bool {
+    matches!(
+        word,
+        "align"
+            | "captures"
+            | "dead_on_return"
+            | "dead_on_unwind"
+            | "dereferenceable"
+            | "dereferenceable_or_null"
+            | "immarg"
+            | "inbounds"
+            | "initializes"
+            | "inrange"
+            | "noalias"
+            | "nocapture"
+            | "nofpclass"
+            | "nofree"
+            | "nonnull"
+            | "noundef"
+            | "nusw"
+            | "range"
+            | "readnone"
+            | "readonly"
+            | "returned"
+            | "signext"
+            | "writable"
+            | "writeonly"
+            | "zeroext"
+    )
 }
 
 #[cfg(test)]

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Code, StyledInst};
 use super::diff::Edit;
-use super::marks::Marks;
+use super::marks::{Marks, remark};
 use super::{Changes, lock};
-use crate::diagram::Flow;
+use crate::diagram::{Few, Flow};
 use crate::measure::{self, CHIP_GAP};
 use crate::{Body, Ink, Item, Line, Text};
 
@@ -39,17 +39,18 @@ pub(super) struct BodyKey {
 /// An instruction on its way into a body.
 struct Entry<'a> {
     inst: &'a Inst,
-    lines: Vec<Line>,
+    lines: Few<Line>,
 }
 
 pub(super) fn unchanged(code: &Code, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
     let key = BodyKey { marks: marks.digest(&code.values), compact };
-    let mut known = lock(&code.body);
-    if let Some((_, body)) = known.as_ref().filter(|(known, _)| *known == key) {
+    let mut known = lock(&code.bodies);
+    if let Some((_, body)) = known.iter().flatten().find(|(known, _)| *known == key) {
         return body.clone();
     }
     let body = finish(code.insts.iter().map(|inst| entry(inst, None)).collect(), marks, compact);
-    known.insert((key, body)).1.clone()
+    known.rotate_right(1);
+    known[0].insert((key, body)).1.clone()
 }
 
 pub(super) fn changed(difference: &Difference<'_>, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
@@ -70,10 +71,8 @@ pub(super) fn changed(difference: &Difference<'_>, marks: &Marks<'_>, compact: b
 }
 
 fn entry(styled: &StyledInst, tone: Option<Tone>) -> Entry<'_> {
-    Entry {
-        inst: &styled.inst,
-        lines: styled.lines.iter().map(|line| Line { tone, ..line.clone() }).collect(),
-    }
+    let lines = styled.lines.iter().map(|line| Line { tone, ..line.clone() });
+    Entry { inst: &styled.inst, lines: lines.collect() }
 }
 
 /// A PHI with its entries marked one by one, if they are what differs.
@@ -146,15 +145,17 @@ fn finish(mut entries: Vec<Entry<'_>>, marks: &Marks<'_>, compact: bool) -> Arc<
                 let (count, whole) = (entry.lines.len(), entry.lines[0].item);
                 let is_wanted = |index, _: &Line| is_near_an_end(index, count, PART_LIMIT);
                 lines.extend(
-                    runs(entry.lines, is_wanted, |line| line.item != whole && is_marked(line))
-                        .into_iter()
-                        .map(|run| match run {
-                            Run::Shown(line) => line,
-                            Run::Hidden(parts) => {
-                                hide(&parts);
-                                ellipsis(parts.len(), Flow::Inline)
-                            }
-                        }),
+                    runs(entry.lines.into_vec(), is_wanted, |line| {
+                        line.item != whole && is_marked(line)
+                    })
+                    .into_iter()
+                    .map(|run| match run {
+                        Run::Shown(line) => line,
+                        Run::Hidden(parts) => {
+                            hide(&parts);
+                            ellipsis(parts.len(), Flow::Inline)
+                        }
+                    }),
                 );
             }
         }
@@ -176,16 +177,9 @@ pub(super) fn mark(lines: &mut [Line], marks: &Marks<'_>) {
             let is_telling =
                 |tone: &Tone| !(has_changes && subject == whole && *tone == Tone::Focus);
             line.tone = marked.tone_with(line.tone).filter(is_telling).or(line.tone);
-            if let Some(more) = &marked.detail {
-                line.detail = Some(
-                    line.detail
-                        .as_ref()
-                        .map_or(more.clone(), |full| format!("{full}\n{more}"))
-                        .into(),
-                );
-            }
+            remark(&mut line.detail, marked.detail.as_ref());
             if subject != whole || index == row_end {
-                line.chips.extend_from_slice(&marked.chips);
+                line.chips.extend(marked.chips.iter().cloned());
                 line.chip_room +=
                     marks.room(subject).map(|width| width + CHIP_GAP + 2.0).sum::<f64>();
             }

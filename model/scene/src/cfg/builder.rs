@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Function, demangle, demangle_short};
+use cfgscope_ir::{Block, BlockId, Function, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Outcome, Step, Tone, Trace};
 
@@ -21,6 +21,8 @@ pub(super) struct Builder<'a> {
     pub function: &'a Function,
     /// The version that changes are marked against.
     pub other: Option<&'a Function>,
+    /// The blocks that may differ in that version, in order of id.
+    pub changed: Vec<BlockId>,
     pub previous: Option<&'a Step>,
     pub options: &'a Options,
     /// The function's blocks, in order.
@@ -66,6 +68,7 @@ impl Scene {
         let mut builder = Builder {
             function,
             other: other.map(|step| &step.function),
+            changed: other.iter().flat_map(|it| function.blocks_unlike(&it.function)).collect(),
             previous,
             options,
             codes: &codes,
@@ -109,9 +112,22 @@ impl Scene {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     pub(super) fn is_in_focus(&self, block: BlockId) -> bool {
         self.in_focus.as_ref().is_none_or(|blocks| blocks.get(block.index()) == Some(&true))
+    }
+
+    /// The other version, unless the block is the same there.
+    pub(super) fn other_for(&self, block: BlockId) -> Option<&Function> {
+        self.other.filter(|_| self.changed.binary_search(&block).is_ok())
+    }
+
+    /// The version before this step and its blocks that the step changed or removed, in layout
+    /// order, if those are shown.
+    pub(super) fn earlier_blocks(&self) -> Option<(&'a Function, Vec<&'a Arc<Block>>)> {
+        let before = self.other.filter(|_| self.options.changes == Changes::Step)?;
+        let is_changed = |id: &BlockId| self.changed.binary_search(id).is_ok();
+        Some((before, before.block_ids().filter(is_changed).map(|id| before.block(id)).collect()))
     }
 
     /// The tone of something that the other version lacks.

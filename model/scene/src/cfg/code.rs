@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use cfgscope_ir::{Block, BlockId, Function, Inst, Name, ValueId};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
 
-use super::abridge::{self, Symbols};
+use super::abridge::Abridger;
 use super::body::BodyKey;
 use super::edges::Exit;
 use super::lock;
-use super::words::Words;
 use crate::{Body, Line};
 
 /// How many versions of a block are kept.
@@ -26,25 +27,29 @@ struct Cache {
     /// A block can be renamed without a change to those that mention it. Once that has been seen,
     /// their text has to be checked before it is used again.
     has_renames: bool,
-    symbols: Symbols,
+    abridger: Abridger,
 }
 
 pub(super) struct Code {
-    pub id: BlockId,
     pub block: Arc<Block>,
+    // These repeat the block, so that a walk over all blocks reads less memory.
+    pub id: BlockId,
+    pub title: SmolStr,
+    pub original: Option<BlockId>,
     pub is_funclet_pad: bool,
-    pub exits: Vec<Exit>,
+    pub exits: SmallVec<[Exit; 2]>,
     pub values: Vec<ValueId>,
     pub insts: Vec<StyledInst>,
-    /// The last body that was made of it.
-    pub body: Mutex<Option<(BodyKey, Arc<Body>)>>,
+    /// The last bodies that were made of it: mostly one with its marks, and one from before them.
+    pub bodies: Mutex<[Option<(BodyKey, Arc<Body>)>; 2]>,
     labels: Vec<(BlockId, Name)>,
 }
 
+#[derive(Clone)]
 pub(super) struct StyledInst {
     pub inst: Arc<Inst>,
     /// Empty for debug information.
-    pub lines: Vec<Line>,
+    pub lines: Arc<[Line]>,
 }
 
 impl CodeCache {
@@ -68,9 +73,10 @@ impl CodeCache {
 
 impl Cache {
     fn get(&mut self, function: &Function, block: &Arc<Block>, check_names: bool) -> Arc<Code> {
-        let limit = function.block_id_limit().max(self.names.len());
-        self.versions.resize(limit, Default::default());
-        self.names.resize(limit, None);
+        if function.block_id_limit() > self.names.len() {
+            self.versions.resize(function.block_id_limit(), Default::default());
+            self.names.resize(function.block_id_limit(), None);
+        }
         let versions = &mut self.versions[block.id.index()];
         let is_stale =
             |code: &Code| code.labels.iter().any(|(id, name)| function.block(*id).name != *name);
@@ -79,7 +85,7 @@ impl Cache {
         if let Some(code) = versions.iter().flatten().find(fits) {
             return code.clone();
         }
-        let code = Arc::new(Code::new(function, block, &mut self.symbols));
+        let code = Arc::new(Code::new(function, block, versions[0].as_deref(), &mut self.abridger));
         for (id, name) in
             code.labels.iter().map(|(id, name)| (*id, name)).chain([(block.id, &block.name)])
         {
@@ -91,26 +97,39 @@ impl Cache {
 }
 
 impl Code {
-    fn new(function: &Function, block: &Arc<Block>, symbols: &mut Symbols) -> Self {
+    /// Takes from another version of the block the instructions that both start with.
+    fn new(
+        function: &Function,
+        block: &Arc<Block>,
+        other: Option<&Self>,
+        abridger: &mut Abridger,
+    ) -> Self {
+        // PHIs come and go before the rest, and they and the terminator name blocks, which can be renamed.
+        let mut known = other
+            .iter()
+            .flat_map(|it| &it.insts)
+            .filter(|it| it.inst.targets.is_empty())
+            .peekable();
         let insts = block.insts.iter().map(|inst| {
-            let lines = if inst.is_debug() {
-                Vec::new()
-            } else {
-                abridge::lines(inst, Words::of(function, inst).list, symbols)
-            };
-            StyledInst { inst: inst.clone(), lines }
+            known.next_if(|it| Arc::ptr_eq(&it.inst, inst)).cloned().unwrap_or_else(|| {
+                let lines =
+                    if inst.is_debug() { Arc::default() } else { abridger.lines(function, inst) };
+                StyledInst { inst: inst.clone(), lines }
+            })
         });
         let targets = block.insts.iter().flat_map(|inst| &inst.targets);
         Self {
-            id: block.id,
             block: block.clone(),
+            id: block.id,
+            title: block.name.raw().into(),
+            original: block.origin.original(),
             is_funclet_pad: block.pad().is_some_and(|pad| pad.opcode.is_funclet_pad()),
             exits: block
                 .terminator()
-                .map_or_else(Vec::new, |terminator| Exit::all(function, terminator)),
+                .map_or_else(SmallVec::new, |terminator| Exit::all(function, terminator).collect()),
             values: block.insts.iter().map(|inst| inst.id).collect(),
             insts: insts.collect(),
-            body: Mutex::default(),
+            bodies: Mutex::default(),
             labels: targets.map(|&id| (id, function.block(id).name.clone())).collect(),
         }
     }

@@ -26,14 +26,14 @@ pub(super) struct Exit {
 }
 
 impl Exit {
-    pub(super) fn all(function: &Function, terminator: &Inst) -> Vec<Self> {
-        let exit = |(slot, &target)| Self {
+    pub(super) fn all(function: &Function, terminator: &Inst) -> impl Iterator<Item = Self> {
+        let exit = move |(slot, &target)| Self {
             target,
             kind: kind(terminator, slot),
             condition: condition(function, terminator, slot)
                 .map(|text| Chip::new(&text::shorten(&text, 20), Ink::Muted)),
         };
-        terminator.successors().iter().enumerate().map(exit).collect()
+        terminator.successors().iter().enumerate().map(exit)
     }
 }
 
@@ -78,9 +78,9 @@ impl Builder<'_> {
                         .for_each(|counts| counts[0] += 1);
                     continue;
                 };
-                let is_fold = |node: usize| self.diagram.nodes[node].kind == NodeKind::Fold;
                 let key = (from, to, kind.name);
-                if !(is_fold(from) || is_fold(to)) || (from != to && at_folds.insert(key)) {
+                if !(self.is_fold(from) || self.is_fold(to)) || (from != to && at_folds.insert(key))
+                {
                     let change = changes.get(slot).copied().flatten();
                     let edge = self.edge(code, slot, [from, to], change);
                     self.diagram.edges.push(edge);
@@ -95,12 +95,16 @@ impl Builder<'_> {
         }
     }
 
+    fn is_fold(&self, node: usize) -> bool {
+        !self.options.folds.is_empty() && self.diagram.nodes[node].kind == NodeKind::Fold
+    }
+
     fn edge(&self, code: &Code, slot: usize, [from, to]: [usize; 2], change: Option<Tone>) -> Edge {
         let (id, exit) = (ir::Edge { from: code.id, slot }, &code.exits[slot]);
         let subject = Subject::Edge(id);
         let marked = self.marks.of(subject);
         let mut edge = Edge::new(subject.into(), from, to, exit.kind);
-        if self.diagram.nodes[from].kind != NodeKind::Fold {
+        if !self.is_fold(from) {
             edge.chips.extend(exit.condition.clone());
         }
         if change == Some(Tone::Changed)
@@ -121,21 +125,22 @@ impl Builder<'_> {
             };
             edge.room = self.marks.room(subject).fold(measure::stack_size(&edge.chips), room);
         }
-        edge.chips.extend_from_slice(&marked.chips);
+        edge.chips.extend(marked.chips.iter().cloned());
         let notes = self.options.callouts.iter().filter(|callout| callout.subject == subject);
         edge.chips.extend(
             notes
                 .flat_map(|note| callout_lines(&note.text))
                 .map(|line| Chip::new(&line, Ink::Tone(Tone::Note))),
         );
-        if *exit.kind == CATCHRET {
+        if std::ptr::eq(exit.kind, &CATCHRET) {
             let funclet = code.block.terminator().and_then(|it| self.funclets.returned_to(it));
             edge.ink = Some(funclet.map_or(Ink::Edge, Ink::Family));
         }
         if change.is_none() && marked.is_subject {
             edge.token = Some(self.token_ink(exit.target));
         }
-        Edge { tone: marked.tone_with(change), detail: marked.detail.clone(), ..edge }
+        (edge.tone, edge.detail) = (marked.tone_with(change), marked.detail.clone());
+        edge
     }
 
     /// The colour that has just reached a block, if one has.
@@ -152,7 +157,7 @@ impl Builder<'_> {
 
     /// How each of a block's edges differs in the other version. Empty if none does.
     fn edge_changes(&self, code: &Code) -> Vec<Option<Tone>> {
-        let Some(other) = self.other else { return Vec::new() };
+        let Some(other) = self.other_for(code.id) else { return Vec::new() };
         let (block, successors) = (code.id, code.block.successors());
         let others = if other.contains(block) { other.block(block).successors() } else { &[] };
         if others == successors {
@@ -168,10 +173,8 @@ impl Builder<'_> {
 
     /// Ghosts of the edges that this step removed. A retargeted edge has only moved, unless its old target is gone.
     pub(super) fn add_gone_edges(&mut self) {
-        let Some(before) = self.other.filter(|_| self.options.changes == Changes::Step) else {
-            return;
-        };
-        for block in before.blocks() {
+        let Some((_, blocks)) = self.earlier_blocks() else { return };
+        for block in blocks {
             let old = block.successors();
             let new = if self.function.contains(block.id) {
                 self.function.block(block.id).successors()

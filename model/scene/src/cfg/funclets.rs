@@ -7,6 +7,7 @@ use cfgscope_passes::Trace;
 use cfgscope_passes::analysis::funclet_tree;
 use rustc_hash::FxHashMap;
 
+use crate::diagram::Few;
 use crate::{Chip, Family, Ink, text};
 
 /// A header names no more funclets than this.
@@ -78,16 +79,16 @@ impl Funclets {
             .then_some(number)
     }
 
-    pub(super) fn numbers(&self, heads: &[BlockId]) -> Vec<usize> {
-        let mut numbers: Vec<_> = heads.iter().filter_map(|&head| self.number(head)).collect();
+    pub(super) fn numbers(&self, heads: &[BlockId]) -> Few<usize> {
+        let mut numbers: Few<_> = heads.iter().filter_map(|&head| self.number(head)).collect();
         numbers.sort_unstable();
         numbers
     }
 
     /// A chip to name each, unless the body is the only funclet that there is.
-    pub(super) fn chips(&self, numbers: &[usize]) -> Vec<Chip> {
+    pub(super) fn chips(&self, numbers: &[usize]) -> Few<Chip> {
         if self.pads.is_empty() {
-            return Vec::new();
+            return Few::new();
         }
         let named = if numbers.len() > CHIP_LIMIT { CHIP_LIMIT - 1 } else { numbers.len() };
         let chip = |&number: &usize| {

@@ -7,7 +7,7 @@ use cfgscope_passes::{Subject, Tone};
 use rustc_hash::FxHashMap;
 
 use super::diff::{Edit, edits};
-use super::words::{Words, join};
+use super::words::Words;
 use crate::{Ink, Text};
 
 /// Rows are styled when asked for, so a pane pays only for those that it shows.
@@ -45,27 +45,30 @@ pub struct Row {
 
 impl Listing {
     pub(super) fn new(before: &Function, after: &Function) -> Self {
+        let changed: Vec<BlockId> = after.blocks_unlike(before).collect();
         let mut gone: FxHashMap<Option<BlockId>, Vec<&Arc<Block>>> = FxHashMap::default();
-        let mut survivor = None;
-        for block in before.blocks() {
-            if after.contains(block.id) {
-                survivor = Some(block.id)
-            } else {
-                gone.entry(survivor).or_default().push(block)
+        if !changed.iter().all(|&id| after.contains(id)) {
+            let mut survivor = None;
+            for id in before.block_ids() {
+                if after.contains(id) {
+                    survivor = Some(id)
+                } else {
+                    gone.entry(survivor).or_default().push(before.block(id))
+                }
             }
         }
         let mut gone_after =
             |id| gone.remove(&id).into_iter().flatten().map(|block| (block, Change::Removed));
         let mut changes: Vec<_> = gone_after(None).collect();
         for block in after.blocks() {
-            changes.push((
-                block,
-                if before.contains(block.id) {
+            let change = match changed.binary_search(&block.id) {
+                Err(_) => Change::None,
+                Ok(_) if before.contains(block.id) => {
                     Change::between(before.block(block.id), block)
-                } else {
-                    Change::Added
-                },
-            ));
+                }
+                Ok(_) => Change::Added,
+            };
+            changes.push((block, change));
             changes.extend(gone_after(Some(block.id)));
         }
         let mut len = 1;
@@ -87,7 +90,7 @@ impl Listing {
     pub fn row(&self, index: usize) -> Row {
         if index == 0 {
             return Row {
-                text: join(&Words::of_header(&self.versions[1]).list).with(" {", Ink::Muted),
+                text: Words::of_header(&self.versions[1]).join(..).with(" {", Ink::Muted),
                 ..Row::default()
             };
         } else if index + 1 >= self.len {
@@ -110,7 +113,7 @@ impl Listing {
         let function = self.version(tone);
         let inst = &function.block(id).insts[position];
         text.push("  ", Ink::Muted, None);
-        text.append(&join(&Words::of(function, inst).list));
+        text.append(&Words::of(function, inst).join(..));
         Row { text, tone, subject: Some(Subject::Value(inst.id)), block: Some(id) }
     }
 

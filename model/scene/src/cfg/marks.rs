@@ -1,26 +1,30 @@
 //! A step's marks by subject, and the room kept for those that its phase has yet to make.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
+use std::sync::Arc;
 
 use cfgscope_ir::ValueId;
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Mark, Subject, Tone, Trace};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::diagram::Few;
 use crate::{Chip, Ink, measure};
 
 /// How many blocks and marks may be looked at to find the room that a phase needs.
 const SURVEY_BUDGET: usize = 12_000;
 const SURVEY_STEPS: usize = 100;
 const CHIP_LIMIT: usize = 6;
+/// Past this many bytes, a hover text would no longer fit on a screen.
+const DETAIL_LIMIT: usize = 8_000;
 
 /// All that is said about one subject.
 #[derive(Default)]
 pub(super) struct Marked {
     pub tone: Option<Tone>,
-    pub chips: Vec<Chip>,
-    pub detail: Option<String>,
+    pub chips: Few<Chip>,
+    pub detail: Option<Arc<str>>,
     /// Whether the step is about it.
     pub is_subject: bool,
     /// How many of the chips come from overlays, and so are in no [`Reserve`].
@@ -46,13 +50,23 @@ impl Marked {
         let is_cut = chip
             .as_ref()
             .is_some_and(|chip| chip.text.ends_with('…') || self.chips.len() == CHIP_LIMIT);
-        for sentence in mark.label.iter().filter(|_| is_cut).chain(&mark.detail) {
-            let detail = self.detail.get_or_insert_default();
-            detail.extend([if detail.is_empty() { "" } else { "\n" }, sentence]);
+        if is_cut {
+            remark(&mut self.detail, mark.label.as_deref().map(Arc::from).as_ref());
         }
+        remark(&mut self.detail, mark.detail.as_ref());
         self.chips.extend(
             chip.filter(|chip| self.chips.len() < CHIP_LIMIT && !self.chips.contains(chip)),
         );
+    }
+}
+
+/// Adds a line to what is shown on hover.
+pub(super) fn remark(detail: &mut Option<Arc<str>>, more: Option<&Arc<str>>) {
+    match (&*detail, more) {
+        (_, None) => {}
+        (None, _) => *detail = more.cloned(),
+        (Some(known), Some(_)) if known.len() > DETAIL_LIMIT => {}
+        (Some(known), Some(more)) => *detail = Some(format!("{known}\n{more}").into()),
     }
 }
 
@@ -95,10 +109,9 @@ impl<'a> Marks<'a> {
 
     /// Equal for two steps if they say the same of these instructions.
     pub(super) fn digest(&self, values: &[ValueId]) -> u64 {
-        values
-            .iter()
-            .filter_map(|value| self.digests.get(value.index()))
-            .fold(0, |all, one| all ^ one)
+        let values = if self.digests.is_empty() { &[] } else { values };
+        let said = values.iter().filter_map(|value| self.digests.get(value.index()));
+        said.filter(|&&one| one != 0).fold(0, |all, one| FxBuildHasher.hash_one((all, one)))
     }
 
     pub(super) fn of(&self, subject: Subject) -> &Marked {
@@ -177,8 +190,6 @@ impl Reserve {
 fn digest(digests: &mut Vec<u64>, subject: Subject, said: impl Hash) {
     if let Subject::Value(value) | Subject::PhiEntry { phi: value, .. } = subject {
         digests.resize(digests.len().max(value.index() + 1), 0);
-        let mut hasher = DefaultHasher::new();
-        (digests[value.index()], said).hash(&mut hasher);
-        digests[value.index()] = hasher.finish();
+        digests[value.index()] = FxBuildHasher.hash_one((digests[value.index()], said));
     }
 }

@@ -20,9 +20,9 @@ mod words;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use cfgscope_ir::BlockId;
 use cfgscope_layout::{Graph, Layout, Style, layout};
 use cfgscope_passes::Trace;
+use cfgscope_passes::analysis::{Funclet, funclet_tree};
 
 use self::code::CodeCache;
 use self::funclets::{Funclets, Palette};
@@ -91,14 +91,14 @@ impl Scene {
         Listing::new(before, after)
     }
 
-    /// The ink of each of these funclets, which are given by their heads at a step.
-    pub fn funclet_inks(&self, step: usize, heads: impl IntoIterator<Item = BlockId>) -> Vec<Ink> {
+    /// A step's funclet tree, with the ink of each funclet.
+    pub fn funclets(&self, step: usize) -> Vec<(Funclet, Ink)> {
         let function = &self.trace.step(step).function;
-        let funclets = Funclets::of(function, function.blocks(), &self.palette);
-        heads
-            .into_iter()
-            .map(|head| funclets.number(head).map_or(Ink::Muted, Ink::Family))
-            .collect()
+        let tree = funclet_tree(function);
+        let heads = tree.iter().map(|funclet| function.block(funclet.head));
+        let funclets = Funclets::of(function, heads, &self.palette);
+        let ink = |head| funclets.number(head).map_or(Ink::Muted, Ink::Family);
+        tree.into_iter().map(|funclet| (funclet, ink(funclet.head))).collect()
     }
 
     fn draw(&self, step: usize, options: &Options) -> Picture {

@@ -9,7 +9,8 @@ use super::body::{self, Difference};
 use super::builder::Builder;
 use super::code::Code;
 use super::diff::edits;
-use super::{Changes, Fold, Options};
+use super::marks::remark;
+use super::{Fold, Options};
 use crate::diagram::LEADER;
 use crate::{Body, Chip, Cluster, Edge, Ink, Item, Line, Node, NodeKind, Text, measure, text};
 
@@ -47,20 +48,18 @@ impl Builder<'_> {
 
     /// Ghosts of the blocks that this step removed.
     pub(super) fn add_gone_blocks(&mut self) {
-        let Some(before) = self.other.filter(|_| self.options.changes == Changes::Step) else {
-            return;
-        };
+        let Some((before, blocks)) = self.earlier_blocks() else { return };
         let is_folded =
             |id: BlockId| self.options.folds.iter().any(|fold| fold.blocks.contains(&id));
         let is_gone =
             |id: BlockId| !self.function.contains(id) && self.is_in_focus(id) && !is_folded(id);
-        for block in before.blocks().filter(|block| is_gone(block.id)).collect::<Vec<_>>() {
-            let body =
-                body::unchanged(&self.cache.one(before, block), &self.marks, self.options.compact);
+        for block in blocks.into_iter().filter(|block| is_gone(block.id)).collect::<Vec<_>>() {
+            let code = self.cache.one(before, block);
+            let body = body::unchanged(&code, &self.marks, self.options.compact);
             let node = Node {
                 kind: NodeKind::Gone,
                 tone: Some(Tone::Removed),
-                ..self.bare_node(before, block, body)
+                ..self.bare_node(before, &code, body)
             };
             self.add_node([block.id], node);
         }
@@ -69,8 +68,9 @@ impl Builder<'_> {
     /// The node for a label that leads nowhere.
     pub(super) fn add_absent_block(&mut self, id: BlockId) -> usize {
         let block = self.function.block(id);
+        let code = self.cache.one(self.function, block);
         let mut node =
-            Node { kind: NodeKind::Absent, ..self.bare_node(self.function, block, Arc::default()) };
+            Node { kind: NodeKind::Absent, ..self.bare_node(self.function, &code, Arc::default()) };
         let is_undefined = matches!(block.origin, Origin::Undefined(_));
         node.chips.push(if is_undefined {
             Chip::new("undefined", Ink::Tone(Tone::Error))
@@ -87,25 +87,21 @@ impl Builder<'_> {
         index
     }
 
-    fn bare_node(&self, function: &Function, block: &Block, body: Arc<Body>) -> Node {
-        let mut node =
-            Node::with_body(Subject::Block(block.id).into(), block.name.raw().into_owned(), body);
-        node.hints.anchor = self.anchors.of(function, block.id).map(|center| center.x);
-        if let Origin::CloneOf(original) = block.origin {
-            node.origin = Some(Subject::Block(original).into());
-        }
+    fn bare_node(&self, function: &Function, code: &Code, body: Arc<Body>) -> Node {
+        let mut node = Node::with_body(Subject::Block(code.id).into(), code.title.clone(), body);
+        node.hints.anchor = self.anchors.of(function, code.id).map(|center| center.x);
+        node.origin = code.original.map(|original| Subject::Block(original).into());
         node
     }
 
     fn block_node(&self, code: &Code) -> Node {
-        let (block, (body, change)) = (&code.block, self.marked_body(code));
-        let (subject, mut node) =
-            (Subject::Block(block.id), self.bare_node(self.function, block, body));
+        let (subject, (body, change)) = (Subject::Block(code.id), self.marked_body(code));
+        let mut node = self.bare_node(self.function, code, body);
         let marked = self.marks.of(subject);
-        node.families = self.funclets.numbers(self.coloring.colors(block.id));
+        node.families = self.funclets.numbers(self.coloring.colors(code.id));
         node.chips = self.funclets.chips(&node.families);
         let last =
-            self.last_coloring.map(|coloring| self.funclets.numbers(coloring.colors(block.id)));
+            self.last_coloring.map(|coloring| self.funclets.numbers(coloring.colors(code.id)));
         let last = last.filter(|last| last.len() > node.families.len());
         if last.is_some() || self.marks.concern(subject) {
             let chips = self.funclets.chips(last.as_ref().unwrap_or(&node.families));
@@ -113,24 +109,24 @@ impl Builder<'_> {
                 chips.iter().map(measure::chip_width).chain(self.marks.room(subject)).collect();
             node.hints.family = last.and_then(|last| last.first().copied());
         }
-        node.chips.extend_from_slice(&marked.chips);
+        node.chips.extend(marked.chips.iter().cloned());
         let names = || {
             node.families
                 .iter()
                 .map(|&it| self.funclets.families[it].name.as_str())
                 .collect::<Vec<_>>()
         };
-        let shared = (node.families.len() > 1)
-            .then(|| format!("In funclets {}", text::shorten(&names().join(", "), 600)));
-        node.detail =
-            shared.into_iter().chain(marked.detail.clone()).reduce(|all, more| all + "\n" + &more);
-        Node { tone: marked.tone_with(change), ..node }
+        node.detail = (node.families.len() > 1)
+            .then(|| format!("In funclets {}", text::shorten(&names().join(", "), 600)).into());
+        remark(&mut node.detail, marked.detail.as_ref());
+        node.tone = marked.tone_with(change);
+        node
     }
 
     fn marked_body(&self, code: &Code) -> (Arc<Body>, Option<Tone>) {
         let (block, &Options { changes, compact, .. }) = (&code.block, self.options);
         let unchanged = |change| (body::unchanged(code, &self.marks, compact), change);
-        let Some(other) = self.other else { return unchanged(None) };
+        let Some(other) = self.other_for(code.id) else { return unchanged(None) };
         if !other.contains(block.id) {
             return unchanged(Some(self.unpaired_tone()));
         }
@@ -151,7 +147,7 @@ impl Builder<'_> {
         });
         let contents: Vec<Subject> = contents.collect();
         let is_changed = |block: &&Arc<Block>| {
-            self.other.is_some_and(|other| {
+            self.other_for(block.id).is_some_and(|other| {
                 !other.contains(block.id) || edits(other.block(block.id), block).is_some()
             })
         };
@@ -161,7 +157,7 @@ impl Builder<'_> {
         let body = Body::new(vec![line]).hiding(contents.into_iter().map(Item::from).collect());
         let mut node = Node::with_body(
             Item::Fold(fold),
-            self.options.folds[fold].label.clone(),
+            self.options.folds[fold].label.as_str().into(),
             Arc::new(body),
         );
         node.families = members
@@ -215,7 +211,7 @@ impl Builder<'_> {
                 [],
                 Node {
                     kind: NodeKind::Callout,
-                    detail: Some(callout.text.clone()),
+                    detail: Some(callout.text.as_str().into()),
                     cluster,
                     ..node
                 },

@@ -1,7 +1,7 @@
 //! Keeps a block that nothing leads to beside its original, or where its edges will be or were.
 //! The layout would otherwise start it at the top, as a second entry.
 
-use cfgscope_ir::{BlockId, Origin};
+use cfgscope_ir::BlockId;
 use cfgscope_passes::Trace;
 use rustc_hash::FxHashMap;
 
@@ -28,25 +28,20 @@ impl Builder<'_> {
             if reach.is_complete() {
                 break;
             }
-            let blocks = trace.step(step).function.blocks();
-            self.hang(
-                &mut reach,
-                blocks
-                    .flat_map(|block| block.successors().iter().map(|&to| (block.id, to)))
-                    .collect(),
-            );
+            let other = &trace.step(step).function;
+            let unlike = other.blocks_unlike(self.function).filter(|&id| other.contains(id));
+            let edges_of = |id| other.block(id).successors().iter().map(move |&to| (id, to));
+            self.hang(&mut reach, unlike.flat_map(edges_of).collect());
         }
     }
 
     /// An edge to each clone from the lowest of the blocks that lead down to its original.
     fn edges_for_clones(&self) -> Vec<(BlockId, BlockId)> {
-        let original =
-            |origin| if let Origin::CloneOf(original) = origin { Some(original) } else { None };
-        let clones: Vec<_> = self
-            .codes
-            .iter()
-            .filter_map(|code| Some((original(code.block.origin)?, code.id)))
-            .collect();
+        let clones: Vec<_> =
+            self.codes.iter().filter_map(|code| Some((code.original?, code.id))).collect();
+        if clones.is_empty() {
+            return Vec::new();
+        }
         let mut lowest: FxHashMap<BlockId, Option<(f64, BlockId)>> =
             clones.iter().map(|(original, _)| (*original, None)).collect();
         let top = |block| self.anchors.of(self.function, block).map_or(f64::MIN, |anchor| anchor.y);
@@ -65,6 +60,9 @@ impl Builder<'_> {
 
     /// Uses those of the edges that reach something new.
     fn hang(&mut self, reach: &mut Reach, edges: Vec<(BlockId, BlockId)>) {
+        if edges.is_empty() {
+            return;
+        }
         let node = |block: BlockId| *self.node_of.get(block.index())?;
         let edges = edges.into_iter().filter_map(|(from, to)| node(from).zip(node(to)));
         let waiting = Reach::new(self.diagram.nodes.len(), edges.filter(|&(_, to)| !reach.has(to)));

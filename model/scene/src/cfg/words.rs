@@ -1,126 +1,164 @@
 //! An instruction as coloured tokens: the one stream behind both the listing and the blocks.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::ops::Range;
+use std::slice::SliceIndex;
 
-use cfgscope_ir::{Function, Inst, Opcode, Piece, TokenKind, Value, tokens};
+use cfgscope_ir::{Function, Inst, Name, Opcode, Operand, Piece, TokenKind, tokens};
 use cfgscope_passes::Subject;
 
-use crate::{Ink, Item, Text};
-
-const LITERALS: &[&str] = &["true", "false", "null", "none", "undef", "poison", "zeroinitializer"];
-const TYPES: &[&str] = &[
-    "ptr",
-    "void",
-    "token",
-    "metadata",
-    "half",
-    "bfloat",
-    "float",
-    "double",
-    "fp128",
-    "x86_fp80",
-    "ppc_fp128",
-    "x86_amx",
-];
+use crate::{Ink, Item, Text, text};
 
 #[derive(Clone)]
-pub(super) struct Word<'a> {
-    pub text: Cow<'a, str>,
+pub(super) struct Word {
+    /// Where it is spelled: see [`Words::spelling`].
+    bytes: Range<usize>,
     pub kind: TokenKind,
     pub ink: Ink,
-    pub item: Option<Item>,
+    subject: Option<Subject>,
     pub is_spaced: bool,
     /// How many brackets are around it. A bracket is outside itself.
     pub depth: usize,
 }
 
+/// One instruction at a time. Reading the next reuses the memory.
 #[derive(Default)]
-pub(super) struct Words<'a> {
-    pub list: Vec<Word<'a>>,
+pub(super) struct Words {
+    pub list: Vec<Word>,
+    /// The instruction on one line, and then any new spellings.
+    text: String,
     depth: usize,
     is_spaced: bool,
 }
 
-impl<'a> Words<'a> {
-    pub(super) fn of(function: &Function, inst: &'a Inst) -> Self {
-        let mut words = Self { list: Vec::with_capacity(16), ..Self::default() };
-        if function.knows_value(inst.id) && function.value(inst.id).name.is_some() {
-            words.name(function.show_local(inst.id), Ink::Value, Subject::Value(inst.id));
-            words.lex(" = ", Cow::Borrowed);
+impl Words {
+    pub(super) fn of(function: &Function, inst: &Inst) -> Self {
+        let mut words = Self::default();
+        words.read(function, inst);
+        words
+    }
+
+    /// Gives the whole instruction, on one line.
+    pub(super) fn read(&mut self, function: &Function, inst: &Inst) -> &str {
+        self.list.clear();
+        self.text.clear();
+        (self.depth, self.is_spaced) = (0, false);
+        let name_of = |id| function.knows_value(id).then(|| function.value(id).name.as_ref())?;
+        if let Some(name) = name_of(inst.id) {
+            self.name(name, Ink::Value, inst.id.into());
+            self.lex(" = ");
         }
         for piece in inst.pieces() {
             match piece {
-                Piece::Text(text) => words.lex(text, Cow::Borrowed),
+                Piece::Text(text) => self.lex(text),
                 Piece::Target(index) => {
                     let target = inst.targets[index];
-                    words.name(function.show_block(target), Ink::Label, Subject::Block(target));
+                    self.name(&function.block(target).name, Ink::Label, target.into());
                 }
                 Piece::Operand(index) => {
-                    let operand = &inst.operands[index];
-                    let shown = function.show_value(&operand.value, &operand.ty);
-                    match operand.value {
-                        Value::Local(id) => words.name(shown, Ink::Value, Subject::Value(id)),
-                        _ => words.lex(&shown, |word| word.to_owned().into()),
+                    let Operand { value, ty } = &inst.operands[index];
+                    match value.as_local().and_then(|id| Some((id, name_of(id)?))) {
+                        Some((id, name)) => self.name(name, Ink::Value, id.into()),
+                        None => self.lex(&function.show_value(value, ty)),
                     }
                 }
             }
         }
         // The opcode stands out, and so do the words that say where control goes.
-        let opcode = inst.opcode.word();
+        let is = |word: &Word, keyword: &str| self.text[word.bytes.clone()] == *keyword;
         let mut outermost =
-            words.list.iter_mut().filter(|word| word.depth == 0 && word.kind == TokenKind::Word);
-        if let Some(word) = outermost.find(|word| word.text == opcode) {
+            self.list.iter_mut().filter(|word| word.depth == 0 && word.kind == TokenKind::Word);
+        if let Some(word) = outermost.find(|word| is(word, inst.opcode.word())) {
             word.ink = Ink::Keyword;
         }
-        outermost.filter(|word| word.text == "unwind").for_each(|word| word.ink = Ink::Keyword);
-        words
+        outermost.filter(|word| is(word, "unwind")).for_each(|word| word.ink = Ink::Keyword);
+        &self.text
     }
 
     /// A function's `define` line, whose arguments can be selected.
-    pub(super) fn of_header(function: &'a Function) -> Self {
+    pub(super) fn of_header(function: &Function) -> Self {
         let mut words = Self::default();
-        words.lex(&function.header().text, Cow::Borrowed);
+        words.lex(&function.header().text);
         let mut params = function
             .params()
             .iter()
             .map(|param| (param.id, function.show_local(param.id)))
             .peekable();
         for word in &mut words.list {
-            if word.text == "define" {
+            let spelling = &words.text[word.bytes.clone()];
+            if spelling == "define" {
                 word.ink = Ink::Keyword;
-            } else if let Some((id, _)) = params.next_if(|(_, name)| *name == word.text) {
-                (word.ink, word.item) = (Ink::Value, Some(Subject::Value(id).into()));
+            } else if let Some((id, _)) = params.next_if(|(_, name)| name == spelling) {
+                (word.ink, word.subject) = (Ink::Value, Some(id.into()));
             }
         }
         words
     }
 
-    fn name(&mut self, text: String, ink: Ink, subject: Subject) {
-        self.push(text.into(), TokenKind::Local, ink, Some(subject.into()));
+    pub(super) fn spelling(&self, word: &Word) -> &str {
+        &self.text[word.bytes.clone()]
     }
 
-    fn lex<'t>(&mut self, text: &'t str, keep: impl Fn(&'t str) -> Cow<'a, str>) {
+    /// Gives the word at this position another spelling, which must be printable.
+    pub(super) fn respell(&mut self, position: usize, spelling: &str) {
+        self.list[position].bytes = self.text.len()..self.text.len() + spelling.len();
+        self.text += spelling;
+    }
+
+    /// The words at these positions.
+    pub(super) fn join(&self, positions: impl SliceIndex<[Word], Output = [Word]>) -> Text {
+        let words = self.list[positions].iter();
+        Text::of_words(words.map(|word| {
+            (word.is_spaced, self.spelling(word), word.ink, word.subject.map(Item::from))
+        }))
+    }
+
+    fn name(&mut self, name: &Name, ink: Ink, subject: Subject) {
+        self.push(TokenKind::Local, ink, Some(subject), |text| {
+            text.push('%');
+            _ = write!(text, "{name}");
+        });
+    }
+
+    fn lex(&mut self, source: &str) {
         let mut end = 0;
-        for token in tokens(text).filter(|token| token.kind != TokenKind::Comment) {
-            let word = &text[token.range()];
+        for token in tokens(source).filter(|token| token.kind != TokenKind::Comment) {
+            let word = &source[token.range()];
             self.is_spaced |= token.start > end;
-            self.push(keep(word), token.kind, ink(token.kind, word), None);
+            self.push(token.kind, ink(token.kind, word), None, |text| *text += word);
             end = token.end;
         }
-        self.is_spaced |= end < text.len();
+        self.is_spaced |= end < source.len();
     }
 
-    fn push(&mut self, text: Cow<'a, str>, kind: TokenKind, ink: Ink, item: Option<Item>) {
+    fn push(
+        &mut self,
+        kind: TokenKind,
+        ink: Ink,
+        subject: Option<Subject>,
+        spell: impl FnOnce(&mut String),
+    ) {
+        let is_spaced = std::mem::take(&mut self.is_spaced);
+        if is_spaced {
+            self.text.push(' ');
+        }
+        let start = self.text.len();
+        spell(&mut self.text);
+        // No other kind of token can hold a character that is not printable.
+        if let TokenKind::Local
+        | TokenKind::Global
+        | TokenKind::Comdat
+        | TokenKind::Label
+        | TokenKind::String
+        | TokenKind::Invalid = kind
+            && let Cow::Owned(printable) = text::printable(&self.text[start..])
+        {
+            self.text.replace_range(start.., &printable);
+        }
         self.depth = self.depth.saturating_sub(kind.closes().into());
-        self.list.push(Word {
-            text,
-            kind,
-            ink,
-            item,
-            is_spaced: std::mem::take(&mut self.is_spaced),
-            depth: self.depth,
-        });
+        let bytes = start..self.text.len();
+        self.list.push(Word { bytes, kind, ink, subject, is_spaced, depth: self.depth });
         self.depth += usize::from(kind.opens());
     }
 }
@@ -154,33 +192,17 @@ fn ink(kind: TokenKind, word: &str) -> Ink {
         TokenKind::Local => Ink::Type,
         TokenKind::Global => Ink::Global,
         TokenKind::Integer | TokenKind::Number | TokenKind::String => Ink::Literal,
-        TokenKind::Word if is_integer_type() || TYPES.contains(&word) => Ink::Type,
-        TokenKind::Word if LITERALS.contains(&word) => Ink::Literal,
+        TokenKind::Word => match word {
+            "ptr" | "void" | "token" | "metadata" | "x86_amx" => Ink::Type,
+            "half" | "bfloat" | "float" | "double" | "fp128" | "x86_fp80" | "ppc_fp128" => {
+                Ink::Type
+            }
+            "true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer" => {
+                Ink::Literal
+            }
+            _ if is_integer_type() => Ink::Type,
+            _ => Ink::Muted,
+        },
         _ => Ink::Muted,
     }
-}
-
-pub(super) fn join(words: &[Word<'_>]) -> Text {
-    let mut text = Text::with_capacity(length(words), words.len());
-    for (index, word) in words.iter().enumerate() {
-        if word.is_spaced && index > 0 {
-            text.push(" ", Ink::Muted, None);
-        }
-        text.push(&word.text, word.ink, word.item);
-    }
-    text
-}
-
-pub(super) fn spelled(words: &[Word<'_>]) -> String {
-    let mut text = String::with_capacity(length(words));
-    for word in words {
-        text.extend(word.is_spaced.then_some(' '));
-        text += &word.text;
-    }
-    text
-}
-
-/// The most bytes that the words take when joined.
-fn length(words: &[Word<'_>]) -> usize {
-    words.iter().map(|word| word.text.len() + 1).sum()
 }

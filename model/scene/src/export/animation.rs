@@ -6,9 +6,10 @@ use std::fmt::Display;
 
 use kurbo::{BezPath, Point, Rect, Size, Vec2};
 
+use super::markup::{Markup, PathData};
 use super::page::{Area, GAP, MARGIN};
 use super::still::{PAGE_WIDTH, content_width};
-use super::writer::{Writer, dash_offset, pair, path_data, stroke_attributes};
+use super::writer::{Writer, dash_offset};
 use crate::legend::legend;
 use crate::paint::{self, Canvas, Pen};
 use crate::{Item, Picture, Stroke, curve};
@@ -150,8 +151,7 @@ impl Film<'_> {
     }
 
     fn sprite(&mut self, sprite: &Sprite) {
-        let places: Vec<String> =
-            filled(&sprite.places).into_iter().map(|&place| pair(place).to_string()).collect();
+        let places: Vec<String> = filled(&sprite.places).into_iter().map(Markup::spelled).collect();
         write!(self.out, r#"<g transform="translate({})">"#, places[0]);
         self.animate(r#"animateTransform type="translate""#, "transform", &places, 1.0);
         for (text, shown) in &sprite.looks.0 {
@@ -188,15 +188,10 @@ impl Film<'_> {
             let data = interpolable(&paths);
             for (stroke, shown) in &looks.0 {
                 self.fading(shown, |film| {
-                    write!(
-                        film.out,
-                        r#"<path d="{}" fill="none"{}"#,
-                        data[0],
-                        stroke_attributes(*stroke)
-                    );
+                    write!(film.out, r#"<path d="{}" fill="none"{}"#, data[0], stroke.spelled());
                     if let Some(dash) = stroke.dash {
                         let phases: Vec<_> =
-                            paths.iter().map(|path| dash_offset(path, dash).to_string()).collect();
+                            paths.iter().map(|path| dash_offset(path, dash).spelled()).collect();
                         write!(film.out, r#" stroke-dashoffset="{}">"#, phases[0]);
                         film.animate("animate", "stroke-dashoffset", &phases, 1.0);
                     } else {
@@ -219,7 +214,7 @@ impl Film<'_> {
                 format!(r#"dur="{duration:.1}s" repeatCount="indefinite" keyTimes="{times}""#);
             for (edge, route) in frame.diagram.edges.iter().zip(&frame.layout.edges) {
                 let Some(ink) = edge.token else { continue };
-                let path = path_data(&route.path, offset);
+                let path = PathData(&route.path, offset).spelled();
                 write!(
                     self.out,
                     r#"<g opacity="0"><animate attributeName="opacity" calcMode="discrete" "#
@@ -332,7 +327,7 @@ fn interpolable(paths: &[&BezPath]) -> Vec<String> {
     };
     let are_alike = paths.windows(2).all(|pair| commands(pair[0]) == commands(pair[1]));
     let count = paths.iter().map(|path| path.segments().count()).max().unwrap_or(0);
-    let data = |path: &BezPath| path_data(path, Vec2::ZERO).to_string();
+    let data = |path: &BezPath| PathData(path, Vec2::ZERO).spelled();
     paths
         .iter()
         .map(|path| {

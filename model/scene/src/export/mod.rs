@@ -3,6 +3,7 @@
 mod animation;
 mod dot;
 mod html;
+mod markup;
 mod page;
 mod png;
 mod still;

@@ -4,7 +4,8 @@
 use cfgscope_passes::{Table, Tone};
 use kurbo::{BezPath, Point, Rect, Size, Vec2};
 
-use super::writer::{Number, Writer, escape};
+use super::markup::Markup;
+use super::writer::{Writer, escape};
 use crate::measure::{CODE_SIZE, COLUMN, ROW};
 use crate::paint::{Canvas, Pen};
 use crate::text::{self, ADVANCE};
@@ -41,7 +42,7 @@ impl Area {
 impl Writer {
     /// The whole document, with what has been written as its content.
     pub(super) fn document(mut self, title: &str, size: Size) -> String {
-        let [width, height] = [size.width.ceil(), size.height.ceil()].map(Number);
+        let [width, height] = [size.width, size.height].map(|length| length.ceil().spelled());
         let mut out = Self::new(self.theme);
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#);
         writeln!(

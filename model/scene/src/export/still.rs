@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 
 use kurbo::{Point, Rect, Size, Vec2};
 
+use super::markup::{Markup, put};
 use super::page::{self, Area, GAP, MARGIN};
 use super::writer::{Writer, escape};
 use crate::legend::legend;
@@ -109,7 +110,7 @@ impl Writer {
         let looks: Vec<_> =
             (0..picture.diagram.edges.len()).map(|index| EdgeLook::still(picture, index)).collect();
         for look in looks.iter().filter(|look| look.pen.halo.a > 0) {
-            self.path("", &look.path, look.pen.halo_stroke());
+            self.path(&look.path, look.pen.halo_stroke());
         }
         (0..looks.len())
             .for_each(|index| self.edge(picture, index, Pen::of(picture, index).stroke));
@@ -126,14 +127,14 @@ impl Writer {
         let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.diagram.nodes[end].title));
         let (kind, back) =
             (escape(edge.kind.name), if route.is_back { r#" data-back="true""# } else { "" });
+        let out = &mut self.text;
         if edge.kind.is_real() {
-            let attributes = format_args!(
-                r#" class="edge" data-from="{from}" data-to="{to}" data-kind="{kind}"{back}"#
-            );
-            self.path(attributes, &route.path, stroke);
+            put!(out, "<path class=\"edge\" data-from=\"", from, "\" data-to=\"", to);
+            put!(out, "\" data-kind=\"", kind, "\"", back);
         } else {
-            self.path(format_args!(r#" class="{kind}""#), &route.path, stroke);
+            put!(out, "<path class=\"", kind, "\"");
         }
+        self.finish_path(&route.path, stroke);
     }
 
     fn open_node(&mut self, picture: &Picture, node: &Node) {

@@ -1,15 +1,18 @@
 //! Shapes as SVG elements.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Write};
 
-use kurbo::{BezPath, PathEl, Point, Rect, Vec2};
+use kurbo::{BezPath, Point, Rect, Vec2};
+use quick_xml::escape::partial_escape;
 
+use super::markup::{Markup, Paint, PathData, put};
 use crate::paint::Canvas;
 use crate::{Color, Corners, Shape, Stroke, TextRun, Theme, text};
 
 /// From the middle of a line of Hack down to its baseline, as a share of the font size.
 const BASELINE: f64 = 0.346;
+const PRESERVED: &str = r#" xml:space="preserve">"#;
 
 /// SVG text being written. Coordinates are moved by `offset` as they go out, so no transform is needed.
 pub(super) struct Writer {
@@ -23,66 +26,9 @@ pub(super) fn escape(text: &str) -> Cow<'_, str> {
     quick_xml::escape::escape(text::printable(text))
 }
 
-/// A number to a tenth, which is as fine as a picture needs.
-#[derive(Clone, Copy)]
-pub(super) struct Number(pub f64);
-
-impl Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tenths = (self.0 * 10.0).round() as i64;
-        let (whole, tenth) = (tenths.unsigned_abs() / 10, (tenths.unsigned_abs() % 10) as u8);
-        if tenths < 0 {
-            f.write_char('-')?;
-        }
-        f.write_str(itoa::Buffer::new().format(whole))?;
-        if tenth > 0 {
-            f.write_char('.')?;
-            f.write_char(char::from(b'0' + tenth))?;
-        }
-        Ok(())
-    }
-}
-
-pub(super) fn pair(point: Point) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} {}", Number(point.x), Number(point.y)))
-}
-
-/// Path data in absolute M, L, Q and C.
-pub(super) fn path_data(path: &BezPath, offset: Vec2) -> impl Display {
-    let at = move |point: Point| pair(point + offset);
-    fmt::from_fn(move |f| {
-        path.iter().try_for_each(|element| match element {
-            PathEl::MoveTo(a) => write!(f, "M{}", at(a)),
-            PathEl::LineTo(a) => write!(f, " L{}", at(a)),
-            PathEl::QuadTo(a, b) => write!(f, " Q{} {}", at(a), at(b)),
-            PathEl::CurveTo(a, b, c) => write!(f, " C{} {} {}", at(a), at(b), at(c)),
-            PathEl::ClosePath => Ok(()),
-        })
-    })
-}
-
-fn paint(property: &'static str, color: Color) -> impl Display {
-    fmt::from_fn(move |f| match color.a {
-        0 => write!(f, r#" {property}="none""#),
-        255 => write!(f, r#" {property}="{color}""#),
-        alpha => write!(
-            f,
-            r#" {property}="{color}" {property}-opacity="{:.2}""#,
-            f64::from(alpha) / 255.0
-        ),
-    })
-}
-
-pub(super) fn stroke_attributes(stroke: Stroke) -> impl Display {
-    fmt::from_fn(move |f| {
-        write!(f, r#"{} stroke-width="{}""#, paint("stroke", stroke.color), Number(stroke.width))?;
-        stroke.dash.map_or(Ok(()), |[dash, gap]| write!(f, r#" stroke-dasharray="{dash} {gap}""#))
-    })
-}
-
 /// Counts dashes from a path's end, so that edges which share a lane do not fill each other's gaps.
-pub(super) fn dash_offset(path: &BezPath, [dash, gap]: [f64; 2]) -> Number {
-    Number((-kurbo::Shape::perimeter(path, 0.01)).rem_euclid(dash + gap))
+pub(super) fn dash_offset(path: &BezPath, [dash, gap]: [f64; 2]) -> f64 {
+    (-kurbo::Shape::perimeter(path, 0.01)).rem_euclid(dash + gap)
 }
 
 impl Writer {
@@ -103,7 +49,7 @@ impl Writer {
                 Shape::Rect { rect, corners, fill, stroke } => {
                     self.rect(rect, corners, fill, stroke)
                 }
-                Shape::Path { path, stroke } => self.path("", &path, stroke),
+                Shape::Path { path, stroke } => self.path(&path, stroke),
                 Shape::Polygon { points, fill } => self.polygon(&points, fill),
                 Shape::Text(run) => self.text_run(&run),
                 Shape::Tiles(tiles) => tiles
@@ -113,71 +59,75 @@ impl Writer {
         }
     }
 
-    pub(super) fn path(&mut self, attributes: impl Display, path: &BezPath, stroke: Stroke) {
-        let (data, style) = (path_data(path, self.offset), stroke_attributes(stroke));
-        write!(self, r#"<path{attributes} d="{data}" fill="none"{style}"#);
+    pub(super) fn path(&mut self, path: &BezPath, stroke: Stroke) {
+        self.text += "<path";
+        self.finish_path(path, stroke);
+    }
+
+    /// The rest of a `path` element that has been opened.
+    pub(super) fn finish_path(&mut self, path: &BezPath, stroke: Stroke) {
+        let out = &mut self.text;
+        put!(out, " d=\"", PathData(path, self.offset), "\" fill=\"none\"", stroke);
         if let Some(dash) = stroke.dash {
-            write!(self, r#" stroke-dashoffset="{}""#, dash_offset(path, dash));
+            put!(out, " stroke-dashoffset=\"", dash_offset(path, dash), "\"");
         }
-        writeln!(self, "/>");
+        put!(out, "/>\n");
     }
 
     fn rect(&mut self, rect: Rect, corners: Corners, fill: Color, stroke: Option<Stroke>) {
+        let out = &mut self.text;
         if corners.top == corners.bottom {
             let rect = rect + self.offset;
-            let [x, y, width, height] = [rect.x0, rect.y0, rect.width(), rect.height()].map(Number);
-            write!(self, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}""#);
+            put!(out, "<rect x=\"", rect.x0, "\" y=\"", rect.y0);
+            put!(out, "\" width=\"", rect.width(), "\" height=\"", rect.height(), "\"");
             if corners.top > 0.0 {
-                write!(self, r#" rx="{}""#, Number(corners.top));
+                put!(out, " rx=\"", corners.top, "\"");
             }
         } else {
-            let outline = rounded(rect, corners);
-            write!(self, r#"<path d="{}""#, path_data(&outline, self.offset));
+            put!(out, "<path d=\"", PathData(&rounded(rect, corners), self.offset), "\"");
         }
-        write!(self, "{}", paint("fill", fill));
+        put!(out, Paint("fill", fill));
         if let Some(stroke) = stroke {
-            write!(self, "{}", stroke_attributes(stroke));
+            put!(out, stroke);
         }
-        writeln!(self, "/>");
+        put!(out, "/>\n");
     }
 
     fn polygon(&mut self, points: &[Point], fill: Color) {
-        write!(self, r#"<polygon points=""#);
+        let out = &mut self.text;
+        put!(out, "<polygon points=\"");
         for (index, &point) in points.iter().enumerate() {
-            write!(self, "{}{}", if index == 0 { "" } else { " " }, pair(point + self.offset));
+            put!(out, if index == 0 { "" } else { " " }, point + self.offset);
         }
-        writeln!(self, r#""{}/>"#, paint("fill", fill));
+        put!(out, "\"", Paint("fill", fill), "/>\n");
     }
 
     fn text_run(&mut self, run: &TextRun<'_>) {
-        let Some(&(_, first)) = run.colors.first().filter(|_| !run.text.trim().is_empty()) else {
+        let trimmed = run.text.trim();
+        let Some(&(_, first)) = run.colors.first().filter(|_| !trimmed.is_empty()) else {
             return;
         };
-        let start = run.left_center + self.offset;
-        let [x, y, size, length] =
-            [start.x, start.y + BASELINE * run.size, run.size, run.width()].map(Number);
-        write!(
-            self,
-            r#"<text x="{x}" y="{y}" font-size="{size}" textLength="{length}"{}"#,
-            paint("fill", first)
-        );
-        let has_loose_spaces = run.text.contains("  ") || run.text.trim() != run.text;
-        self.text += if has_loose_spaces { r#" xml:space="preserve">"# } else { ">" };
-        for (piece, color) in run.pieces() {
-            let piece = quick_xml::escape::partial_escape(piece);
-            // Some renderers would stretch a first piece that is in no `tspan` over the whole length.
-            if run.colors.len() == 1 {
-                self.text += &piece;
-            } else {
-                write!(self, r#"<tspan fill="{color}">{piece}</tspan>"#);
-            }
+        let (out, start) = (&mut self.text, run.left_center + self.offset);
+        put!(out, "<text x=\"", start.x, "\" y=\"", start.y + BASELINE * run.size);
+        put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
+        let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
+        put!(out, Paint("fill", first), if has_loose_spaces { PRESERVED } else { ">" });
+        let escaped = partial_escape(&*run.text);
+        // Some renderers would stretch a first piece that is in no `tspan` over the whole length.
+        if run.colors.len() == 1 {
+            return put!(out, escaped, "</text>\n");
         }
-        self.text += "</text>\n";
+        let is_safe = escaped.len() == run.text.len();
+        for (piece, color) in run.pieces() {
+            let piece = if is_safe { piece.into() } else { partial_escape(piece) };
+            put!(out, "<tspan fill=\"", color, "\">", piece, "</tspan>");
+        }
+        put!(out, "</text>\n");
     }
 }
 
 fn rounded(Rect { x0, y0, x1, y1 }: Rect, Corners { top, bottom }: Corners) -> BezPath {
-    let mut path = BezPath::new();
+    let mut path = BezPath::with_capacity(8);
     path.move_to((x0, y0 + top));
     path.quad_to((x0, y0), (x0 + top, y0));
     path.line_to((x1 - top, y0));

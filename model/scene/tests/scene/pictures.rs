@@ -177,7 +177,7 @@ fn labels_go_on_arguments_blocks_and_edges() {
         .picture(0, &marked(subjects.map(|it| Mark::new(it, Tone::Info).label("here")).into()));
     let edge = picture.diagram().edges.iter().find(|edge| edge.item == subjects[2].into()).unwrap();
     for chips in [
-        &node(&picture, "arguments").body.lines()[0].chips,
+        node(&picture, "arguments").body.lines()[0].chips.as_slice(),
         &node(&picture, "entry").chips,
         &edge.chips,
     ] {

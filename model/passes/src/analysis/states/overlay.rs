@@ -25,7 +25,7 @@ pub(crate) fn annotate(function: &Function) -> Annotations {
             number(entry.parent)
         );
         let mark = |block: &BlockId| {
-            Mark::new(*block, Tone::Info).label(format!("state {state}")).detail(&detail)
+            Mark::new(*block, Tone::Info).label(format!("state {state}")).detail(detail.as_str())
         };
         marks.extend(blocks.iter().map(mark));
     }

@@ -107,7 +107,7 @@ impl Event for Implausible {
             .detail(format!("It {}", offense.charge(function)));
         let doomed = super::subjects(&offense.rest).chain(super::subjects(&offense.casualties));
         let detail = format!("This goes with {}.", mention(function, &offense.culprit));
-        let ghosts = doomed.map(|subject| Mark::new(subject, Tone::Ghost).detail(&detail));
+        let ghosts = doomed.map(|subject| Mark::new(subject, Tone::Ghost).detail(detail.as_str()));
         Annotations { marks: ghosts.chain([culprit]).collect(), ..Annotations::default() }
     }
 }

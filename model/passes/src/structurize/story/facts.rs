@@ -93,7 +93,8 @@ fn back_edge_marks<'a>(
     let (label, tone) = verdict(link);
     let detail =
         format!("It leads from node {} to node {} of the order.", link.from + 1, link.to + 1);
-    edges(function, plan, link).map(move |edge| Mark::new(edge, tone).label(label).detail(&detail))
+    edges(function, plan, link)
+        .map(move |edge| Mark::new(edge, tone).label(label).detail(detail.as_str()))
 }
 
 fn back_edge_table(function: &Function, plan: &Plan) -> Option<Table> {
