@@ -36,8 +36,9 @@ fn main() -> common::Result<()> {
 
 fn report(name: &str, graph: &Graph) {
     let mut anchored = graph.clone();
-    for (node, rect) in anchored.nodes.iter_mut().zip(layout(graph, Style::Lanes).nodes) {
-        node.anchor = Some(rect.center().x);
+    for (node, anchor) in anchored.nodes.iter_mut().zip(layout(graph, Style::Lanes).anchors(graph))
+    {
+        node.anchor = Some(anchor);
     }
     let runs = (60_000 / graph.nodes.len()).clamp(1, 25);
     let [fresh, anchored] = [graph, &anchored].map(|graph| milliseconds(graph, Style::Lanes, runs));

@@ -1,11 +1,13 @@
 //! Layered layout for control-flow graphs: sized boxes and edges in, geometry out.
 
+mod anchor;
 mod curved;
 mod dominators;
 mod flow;
 mod lanes;
 mod lists;
 
+pub use anchor::Anchor;
 pub use kurbo::{BezPath, Point, Rect, Size};
 
 /// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes,
@@ -36,8 +38,8 @@ pub struct Node {
     pub family: Option<usize>,
     /// The innermost box drawn around this node.
     pub cluster: Option<ClusterId>,
-    /// The node's center x in a reference layout. Anchored nodes keep that left-to-right order.
-    pub anchor: Option<f64>,
+    /// Anchored nodes keep the left-to-right order of their anchors.
+    pub anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +84,8 @@ pub struct Route {
     pub label: Rect,
     /// Whether the edge closes a cycle, and so runs upward.
     pub is_back: bool,
+    /// The x of the lane that carries it past other rows, if one does.
+    pub lane: Option<f64>,
 }
 
 /// Lays out any graph: empty, cyclic or disconnected. The bounds start at the origin.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cfgscope_layout::Anchor;
 use cfgscope_passes::{Subject, Table, Tone};
 use kurbo::Size;
 use smallvec::SmallVec;
@@ -98,7 +99,7 @@ pub struct Node {
 /// What keeps a node in place from one step to the next.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
-    pub anchor: Option<f64>,
+    pub anchor: Option<Anchor>,
     pub family: Option<usize>,
     /// The widths of the most chips that the node will have.
     pub chips: Vec<f64>,

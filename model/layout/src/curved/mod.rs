@@ -158,7 +158,7 @@ fn route(
         path = path.reverse_subpaths();
         label = label.with_origin(last + (LABEL_OFFSET, -1.0 - size.height));
     }
-    Route { path, label, is_back }
+    Route { path, label, is_back, lane: None }
 }
 
 impl Layout {

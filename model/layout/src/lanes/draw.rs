@@ -58,7 +58,8 @@ impl Router<'_> {
         }
         path.push(PathEl::LineTo(end));
         let label = Rect::from_origin_size(start + (LABEL_OFFSET, LABEL_DROP), edge.label);
-        Route { path: BezPath::from_vec(path), label, is_back }
+        let lane = lane_exit.map(|link| self.ends[link].upper);
+        Route { path: BezPath::from_vec(path), label, is_back, lane }
     }
 
     /// Draws a link's horizontal run, entering and leaving it downward (1) or upward (-1).

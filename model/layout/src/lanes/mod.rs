@@ -20,24 +20,23 @@ use crate::{Graph, Layout};
 use order::Order;
 use plan::Plan;
 
-/// How many items, summed over the rounds, may be spent on settling a fresh layout.
-const SETTLING_BUDGET: usize = 800;
+/// The most items that a layout may have and still be settled, and the most rounds that that takes.
+const SETTLING_LIMIT: usize = 200;
+const SETTLING_ROUNDS: usize = 6;
 
 pub(crate) fn layout(graph: &Graph, flow: &Flow) -> Layout {
     let plan = Plan::new(graph, flow);
-    let mut anchors: Vec<_> =
-        graph.nodes.iter().map(|node| node.anchor.filter(|x| x.is_finite())).collect();
+    let anchors = order::anchors(&plan);
     if anchors.iter().any(Option::is_some) {
         let order = Order::anchored(&plan, &anchors);
         return draw::draw(&plan, &order, &place::place(&plan, &order));
     }
-    // A fresh layout is fed back as its own anchors until it stops changing, so that anchoring an
-    // unchanged graph to it moves nothing.
     let mut order = search::fresh_order(&plan);
     let mut xs = place::place(&plan, &order);
-    for _ in 0..(SETTLING_BUDGET / plan.items.len()).clamp(1, 8) {
-        anchors.iter_mut().zip(&xs).for_each(|(anchor, &x)| *anchor = Some(x));
-        order = Order::anchored(&plan, &anchors);
+    // The xs do not tell the whole order, so anchoring an unchanged graph to them can move a lane.
+    // In a small picture that would show, so it is fed back as its own anchors until it is still.
+    for _ in (0..SETTLING_ROUNDS).filter(|_| plan.items.len() <= SETTLING_LIMIT) {
+        order = Order::anchored(&plan, &xs.iter().copied().map(Some).collect::<Vec<_>>());
         let previous = std::mem::replace(&mut xs, place::place(&plan, &order));
         if previous == xs {
             break;

@@ -19,24 +19,27 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// Anchored blocks in anchor order, with all else fitted between them.
+    /// Anchored blocks in anchor order, with all else fitted between them. An anchored lane only
+    /// moves to where it crosses less.
     pub(super) fn anchored(plan: &Plan, anchors: &[Option<f64>]) -> Self {
-        let mut keys = block_keys(plan, anchors);
+        let mut keys = block_keys(plan, &anchors[..plan.block_count()]);
         keys.resize(plan.items.len(), 0.0);
         for lane in plan.lanes() {
-            keys[lane] = lane_key(plan, &keys, lane);
+            keys[lane] = anchors[lane].unwrap_or_else(|| lane_key(plan, &keys, lane));
         }
         let mut movable: Vec<usize> = plan.lanes().collect();
         movable.extend(plan.flow.order.iter().filter(|&&block| anchors[block].is_none()));
         movable.sort_by_key(|&item| plan.items[item].span.layers().len());
-        let start = Self::nested(plan, &keys);
-        let short_first = sift::sift(plan, &start, &movable, Effort::Fitting);
-        if plan.cell_count > SECOND_FIT_LIMIT {
+        let mut guessed = movable.clone();
+        guessed.retain(|&item| anchors[item].is_none());
+        let (start, effort) = (Self::nested(plan, &keys), Effort::Fitting(&guessed));
+        let short_first = sift::sift(plan, &start, &movable, effort);
+        if plan.cell_count > SECOND_FIT_LIMIT || guessed.is_empty() {
             return short_first;
         }
         // Lanes get in each other's way, so it matters which are fitted first.
         movable.reverse();
-        let long_first = sift::sift(plan, &start, &movable, Effort::Fitting);
+        let long_first = sift::sift(plan, &start, &movable, effort);
         std::cmp::min_by_key(short_first, long_first, |order| crossed_links(plan, order).len())
     }
 
@@ -88,6 +91,20 @@ impl Order {
         }
         Self::new(items)
     }
+}
+
+/// The x of each block and lane in the reference layout.
+pub(super) fn anchors(plan: &Plan) -> Vec<Option<f64>> {
+    let of = |block: usize| plan.graph.nodes[block].anchor;
+    let x = |item: usize| match plan.items[item].kind {
+        Kind::Block => Some(of(item)?.x),
+        Kind::LeftWall | Kind::RightWall => None,
+        kind => {
+            let target = of(plan.links[plan.lane_exit(item)].lower)?;
+            target.lanes[usize::from(kind == Kind::BackLane)]
+        }
+    };
+    (0..plan.items.len()).map(|item| x(item).filter(|x| x.is_finite())).collect()
 }
 
 /// The mean key of the blocks in each cluster.

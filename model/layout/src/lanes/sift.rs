@@ -16,9 +16,9 @@ const MAX_ENDS: usize = 128;
 const TRESPASS: i64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    /// For items whose present places are mere guesses, among others that stay.
-    Fitting,
+pub(super) enum Effort<'a> {
+    /// Among items that stay. The present places of those listed are mere guesses.
+    Fitting(&'a [usize]),
     Thorough,
 }
 
@@ -28,13 +28,13 @@ pub(super) fn sift(plan: &Plan, order: &Order, movable: &[usize], effort: Effort
         return order.clone();
     }
     let (budget, max_rounds) = match effort {
-        Effort::Fitting => (40_000, 3),
+        Effort::Fitting(_) => (40_000, 3),
         Effort::Thorough => (120_000, 8),
     };
     let allowance = budget / plan.cell_count;
     let mut sifter = Sifter::new(plan, order, allowance.max(MIN_REACH));
-    if effort == Effort::Fitting {
-        movable.iter().for_each(|&item| sifter.is_waiting[item] = true);
+    if let Effort::Fitting(guessed) = effort {
+        guessed.iter().for_each(|&item| sifter.is_waiting[item] = true);
     }
     for round in 0..(allowance / 4).clamp(1, max_rounds) {
         let saved: i64 = movable.iter().map(|&item| sifter.sift(item)).sum();

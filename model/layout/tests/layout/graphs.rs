@@ -79,8 +79,8 @@ pub(crate) fn clustered(mut graph: Graph, rng: &mut Rng) -> Graph {
 
 pub(crate) fn anchored(graph: &Graph, reference: &Layout) -> Graph {
     let mut graph = graph.clone();
-    for (node, rect) in graph.nodes.iter_mut().zip(&reference.nodes) {
-        node.anchor = Some(rect.center().x);
+    for (index, anchor) in reference.anchors(&graph).into_iter().enumerate() {
+        graph.nodes[index].anchor = Some(anchor);
     }
     graph
 }

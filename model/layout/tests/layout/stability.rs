@@ -1,11 +1,11 @@
-use cfgscope_layout::{Edge, Graph, Layout, Node, NodeId, Size, Style, layout};
+use cfgscope_layout::{Anchor, Edge, Graph, Layout, Node, NodeId, Size, Style, layout};
 
 use crate::checks::checked;
 use crate::graphs::{anchored, clustered, seeds, structured, tangled};
 
 fn assert_in_anchor_order(graph: &Graph, result: &Layout) {
     let nodes = || graph.nodes.iter().zip(&result.nodes).enumerate();
-    let anchored = || nodes().filter_map(|(id, (node, rect))| Some(((node.anchor?, id), rect)));
+    let anchored = || nodes().filter_map(|(id, (node, rect))| Some(((node.anchor?.x(), id), rect)));
     for (key, rect) in anchored() {
         let mut beside = anchored().filter(|(_, other)| other.y0 == rect.y0);
         assert!(beside.all(|(other_key, other)| (key < other_key) == (rect.x0 < other.x0)));
@@ -17,7 +17,7 @@ fn anchored_nodes_keep_any_order_with_ties_by_index() {
     for mut rng in seeds(60) {
         let mut graph = tangled(&mut rng);
         for node in &mut graph.nodes {
-            node.anchor = (rng.u8(..4) > 0).then(|| 100.0 * f64::from(rng.i8(-4..4)));
+            node.anchor = (rng.u8(..4) > 0).then(|| Anchor::at(100.0 * f64::from(rng.i8(-4..4))));
         }
         assert_in_anchor_order(&graph, &checked(&graph, Style::Lanes));
     }

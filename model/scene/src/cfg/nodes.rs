@@ -89,7 +89,7 @@ impl Builder<'_> {
 
     fn bare_node(&self, function: &Function, code: &Code, body: Arc<Body>) -> Node {
         let mut node = Node::with_body(Subject::Block(code.id).into(), code.title.clone(), body);
-        node.hints.anchor = self.anchors.of(function, code.id).map(|center| center.x);
+        node.hints.anchor = self.anchors.of(function, code.id).map(|spot| spot.anchor);
         node.origin = code.original.map(|original| Subject::Block(original).into());
         node
     }
@@ -166,7 +166,7 @@ impl Builder<'_> {
             .collect();
         node.families.sort_unstable();
         node.families.dedup();
-        node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|center| center.x);
+        node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|spot| spot.anchor);
         Node { kind: NodeKind::Fold, chips: self.funclets.chips(&node.families), tone, ..node }
     }
 

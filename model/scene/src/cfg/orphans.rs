@@ -44,7 +44,7 @@ impl Builder<'_> {
         }
         let mut lowest: FxHashMap<BlockId, Option<(f64, BlockId)>> =
             clones.iter().map(|(original, _)| (*original, None)).collect();
-        let top = |block| self.anchors.of(self.function, block).map_or(f64::MIN, |anchor| anchor.y);
+        let top = |block| self.anchors.of(self.function, block).map_or(f64::MIN, |spot| spot.y);
         for (from, to) in
             self.codes.iter().flat_map(|code| code.exits.iter().map(|exit| (code.id, exit.target)))
         {

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Function, Origin};
-use cfgscope_layout::{Graph, Layout, Style, layout};
+use cfgscope_layout::{Anchor, Graph, Layout, Style, layout};
 use cfgscope_passes::Subject;
-use kurbo::Point;
 
 use super::marks::Reserve;
 use super::{Options, Scene};
@@ -24,27 +23,35 @@ impl Reference {
             scene.diagram(0, &Options::default(), &Anchors::default(), &Reserve::default());
         let mut graph = diagram.graph();
         let layout = Arc::new(layout(&graph, Style::Lanes));
-        let mut centers = vec![None; scene.trace.input().block_id_limit()];
-        for ((node, sized), rect) in diagram.nodes.iter().zip(&mut graph.nodes).zip(&layout.nodes) {
-            if let Item::Subject(Subject::Block(block)) = node.item {
-                centers[block.index()] = Some(rect.center());
-                sized.anchor = Some(rect.center().x);
+        let mut spots = vec![None; scene.trace.input().block_id_limit()];
+        for (index, anchor) in layout.anchors(&graph).into_iter().enumerate() {
+            if let Item::Subject(Subject::Block(block)) = diagram.nodes[index].item {
+                spots[block.index()] = Some(Spot { anchor, y: layout.nodes[index].center().y });
+                graph.nodes[index].anchor = Some(anchor);
             }
         }
-        Self { anchors: Anchors(centers), graph, layout }
+        Self { anchors: Anchors(spots), graph, layout }
     }
 }
 
-/// The centre of each block, by index.
+/// By block index.
 #[derive(Default)]
-pub(super) struct Anchors(Vec<Option<Point>>);
+pub(super) struct Anchors(Vec<Option<Spot>>);
+
+/// Where a block is.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    pub anchor: Anchor,
+    /// Of its centre.
+    pub y: f64,
+}
 
 impl Anchors {
     /// A clone stands where its original does.
-    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<Point> {
+    pub(super) fn of(&self, function: &Function, mut block: BlockId) -> Option<Spot> {
         loop {
-            if let Some(&center) = self.0.get(block.index()) {
-                return center;
+            if let Some(&spot) = self.0.get(block.index()) {
+                return spot;
             }
             match function.block(block).origin {
                 Origin::CloneOf(original) if original < block => block = original,
