@@ -8,3 +8,8 @@ mod watch;
 pub(crate) use llvm::{Language, Tools};
 pub(crate) use process::ToolError;
 pub(crate) use watch::Watch;
+
+/// With glibc's allocator, a quarter of a short run goes to page faults.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -54,7 +54,9 @@ impl Markup for Point {
 
 impl Markup for Color {
     fn append_to(&self, out: &mut String) {
-        out.extend(self.hex_digits());
+        out.reserve(7);
+        // `extend` would check for room at each digit.
+        self.hex_digits().iter().for_each(|&digit| out.push(digit));
     }
 }
 

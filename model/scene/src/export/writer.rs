@@ -104,23 +104,27 @@ impl Writer {
 
     fn text_run(&mut self, run: &TextRun<'_>) {
         let trimmed = run.text.trim();
-        let Some(&(_, first)) = run.colors.first().filter(|_| !trimmed.is_empty()) else {
-            return;
-        };
+        // In a line of IR the second piece is mostly punctuation, which has the commonest colour.
+        let common = run.colors.get(1).or(run.colors.first());
+        let Some(&(_, common)) = common.filter(|_| !trimmed.is_empty()) else { return };
         let (out, start) = (&mut self.text, run.left_center + self.offset);
         put!(out, "<text x=\"", start.x, "\" y=\"", start.y + BASELINE * run.size);
         put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
         let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
-        put!(out, Paint("fill", first), if has_loose_spaces { PRESERVED } else { ">" });
+        put!(out, Paint("fill", common), if has_loose_spaces { PRESERVED } else { ">" });
         let escaped = partial_escape(&*run.text);
-        // Some renderers would stretch a first piece that is in no `tspan` over the whole length.
+        // Some renderers would stretch a piece that is in no `tspan` over the whole length.
         if run.colors.len() == 1 {
             return put!(out, escaped, "</text>\n");
         }
         let is_safe = escaped.len() == run.text.len();
         for (piece, color) in run.pieces() {
             let piece = if is_safe { piece.into() } else { partial_escape(piece) };
-            put!(out, "<tspan fill=\"", color, "\">", piece, "</tspan>");
+            if color == common {
+                put!(out, "<tspan>", piece, "</tspan>");
+            } else {
+                put!(out, "<tspan fill=\"", color, "\">", piece, "</tspan>");
+            }
         }
         put!(out, "</text>\n");
     }
@@ -133,8 +137,12 @@ fn rounded(Rect { x0, y0, x1, y1 }: Rect, Corners { top, bottom }: Corners) -> B
     path.line_to((x1 - top, y0));
     path.quad_to((x1, y0), (x1, y0 + top));
     path.line_to((x1, y1 - bottom));
-    path.quad_to((x1, y1), (x1 - bottom, y1));
+    if bottom > 0.0 {
+        path.quad_to((x1, y1), (x1 - bottom, y1));
+    }
     path.line_to((x0 + bottom, y1));
-    path.quad_to((x0, y1), (x0, y1 - bottom));
+    if bottom > 0.0 {
+        path.quad_to((x0, y1), (x0, y1 - bottom));
+    }
     path
 }
