@@ -189,6 +189,12 @@ impl Block {
             && std::iter::zip(&self.insts, &other.insts).all(is_same)
     }
 
+    /// The values that it defines or uses.
+    fn mentioned_values(&self) -> impl Iterator<Item = ValueId> {
+        let operands = self.insts.iter().flat_map(|inst| &inst.operands);
+        self.insts.iter().map(|inst| inst.id).chain(operands.filter_map(|it| it.value.as_local()))
+    }
+
     pub fn position(&self, inst: ValueId) -> Option<usize> {
         self.insts.iter().position(|candidate| candidate.id == inst)
     }
@@ -397,7 +403,7 @@ impl Function {
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with
     /// something there takes over its id, and the rest gets new ids. Both must be one to one.
-    /// Unchanged blocks are shared with `earlier`.
+    /// Blocks that read the same, with the same names for their values, are shared with `earlier`.
     /// Also gives the new id of each block and value, indexed by the old one.
     pub fn with_ids_of(
         &self,
@@ -430,9 +436,12 @@ impl Function {
                     |id| Some(block_ids[id.index()]),
                 );
             }
+            let is_named_alike = |id| earlier.value(id).name == later.value(id).name;
             match block.origin {
                 Origin::Source(span)
-                    if earlier.contains(*id) && table[id.index()].reads_as(&block) =>
+                    if earlier.contains(*id)
+                        && table[id.index()].reads_as(&block)
+                        && block.mentioned_values().all(is_named_alike) =>
                 {
                     shared.push((*id, span))
                 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use cfgscope_ir::Edge;
-use cfgscope_passes::{Annotations, Group, Mark, Subject, Tone};
-use cfgscope_scene::{Callout, Focus, Fold, Ink, Item, NodeKind, Options, Picture};
+use cfgscope_passes::compare::{Strictness, timeline};
+use cfgscope_passes::{Annotations, Group, Mark, Progress, Subject, Tone};
+use cfgscope_scene::{Callout, Focus, Fold, Ink, Item, NodeKind, Options, Picture, Scene};
 
-use crate::{SHARED_JOIN, argument, block, node, shared_join, step_of, still, texts};
+use crate::{SHARED_JOIN, argument, block, node, parse, shared_join, step_of, still, texts};
 
 fn titles(picture: &Picture) -> Vec<&str> {
     picture.diagram().nodes.iter().map(|node| node.title.as_str()).collect()
@@ -229,6 +230,29 @@ fn an_undefined_label_is_drawn_as_absent() {
         (node(&picture, "nowhere").kind, picture.diagram().edges.len()),
         (NodeKind::Absent, 1)
     );
+}
+
+#[test]
+fn each_version_shows_its_own_names() {
+    let names = [["n", "x", "end"], ["n", "y", "end"], ["m", "y", "end"], ["m", "y", "exit"]];
+    let versions = names.map(|[argument, value, label]| {
+        let text = format!(
+            "define i32 @f(i32 %{argument}) {{\nentry:\n %{value} = add i32 %{argument}, 1\n \
+             br label %{label}\n{label}:\n ret i32 %{value}\n}}"
+        );
+        (String::new(), parse(&text))
+    });
+    let trace = timeline(versions, Strictness::Exact, &Progress::default()).unwrap();
+    let scene = Scene::new(Arc::new(trace));
+    for step in [1, 3, 2, 0] {
+        let (picture, [argument, value, label]) =
+            (scene.picture(step, &Options::default()), names[step]);
+        assert_eq!(
+            texts(node(&picture, "entry")),
+            [format!("%{value} = add i32 %{argument}, 1"), format!("br label %{label}")]
+        );
+        assert_eq!(texts(node(&picture, label)), [format!("ret i32 %{value}")]);
+    }
 }
 
 #[test]
