@@ -40,6 +40,33 @@ fn clones_and_new_blocks_leave_the_others_in_order() {
 }
 
 #[test]
+fn a_lane_keeps_its_side() {
+    // The edge from the first block to the last can pass the one between them on either side.
+    let with_edges = |edges: [(usize, usize); 3]| Graph {
+        nodes: vec![Node { size: Size::new(100.0, 40.0), ..Node::default() }; 3],
+        edges: edges
+            .map(|(from, to)| Edge { from: NodeId(from), to: NodeId(to), label: Size::ZERO })
+            .into(),
+        clusters: Vec::new(),
+    };
+    let is_left = |result: &Layout| {
+        result.edges.iter().find_map(|route| route.lane).unwrap() < result.nodes[1].x0
+    };
+    let graphs = [[(0, 1), (0, 2), (1, 2)], [(0, 2), (0, 1), (1, 2)]].map(with_edges);
+    let fresh = graphs.each_ref().map(|graph| layout(graph, Style::Lanes));
+    assert_ne!(is_left(&fresh[0]), is_left(&fresh[1]));
+    for (reference, other) in [(0, 1), (1, 0)] {
+        let mut graph = graphs[other].clone();
+        for (node, anchor) in
+            graph.nodes.iter_mut().zip(fresh[reference].anchors(&graphs[reference]))
+        {
+            node.anchor = Some(anchor);
+        }
+        assert_eq!(is_left(&layout(&graph, Style::Lanes)), is_left(&fresh[reference]));
+    }
+}
+
+#[test]
 fn anchoring_an_unchanged_graph_moves_nothing() {
     let (mut total, mut moved) = (0, 0);
     for mut rng in seeds(30) {

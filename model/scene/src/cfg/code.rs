@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use cfgscope_ir::{Block, BlockId, Function, Inst, Name, ValueId};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -45,7 +46,6 @@ pub(super) struct Code {
     labels: Vec<(BlockId, Name)>,
 }
 
-#[derive(Clone)]
 pub(super) struct StyledInst {
     pub inst: Arc<Inst>,
     /// Empty for debug information.
@@ -85,37 +85,34 @@ impl Cache {
         if let Some(code) = versions.iter().flatten().find(fits) {
             return code.clone();
         }
-        let code = Arc::new(Code::new(function, block, versions[0].as_deref(), &mut self.abridger));
-        for (id, name) in
-            code.labels.iter().map(|(id, name)| (*id, name)).chain([(block.id, &block.name)])
-        {
+        for &id in block.insts.iter().flat_map(|inst| &inst.targets).chain([&block.id]) {
+            let name = &function.block(id).name;
             self.has_renames |= self.names[id.index()].get_or_insert_with(|| name.clone()) != name;
         }
+        let styled = versions.iter().flatten().flat_map(|code| &code.insts);
+        let known = styled.filter(|it| !self.has_renames || it.inst.targets.is_empty());
+        let code = Arc::new(Code::new(function, block, known, &mut self.abridger));
         versions.rotate_right(1);
         versions[0].insert(code).clone()
     }
 }
 
 impl Code {
-    /// Takes from another version of the block the instructions that both start with.
-    fn new(
+    /// Styles only the instructions that are not among the `known`.
+    fn new<'a>(
         function: &Function,
         block: &Arc<Block>,
-        other: Option<&Self>,
+        known: impl Iterator<Item = &'a StyledInst>,
         abridger: &mut Abridger,
     ) -> Self {
-        // PHIs come and go before the rest, and they and the terminator name blocks, which can be renamed.
-        let mut known = other
-            .iter()
-            .flat_map(|it| &it.insts)
-            .filter(|it| it.inst.targets.is_empty())
-            .peekable();
+        let known: FxHashMap<_, _> = known.map(|it| (Arc::as_ptr(&it.inst), &it.lines)).collect();
         let insts = block.insts.iter().map(|inst| {
-            known.next_if(|it| Arc::ptr_eq(&it.inst, inst)).cloned().unwrap_or_else(|| {
-                let lines =
-                    if inst.is_debug() { Arc::default() } else { abridger.lines(function, inst) };
-                StyledInst { inst: inst.clone(), lines }
-            })
+            let lines = match known.get(&Arc::as_ptr(inst)) {
+                Some(&lines) => lines.clone(),
+                None if inst.is_debug() => Arc::default(),
+                None => abridger.lines(function, inst),
+            };
+            StyledInst { inst: inst.clone(), lines }
         });
         let targets = block.insts.iter().flat_map(|inst| &inst.targets);
         Self {
