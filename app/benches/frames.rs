@@ -48,6 +48,7 @@ fn main() {
     }
     let mut sqlite =
         Window::open(large("sqlite3.ll.xz"), Some("sqlite3VdbeExec"), Pass::Structurize);
+    let mut pragma = Window::open(large("sqlite3.ll.xz"), Some("sqlite3Pragma"), Pass::Structurize);
     let mut report = Window::open(large("report-O2.ll.xz"), None, Pass::Funclets);
     for zoom in [None, Some(0.12), Some(0.45), Some(1.0)] {
         sqlite.time_frames("sqlite3VdbeExec", zoom);
@@ -58,6 +59,7 @@ fn main() {
     );
     Window::open(generated(2_000), None, Pass::Funclets).time_steps("generated, funclets");
     report.time_steps("report-O2, funclets");
+    pragma.time_steps("sqlite3Pragma, structurize");
     sqlite.time_steps("sqlite3VdbeExec, structurize");
     sqlite.send(Message::SetMode(Mode::of_pass(Pass::Pointers)));
     sqlite.time_steps("sqlite3VdbeExec, pointers");

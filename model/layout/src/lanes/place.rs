@@ -14,9 +14,9 @@ const LANE_GAP: f64 = 12.0;
 
 const CLUSTER_WEIGHT: i32 = 3;
 
-/// The solver's budget: enough to finish on ordinary functions, and linear beyond them.
-const BASE_WORK: usize = 100_000;
-const WORK_PER_ITEM: usize = 400;
+/// The solver's budget: enough to finish on ordinary functions, and to come close on the largest.
+const BASE_WORK: usize = 250_000;
+const WORK_PER_ITEM: usize = 75;
 
 pub(super) fn place(plan: &Plan, order: &Order) -> Vec<f64> {
     let mut gaps = neighbor_gaps(plan, order);
