@@ -1,6 +1,6 @@
 //! What a frame and a change of step cost in the window, with no GPU involved.
 //!
-//! `CFGSCOPE_SHARED=../shared cargo bench --bench frames [-- FILTER]`
+//! `CFGSCOPE_SHARED=../shared cargo bench --bench frames [-- FILTER...]`
 
 // The window is private to the program, so its sources are compiled in here once more.
 #![allow(unused, clippy::unwrap_used)]
@@ -31,6 +31,9 @@ use eframe::egui::{Context, RawInput, Rect, pos2};
 use state::{Message, Move, Navigate, Play, Session, Source};
 use view::Mode;
 
+const JUMPS: usize = 100;
+const ROUNDS: usize = 3;
+
 fn main() {
     let large = |name: &str| {
         let path = Path::new(&std::env::var_os("CFGSCOPE_SHARED").expect("CFGSCOPE_SHARED is set"))
@@ -41,28 +44,73 @@ fn main() {
     println!(
         "| Function | Blocks | Zoom | Frame, median | 95th percentile |\n|---|---|---|---|---|"
     );
-    let mut huge = Window::open(generated(10_000), None, Pass::Funclets);
     let zooms = [0.02, 0.05, 0.08, 0.12, 0.15, 0.18, 0.22, 0.3, 0.45, 1.0, 3.0].map(Some);
-    for zoom in [None].into_iter().chain(zooms) {
-        huge.time_frames("generated", zoom);
-    }
-    let mut sqlite =
-        Window::open(large("sqlite3.ll.xz"), Some("sqlite3VdbeExec"), Pass::Structurize);
-    let mut pragma = Window::open(large("sqlite3.ll.xz"), Some("sqlite3Pragma"), Pass::Structurize);
-    let mut report = Window::open(large("report-O2.ll.xz"), None, Pass::Funclets);
-    for zoom in [None, Some(0.12), Some(0.45), Some(1.0)] {
-        sqlite.time_frames("sqlite3VdbeExec", zoom);
-        report.time_frames("report-O2", zoom);
+    let (sqlite, report) = (large("sqlite3.ll.xz"), large("report-O2.ll.xz"));
+    let huge = generated(10_000);
+    let frames = [
+        Case { name: "generated", text: &huge, function: None, pass: Pass::Funclets },
+        Case::in_sqlite(&sqlite, "sqlite3VdbeExec", Pass::Structurize),
+        Case { name: "report-O2", text: &report, function: None, pass: Pass::Funclets },
+    ];
+    for case in frames.iter().filter(|case| case.is_wanted("frames")) {
+        let mut window = Window::open(case);
+        [None].into_iter().chain(zooms).for_each(|zoom| window.time_frames(case.name, zoom));
     }
     println!(
-        "\n| Trace | Blocks | Steps | Random jump, median | 95th percentile | Next step, median |\n|---|---|---|---|---|---|"
+        "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | Next step, median |\n|---|---|---|---|---|---|---|"
     );
-    Window::open(generated(2_000), None, Pass::Funclets).time_steps("generated, funclets");
-    report.time_steps("report-O2, funclets");
-    pragma.time_steps("sqlite3Pragma, structurize");
-    sqlite.time_steps("sqlite3VdbeExec, structurize");
-    sqlite.send(Message::SetMode(Mode::of_pass(Pass::Pointers)));
-    sqlite.time_steps("sqlite3VdbeExec, pointers");
+    let steps = [
+        Case { name: "generated", text: &generated(2_000), function: None, pass: Pass::Funclets },
+        Case::in_sqlite(&sqlite, "sqlite3VdbeExec", Pass::Pointers),
+        Case::in_sqlite(&sqlite, "sqlite3Pragma", Pass::Structurize),
+        Case::in_sqlite(&sqlite, "sqlite3VdbeExec", Pass::Structurize),
+    ];
+    steps.iter().filter(|case| case.is_wanted("steps")).for_each(time_steps);
+}
+
+struct Case<'a> {
+    name: &'a str,
+    text: &'a str,
+    function: Option<&'a str>,
+    pass: Pass,
+}
+
+impl<'a> Case<'a> {
+    fn in_sqlite(text: &'a str, name: &'a str, pass: Pass) -> Self {
+        Self { name, text, function: Some(name), pass }
+    }
+
+    /// Whether it passes the filters on the command line.
+    fn is_wanted(&self, table: &str) -> bool {
+        let words = format!("{table} {} {}", self.name, self.pass.name());
+        std::env::args().skip(1).all(|filter| filter.starts_with('-') || words.contains(&filter))
+    }
+}
+
+/// From the message to the finished picture, layout included. The same moves are made in several
+/// fresh windows, and the quickest time of each counts, which leaves out the machine's own stalls.
+fn time_steps(case: &Case<'_>) {
+    let mut times = [[f64::MAX; 2]; JUMPS];
+    let mut sizes = String::new();
+    for _ in 0..ROUNDS {
+        let (mut window, mut random) = (Window::open(case), fastrand::Rng::with_seed(1));
+        let stage = window.session().stage().unwrap().clone();
+        let trace = stage.trace().unwrap();
+        for [jump, next] in &mut times {
+            let step = random.usize(..trace.last_index());
+            *jump = jump.min(timed(|| window.send(Play::GoTo(step))));
+            *next = next.min(timed(|| window.send(Play::Step(1))));
+        }
+        let [input, output] = [trace.input(), trace.output()].map(|it| it.block_count());
+        sizes = format!("{input} to {output} | {}", trace.last_index());
+    }
+    let [[median, slow, slowest], [next, ..]] =
+        [0, 1].map(|kind| percentiles(times.map(|pair| pair[kind])));
+    println!(
+        "| {}, {} | {sizes} | {median:.1} ms | {slow:.1} ms | {slowest:.1} ms | {next:.1} ms |",
+        case.name,
+        case.pass.name()
+    );
 }
 
 /// Wide rows of invokes whose cleanups share a block with the body.
@@ -90,10 +138,10 @@ struct Window {
 }
 
 impl Window {
-    fn open(text: String, function: Option<&str>, pass: Pass) -> Self {
+    fn open(&Case { text, function, pass, .. }: &Case<'_>) -> Self {
         let context = Context::default();
         let mut window = Self { app: ui::App::new(&context, None, Vec::new()), context };
-        window.send(Message::Open(Source::Paste(text)));
+        window.send(Message::Open(Source::Paste(text.to_owned())));
         function.into_iter().for_each(|name| window.send(Message::ShowFunction(Name::named(name))));
         window.send(Message::SetMode(Mode::of_pass(pass)));
         window
@@ -127,9 +175,6 @@ impl Window {
 
     /// Pans while the first step that adds a block is animated. With no zoom, the graph is fitted.
     fn time_frames(&mut self, name: &str, zoom: Option<f64>) {
-        if !is_wanted(name) {
-            return;
-        }
         let stage = self.session().stage().unwrap().clone();
         let trace = stage.trace().unwrap();
         let step = trace
@@ -156,38 +201,13 @@ impl Window {
             assert!(self.session().playback.previous.is_some(), "the step is still being animated");
             timed(|| self.frame())
         });
-        let ([median, slow], zoom) =
+        let ([median, slow, _], zoom) =
             (percentiles(times), zoom.map_or("fit".to_owned(), |zoom| zoom.to_string()));
         println!(
             "| {name} | {} | {zoom} | {median:.1} ms | {slow:.1} ms |",
             trace.input().block_count()
         );
     }
-
-    /// From the message to the finished picture, layout included.
-    fn time_steps(&mut self, name: &str) {
-        if !is_wanted(name) {
-            return;
-        }
-        let stage = self.session().stage().unwrap().clone();
-        let (trace, mut random) = (stage.trace().unwrap(), fastrand::Rng::with_seed(1));
-        let (mut jumps, mut strides) = (Vec::new(), Vec::new());
-        for step in (0..60).map(|_| random.usize(..trace.last_index())) {
-            jumps.push(timed(|| self.send(Play::GoTo(step))));
-            strides.push(timed(|| self.send(Play::Step(1))));
-        }
-        let ([median, slow], [next, _]) = (percentiles(jumps), percentiles(strides));
-        let blocks = format!("{} to {}", trace.input().block_count(), trace.output().block_count());
-        println!(
-            "| {name} | {blocks} | {} | {median:.1} ms | {slow:.1} ms | {next:.1} ms |",
-            trace.last_index()
-        );
-    }
-}
-
-/// Whether a row's name passes the filter on the command line.
-fn is_wanted(name: &str) -> bool {
-    std::env::args().skip(1).all(|argument| argument.starts_with('-') || name.contains(&argument))
 }
 
 /// In milliseconds.
@@ -197,8 +217,8 @@ fn timed(work: impl FnOnce()) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 
-fn percentiles(times: impl IntoIterator<Item = f64>) -> [f64; 2] {
+fn percentiles(times: impl IntoIterator<Item = f64>) -> [f64; 3] {
     let mut times = Vec::from_iter(times);
     times.sort_by(f64::total_cmp);
-    [50, 95].map(|percent| times[times.len() * percent / 100])
+    [50, 95, 100].map(|percent| times[(times.len() - 1) * percent / 100])
 }
