@@ -27,15 +27,17 @@ const RIVALS: [(&str, &str); 6] = [
     ("trace sqlite3VdbeExec.ll --pass structurize", STRUCTURIZE),
 ];
 
-/// Our arguments, the input for a size, and the smaller size.
-type Scaling = (&'static str, fn(usize) -> Result<String>, usize);
+/// Our arguments, what is counted, the input for a count, and the smaller count.
+type Scaling = (&'static str, &'static str, fn(usize) -> Result<String>, usize);
 
-const SCALINGS: [Scaling; 5] = [
-    ("check", diamonds, 3_000),
-    ("export -o out.svg", diamonds, 1_000),
-    ("trace --pass structurize", diamonds, 1_000),
-    ("trace --pass funclets", funclets, 300),
-    ("list", log, 1_000),
+const SCALINGS: [Scaling; 7] = [
+    ("check", "diamonds", diamonds, 3_000),
+    ("export -o out.svg", "diamonds", diamonds, 1_000),
+    ("trace --pass structurize", "diamonds", diamonds, 1_000),
+    ("trace --pass structurize", "returns", returns, 2_000),
+    ("trace --pass funclets", "funclets", |count| funclets(count, ""), 300),
+    ("trace --pass funclets", "funclets that share a PHI", funclets_with_phi, 100),
+    ("list", "dumps", log, 1_000),
 ];
 
 fn main() -> Result<()> {
@@ -64,7 +66,8 @@ fn main() -> Result<()> {
             their_cost.seconds / ours_cost.seconds
         );
     }
-    for (ours, input, size) in SCALINGS.iter().filter(|(ours, ..)| ours.contains(&filter)) {
+    for (ours, counted, input, size) in SCALINGS.iter().filter(|(ours, ..)| ours.contains(&filter))
+    {
         fs::write("small.txt", input(*size)?)?;
         fs::write("large.txt", input(10 * size)?)?;
         let [small, large] = side_by_side([
@@ -73,7 +76,7 @@ fn main() -> Result<()> {
         ])?;
         let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
         println!(
-            "{ours}, size {size} and tenfold\n    {small}; {large}; {time:.1}× the time, {memory:.1}× the memory"
+            "{ours}, {size} {counted} and tenfold\n    {small}; {large}; {time:.1}× the time, {memory:.1}× the memory"
         );
     }
     Ok(())
@@ -149,8 +152,19 @@ fn diamonds(count: usize) -> Result<String> {
     Ok(text + &format!("if{count}:\n  ret void\n}}\n"))
 }
 
-/// Cleanup funclets that all end in one block, which must be cloned for each.
-fn funclets(count: usize) -> Result<String> {
+/// A loop in which each block can return.
+fn returns(count: usize) -> Result<String> {
+    let mut text = String::from("define void @f(i1 %c) {\nentry:\n  br label %if0\n");
+    for index in 0..count {
+        let next = (index + 1) % count;
+        writeln!(text, "if{index}:\n  br i1 %c, label %out{index}, label %if{next}")?;
+        writeln!(text, "out{index}:\n  ret void")?;
+    }
+    Ok(text + "}\n")
+}
+
+/// Cleanup funclets that all end in one block, which starts with `phi` and must be cloned for each.
+fn funclets(count: usize, phi: &str) -> Result<String> {
     let mut text = String::from("declare void @g()\ndeclare i32 @__CxxFrameHandler3(...)\n");
     text += "define void @f() personality ptr @__CxxFrameHandler3 {\n";
     for index in 0..count {
@@ -164,7 +178,12 @@ fn funclets(count: usize) -> Result<String> {
             "pad{index}:\n  %token{index} = cleanuppad within none []\n  br label %try{count}"
         )?;
     }
-    Ok(text + &format!("try{count}:\n  unreachable\n}}\n"))
+    Ok(text + &format!("try{count}:\n{phi}  unreachable\n}}\n"))
+}
+
+fn funclets_with_phi(count: usize) -> Result<String> {
+    let entries: String = (0..count).map(|index| format!(", [ {index}, %pad{index} ]")).collect();
+    funclets(count, &format!("  %from = phi i32 [ -1, %try{} ]{entries}\n", count - 1))
 }
 
 /// Dumps of 20 kB each, in which every tenth pass changes something.
