@@ -46,6 +46,7 @@ pub(crate) struct Session {
     stage: Option<Arc<Stage>>,
     staging: Job<Staging, Stage>,
     shooting: Job<Order, Shot>,
+    warming: Job<Arc<Stage>, ()>,
     other_looks: BTreeMap<Name, Look>,
     file_changed: Arc<AtomicBool>,
     _watches: Vec<Watch>,
@@ -105,6 +106,7 @@ impl Session {
             stage: None,
             staging: Job::default(),
             shooting: Job::default(),
+            warming: Job::default(),
             other_looks: BTreeMap::new(),
             file_changed,
         }
@@ -234,9 +236,25 @@ impl Session {
             }
             self.survey.work(&self.document, waker);
         }
+        self.warm(waker);
         self.search.work(self.shot.as_ref(), waker);
         self.trace_finding(waker);
         failure
+    }
+
+    /// Draws a stage's last step unseen, once its first picture is up. That styles most of what the
+    /// other steps add, so the first long jump is as quick as later ones.
+    fn warm(&mut self, waker: &Waker) {
+        self.warming.poll();
+        if let Some(Order { stage, look, theme, .. }) = self.shot.as_ref().map(|it| &it.order)
+            && !self.warming.key().is_some_and(|warm| Arc::ptr_eq(warm, stage))
+        {
+            let (stage, look, theme) = (stage.clone(), look.clone(), *theme);
+            self.warming.start(stage.clone(), waker, move |_| {
+                stage.picture(stage.last_step(), &look, theme);
+                Ok(())
+            });
+        }
     }
 
     fn work_on_stage(&mut self, tools: &Tools, waker: &Waker) -> Result<(), String> {
@@ -274,7 +292,8 @@ impl Session {
     pub(super) fn is_working(&self) -> bool {
         let is_running =
             self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();
-        is_running || !self.is_staged() || self.search.is_running() || self.survey.is_running()
+        let is_preparing = self.warming.is_running() || self.survey.is_running();
+        is_running || is_preparing || !self.is_staged() || self.search.is_running()
     }
 
     pub(super) fn activity(&self) -> Option<(&'static str, &Progress)> {
