@@ -7,8 +7,9 @@ use crate::lists::Lists;
 
 /// How far beside its neighbor an item starts, to put it on one side. Less than any gap.
 pub(super) const NUDGE: f64 = 1.0;
-/// The most cells for which a second way of fitting lanes is worth its time.
-const SECOND_FIT_LIMIT: usize = 4000;
+/// Past this many cells, lanes are fitted one way only, and not at all for a few new items.
+const LARGE: usize = 4000;
+const FEW_GUESSES: usize = 4;
 
 #[derive(Clone)]
 pub(super) struct Order {
@@ -33,8 +34,12 @@ impl Order {
         let mut guessed = movable.clone();
         guessed.retain(|&item| anchors[item].is_none());
         let (start, effort) = (Self::nested(plan, &keys), Effort::Fitting(&guessed));
+        let is_large = plan.cell_count > LARGE;
+        if is_large && guessed.len() <= FEW_GUESSES {
+            return sift::sift(plan, &start, &guessed, effort);
+        }
         let short_first = sift::sift(plan, &start, &movable, effort);
-        if plan.cell_count > SECOND_FIT_LIMIT || guessed.is_empty() {
+        if is_large || guessed.is_empty() {
             return short_first;
         }
         // Lanes get in each other's way, so it matters which are fitted first.

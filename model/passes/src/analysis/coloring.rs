@@ -24,7 +24,7 @@ impl Coloring {
     }
 
     /// From each block with one of its colours.
-    pub(crate) fn from_pairs(pairs: impl IntoIterator<Item = (BlockId, BlockId)>) -> Self {
+    pub fn from_pairs(pairs: impl IntoIterator<Item = (BlockId, BlockId)>) -> Self {
         let mut colors: Vec<SmallVec<_>> = Vec::new();
         for (block, color) in pairs {
             colors.resize_with(colors.len().max(block.index() + 1), SmallVec::new);

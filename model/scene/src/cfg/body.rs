@@ -117,7 +117,9 @@ fn changed_phi<'a>(
 
 fn finish(mut entries: Vec<Entry<'_>>, marks: &Marks<'_>, compact: bool) -> Arc<Body> {
     entries.retain(|entry| !entry.lines.is_empty());
-    entries.iter_mut().for_each(|entry| mark(&mut entry.lines, marks));
+    for entry in entries.iter_mut().filter(|entry| marks.digest(&[entry.inst.id]) != 0) {
+        mark(&mut entry.lines, marks);
+    }
     let is_marked = |line: &Line| {
         line.tone.is_some_and(|tone| tone != Tone::Info)
             || !line.chips.is_empty()

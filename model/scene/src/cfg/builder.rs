@@ -76,7 +76,7 @@ impl Scene {
             anchors,
             marks: Marks::new(&options.annotations.marks, &facts.marks, &subjects, reserve),
             funclets: Funclets::of(function, pads, &self.palette),
-            coloring: step.coloring(),
+            coloring: coloring(step, &codes),
             last_coloring: reserve.coloring.as_ref(),
             node_of: vec![None; id_limit],
             in_focus: options.focus.and_then(|focus| neighborhood(function, focus)),
@@ -139,6 +139,22 @@ impl<'a> Builder<'a> {
     pub(super) fn in_order<T>(&self, own: T, twin: T) -> [T; 2] {
         if matches!(self.options.changes, Changes::Until(_)) { [own, twin] } else { [twin, own] }
     }
+}
+
+/// With no pads, the body's colour goes to whatever is reachable, which the codes are quicker to tell.
+fn coloring(step: &Step, codes: &[Arc<Code>]) -> Coloring {
+    let has_pads = codes.iter().any(|code| code.is_funclet_pad);
+    let Some(entry) = step.function.entry().filter(|_| !has_pads) else { return step.coloring() };
+    step.reason.coloring().unwrap_or_else(|| {
+        let mut unvisited = vec![None; step.function.block_id_limit()];
+        codes.iter().for_each(|code| unvisited[code.id.index()] = Some(code));
+        let mut stack = Vec::from_iter(unvisited[entry.index()].take());
+        Coloring::from_pairs(std::iter::from_fn(|| {
+            let code = stack.pop()?;
+            stack.extend(code.exits.iter().filter_map(|it| unvisited[it.target.index()].take()));
+            Some((code.id, entry))
+        }))
+    })
 }
 
 fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {

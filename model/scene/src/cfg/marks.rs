@@ -45,7 +45,7 @@ impl Marked {
 
     fn add(&mut self, mark: &Mark) {
         self.tone = self.tone.max(Some(mark.tone));
-        let chip = mark.label.as_ref().map(|label| Chip::new(label, Ink::Tone(mark.tone)));
+        let chip = chip(mark);
         // A label that does not fit can be read on hover.
         let is_cut = chip
             .as_ref()
@@ -54,10 +54,16 @@ impl Marked {
             remark(&mut self.detail, mark.label.as_deref().map(Arc::from).as_ref());
         }
         remark(&mut self.detail, mark.detail.as_ref());
-        self.chips.extend(
-            chip.filter(|chip| self.chips.len() < CHIP_LIMIT && !self.chips.contains(chip)),
-        );
+        add_chip(&mut self.chips, chip);
     }
+}
+
+fn chip(mark: &Mark) -> Option<Chip> {
+    mark.label.as_ref().map(|label| Chip::new(label, Ink::Tone(mark.tone)))
+}
+
+fn add_chip(chips: &mut Few<Chip>, chip: Option<Chip>) {
+    chips.extend(chip.filter(|chip| chips.len() < CHIP_LIMIT && !chips.contains(chip)));
 }
 
 /// Adds a line to what is shown on hover.
@@ -107,7 +113,7 @@ impl<'a> Marks<'a> {
         Self { marked, reserve, unmarked: Marked::default(), digests }
     }
 
-    /// Equal for two steps if they say the same of these instructions.
+    /// Equal for two steps if they say the same of these instructions, and zero if that is nothing.
     pub(super) fn digest(&self, values: &[ValueId]) -> u64 {
         let values = if self.digests.is_empty() { &[] } else { values };
         let said = values.iter().filter_map(|value| self.digests.get(value.index()));
@@ -137,7 +143,7 @@ pub(super) struct Reserve {
     pub steps: Range<usize>,
     /// The pass's own colouring at the end.
     pub coloring: Option<Coloring>,
-    widths: FxHashMap<Subject, Vec<f64>>,
+    widths: FxHashMap<Subject, Few<f64>>,
     digests: Vec<u64>,
 }
 
@@ -169,18 +175,18 @@ impl Reserve {
     }
 
     fn make_room(&mut self, marks: &[Mark]) {
-        let mut marked: FxHashMap<Subject, Marked> = FxHashMap::default();
         let labelled = || marks.iter().filter(|mark| mark.label.is_some());
-        labelled().for_each(|mark| marked.entry(mark.subject).or_default().add(mark));
-        for (subject, marked) in labelled().filter_map(|mark| marked.remove_entry(&mark.subject)) {
-            let widths: Vec<f64> = marked.chips.iter().map(measure::chip_width).collect();
+        let mut chips: FxHashMap<Subject, Few<Chip>> = FxHashMap::default();
+        chips.reserve(labelled().count());
+        self.widths.reserve(chips.capacity().saturating_sub(self.widths.len()));
+        labelled().for_each(|mark| add_chip(chips.entry(mark.subject).or_default(), chip(mark)));
+        for (subject, chips) in labelled().filter_map(|mark| chips.remove_entry(&mark.subject)) {
+            let widths: Few<f64> = chips.iter().map(measure::chip_width).collect();
             let known = self.widths.entry(subject).or_default();
             if widths.iter().sum::<f64>() > known.iter().sum() {
-                digest(
-                    &mut self.digests,
-                    subject,
-                    (subject, widths.iter().map(|it| it.to_bits()).collect::<Vec<_>>()),
-                );
+                for width in &widths {
+                    digest(&mut self.digests, subject, (subject, width.to_bits()));
+                }
                 *known = widths;
             }
         }

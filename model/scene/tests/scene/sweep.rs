@@ -120,6 +120,23 @@ fn every_step_of_the_samples_is_drawn_whole_and_in_a_steady_order() {
     }
 }
 
+#[test]
+fn a_picture_does_not_depend_on_those_drawn_before_it() {
+    let mut random = fastrand::Rng::with_seed(0);
+    for function in samples().filter(|function| function.block_count() <= 12) {
+        for &pass in Pass::ALL {
+            let used = traced(&function, pass);
+            for _ in 0..6 {
+                let step = random.usize(..=used.trace().last_index());
+                let options = Options { compact: random.u8(..4) == 0, ..Options::default() };
+                let fresh = Scene::new(used.trace().clone());
+                let [a, b] = [&used, &fresh].map(|it| export::svg(&it.picture(step, &options)));
+                assert!(a == b, "{}, step {step} of {}", function.name(), pass.name());
+            }
+        }
+    }
+}
+
 /// Unmarked blocks that are side by side in both pictures have not swapped.
 fn check_order(before: &Picture, after: &Picture) {
     let untouched = after
