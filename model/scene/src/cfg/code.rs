@@ -42,9 +42,11 @@ pub(super) struct Code {
     pub values: Vec<ValueId>,
     pub insts: Vec<StyledInst>,
     /// The last bodies that were made of it: mostly one with its marks, and one from before them.
-    pub bodies: Mutex<[Option<(BodyKey, Arc<Body>)>; 2]>,
+    pub bodies: Mutex<[Option<KnownBody>; 2]>,
     labels: Vec<(BlockId, Name)>,
 }
+
+type KnownBody = (BodyKey, Arc<Body>);
 
 pub(super) struct StyledInst {
     pub inst: Arc<Inst>,
