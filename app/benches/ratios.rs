@@ -55,9 +55,9 @@ fn main() -> Result<()> {
             .status()?;
     }
     for function in ["sqlite3VdbeExec", "sqlite3WhereBegin"] {
-        measure(&format!("llvm-extract-22 -S -func={function} sqlite3.ll -o {function}.ll"))?;
+        run(&format!("llvm-extract-22 -S -func={function} sqlite3.ll -o {function}.ll"))?;
     }
-    measure("opt-22 -passes=dot-cfg -disable-output sqlite3WhereBegin.ll")?;
+    run("opt-22 -passes=dot-cfg -disable-output sqlite3WhereBegin.ll")?;
 
     for (ours, theirs) in RIVALS.iter().filter(|(ours, _)| ours.contains(&filter)) {
         let [ours_cost, their_cost] = side_by_side([&format!("cfgscope {ours}"), theirs])?;
@@ -84,58 +84,44 @@ fn main() -> Result<()> {
 
 struct Cost {
     seconds: f64,
-    processor_seconds: f64,
     megabytes: f64,
 }
 
 impl std::fmt::Display for Cost {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{:.0} ms ({:.0} ms CPU), {:.0} MB",
-            self.seconds * 1e3,
-            self.processor_seconds * 1e3,
-            self.megabytes
-        )
+        write!(f, "{:.1} ms, {:.0} MB", self.seconds * 1e3, self.megabytes)
     }
 }
 
 /// Each command's quickest run. They take turns, so that other load on the machine falls on both.
 fn side_by_side(commands: [&str; 2]) -> Result<[Cost; 2]> {
-    let mut best = [measure(commands[0])?, measure(commands[1])?];
-    for turn in (0..2).cycle().take(2 * (ROUNDS - 1)) {
-        let cost = measure(commands[turn])?;
-        if cost.seconds < best[turn].seconds {
-            best[turn] = cost;
-        }
+    let megabytes = [peak_megabytes(commands[0])?, peak_megabytes(commands[1])?];
+    let mut costs = megabytes.map(|megabytes| Cost { seconds: f64::MAX, megabytes });
+    for turn in (0..2).cycle().take(2 * ROUNDS) {
+        let start = Instant::now();
+        run(commands[turn])?;
+        costs[turn].seconds = costs[turn].seconds.min(start.elapsed().as_secs_f64());
     }
-    Ok(best)
+    Ok(costs)
 }
 
-fn measure(command: &str) -> Result<Cost> {
-    let words = command
+/// Gives what the command wrote to standard error.
+fn run(command: &str) -> Result<String> {
+    let mut words = command
         .split(' ')
         .map(|word| if word == "cfgscope" { env!("CARGO_BIN_EXE_cfgscope") } else { word });
-    let mut timed = Command::new("time");
-    timed.args(["-f", "%U %S %M"]).args(words).stdout(Stdio::null());
-    let start = Instant::now();
-    let output = timed.output()?;
-    let seconds = start.elapsed().as_secs_f64();
+    let program = words.next().unwrap_or_default();
+    let output = Command::new(program).args(words).stdout(Stdio::null()).output()?;
     if !output.status.success() {
         return Err(format!("`{command}` failed").into());
     }
-    let messages = String::from_utf8_lossy(&output.stderr);
-    let figures: Vec<f64> = messages
-        .lines()
-        .last()
-        .unwrap_or_default()
-        .split_whitespace()
-        .flat_map(str::parse)
-        .collect();
-    let [user, system, kilobytes] = figures[..] else {
-        return Err("`time` is not GNU time".into());
-    };
-    Ok(Cost { seconds, processor_seconds: user + system, megabytes: kilobytes / 1024.0 })
+    Ok(String::from_utf8(output.stderr)?)
+}
+
+/// This run is not timed, since `time` itself takes a millisecond.
+fn peak_megabytes(command: &str) -> Result<f64> {
+    let messages = run(&format!("time -f %M {command}"))?;
+    Ok(messages.lines().last().unwrap_or_default().parse::<f64>()? / 1024.0)
 }
 
 /// A chain of if/else statements, of three blocks each.
