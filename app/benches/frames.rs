@@ -57,7 +57,7 @@ fn main() {
         [None].into_iter().chain(zooms).for_each(|zoom| window.time_frames(case.name, zoom));
     }
     println!(
-        "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | Next step, median |\n|---|---|---|---|---|---|---|"
+        "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | Next step, slowest |\n|---|---|---|---|---|---|---|"
     );
     let steps = [
         Case { name: "generated", text: &generated(2_000), function: None, pass: Pass::Funclets },
@@ -98,13 +98,13 @@ fn time_steps(case: &Case<'_>) {
         let trace = stage.trace().unwrap();
         for [jump, next] in &mut times {
             let step = random.usize(..trace.last_index());
-            *jump = jump.min(timed(|| window.send(Play::GoTo(step))));
-            *next = next.min(timed(|| window.send(Play::Step(1))));
+            *jump = jump.min(window.time_move(step));
+            *next = next.min(window.time_move(step + 1));
         }
         let [input, output] = [trace.input(), trace.output()].map(|it| it.block_count());
         sizes = format!("{input} to {output} | {}", trace.last_index());
     }
-    let [[median, slow, slowest], [next, ..]] =
+    let [[median, slow, slowest], [.., next]] =
         [0, 1].map(|kind| percentiles(times.map(|pair| pair[kind])));
     println!(
         "| {}, {} | {sizes} | {median:.1} ms | {slow:.1} ms | {slowest:.1} ms | {next:.1} ms |",
@@ -151,14 +151,27 @@ impl Window {
         self.app.state.session.as_ref().unwrap()
     }
 
-    /// Applies a message, and waits for its picture.
+    /// Applies a message, and waits until the window is at rest.
     fn send(&mut self, message: impl Into<Message>) {
         self.app.state.update(message.into());
+        self.tick_until(|window| !window.app.state.is_working());
+    }
+
+    fn tick_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         self.app.state.tick(0.0);
-        while self.app.state.is_working() {
+        while !is_done(self) {
             std::thread::sleep(Duration::from_micros(50));
             self.app.state.tick(0.0);
         }
+    }
+
+    /// From rest until the step is on screen.
+    fn time_move(&mut self, step: usize) -> f64 {
+        self.tick_until(|window| !window.app.state.is_working());
+        timed(|| {
+            self.app.state.update(Play::GoTo(step).into());
+            self.tick_until(|window| window.session().shot.as_ref().unwrap().order.step == step);
+        })
     }
 
     /// All panels, and tessellation.

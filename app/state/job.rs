@@ -59,6 +59,12 @@ impl<K, T> Job<K, T> {
         self.running = None;
     }
 
+    /// Counts the work for this key as done.
+    pub(crate) fn skip(&mut self, key: K) {
+        self.abandon();
+        self.key = Some(key);
+    }
+
     /// The result, once.
     pub(crate) fn poll(&mut self) -> Option<Result<T, String>> {
         let result = match self.running.as_ref()?.1.try_recv() {

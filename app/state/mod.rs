@@ -6,6 +6,7 @@ mod camera;
 mod editor;
 mod files;
 mod job;
+mod lookahead;
 mod message;
 mod navigate;
 mod playback;

@@ -10,6 +10,7 @@ use cfgscope_passes::check::Finding;
 use cfgscope_passes::{Progress, Subject};
 use cfgscope_scene::{Item, Theme};
 
+use super::lookahead::Lookahead;
 use super::playback::Playback;
 use super::search::Search;
 use super::shot::Order;
@@ -46,7 +47,7 @@ pub(crate) struct Session {
     stage: Option<Arc<Stage>>,
     staging: Job<Staging, Stage>,
     shooting: Job<Order, Shot>,
-    warming: Job<Arc<Stage>, ()>,
+    lookahead: Lookahead,
     other_looks: BTreeMap<Name, Look>,
     file_changed: Arc<AtomicBool>,
     _watches: Vec<Watch>,
@@ -106,7 +107,7 @@ impl Session {
             stage: None,
             staging: Job::default(),
             shooting: Job::default(),
-            warming: Job::default(),
+            lookahead: Lookahead::default(),
             other_looks: BTreeMap::new(),
             file_changed,
         }
@@ -230,30 +231,29 @@ impl Session {
             let (step, look, selection) =
                 (self.view.step, self.view.look.clone(), self.selected_subject());
             let order = Order { stage, step, look, theme, selection, split: self.split };
-            // One picture at a time, and then the latest, so that scrubbing never builds a queue.
-            if !self.shooting.is_running() && self.shooting.key() != Some(&order) {
-                self.shooting.start(order.clone(), waker, |_| Ok(Shot::take(order)));
-            }
+            self.shoot(order, waker);
             self.survey.work(&self.document, waker);
         }
-        self.warm(waker);
+        let shown = self.shot.as_ref().map(|shot| &shot.order);
+        let is_wanted = self.stage().is_some() && self.shooting.key() == shown;
+        self.lookahead.work(shown.filter(|_| is_wanted), waker);
         self.search.work(self.shot.as_ref(), waker);
         self.trace_finding(waker);
         failure
     }
 
-    /// Draws a stage's last step unseen, once its first picture is up. That styles most of what the
-    /// other steps add, so the first long jump is as quick as later ones.
-    fn warm(&mut self, waker: &Waker) {
-        self.warming.poll();
-        if let Some(Order { stage, look, theme, .. }) = self.shot.as_ref().map(|it| &it.order)
-            && !self.warming.key().is_some_and(|warm| Arc::ptr_eq(warm, stage))
-        {
-            let (stage, look, theme) = (stage.clone(), look.clone(), *theme);
-            self.warming.start(stage.clone(), waker, move |_| {
-                stage.picture(stage.last_step(), &look, theme);
-                Ok(())
-            });
+    /// One picture at a time, and then the latest, so that scrubbing never builds a queue.
+    fn shoot(&mut self, order: Order, waker: &Waker) {
+        if self.shooting.is_running() || self.shooting.key() == Some(&order) {
+            return;
+        }
+        match self.lookahead.find(&order) {
+            Some(shot) => {
+                self.shooting.skip(order);
+                self.show(shot);
+                waker();
+            }
+            None => self.shooting.start(order.clone(), waker, |_| Ok(Shot::take(order))),
         }
     }
 
@@ -292,7 +292,7 @@ impl Session {
     pub(super) fn is_working(&self) -> bool {
         let is_running =
             self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();
-        let is_preparing = self.warming.is_running() || self.survey.is_running();
+        let is_preparing = self.lookahead.is_running() || self.survey.is_running();
         is_running || is_preparing || !self.is_staged() || self.search.is_running()
     }
 

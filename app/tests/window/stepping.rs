@@ -25,6 +25,24 @@ fn keys_and_buttons_move_through_the_steps() {
 }
 
 #[test]
+fn a_single_step_is_ready_at_once_and_is_the_picture_that_a_jump_gives() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let drawn = |window: &Window| format!("{:?}", window.shot().picture().diagram());
+    let mut jumper = Window::on_sample("two-catchrets.ll");
+    window.send(Play::GoTo(5));
+    for step in [6, 7, 6, 5, 4] {
+        let state = &mut window.0.state_mut().state;
+        state.update(Play::GoTo(step).into());
+        state.tick(0.0);
+        assert_eq!(window.shot().order.step, step);
+        window.settle();
+        jumper.send(Play::GoTo(0));
+        jumper.send(Play::GoTo(step));
+        assert_eq!(drawn(&window), drawn(&jumper));
+    }
+}
+
+#[test]
 fn the_timeline_scrubs_from_end_to_end() {
     let mut window = Window::on_sample("two-catchrets.ll");
     let bar = window.0.get_by_label("Timeline").rect();
