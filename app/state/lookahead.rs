@@ -1,4 +1,4 @@
-//! Makes the shots on either side of the one shown, so that a single step never waits for a layout.
+//! Makes the shots on either side of the one shown, so that a single step from rest waits for no layout.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::{Job, Shot, Waker};
 pub(super) struct Lookahead {
     /// Keyed by the shot that it looks around.
     job: Job<Order, Vec<Arc<Shot>>>,
+    /// That shot too, which is a neighbour after the next step.
     ready: Vec<Arc<Shot>>,
 }
 
@@ -19,21 +20,28 @@ impl Lookahead {
     }
 
     /// Looks around the shot on screen, if it is the one that is wanted.
-    pub(super) fn work(&mut self, shown: Option<&Order>, waker: &Waker) {
+    pub(super) fn work(&mut self, shown: Option<&Arc<Shot>>, waker: &Waker) {
         self.collect();
-        if self.job.key() == shown {
+        if self.job.key() == shown.map(|shot| &shot.order) {
             return;
         }
         self.job.cancel();
         let Some(shown) = shown.filter(|_| !self.job.is_running()).cloned() else { return };
-        let is_new_stage = !self.job.key().is_some_and(|it| Arc::ptr_eq(&it.stage, &shown.stage));
-        self.job.start(shown.clone(), waker, move |progress| {
-            let Order { stage, step, look, theme, .. } = &shown;
-            let neighbors = [step.checked_add(1), step.checked_sub(1)].into_iter().flatten();
-            let shots = neighbors
-                .filter(|&step| step <= stage.last_step() && !progress.is_cancelled())
-                .map(|step| Arc::new(Shot::take(Order { step, ..shown.clone() })))
+        let Order { stage, step, .. } = &shown.order;
+        let is_new_stage = !self.job.key().is_some_and(|it| Arc::ptr_eq(&it.stage, stage));
+        let neighbors: Vec<_> = [step.checked_add(1), step.checked_sub(1)]
+            .into_iter()
+            .flatten()
+            .filter(|&step| step <= stage.last_step())
+            .map(|step| Order { step, ..shown.order.clone() })
+            .map(|order| (self.find(&order), order))
+            .collect();
+        self.job.start(shown.order.clone(), waker, move |progress| {
+            let shots = (neighbors.into_iter().take_while(|_| !progress.is_cancelled()))
+                .map(|(known, order)| known.unwrap_or_else(|| Arc::new(Shot::take(order))))
+                .chain([shown.clone()])
                 .collect();
+            let Order { stage, look, theme, .. } = &shown.order;
             // This styles most of what the other steps add, so the first long jump is as quick as later ones.
             if is_new_stage && !progress.is_cancelled() {
                 stage.picture(stage.last_step(), look, *theme);

@@ -234,9 +234,10 @@ impl Session {
             self.shoot(order, waker);
             self.survey.work(&self.document, waker);
         }
-        let shown = self.shot.as_ref().map(|shot| &shot.order);
-        let is_wanted = self.stage().is_some() && self.shooting.key() == shown;
-        self.lookahead.work(shown.filter(|_| is_wanted), waker);
+        let is_wanted =
+            |shot: &&Arc<Shot>| self.stage().is_some() && self.shooting.key() == Some(&shot.order);
+        let shown = self.shot.as_ref().filter(is_wanted);
+        self.lookahead.work(shown, waker);
         self.search.work(self.shot.as_ref(), waker);
         self.trace_finding(waker);
         failure

@@ -43,6 +43,15 @@ fn a_single_step_is_ready_at_once_and_is_the_picture_that_a_jump_gives() {
 }
 
 #[test]
+fn the_step_just_left_is_not_made_again() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let first = window.session().shot.clone().unwrap();
+    window.press(Key::ArrowRight);
+    window.press(Key::ArrowLeft);
+    assert!(std::ptr::eq(&*first, &**window.session().shot.as_ref().unwrap()));
+}
+
+#[test]
 fn the_timeline_scrubs_from_end_to_end() {
     let mut window = Window::on_sample("two-catchrets.ll");
     let bar = window.0.get_by_label("Timeline").rect();
