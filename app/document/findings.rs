@@ -1,7 +1,6 @@
 //! Findings in what the user has, and how to know one again in another dump of a log.
 
 use cfgscope_ir::Function;
-
 use cfgscope_passes::check::{self, Code, Finding, Severity};
 
 use super::Body;
@@ -10,13 +9,14 @@ impl Body {
     /// The function's findings, less the errors that come of its being a fragment.
     pub(crate) fn findings(&self) -> Vec<Finding> {
         let mut findings = check::function(&self.function);
-        if self.source.is_partial {
-            findings.retain(|finding| {
-                finding.severity != Severity::Error || finding.code == Code::Syntax
-            });
-        }
+        findings.retain(|finding| !(self.source.is_partial && is_usual_in_a_fragment(finding)));
         findings
     }
+}
+
+/// Whether the missing part of a function could explain an error. It cannot explain unreadable text.
+pub(crate) fn is_usual_in_a_fragment(finding: &Finding) -> bool {
+    finding.severity == Severity::Error && !matches!(finding.code, Code::Syntax | Code::TooDeep)
 }
 
 /// Whether a finding only says that a declaration is missing, as it is from every dump of a function.

@@ -21,7 +21,7 @@ use cfgscope_passes::symbols::SymbolGraph;
 
 pub(crate) use changes::{Compared, Versions};
 pub(crate) use choose::likeness;
-pub(crate) use findings::{Symptom, is_usual_in_a_log};
+pub(crate) use findings::{Symptom, is_usual_in_a_fragment, is_usual_in_a_log};
 pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;
 pub(crate) use request::Request;

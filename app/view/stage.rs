@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use cfgscope_ir::{Function, Name, print_module};
-use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::check::{self, Finding};
 use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace, captures};
 use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
 use super::reel::{Reel, Reels, Rival};
 use super::{Look, Mode};
-use crate::document::{Document, Error, FunctionId, Kind, Request, is_usual_in_a_log};
+use crate::document::{
+    Document, Error, FunctionId, Kind, Request, is_usual_in_a_fragment, is_usual_in_a_log,
+};
 use crate::host::Tools;
 
 pub(crate) struct Stage {
@@ -139,13 +141,12 @@ impl Stage {
             let function = &trace.step(step).function;
             let mut findings = check::function(function);
             if self.is_fragment(step) {
-                findings.retain(|finding| finding.severity != Severity::Error);
+                findings.retain(|finding| !is_usual_in_a_fragment(finding));
+            } else if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {
+                findings.extend(check::structurize(function));
             }
             if self.document.kind() == Kind::Log {
                 findings.retain(|finding| !is_usual_in_a_log(finding));
-            }
-            if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {
-                findings.extend(check::structurize(function));
             }
             findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
             findings.into()

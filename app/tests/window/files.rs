@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use cfgscope_passes::Overlay;
+use cfgscope_passes::check::{Code, Severity};
 use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
@@ -171,4 +172,20 @@ fn a_view_from_a_later_version_says_so() {
         .unwrap();
     Window::new(None, &[&path])
         .assert_shows("has format version 7, and this cfgscope reads up to version 1");
+}
+
+#[test]
+fn a_fragment_lists_what_cannot_be_read_and_not_what_it_is_bound_to_lack() {
+    let deep = format!("alloca {}i8{}", "[1 x ".repeat(5_000), "]".repeat(5_000));
+    for (instruction, expected) in [
+        ("add i32 %outside, 1", &[][..]),
+        ("add i32 %outside,", &[Code::Syntax]),
+        (&deep, &[Code::TooDeep]),
+    ] {
+        let window = Window::on_text(&format!(
+            "a:\n  %x = {instruction}\n  br label %b\nb:\n  br i1 %c, label %a, label %out\n"
+        ));
+        let errors = window.shot().findings.iter().filter(|it| it.severity == Severity::Error);
+        assert_eq!(errors.map(|it| it.code).collect::<Vec<_>>(), expected);
+    }
 }
