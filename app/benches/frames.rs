@@ -57,7 +57,7 @@ fn main() {
         [None].into_iter().chain(zooms).for_each(|zoom| window.time_frames(case.name, zoom));
     }
     println!(
-        "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | Next step, slowest |\n|---|---|---|---|---|---|---|"
+        "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | One step, slowest |\n|---|---|---|---|---|---|---|"
     );
     let steps = [
         Case { name: "generated", text: &generated(2_000), function: None, pass: Pass::Funclets },
@@ -96,18 +96,20 @@ fn time_steps(case: &Case<'_>) {
         let (mut window, mut random) = (Window::open(case), fastrand::Rng::with_seed(1));
         let stage = window.session().stage().unwrap().clone();
         let trace = stage.trace().unwrap();
-        for [jump, next] in &mut times {
+        for [jump, single] in &mut times {
             let step = random.usize(..trace.last_index());
             *jump = jump.min(window.time_move(step));
-            *next = next.min(window.time_move(step + 1));
+            // Back first: after a step forward, the way back is only the picture just left.
+            let nearby = [step.saturating_sub(1), step, step + 1].map(|it| window.time_move(it));
+            *single = single.min(nearby.into_iter().fold(0.0, f64::max));
         }
         let [input, output] = [trace.input(), trace.output()].map(|it| it.block_count());
         sizes = format!("{input} to {output} | {}", trace.last_index());
     }
-    let [[median, slow, slowest], [.., next]] =
+    let [[median, slow, slowest], [.., single]] =
         [0, 1].map(|kind| percentiles(times.map(|pair| pair[kind])));
     println!(
-        "| {}, {} | {sizes} | {median:.1} ms | {slow:.1} ms | {slowest:.1} ms | {next:.1} ms |",
+        "| {}, {} | {sizes} | {median:.1} ms | {slow:.1} ms | {slowest:.1} ms | {single:.1} ms |",
         case.name,
         case.pass.name()
     );
