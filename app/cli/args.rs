@@ -41,7 +41,9 @@ pub(super) struct Cli {
     pub(super) command: Option<Command>,
 }
 
+// Only the chosen subcommand builds its arguments, which saves a millisecond of every run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// List the functions, with their block and funclet counts, and a log's dumps
     #[command(
