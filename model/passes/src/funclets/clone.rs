@@ -21,8 +21,8 @@ pub(super) struct Turn<'a> {
     pub values: Vec<(ValueId, ValueId)>,
     pub value_copies: FxHashMap<ValueId, ValueId>,
     pub block_copies: FxHashMap<BlockId, BlockId>,
-    /// The funclet's blocks, with the copies in place of their originals.
-    pub members: FxHashSet<BlockId>,
+    /// The blocks whose edges lead into the funclet, with the copies in place of their originals.
+    pub own_sources: FxHashSet<BlockId>,
 }
 
 /// Leaves each of `funclets` with blocks that no other has.
@@ -53,9 +53,10 @@ pub(super) fn separate(editor: &mut Editor<'_, '_>, funclets: &mut [Members]) ->
         if !turn.copies.is_empty() {
             funclet.blocks.retain(|block| !turn.block_copies.contains_key(block));
             funclet.blocks.extend(turn.copies.iter().map(|it| it.copy));
-            turn.members.extend(&funclet.blocks);
+            let returning = catchrets.returning_to(funclet.head);
+            turn.find_own_sources(editor, &funclet.blocks, returning);
             funclet.blocks.iter().try_for_each(|block| turn.remap(editor, *block))?;
-            turn.retarget(editor, &funclet.blocks, catchrets.returning_to(funclet.head))?;
+            turn.retarget(editor, &funclet.blocks, returning)?;
             phis::prune(editor, &turn)?;
             phis::extend(editor, &turn)?;
             repair::repair(editor, &turn)?;
@@ -83,13 +84,28 @@ impl Catchrets {
 
 impl<'a> Turn<'a> {
     fn new(funclet: BlockId, pads: &'a Pads) -> Self {
-        let (copies, values, value_copies, block_copies, members) = Default::default();
-        Self { funclet, pads, copies, values, value_copies, block_copies, members }
+        let (copies, values, value_copies, block_copies, own_sources) = Default::default();
+        Self { funclet, pads, copies, values, value_copies, block_copies, own_sources }
     }
 
     /// The funclet that a block's catchret returns to, if it ends in one.
     pub(super) fn returns_to(&self, editor: &Editor<'_, '_>, block: BlockId) -> Option<BlockId> {
         self.pads.returns_to(editor.block(block).terminator()?)
+    }
+
+    /// A catchret's edge belongs to the funclet that it returns to, which a replay does not know.
+    fn find_own_sources(
+        &mut self,
+        editor: &Editor<'_, '_>,
+        own: &[BlockId],
+        returning: &[BlockId],
+    ) {
+        self.own_sources = if editor.is_replay {
+            own.iter().copied().collect()
+        } else {
+            let staying = own.iter().filter(|it| self.returns_to(editor, **it).is_none());
+            staying.chain(returning).copied().collect()
+        };
     }
 
     fn copy(&mut self, editor: &mut Editor<'_, '_>, original: BlockId) -> Copied {
@@ -124,7 +140,8 @@ impl<'a> Turn<'a> {
     /// Makes one of the funclet's blocks refer to the copies.
     fn remap(&self, editor: &mut Editor<'_, '_>, block: BlockId) -> Result<(), Halt> {
         let mut changes = Vec::new();
-        for old in editor.block(block).insts.clone() {
+        let insts = editor.block(block).insts.iter().filter(|inst| self.may_remap(inst));
+        for old in insts.cloned().collect::<Vec<_>>() {
             let mut new = Inst::clone(&old);
             if old.is_phi() {
                 self.remap_entries(editor, block, &mut new);
@@ -141,6 +158,16 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         editor.record(CLONE, Cloning::Remap { block, funclet: self.funclet, changes })
+    }
+
+    /// Any constant counts, since it may be a block's address.
+    fn may_remap(&self, inst: &Inst) -> bool {
+        inst.targets.iter().any(|target| self.block_copies.contains_key(target))
+            || inst.operands.iter().any(|operand| match operand.value {
+                Value::Local(id) => self.value_copies.contains_key(&id),
+                Value::Constant(_) => true,
+                _ => false,
+            })
     }
 
     pub(super) fn value_copy(&self, id: ValueId) -> Option<Value> {

@@ -31,14 +31,10 @@ fn prune_phi(
     block: BlockId,
     phi: &Inst,
 ) -> Result<(), Halt> {
-    let is_own_edge = |from: BlockId| match turn.returns_to(editor, from) {
-        Some(funclet) if !editor.is_replay => funclet == turn.funclet,
-        _ => turn.members.contains(&from),
-    };
     let mut sources = phi.targets.clone();
     let (mut index, mut removals) = (0, Vec::new());
     while let Some(&from) = sources.get(index) {
-        if is_own_edge(from) == (block == copied.copy) {
+        if turn.own_sources.contains(&from) == (block == copied.copy) {
             index += 1;
         } else {
             removals.push((index, sources.swap_remove(index)));
@@ -47,7 +43,12 @@ fn prune_phi(
     let batch = if removals.len() > MAX_SINGLE_PRUNES { removals.len() } else { 1 };
     for removals in removals.chunks(batch) {
         editor.update(phi.id, |phi| {
-            removals.iter().for_each(|(index, _)| drop(phi.remove_incoming(*index)))
+            removals.iter().for_each(|(index, _)| drop(phi.remove_incoming(*index)));
+            if batch > 1 {
+                // The trace would otherwise keep the room of all those entries.
+                phi.operands.shrink_to_fit();
+                phi.targets.shrink_to_fit();
+            }
         });
         let from: Vec<_> = removals.iter().map(|(_, from)| *from).collect();
         let returns_to = turn.returns_to(editor, from[0]);
