@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::shot::Order;
 use super::{Job, Shot, Waker};
+use crate::view::Stage;
 
 #[derive(Default)]
 pub(super) struct Lookahead {
@@ -42,9 +43,10 @@ impl Lookahead {
                 .chain([shown.clone()])
                 .collect();
             let Order { stage, look, theme, .. } = &shown.order;
-            // This styles most of what the other steps add, so the first long jump is as quick as later ones.
-            if is_new_stage && !progress.is_cancelled() {
-                stage.picture(stage.last_step(), look, *theme);
+            if is_new_stage {
+                for step in landmarks(stage).take_while(|_| !progress.is_cancelled()) {
+                    stage.picture(step, look, *theme);
+                }
             }
             Ok(shots)
         });
@@ -61,4 +63,12 @@ impl Lookahead {
     pub(super) fn is_running(&self) -> bool {
         self.job.is_running()
     }
+}
+
+/// The last step, and both ends of the longest phase. Their pictures style most of what any other
+/// step shows, so the first long jump is as quick as later ones.
+fn landmarks(stage: &Stage) -> impl Iterator<Item = usize> {
+    let longest = stage.segments.iter().map(|it| &it.steps).max_by_key(|steps| steps.len());
+    let ends = longest.into_iter().flat_map(|steps| [steps.start, steps.end - 1]);
+    [stage.last_step()].into_iter().chain(ends)
 }
