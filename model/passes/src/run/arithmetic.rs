@@ -4,8 +4,8 @@ use cfgscope_ir::{Opcode, Operand, Type};
 
 use super::code::Flags;
 use super::datum::{Datum, mask, signed};
-use super::layout::Layout;
 use super::record::End;
+use crate::analysis::DataLayout;
 
 /// The result of an addition, a subtraction or a multiplication.
 pub(super) struct Wrapped {
@@ -190,7 +190,7 @@ pub(super) fn regroup(datum: &Datum, from: u32, to: u32, is_big_endian: bool) ->
 
 /// The bytes that a getelementptr adds. `None` if an index is not defined.
 pub(super) fn offset(
-    layout: &Layout<'_>,
+    layout: &DataLayout<'_>,
     element: &Type,
     operands: &[Operand],
     indices: &[Datum],

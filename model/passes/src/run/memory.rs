@@ -5,10 +5,10 @@ use std::rc::Rc;
 use cfgscope_ir::{Name, Type};
 
 use super::datum::{Address, Datum, ObjectId};
-use super::layout::Layout;
 use super::machine::Machine;
 use super::record::{Deed, End, StoreMade};
 use super::world::Wish;
+use crate::analysis::DataLayout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Byte {
@@ -62,7 +62,7 @@ impl Byte {
     }
 }
 
-pub(super) fn encode(layout: &Layout<'_>, ty: &Type, scalar: &Datum) -> Vec<Byte> {
+pub(super) fn encode(layout: &DataLayout<'_>, ty: &Type, scalar: &Datum) -> Vec<Byte> {
     let address = scalar.address().filter(|_| ty.is_pointer() || scalar.is_local());
     let byte = |index: u64| {
         let part = |bits: u128| bits.checked_shr(8 * index as u32).unwrap_or(0) as u8;
@@ -84,7 +84,7 @@ pub(super) fn encode(layout: &Layout<'_>, ty: &Type, scalar: &Datum) -> Vec<Byte
     }
 }
 
-fn decode(layout: &Layout<'_>, ty: &Type, mut bytes: Vec<Byte>) -> Datum {
+fn decode(layout: &DataLayout<'_>, ty: &Type, mut bytes: Vec<Byte>) -> Datum {
     let source = |byte: &Byte| {
         if let Byte::OfAddress { address, .. } = byte { Some(*address) } else { None }
     };

@@ -6,6 +6,7 @@
 //! nothing but the uninitialized locals that it is given. That is one of the things that any
 //! callee may do, so a correct transformation has to preserve the run.
 
+mod aggregates;
 mod arithmetic;
 mod behavior;
 mod calls;
@@ -17,7 +18,6 @@ mod floats;
 mod inputs;
 mod intrinsics;
 mod judge;
-mod layout;
 mod machine;
 mod memory;
 mod program;

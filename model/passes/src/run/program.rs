@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Code, Flags};
 use super::datum::{Address, Datum, ObjectId};
-use super::layout::Layout;
 use super::memory::{self, Byte};
 use super::record::End;
 use super::world::{Object, Sharing};
 use super::{arithmetic, floats};
+use crate::analysis::{DataLayout, Guess};
 use crate::compare::{Vocabulary, float_bits, hash};
 
 /// The most bytes of an initializer that are laid out.
@@ -23,7 +23,7 @@ const MAX_IMAGE: u64 = 1 << 20;
 
 pub(super) struct Program<'a> {
     pub main: Rc<Code>,
-    pub layout: Layout<'a>,
+    pub layout: DataLayout<'a>,
     /// Its own, and the other version's.
     pub vocabularies: [&'a Vocabulary; 2],
     /// Whether a call of a function that the module defines runs that function.
@@ -52,7 +52,7 @@ impl<'a> Program<'a> {
             [own, other].map(|it| it.module().data_layout()).into_iter().find(|it| !it.is_empty());
         let mut this = Self {
             main: Rc::new(Code::new(function.clone(), |_| None)),
-            layout: Layout::new(own.module(), stated.unwrap_or_default()),
+            layout: DataLayout::new(own.module(), stated.unwrap_or_default(), Guess::Ample),
             vocabularies: [own, other],
             enters_calls: false,
             addresses: RefCell::default(),

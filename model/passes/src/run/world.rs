@@ -9,11 +9,11 @@ use super::code::Favorite;
 use super::datum::{Datum, ObjectId, mask};
 use super::effects::Promise;
 use super::inputs::chosen_object;
-use super::layout::Layout;
 use super::memory::Byte;
 use super::program::Program;
 use super::record::End;
 use super::{Inputs, floats};
+use crate::analysis::DataLayout;
 use crate::compare::hash;
 
 pub(super) struct World {
@@ -84,7 +84,7 @@ impl World {
     /// The value that goes with a key.
     pub(super) fn answer(
         &mut self,
-        layout: &Layout<'_>,
+        layout: &DataLayout<'_>,
         key: u64,
         ty: &Type,
         wish: Wish<'_>,

@@ -9,6 +9,7 @@ mod flow;
 mod limits;
 mod overlay;
 mod recovery;
+mod sizes;
 mod symbols;
 
 use std::sync::Arc;

@@ -6,21 +6,23 @@ use std::collections::BTreeMap;
 use cfgscope_ir::{FloatType, MAX_NESTING, Module, Name, Type};
 use rustc_hash::FxHashMap;
 
-use super::datum::Datum;
-use super::record::End;
+/// How to size a target's own type, or one that is not defined, as in the dump of one function.
+#[derive(Clone, Copy)]
+pub(crate) enum Guess {
+    /// Room enough for whatever a program may put in it.
+    Ample,
+    /// Like a pointer, as OpenCL's images and queues are.
+    Handle,
+}
 
-/// The most scalars that one value may hold.
-const MAX_SCALARS: u64 = 4096;
-/// For a type that is not defined, as in the dump of one function.
-const GUESSED: Extent = Extent { size: 4096, align: 8, scalars: u64::MAX };
-
-pub(super) struct Layout<'a> {
+pub(crate) struct DataLayout<'a> {
     module: &'a Module,
     pub is_big_endian: bool,
     /// Alignment in bytes, by the layout's letter and a width in bits.
     alignments: BTreeMap<(char, u64), u64>,
     /// Size and alignment in bytes, by address space.
     pointers: FxHashMap<u64, (u64, u64)>,
+    guess: Guess,
     named: RefCell<FxHashMap<Name, Extent>>,
 }
 
@@ -31,32 +33,34 @@ struct Extent {
     scalars: u64,
 }
 
-impl<'a> Layout<'a> {
-    pub(super) fn new(module: &'a Module, text: &str) -> Self {
+impl<'a> DataLayout<'a> {
+    pub(crate) fn new(module: &'a Module, text: &str, guess: Guess) -> Self {
         let mut alignments =
             BTreeMap::from([1, 8, 16, 32, 64].map(|bits| (('i', bits), (bits / 8).clamp(1, 4))));
         let mut pointers = FxHashMap::default();
         for item in text.split('-') {
             let mut letters = item.chars();
             let letter = letters.next();
+            // Further letters are flags, as in `pe200`.
+            let numbers = letters.as_str().trim_start_matches(char::is_alphabetic).split(':');
             let numbers: Vec<u64> =
-                letters.as_str().split(':').map(|it| it.parse().unwrap_or(0)).collect();
-            let bytes = |bits: u64| (bits / 8).clamp(1, 16);
+                numbers.map(|it| it.parse::<u32>().map_or(0, u64::from)).collect();
+            let bytes = |bits: u64| bits.div_ceil(8).max(1);
             match (letter, &numbers[..]) {
                 (Some('p'), [space, size, align, ..]) => {
                     pointers.insert(*space, (bytes(*size), bytes(*align)));
                 }
-                (Some(letter @ ('i' | 'f' | 'v')), [width, align, ..]) => {
-                    alignments.insert((letter, *width), (align / 8).max(1));
+                (Some(letter @ ('a' | 'i' | 'f' | 'v')), [width, align, ..]) => {
+                    alignments.insert((letter, *width), bytes(*align));
                 }
                 _ => {}
             }
         }
         let is_big_endian = text.split('-').any(|item| item == "E");
-        Self { module, is_big_endian, alignments, pointers, named: RefCell::default() }
+        Self { module, is_big_endian, alignments, pointers, guess, named: RefCell::default() }
     }
 
-    pub(super) fn resolve<'t>(&self, ty: &'t Type) -> &'t Type
+    pub(crate) fn resolve<'t>(&self, ty: &'t Type) -> &'t Type
     where
         'a: 't,
     {
@@ -64,7 +68,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The bits in a scalar, or in each lane of a vector. An address always has 64.
-    pub(super) fn width(&self, ty: &Type) -> u32 {
+    pub(crate) fn width(&self, ty: &Type) -> u32 {
         match self.resolve(ty).scalar() {
             Type::Int(bits) => *bits,
             Type::Float(FloatType::Half | FloatType::BFloat) => 16,
@@ -75,10 +79,10 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The bytes that a load or a store of a scalar touches.
-    pub(super) fn scalar_size(&self, ty: &Type) -> u64 {
+    /// The bytes that a load or a store of a scalar touches, of which an address has 16 at most.
+    pub(crate) fn scalar_size(&self, ty: &Type) -> u64 {
         match ty.address_space() {
-            Some(space) => self.pointer(space).0,
+            Some(space) => self.pointer(space).0.min(16),
             None => u64::from(self.width(ty).div_ceil(8)),
         }
     }
@@ -88,8 +92,25 @@ impl<'a> Layout<'a> {
     }
 
     /// The distance between two elements of an array.
-    pub(super) fn size(&self, ty: &Type) -> u64 {
+    pub(crate) fn size(&self, ty: &Type) -> u64 {
         self.extent(ty, 0).size
+    }
+
+    pub(crate) fn align(&self, ty: &Type) -> u64 {
+        self.extent(ty, 0).align
+    }
+
+    /// The most that there can be, if part of the type is not defined.
+    pub(crate) fn scalar_count(&self, ty: &Type) -> u64 {
+        self.extent(ty, 0).scalars
+    }
+
+    fn guessed(&self) -> Extent {
+        let (size, align) = match self.guess {
+            Guess::Ample => (4096, 8),
+            Guess::Handle => self.pointer(0),
+        };
+        Extent { size, align, scalars: u64::MAX }
     }
 
     fn extent(&self, ty: &Type, depth: usize) -> Extent {
@@ -105,13 +126,13 @@ impl<'a> Layout<'a> {
                 .unwrap_or(bits.div_ceil(8).next_power_of_two())
         };
         match ty {
-            _ if depth > MAX_NESTING => GUESSED,
+            _ if depth > MAX_NESTING => self.guessed(),
             Type::Named(name) => {
                 if let Some(known) = self.named.borrow().get(name) {
                     return *known;
                 }
                 // A type that contains itself meets this entry.
-                self.named.borrow_mut().insert(name.clone(), GUESSED);
+                self.named.borrow_mut().insert(name.clone(), self.guessed());
                 let extent = self.extent(self.module.resolve(ty), depth + 1);
                 self.named.borrow_mut().insert(name.clone(), extent);
                 extent
@@ -128,15 +149,15 @@ impl<'a> Layout<'a> {
                     whole.align = whole.align.max(align);
                     whole.scalars = whole.scalars.saturating_add(field.scalars);
                 }
-                padded(whole.size, whole.align, whole.scalars)
+                let least = self.alignments.get(&('a', 0)).filter(|_| !packed).unwrap_or(&1);
+                padded(whole.size, whole.align.max(*least), whole.scalars)
             }
             Type::Vector { length, element, .. } => {
-                let lane = if element.is_pointer() {
-                    8 * self.scalar_size(element)
-                } else {
-                    self.width(element).into()
+                let lane = match element.address_space() {
+                    Some(space) => 8 * self.pointer(space).0,
+                    None => self.width(element).into(),
                 };
-                let bits = lane * u64::from(*length);
+                let bits = lane.saturating_mul(u64::from(*length));
                 padded(bits.div_ceil(8), stated('v', bits), (*length).into())
             }
             Type::Int(bits) => {
@@ -148,12 +169,12 @@ impl<'a> Layout<'a> {
             Type::Ptr(space) | Type::TypedPtr(_, space) => {
                 padded(self.pointer(*space).0, self.pointer(*space).1, 1)
             }
-            _ => Extent { scalars: 1, ..GUESSED },
+            _ => Extent { scalars: 1, ..self.guessed() },
         }
     }
 
     /// Each member of a struct, an array or a vector, with its offset. `None` for a scalar.
-    pub(super) fn members<'t>(
+    pub(crate) fn members<'t>(
         &'t self,
         ty: &'t Type,
     ) -> Option<impl Iterator<Item = (&'t Type, u64)>> {
@@ -169,46 +190,10 @@ impl<'a> Layout<'a> {
         };
         Some(fields.iter().cycle().take(count).scan(0_u64, move |end, field| {
             let Extent { size, align, .. } = self.extent(field, 0);
-            let offset = end.checked_next_multiple_of(if is_packed { 1 } else { align })?;
+            let align = if is_packed { 1 } else { align };
+            let offset = end.checked_next_multiple_of(align).unwrap_or(u64::MAX);
             *end = offset.saturating_add(size);
             Some((field, offset))
         }))
-    }
-
-    /// Builds a value from its scalars, each of which is asked for by type and offset.
-    pub(super) fn build(
-        &self,
-        ty: &Type,
-        offset: u64,
-        scalar: &mut dyn FnMut(&Type, u64) -> Result<Datum, End>,
-    ) -> Result<Datum, End> {
-        match self.members(ty) {
-            None => scalar(self.resolve(ty), offset),
-            Some(_) if self.extent(ty, 0).scalars > MAX_SCALARS => Err(End::Unsupported(format!(
-                "a value of type {ty} is too large, or not fully defined"
-            ))),
-            Some(members) => {
-                members.map(|(ty, at)| self.build(ty, offset.wrapping_add(at), scalar)).collect()
-            }
-        }
-    }
-
-    /// The scalars of a value, with their types and offsets.
-    pub(super) fn scalars(
-        &self,
-        ty: &Type,
-        datum: &Datum,
-        offset: u64,
-        found: &mut Vec<(Type, u64, Datum)>,
-    ) {
-        match (self.members(ty), datum) {
-            (Some(members), Datum::List(data)) => {
-                for ((ty, at), datum) in members.zip(data.iter()) {
-                    self.scalars(ty, datum, offset.wrapping_add(at), found);
-                }
-            }
-            (Some(_), _) => {}
-            (None, _) => found.push((self.resolve(ty).clone(), offset, datum.clone())),
-        }
     }
 }

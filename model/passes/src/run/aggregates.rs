@@ -1,0 +1,49 @@
+//! A struct, an array or a vector, as the scalars that memory holds.
+
+use cfgscope_ir::Type;
+
+use super::datum::Datum;
+use super::record::End;
+use crate::analysis::DataLayout;
+
+/// The most scalars that one value may hold.
+const MAX_SCALARS: u64 = 4096;
+
+impl DataLayout<'_> {
+    /// Builds a value from its scalars, each of which is asked for by type and offset.
+    pub(super) fn build(
+        &self,
+        ty: &Type,
+        offset: u64,
+        scalar: &mut dyn FnMut(&Type, u64) -> Result<Datum, End>,
+    ) -> Result<Datum, End> {
+        match self.members(ty) {
+            None => scalar(self.resolve(ty), offset),
+            Some(_) if self.scalar_count(ty) > MAX_SCALARS => Err(End::Unsupported(format!(
+                "a value of type {ty} is too large, or not fully defined"
+            ))),
+            Some(members) => {
+                members.map(|(ty, at)| self.build(ty, offset.wrapping_add(at), scalar)).collect()
+            }
+        }
+    }
+
+    /// The scalars of a value, with their types and offsets.
+    pub(super) fn scalars(
+        &self,
+        ty: &Type,
+        datum: &Datum,
+        offset: u64,
+        found: &mut Vec<(Type, u64, Datum)>,
+    ) {
+        match (self.members(ty), datum) {
+            (Some(members), Datum::List(data)) => {
+                for ((ty, at), datum) in members.zip(data.iter()) {
+                    self.scalars(ty, datum, offset.wrapping_add(at), found);
+                }
+            }
+            (Some(_), _) => {}
+            (None, _) => found.push((self.resolve(ty).clone(), offset, datum.clone())),
+        }
+    }
+}
