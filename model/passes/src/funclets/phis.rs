@@ -43,12 +43,7 @@ fn prune_phi(
     let batch = if removals.len() > MAX_SINGLE_PRUNES { removals.len() } else { 1 };
     for removals in removals.chunks(batch) {
         editor.update(phi.id, |phi| {
-            removals.iter().for_each(|(index, _)| drop(phi.remove_incoming(*index)));
-            if batch > 1 {
-                // The trace would otherwise keep the room of all those entries.
-                phi.operands.shrink_to_fit();
-                phi.targets.shrink_to_fit();
-            }
+            removals.iter().for_each(|(index, _)| drop(phi.remove_incoming(*index)))
         });
         let from: Vec<_> = removals.iter().map(|(_, from)| *from).collect();
         let returns_to = turn.returns_to(editor, from[0]);

@@ -9,6 +9,9 @@ use super::names::Names;
 use super::use_order::{Use, UseOrder};
 use super::{Halt, MAX_BLOCKS, MAX_STEPS, MAX_TRACE_BYTES, Outcome, Progress, Reason, Step, Trace};
 
+/// More than most steps add to one block.
+const SPARE_INSTS: usize = 4;
+
 /// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
 /// An edit costs about as much as the block that it touches.
 pub(crate) struct Recorder<'a> {
@@ -247,6 +250,9 @@ impl<'a> Recorder<'a> {
         if new == *old {
             return;
         }
+        // The trace keeps this version, and would keep any spare room with it.
+        new.operands.shrink_to_fit();
+        new.targets.shrink_to_fit();
         let new = Arc::new(new);
         self.reindex_edges(block, old.successors(), new.successors());
         self.unregister_uses(&old);
@@ -316,10 +322,14 @@ impl<'a> Recorder<'a> {
         self.has_unrecorded_edits = true;
         let block = self.function.block(id);
         let last = self.trace.output();
-        if last.knows_block(id) && Arc::ptr_eq(block, last.block(id)) {
+        let is_recorded = last.knows_block(id) && Arc::ptr_eq(block, last.block(id));
+        let block = self.function.block_mut(id);
+        if is_recorded {
+            // The fresh copy is full, so one more instruction would double its size.
+            block.insts.reserve_exact(SPARE_INSTS);
             self.retained += size_of_val(&block.insts[..]);
         }
-        self.function.block_mut(id)
+        block
     }
 
     fn register(&mut self, block: BlockId, inst: &Arc<Inst>) {
