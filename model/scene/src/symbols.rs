@@ -20,6 +20,7 @@ static VTABLE: EdgeKind = EdgeKind::bold("vtable", Ink::Global);
 static INITIALIZER: EdgeKind =
     EdgeKind { dash: Some([12.0, 4.0]), ..EdgeKind::solid("initializer", Ink::Literal) };
 static ALIAS: EdgeKind = EdgeKind::dotted("alias", Ink::Keyword);
+static COMDAT: EdgeKind = EdgeKind::dotted("comdat", Ink::Muted);
 static PERSONALITY: EdgeKind =
     EdgeKind { dash: Some([3.0, 7.0]), ..EdgeKind::bold("personality", Ink::Unwind) };
 
@@ -244,11 +245,12 @@ impl Drawing<'_> {
             ReferenceKind::Initializer => (&INITIALIZER, 2),
             ReferenceKind::Alias => (&ALIAS, 3),
             ReferenceKind::Personality => (&PERSONALITY, 4),
+            ReferenceKind::Comdat => (&COMDAT, 6),
             _ => (&ADDRESS, 5),
         };
         let pair = from.index().wrapping_mul(self.graph.symbols().len()).wrapping_add(to.index());
         let mut edge = Edge::new(
-            Item::Link(pair.wrapping_mul(6).wrapping_add(number)),
+            Item::Link(pair.wrapping_mul(7).wrapping_add(number)),
             position(from)?,
             position(to)?,
             stroke,

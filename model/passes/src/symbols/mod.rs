@@ -2,6 +2,7 @@
 //!
 //! This reports what is in the IR. It is not clang's semantic analysis, which ran before there was any.
 
+mod comdats;
 mod neighborhood;
 mod pairing;
 mod reach;
@@ -95,6 +96,8 @@ pub enum ReferenceKind {
     Initializer,
     Alias,
     Personality,
+    /// Both are in one comdat, which is kept or dropped whole.
+    Comdat,
 }
 
 impl ReferenceKind {
@@ -115,6 +118,7 @@ impl ReferenceKind {
             Self::Initializer => ("initializer", "is initialised with"),
             Self::Alias => ("alias", "is an alias of"),
             Self::Personality => ("personality", "has the personality"),
+            Self::Comdat => ("comdat", "shares a comdat with"),
         }
     }
 }
@@ -162,6 +166,7 @@ impl SymbolGraph {
         for (position, module) in modules.iter().enumerate() {
             read::module(module, position, &mut symbols, &mut outgoing);
         }
+        comdats::link(&modules, &symbols, &mut outgoing);
         let mut incoming = vec![Vec::new(); symbols.len()];
         outgoing.iter().flatten().for_each(|reference| incoming[reference.to.0].push(*reference));
         let [by_calls, by_all] =

@@ -35,6 +35,23 @@ fn the_device_chain_starts_at_the_kernel() {
     assert_eq!(chain(&SymbolGraph::of(&sample("vtable-device.ll")), "recycle"), expected);
 }
 
+#[test]
+fn a_comdat_keeps_all_its_members() {
+    let graph = SymbolGraph::of(&Module::parse(
+        "$root = comdat any\n$pair = comdat any\n$dead = comdat any
+         @root = weak_odr global i32 0, comdat
+         @guard = linkonce_odr global ptr @second, comdat($root)
+         @pair = linkonce_odr global i32 0, comdat
+         define linkonce_odr void @second() comdat($pair) { ret void }
+         @dead = linkonce_odr global i32 0, comdat",
+    ));
+    assert_eq!(
+        chain(&graph, "pair"),
+        "root -comdat-> variable -initializer-> function -comdat-> variable"
+    );
+    assert_eq!(chain(&graph, "dead"), "");
+}
+
 fn compiled(source: &str, flags: &str) -> std::sync::Arc<Module> {
     let command = format!("{flags} -w -O0 -S -emit-llvm -o - -");
     Module::parse(
