@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use cfgscope_ir::{Detail, FloatType, Function, Inst, Opcode, Operand, Type, Value};
+use cfgscope_ir::{
+    ConstantKind, Detail, FloatType, Function, Inst, Module, Opcode, Operand, Type, Value,
+};
 
 use super::types::{agree, lanes};
 use crate::analysis::intrinsics;
@@ -15,12 +17,14 @@ enum Class {
     Float,
     Pointer,
     IntegerOrPointer,
+    Vector,
 }
 
 impl Class {
     fn has(self, ty: &Type) -> bool {
         match ty.scalar() {
-            Type::Named(_) | Type::Other(_) | Type::Unknown => true,
+            scalar if is_unknown(scalar) => true,
+            _ if self == Self::Vector => lanes(ty).is_some(),
             Type::Int(1) if self == Self::Bool => true,
             Type::Int(_) => matches!(self, Self::Integer | Self::IntegerOrPointer),
             Type::Float(_) => self == Self::Float,
@@ -35,8 +39,13 @@ impl Class {
             Self::Float => "a floating-point value",
             Self::Pointer => "a pointer",
             Self::IntegerOrPointer => "an integer or a pointer",
+            Self::Vector => "a vector",
         }
     }
+}
+
+fn is_unknown(ty: &Type) -> bool {
+    matches!(ty, Type::Named(_) | Type::Other(_) | Type::Unknown)
 }
 
 /// What is wrong with an instruction's operands, as a sentence.
@@ -48,12 +57,11 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
             function.show_value(value, ty)
         ));
     }
-    if let Some((index, class)) = demand(inst.opcode)
-        && let Some(Operand { ty, value }) =
-            inst.operands.get(index).filter(|it| !class.has(&it.ty))
-    {
-        let value = function.show_value(value, ty);
-        return Some(format!("This {word} needs {}, but {value} has type {ty}.", class.noun()));
+    for (index, Operand { ty, value }) in inst.operands.iter().enumerate() {
+        if let Some(class) = demand(inst, index).filter(|class| !class.has(ty)) {
+            let value = function.show_value(value, ty);
+            return Some(format!("This {word} needs {}, but {value} has type {ty}.", class.noun()));
+        }
     }
     let differs = |a: &Operand, b: &Operand| !agree(function.module(), &a.ty, &b.ty);
     match (inst.opcode, &inst.operands[..], &inst.detail) {
@@ -61,6 +69,33 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
             "The two values of this {word} have different types, {} and {}.",
             a.ty, b.ty
         )),
+        (Opcode::Select, [condition, value, _], _)
+            if lanes(&condition.ty).is_some()
+                && !is_unknown(&value.ty)
+                && lanes(&condition.ty) != lanes(&value.ty) =>
+        {
+            Some(format!(
+                "A condition of type {} cannot choose between values of type {}.",
+                condition.ty, value.ty
+            ))
+        }
+        (Opcode::ExtractValue | Opcode::InsertValue, [whole, new @ ..], Detail::Indices(path)) => {
+            let module = function.module();
+            match path.iter().try_fold(&whole.ty, |ty, index| member(module, ty, *index)) {
+                Some(member) => insertion_fault(module, new.first()?, member),
+                None => Some(format!("The indices of this {word} select nothing in {}.", whole.ty)),
+            }
+        }
+        (Opcode::InsertElement, [vector, new, _], _) => {
+            insertion_fault(function.module(), new, vector.ty.scalar())
+        }
+        (Opcode::ShuffleVector, [a, b, _], _) if differs(a, b) => Some(format!(
+            "The two vectors of this {word} have different types, {} and {}.",
+            a.ty, b.ty
+        )),
+        (Opcode::ShuffleVector, [.., mask], _) if mask.value.as_local().is_some() => {
+            Some(format!("The mask of a {word} must be a constant."))
+        }
         (Opcode::Switch, [condition, cases @ ..], _) => {
             let is_bad =
                 |case: &&Operand| differs(condition, case) || case.value.as_local().is_some();
@@ -84,6 +119,21 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// What `extractvalue` finds at an index. A type that is not understood has itself at every one.
+fn member<'a>(module: &'a Module, ty: &'a Type, index: u64) -> Option<&'a Type> {
+    match module.resolve(ty) {
+        Type::Array(length, element) => (index < *length).then_some(element),
+        Type::Struct { .. } => module.member(ty, index),
+        other => is_unknown(other).then_some(&Type::Unknown),
+    }
+}
+
+fn insertion_fault(module: &Module, new: &Operand, place: &Type) -> Option<String> {
+    (!agree(module, &new.ty, place)).then(|| {
+        format!("A value of type {} cannot take the place of one of type {place}.", new.ty)
+    })
 }
 
 fn index_fault<'a>(
@@ -139,22 +189,31 @@ fn constant_fits(Operand { ty, value }: &Operand) -> bool {
     match value {
         Value::Int(_) => Class::Integer.has(ty) && lanes(ty).is_none(),
         Value::Null | Value::Global(_) => Class::Pointer.has(ty) && lanes(ty).is_none(),
+        Value::Constant(constant) if constant.kind == ConstantKind::Literal => {
+            !(matches!(ty, Type::Int(_)) && constant.text.contains('.'))
+        }
         Value::None => *ty == Type::Token,
         _ => true,
     }
 }
 
-/// The operand whose type an opcode restricts.
-fn demand(opcode: Opcode) -> Option<(usize, Class)> {
+/// The types that an instruction allows for the operand with this index, if it restricts them.
+fn demand(inst: &Inst, index: usize) -> Option<Class> {
     use Opcode::*;
-    Some(match opcode {
-        Br | Select => (0, Class::Bool),
-        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp => (0, Class::Float),
-        Switch => (0, Class::Integer),
-        _ if opcode.is_binary() => (0, Class::Integer),
-        ICmp => (0, Class::IntegerOrPointer),
-        Load | GetElementPtr | IndirectBr | CmpXchg | AtomicRmw => (0, Class::Pointer),
-        Store => (1, Class::Pointer),
+    Some(match (inst.opcode, index) {
+        (Br | Select, 0) => Class::Bool,
+        (FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp, 0) => Class::Float,
+        (opcode, 0) if opcode.is_binary() => Class::Integer,
+        (Switch | Alloca, 0) | (ExtractElement, 1) | (InsertElement, 2) => Class::Integer,
+        (GetElementPtr, 1..) if !inst.operands[index].is_debug() => Class::Integer,
+        (ICmp, 0) => Class::IntegerOrPointer,
+        (Load | GetElementPtr | IndirectBr | CmpXchg | AtomicRmw, 0) | (Store, 1) => Class::Pointer,
+        (ExtractElement | InsertElement | ShuffleVector, 0) => Class::Vector,
+        (AtomicRmw, 1) => match &inst.detail {
+            Detail::Predicate(operation) if operation.starts_with('f') => Class::Float,
+            Detail::Predicate(operation) if operation != "xchg" => Class::Integer,
+            _ => return None,
+        },
         _ => return None,
     })
 }
@@ -173,6 +232,7 @@ fn can_cast(opcode: Opcode, from: &Type, to: &Type) -> bool {
     if [from, to].iter().any(|ty| Integer.has(ty) && Float.has(ty)) {
         return true;
     }
+    let space = |ty: &Type| ty.scalar().address_space();
     let (source, result, order) = match opcode {
         Opcode::Trunc => (Integer, Integer, Some(Ordering::Greater)),
         Opcode::ZExt | Opcode::SExt => (Integer, Integer, Some(Ordering::Less)),
@@ -182,10 +242,10 @@ fn can_cast(opcode: Opcode, from: &Type, to: &Type) -> bool {
         Opcode::UiToFp | Opcode::SiToFp => (Integer, Float, None),
         Opcode::PtrToInt | Opcode::PtrToAddr => (Pointer, Integer, None),
         Opcode::IntToPtr => (Integer, Pointer, None),
+        Opcode::AddrSpaceCast if space(from) == space(to) => return false,
         Opcode::AddrSpaceCast => (Pointer, Pointer, None),
         _ => {
             let size = |ty| lane_bits(ty) * u64::from(lanes(ty).map_or(1, |(length, _)| length));
-            let space = |ty: &Type| ty.scalar().address_space();
             return size(from) == size(to) && space(from) == space(to);
         }
     };
