@@ -12,6 +12,7 @@ use crate::analysis::Personality;
 use crate::compare::hash;
 
 const MAX_DEPTH: usize = 16;
+const UNDEFINED_ARGUMENT: End = End::Undefined("passes an undefined value as `noundef`");
 
 /// The starts of the names of C and C++ library functions that LLVM folds, rewrites or deletes.
 const LIBRARY: &[&str] = &[
@@ -106,6 +107,9 @@ impl Machine<'_> {
             .ok_or(End::Undefined("calls an invalid pointer"))?;
         let symbol = self.program.symbol(address.object());
         let name = symbol.as_ref().map_or("", |symbol| symbol.name.as_str());
+        if name == "llvm.assume" {
+            self.assume_bundles(frame, inst)?;
+        }
         if let Some(result) = self.intrinsic(name, inst, &arguments)? {
             return Ok(result);
         }
@@ -113,7 +117,7 @@ impl Machine<'_> {
             promise.is_defined && !datum.is_defined()
         };
         if std::iter::zip(&arguments, &effects.arguments).any(is_undefined) {
-            return Err(End::Undefined("passes an undefined value as `noundef`"));
+            return Err(UNDEFINED_ARGUMENT);
         }
         if let Some(code) = symbol.as_ref().and_then(|symbol| self.program.body(symbol)) {
             return self.call_body(&code, arguments, effects);
@@ -123,7 +127,7 @@ impl Machine<'_> {
         }
         if effects.writes_nothing && effects.never_throws && !effects.never_returns {
             // Such a call may be moved, merged or deleted, so only its result counts.
-            let inputs: Vec<_> = arguments.iter().filter(|datum| !datum.is_local()).collect();
+            let inputs: Vec<_> = arguments.iter().filter(|it| !self.stands_for_local(it)).collect();
             return self.invent_result(frame, inst, hash((address, inputs)), &arguments);
         }
         let result = self.call_opaque(frame, inst, &arguments);
@@ -144,6 +148,27 @@ impl Machine<'_> {
         result
     }
 
+    /// An optimizer may pass the constant that clang fills a local from, in place of the local.
+    fn stands_for_local(&self, datum: &Datum) -> bool {
+        let symbol = datum.address().and_then(|address| self.program.symbol(address.object()));
+        datum.is_local() || symbol.is_some_and(|it| it.name.as_str().starts_with("__const."))
+    }
+
+    fn assume_bundles(&mut self, frame: &Frame<'_>, assume: &Inst) -> Result<(), End> {
+        for bundle in assume.call().iter().flat_map(|call| &call.bundles) {
+            match (&*bundle.tag, assume.operands.get(bundle.operands.clone())) {
+                ("nonnull", Some([pointer])) => {
+                    if self.operand(frame, pointer)?.known().is_none_or(|bits| bits == 0) {
+                        return Err(End::Undefined("breaks an assumption"));
+                    }
+                }
+                ("ignore", _) => {}
+                (tag, _) => self.guess(&format!("the assumption `{tag}`")),
+            }
+        }
+        Ok(())
+    }
+
     fn call_body(
         &mut self,
         code: &Code,
@@ -160,6 +185,13 @@ impl Machine<'_> {
             self.guess("arguments passed by value");
         }
         arguments.truncate(code.function.params().len());
+        let promised = std::iter::zip(code.function.params(), &effects.own_arguments);
+        for (datum, (param, promise)) in arguments.iter_mut().zip(promised) {
+            *datum = promise.enforce(datum.clone(), self.program.layout.width(&param.ty));
+            if promise.is_defined && *datum == Datum::Poison {
+                return Err(UNDEFINED_ARGUMENT);
+            }
+        }
         let caller = self.now.within.replace(code.function.global().id);
         self.depth += 1;
         let end = self.enter(code, arguments);

@@ -24,6 +24,8 @@ pub(super) struct Promise {
 pub(super) struct Effects {
     pub result: Promise,
     pub arguments: Vec<Promise>,
+    /// The same, less what only the other version's module says.
+    pub own_arguments: Vec<Promise>,
     pub writes_nothing: bool,
     pub sees_memory: bool,
     pub never_throws: bool,
@@ -126,6 +128,12 @@ impl Effects {
         let mut attributes =
             call.call().map(|it| spelled_out(&it.attributes, own)).unwrap_or_default();
         let count = call.arguments().len();
+        let mut own_arguments = promises[1..=count].to_vec();
+        if let Some(header) = callee(call, own.module()) {
+            for (index, promise) in own_arguments.iter_mut().enumerate() {
+                *promise = promise.and(Promise::of_parameter(header, index, own));
+            }
+        }
         for vocabulary in vocabularies {
             let Some(header) = callee(call, vocabulary.module()) else { continue };
             attributes += &spelled_out(&header.attributes, vocabulary);
@@ -147,6 +155,7 @@ impl Effects {
         Self {
             result: promises[0],
             arguments: promises[1..=count].to_vec(),
+            own_arguments,
             writes_nothing,
             sees_memory: !is_limited && !writes_nothing,
             never_throws: has("nounwind"),

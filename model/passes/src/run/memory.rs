@@ -191,6 +191,10 @@ impl Machine<'_> {
 
     /// Reads a scalar's bytes. Those that nobody has seen yet are invented to suit its type.
     fn read(&mut self, address: Address, ty: &Type, wish: Wish<'_>) -> Vec<Byte> {
+        let symbol = self.program.symbol(address.object());
+        if let Some(symbol) = symbol.filter(|symbol| symbol.may_be_folded) {
+            self.guess(&format!("the contents of @{}", symbol.name));
+        }
         let (layout, backing) = (&self.program.layout, self.backing(address));
         let mut bytes = self.peek(address, &backing, layout.scalar_size(ty));
         if let (Backing::World(key), true) = (backing, bytes.contains(&None)) {

@@ -43,6 +43,8 @@ pub(super) struct Symbol {
     pub is_constant: bool,
     /// Whether it is sure to hold its initializer when the function starts, for all LLVM knows.
     pub is_settled: bool,
+    /// Whether it is not declared and only one version names it, as when a table is folded or made.
+    pub may_be_folded: bool,
 }
 
 impl<'a> Program<'a> {
@@ -128,8 +130,11 @@ impl<'a> Program<'a> {
             false => Sharing::Shared,
         };
         let object = Object { name: format!("@{name}"), sharing };
+        let may_be_folded =
+            global.is_none() && !self.vocabularies[1].module().source().contains(&object.name);
+        let is_settled = is_constant || is_local;
         let (name, global) = (name.clone(), global.map(|it| it.id));
-        Symbol { name, object, global, size, is_constant, is_settled: is_constant || is_local }
+        Symbol { name, object, global, size, is_constant, is_settled, may_be_folded }
     }
 
     /// A global's initializer as bytes. Past its end they are 0.

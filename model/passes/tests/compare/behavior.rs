@@ -162,3 +162,34 @@ fn our_own_passes_raise_no_alarm() {
         }
     }
 }
+
+#[test]
+fn what_an_optimizer_may_rely_on_raises_no_alarm() {
+    let search = |shared: &str, bodies: [&str; 2]| {
+        let [before, after] = bodies.map(|body| {
+            let text = format!(
+                "{shared}\ndefine i1 @f(i8 %n, ptr %p) {{\n{}\n}}",
+                body.replace(';', "\n")
+            );
+            let module = cfgscope_ir::Module::parse(&text);
+            module.bodies().last().expect("a function")
+        });
+        behavior(&before, &after, 200, &Progress::default()).to_string()
+    };
+    let small =
+        "define i1 @small(i8 noundef range(i8 0, 100) %n) {\n%c = icmp ult i8 %n, 2\nret i1 %c\n}";
+    let inlined = ["%c = call i1 @small(i8 %n); ret i1 %c", "%c = icmp slt i8 %n, 2; ret i1 %c"];
+    assert!(search(small, inlined).starts_with("no difference"));
+
+    let assumed = r#"call void @llvm.assume(i1 true) ["nonnull"(ptr %p)]; %c = icmp eq ptr %p, null; ret i1 %c"#;
+    assert!(search("", [assumed, "ret i1 false"]).starts_with("no difference"));
+
+    let pure = "@__const.f.a = private constant i8 1\ndeclare i1 @test(ptr) nounwind memory(read)";
+    let copied = "%a = alloca i8; store i8 1, ptr %a; %c = call i1 @test(ptr %a); ret i1 %c";
+    let direct = "%c = call i1 @test(ptr @__const.f.a); ret i1 %c";
+    assert!(search(pure, [copied, direct]).starts_with("no difference"));
+
+    let folded = ["%c = load i1, ptr @table; ret i1 %c", "ret i1 true"];
+    assert!(search("", folded).contains("depend on the contents of @table"));
+    assert_eq!(search("@table = constant i1 false", folded), "differs");
+}
