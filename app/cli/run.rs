@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cfgscope_extract::Fit;
 use cfgscope_ir::GlobalId;
 use cfgscope_passes::{Options, Outcome, Pass, Progress};
 use serde_json::json;
@@ -20,7 +21,15 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
     if let Some(pass) = pass.filter(|_| args.pass.against_llvm) {
         return compare::with_pass(&session, pass, compare::With::Llvm, None, format);
     }
-    let report = transform(&session, pass);
+    let mut report = transform(&session, pass);
+    if let Some(fit) = session.document.source().fit {
+        report.text = without_gaps(&report.text);
+        if fit == Fit::Mixed {
+            let warning = "Some functions come from later dumps than the globals, so their attribute groups and \
+                           metadata may be the wrong ones. A log made with `-print-module-scope` has no such fault.";
+            tell("warning", warning);
+        }
+    }
     Ok(if format == Format::Json {
         Report::json(&json!({ "module": report.text }), report.status)
     } else {
@@ -38,6 +47,13 @@ pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> Rep
     let status =
         result.refusals.iter().map(|(_, outcome)| Status::of(outcome)).fold(status, Status::max);
     Report { text: result.text, status }
+}
+
+/// A log's module keeps the log's line numbers, with empty lines in place of all the rest.
+fn without_gaps(module: &str) -> String {
+    let mut lines: Vec<&str> = module.trim_start_matches('\n').lines().collect();
+    lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
+    lines.join("\n") + "\n"
 }
 
 /// One warning for each reason, since a large module has hundreds of functions with the same one.

@@ -4,6 +4,7 @@ use cfgscope_ir::Name;
 use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
+use rustc_hash::FxHashMap;
 
 use super::{Body, Content, Document, Error, FunctionId, map_in_parallel};
 
@@ -67,11 +68,25 @@ impl Document {
                     one(sides.map(|(source, id)| source.body_of(id?)), None, Some(pair))
                 })
             }
-            _ => map_in_parallel(&self.selection(only), |id| {
-                one(self.sides(*id), Some(&self.function(*id).name), None)
-            }),
+            _ => {
+                let pairs = self.pairs_by_name();
+                map_in_parallel(&self.selection(only), |id| {
+                    let name = &self.function(*id).name;
+                    one(self.sides(*id), Some(name), pairs.get(name))
+                })
+            }
         };
         reports.into_iter().flatten().collect()
+    }
+
+    /// The functions that both of the whole ends define.
+    fn pairs_by_name(&self) -> FxHashMap<&Name, FunctionPair> {
+        let Some([first, last]) = self.whole_ends() else { return FxHashMap::default() };
+        let named = |pair: FunctionPair| {
+            let name = &first.module[pair.before?].name;
+            (*name == last.module[pair.after?].name).then_some((name, pair))
+        };
+        compare::pair_functions(&first.module, &last.module).into_iter().filter_map(named).collect()
     }
 
     /// What to call the two sides.

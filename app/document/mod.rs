@@ -14,7 +14,7 @@ mod transform;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use cfgscope_extract::{Log, Version};
+use cfgscope_extract::{Fit, Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
 use cfgscope_passes::compare::Strictness;
 use cfgscope_passes::symbols::SymbolGraph;
@@ -44,7 +44,7 @@ pub(crate) struct Document {
 enum Content {
     Module(Arc<Source>),
     Pair { before: Arc<Source>, after: Arc<Source>, strictness: Strictness },
-    Log { log: Box<Log>, last: OnceLock<Arc<Source>> },
+    Log { log: Box<Log>, first: OnceLock<Arc<Source>>, last: OnceLock<Arc<Source>> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +150,7 @@ impl Document {
                 self.name
             )));
         }
-        let content = Content::Module(Source::new(&self.name, log.module_at(number)));
+        let content = Content::Module(Source::at_dump(&self.name, log, number));
         Ok(Self::new(self.name.clone(), content, Vec::new()))
     }
 
@@ -181,8 +181,8 @@ impl Document {
     pub(crate) fn source(&self) -> &Arc<Source> {
         match &self.content {
             Content::Module(source) | Content::Pair { after: source, .. } => source,
-            Content::Log { log, last } => {
-                last.get_or_init(|| Source::new(&self.name, log.module_at(usize::MAX)))
+            Content::Log { log, last, .. } => {
+                last.get_or_init(|| Source::at_dump(&self.name, log, usize::MAX))
             }
         }
     }
@@ -260,6 +260,19 @@ impl Document {
         Some(Body { function, source })
     }
 
+    /// The first and last modules of a pair, or of a log that shows both whole.
+    fn whole_ends(&self) -> Option<[&Arc<Source>; 2]> {
+        match &self.content {
+            Content::Module(_) => None,
+            Content::Pair { before, after, .. } => Some([before, after]),
+            Content::Log { log, first, .. } => {
+                let is_whole = |end: &&Arc<Source>| end.fit.is_none_or(|fit| fit == Fit::Exact);
+                let first = first.get_or_init(|| Source::at_dump(&self.name, log, 1));
+                Some([Some(first).filter(is_whole)?, Some(self.source()).filter(is_whole)?])
+            }
+        }
+    }
+
     /// The function before and after, where it is there at all. A log gives its first and last whole states.
     pub(crate) fn sides(&self, id: FunctionId) -> [Option<Body>; 2] {
         let name = &self.function(id).name;
@@ -269,6 +282,10 @@ impl Document {
                 [before.counterpart(name, after).and_then(|old| before.body(old)), after.body(name)]
             }
             Content::Log { .. } => {
+                let in_modules = self.whole_ends().map(|ends| ends.map(|end| end.body(name)));
+                if let Some(sides @ [Some(_), Some(_)]) = in_modules {
+                    return sides;
+                }
                 let timeline = self.timeline(id);
                 let whole = || timeline.iter().filter(|version| !version.is_fragment());
                 let ends =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use cfgscope_extract::{Claim, Contents, extract};
+use cfgscope_extract::{Claim, Contents, Excerpt, extract};
 use cfgscope_passes::Progress;
 use cfgscope_passes::compare::Strictness;
 
@@ -78,10 +78,15 @@ impl Document {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let failed = |cause| self.tool_failed(cause);
-        let log = tools
+        let (log, result) = tools
             .log_pipeline(self.source().module.source(), pipeline, progress)
             .map_err(failed)?;
         let mut document = Self::read(format!("{} ({pipeline})", self.name), log, Claim::Unknown)?;
+        if let Content::Log { last, .. } = &mut document.content {
+            // The log may not show the last module in one piece.
+            *last =
+                Source::new(&document.name, Excerpt { text: result, ..Excerpt::default() }).into();
+        }
         document.notes.push(format!(
             "The pipeline was run by {}.",
             tools.opt_version(progress).map_err(failed)?
@@ -108,7 +113,9 @@ impl Document {
                 after: source(after),
                 strictness: Strictness::Exact,
             },
-            Contents::Log(log) => Content::Log { log: Box::new(log), last: OnceLock::new() },
+            Contents::Log(log) => {
+                Content::Log { log: Box::new(log), first: OnceLock::new(), last: OnceLock::new() }
+            }
         };
         Ok(Self::new(name, content, found.notes))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_extract::{Excerpt, Placement};
+use cfgscope_extract::{Excerpt, Fit, Log, Placement};
 use cfgscope_ir::{Function, Global, GlobalId, Location, Module, Name, Problem, ProblemKind, Span};
 
 pub(crate) struct Source {
@@ -11,6 +11,8 @@ pub(crate) struct Source {
     pub(crate) module: Arc<Module>,
     /// Whether it is known to show only part of a function, so that a missing block or value is no mistake.
     pub(crate) is_partial: bool,
+    /// For the module at one of a log's dumps.
+    pub(crate) fit: Option<Fit>,
     placement: Placement,
 }
 
@@ -23,18 +25,27 @@ pub(crate) struct Body {
 
 impl Source {
     pub(super) fn new(name: &str, excerpt: Excerpt) -> Arc<Self> {
+        Arc::new(Self::parse(name, excerpt))
+    }
+
+    pub(super) fn at_dump(name: &str, log: &Log, number: usize) -> Arc<Self> {
+        Arc::new(Self { fit: Some(log.fit_at(number)), ..Self::parse(name, log.module_at(number)) })
+    }
+
+    fn parse(name: &str, excerpt: Excerpt) -> Self {
         let Excerpt { text, placement, is_partial } = excerpt;
         let module = Module::parse(&text);
         let is_loose =
             |function: &Global| !module.source()[function.span.range()].starts_with("define");
         let only_blocks =
             module.definitions().next().is_some() && module.definitions().all(is_loose);
-        Arc::new(Self {
+        Self {
             name: name.into(),
             is_partial: is_partial || only_blocks,
+            fit: None,
             module,
             placement,
-        })
+        }
     }
 
     pub(crate) fn body(self: &Arc<Self>, name: &Name) -> Option<Body> {

@@ -124,18 +124,18 @@ impl Tools {
         Ok(self.run_opt(module, pipeline, &[&["-S"], options].concat(), progress)?.stdout)
     }
 
-    /// The log of what each pass of a pipeline changes.
+    /// The log of what each pass of a pipeline changes, and the module that results.
     pub(crate) fn log_pipeline(
         &self,
         module: &str,
         pipeline: &str,
         progress: &Progress,
-    ) -> Result<String, ToolError> {
+    ) -> Result<(String, String), ToolError> {
         // Without the wider scope, a loop pass shows only its loop.
         let scope = (module.len() <= WHOLE_MODULE_BYTES).then_some("-print-module-scope");
-        let logging: Vec<&str> =
-            ["-disable-output", "-print-changed"].into_iter().chain(scope).collect();
-        Ok(self.run_opt(module, pipeline, &logging, progress)?.stderr)
+        let logging: Vec<&str> = ["-S", "-print-changed"].into_iter().chain(scope).collect();
+        let Output { stdout, stderr } = self.run_opt(module, pipeline, &logging, progress)?;
+        Ok((stderr, stdout))
     }
 
     /// Such as "LLVM 22.1.8".

@@ -131,3 +131,35 @@ fn a_full_disk_gets_a_plain_message() {
         .exits(2)
         .says("no space is left on the disk");
 }
+
+/// A dump of the module, and then one of its function alone, which numbers attribute groups afresh.
+fn log_ending_in(argument: u8) -> String {
+    let function = |argument, group| {
+        format!("define void @f() {{\n  call void @g(i8 {argument}) #{group}\n  ret void\n}}\n")
+    };
+    format!(
+        "; *** IR Dump After First on [module] ***\n; ModuleID = 'm'\nsource_filename = \"m\"\n\n{}\n\
+         attributes #0 = {{ noreturn }}\nattributes #1 = {{ cold }}\n\
+         ; *** IR Dump After Second on f ***\n{}",
+        function(1, 1),
+        function(argument, 0)
+    )
+}
+
+#[test]
+fn a_log_s_module_keeps_its_own_numbers_or_warns() {
+    let unchanged = piped(&["run", "-"], log_ending_in(1)).exits(0).prints("@g(i8 1) #1");
+    assert_eq!(unchanged.stderr, "");
+    let changed =
+        piped(&["run", "-"], log_ending_in(2)).prints("@g(i8 2)").says("-print-module-scope");
+    assert!(!changed.stdout.contains("\n\n\n"));
+}
+
+#[test]
+fn a_diff_that_drops_an_argument_is_no_error() {
+    let log = "*** IR Dump At Start ***\ndefine internal i8 @f(i8 %0, i8 %1) {\n  %3 = add i8 %0, 1\n  ret i8 %3\n}\n\
+               *** IR Dump After DeadArgumentEliminationPass on [module] ***\n\
+               -  %3 = add i8 %0, 1\n-  ret i8 %3\n+  %2 = add i8 %0, 1\n+  ret i8 %2\n";
+    piped(&["trace", "-"], log).prints("After DeadArgumentEliminationPass");
+    piped(&["check", "-"], log).exits(0);
+}

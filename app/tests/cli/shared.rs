@@ -151,3 +151,16 @@ fn against_llvm_names_the_version_and_the_verdict() {
     }
     against(&["--stop-after", "clone", "--replay", "catchret"]).exits(1).prints("changed");
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn a_pipeline_is_judged_and_printed_with_its_globals() {
+    let module = "source_filename = \"m\"\n@table = internal constant [2 x i32] [i32 10, i32 20]\n\
+                  define i32 @f() {\n  %p = getelementptr i32, ptr @table, i32 1\n  %v = load i32, ptr %p\n  ret i32 %v\n}\n";
+    let passes = "function(instcombine),globaldce";
+    let printed = piped(&["run", "-", "--opt", "opt-22", "--pipeline", passes], module).exits(0);
+    assert_eq!(printed.stdout, tool("opt-22", &["-S", "-passes", passes], module).stdout);
+    piped(&["compare", "-", "--opt", "opt-22", "--pipeline", passes, "--behaviour"], module)
+        .exits(0)
+        .prints("no difference");
+}

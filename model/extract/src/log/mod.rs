@@ -12,6 +12,7 @@ mod timeline;
 use std::fmt;
 use std::ops::Range;
 
+pub use self::latest::Fit;
 use crate::margin::Margin;
 use crate::patch::Side;
 use crate::{Claim, Excerpt, syntax};

@@ -5,6 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Form, Log, Moment, Version, fingerprint};
+use crate::patch::Side;
+
+/// The passes that change the arguments or the result of a local function.
+const SIGNATURE_PASSES: [&str; 2] = ["DeadArgumentEliminationPass", "ArgumentPromotionPass"];
 
 impl Log {
     /// The states that a function went through, with the passes that changed nothing folded away.
@@ -48,6 +52,10 @@ impl<'a> Timeline<'a> {
             entry.form == Form::Whole && text == std::mem::replace(&mut self.last_text, text);
         let dump = &log.index.dumps[entry.dump];
         if !is_repeat && self.is_news(log, entry) {
+            // A diff leaves out the `define` line even where that has changed.
+            if entry.form == Form::Diff(Side::After) && SIGNATURE_PASSES.contains(&&*dump.pass) {
+                self.head.take_if(|head| is_local(&log.text[head.clone()]));
+            }
             self.versions.push(log.version(entry, self.head.clone()));
         } else if dump.moment == Moment::After {
             self.idle.push((entry.range.start, &dump.pass));
@@ -80,4 +88,8 @@ impl<'a> Timeline<'a> {
         self.known = None;
         std::mem::replace(&mut self.whole, lines) != self.whole || follows_fragment
     }
+}
+
+fn is_local(head: &str) -> bool {
+    matches!(head.split(' ').nth(1), Some("internal" | "private"))
 }
