@@ -11,6 +11,8 @@ const MIN_OPENING_ZOOM: f64 = 0.2;
 const READING_ZOOM: f64 = 0.85;
 /// In pixels.
 const MARGIN: f64 = 22.0;
+/// The most that the minimap covers of the bottom right corner, in pixels.
+const MINIMAP_ROOM: Vec2 = Vec2::new(176.0, 216.0);
 /// The share of the remaining way that is left after a second of gliding.
 const GLIDE: f64 = 2e-4;
 
@@ -141,10 +143,15 @@ impl Camera {
     pub(crate) fn reveal(&mut self, target: Rect) {
         let Pose { center, zoom } = self.destination();
         let view = Rect::from_center_size(center, self.size / zoom);
-        if view.contains_rect(target) {
+        let corner = Rect::from_points(
+            (view.x1, view.y1),
+            Point::new(view.x1, view.y1) - MINIMAP_ROOM / zoom,
+        );
+        if view.contains_rect(target) && !corner.overlaps(target) {
             return;
         }
         let inner = view.inflate(-view.width() * 0.15, -view.height() * 0.15);
+        let inner = Rect { y1: inner.y1.min(corner.y0), ..inner };
         // Of something larger than the view, its start matters more than its end.
         let shift = |low: f64, high: f64| low.min(high.max(0.0));
         let x = shift(target.x0 - inner.x0, target.x1 - inner.x1);

@@ -283,10 +283,15 @@ impl State {
         path: PathBuf,
         contents: impl FnOnce() -> Result<Vec<u8>, String> + Send + 'static,
     ) {
-        self.writing.start(what, &self.waker, move |_| match file::write(&path, &contents()?) {
-            Ok(()) => Ok(format!("Saved {}", path.display())),
-            Err(error) => {
-                Err(format!("{} was not saved: {}", path.display(), file::describe(&error)))
+        let permit = self.write_permit.clone();
+        self.writing.start(what, &self.waker, move |_| {
+            let (bytes, name) = (contents()?, path.display());
+            if permit.is_cancelled() {
+                return Err(format!("{name} was not saved."));
+            }
+            match file::write(&path, &bytes) {
+                Ok(()) => Ok(format!("Saved {name}")),
+                Err(error) => Err(format!("{name} was not saved: {}", file::describe(&error))),
             }
         });
     }
@@ -300,4 +305,28 @@ fn first_parse_error(document: &Document, function: Option<&cfgscope_ir::Name>) 
         source.module.problems().iter().chain(body.iter().flat_map(|body| body.errors())).next()?;
     let place = source.locate(problem.span);
     Some(format!("{}:{}:{}: {}", source.name, place.line, place.column, problem.message))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use super::*;
+    use crate::state::Message;
+
+    #[test]
+    fn a_cancelled_write_leaves_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let ((go, wait), (alive, ended)) = (channel(), channel::<()>());
+        let mut state = State::new(None, Arc::new(move || _ = alive.send(())));
+        state
+            .write(Writing::Other, folder.path().join("out.svg"), move || Ok(wait.recv().unwrap()));
+        state.update(Message::Cancel);
+        assert!(state.activity().is_none());
+        go.send(vec![0]).unwrap();
+        // The channel closes once the job's thread has dropped the last waker.
+        drop(state);
+        ended.iter().count();
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    }
 }

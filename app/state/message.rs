@@ -23,6 +23,8 @@ pub(crate) enum Message {
     Quit,
     /// Stops the slow work that is under way.
     Cancel,
+    /// Starts a cancelled trace afresh.
+    RunAgain,
     Tell(Notice),
     Dismiss,
     /// The format follows from the path.

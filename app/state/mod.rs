@@ -16,6 +16,7 @@ mod session;
 mod shot;
 mod survey;
 mod tour;
+mod trail;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -56,7 +57,20 @@ pub(crate) struct State {
     pub should_quit: bool,
     opening: Job<Purpose, Opened>,
     writing: Job<files::Writing, String>,
+    /// Cancelled only by the user. A write that another one follows must still finish.
+    write_permit: Arc<Progress>,
     pub waker: Waker,
+}
+
+/// Slow work, by the word that the window shows for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Opening,
+    Writing,
+    Tracing,
+    Searching,
+    /// A picture cannot be stopped halfway.
+    Drawing,
 }
 
 impl State {
@@ -80,6 +94,7 @@ impl State {
             should_quit: false,
             opening: Job::default(),
             writing: Job::default(),
+            write_permit: Arc::default(),
             waker,
         }
     }
@@ -148,10 +163,10 @@ impl State {
     }
 
     /// The slow work that the user is waiting for, and how far it is.
-    pub(crate) fn activity(&self) -> Option<(&'static str, &Progress)> {
+    pub(crate) fn activity(&self) -> Option<(Activity, &Progress)> {
         let session = || self.session.as_ref()?.activity();
-        let opening = self.opening.progress().map(|progress| ("Opening", progress));
-        opening.or_else(|| Some(("Writing", self.writing.progress()?))).or_else(session)
+        let opening = self.opening.progress().map(|progress| (Activity::Opening, progress));
+        opening.or_else(|| Some((Activity::Writing, self.writing.progress()?))).or_else(session)
     }
 
     pub(crate) fn save_settings(&mut self) {
@@ -164,6 +179,8 @@ impl State {
 
     fn cancel(&mut self) {
         self.opening.abandon();
+        self.writing.abandon();
+        std::mem::take(&mut self.write_permit).cancel();
         self.session.iter().for_each(Session::cancel);
     }
 

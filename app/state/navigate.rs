@@ -15,13 +15,7 @@ impl Session {
         match navigate {
             Navigate::Select(item) => self.select(item),
             Navigate::JumpTo(item) => self.jump_to(item),
-            Navigate::Back => {
-                if let Some((pose, selection)) = self.trail.pop() {
-                    let main = self.shot.as_ref().map_or(0, |shot| shot.main);
-                    self.cameras[main].glide(pose);
-                    self.selection = selection;
-                }
-            }
+            Navigate::Back => self.go_back(),
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
             Navigate::TraceFinding(finding) => {
@@ -38,7 +32,7 @@ impl Session {
         }
     }
 
-    fn with_cameras(&mut self, mut act: impl FnMut(&mut Camera, &Picture)) {
+    pub(super) fn with_cameras(&mut self, mut act: impl FnMut(&mut Camera, &Picture)) {
         let panes = self.shot.iter().flat_map(|shot| &shot.panes);
         self.cameras.iter_mut().zip(panes).for_each(|(camera, pane)| act(camera, &pane.picture));
     }
@@ -52,25 +46,6 @@ impl Session {
             // The chain is marked on the result of the walk.
             (*chosen, self.view.step, self.aim) = (symbol, LAST_STEP, item.map(Aim::Toward));
         }
-    }
-
-    fn jump_to(&mut self, item: Item) {
-        let Some(shot) = &self.shot else { return };
-        self.trail.push((self.cameras[shot.main].destination(), self.selection));
-        if shot.picture().rect_of(item).is_none() && self.view.look.focus.is_some() {
-            // It lies outside the focus, which moves along.
-            let block = shot
-                .function()
-                .and_then(|function| Some(function.block(item.subject()?.block(function)?)));
-            if let (Some(focus), Some(block)) = (&mut self.view.look.focus, block) {
-                focus.block = block.name.raw().into_owned();
-                self.aim = Some(Aim::Toward(item));
-            }
-        }
-        self.selection = Some(item);
-        self.with_cameras(|camera, picture| {
-            picture.rect_of(item).into_iter().for_each(|target| camera.go_to(target))
-        });
     }
 
     fn activate(&mut self, item: Item) {

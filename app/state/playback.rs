@@ -98,6 +98,7 @@ impl Session {
                 camera.open(picture.bounds(), subject().or(first));
             }
             Some(Aim::At(pose)) => camera.jump(pose),
+            Some(Aim::Back(vantage)) => camera.glide(vantage.pose_in(picture)),
             Some(Aim::Toward(item)) => {
                 if camera.is_fitted() || old.is_none() {
                     camera.fit(picture.bounds());
@@ -113,8 +114,8 @@ impl Session {
                 let is_in_view = |rect: Rect| rect.overlaps(camera.visible());
                 let selected =
                     self.selection.filter(|item| before.rect_of(*item).is_some_and(is_in_view));
-                let middle = || before.hit(camera.pose.center, camera.pose.zoom)?.node;
-                if let Some(shift) = selected.or_else(middle).and_then(shift) {
+                let middle = || shift(before.node_near(camera.destination().center)?.0);
+                if let Some(shift) = selected.and_then(shift).or_else(middle) {
                     camera.follow(shift);
                 }
                 if old.order.step != shot.order.step {

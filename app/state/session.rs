@@ -15,7 +15,8 @@ use super::playback::Playback;
 use super::search::Search;
 use super::shot::Order;
 use super::survey::Survey;
-use super::{Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
+use super::trail::{Departure, Vantage};
+use super::{Activity, Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
 use crate::document::Document;
 use crate::host::{Tools, Watch};
 use crate::view::{Look, Mode, Stage, View};
@@ -36,8 +37,8 @@ pub(crate) struct Session {
     pub survey: Survey,
     pub is_editing: bool,
     pub editor: Option<Editor>,
-    /// Where the camera was before each jump, and what was selected.
-    pub trail: Vec<(Pose, Option<Item>)>,
+    /// One for each jump that can be taken back.
+    pub trail: Vec<Departure>,
     /// What the camera does when the next picture arrives.
     pub(super) aim: Option<Aim>,
     /// A finding whose step is to be looked for, and the search for it.
@@ -58,6 +59,7 @@ pub(super) enum Aim {
     Afresh,
     At(Pose),
     Toward(Item),
+    Back(Vantage),
 }
 
 /// What a stage is built from.
@@ -150,6 +152,7 @@ impl Session {
                 self.is_editing = is_editing;
                 self.refresh_editor();
             }
+            Message::RunAgain => self.staging = Job::default(),
             Message::Search(text) => self.search.text = text,
             Message::Play(play) => self.play(play),
             Message::Navigate(navigate) => self.navigate(navigate),
@@ -297,11 +300,11 @@ impl Session {
         is_running || is_preparing || !self.is_staged() || self.search.is_running()
     }
 
-    pub(super) fn activity(&self) -> Option<(&'static str, &Progress)> {
+    pub(super) fn activity(&self) -> Option<(Activity, &Progress)> {
         let work = [
-            ("Tracing", self.staging.progress()),
-            ("Searching", self.tracing.progress()),
-            ("Drawing", self.shooting.progress()),
+            (Activity::Tracing, self.staging.progress()),
+            (Activity::Searching, self.tracing.progress()),
+            (Activity::Drawing, self.shooting.progress()),
         ];
         work.into_iter().find_map(|(what, progress)| Some((what, progress?)))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Function, Opcode};
 use cfgscope_passes::check::Finding;
-use cfgscope_passes::{Annotations, Subject, Table};
+use cfgscope_passes::{Annotations, Mark, Subject, Table, Tone};
 use cfgscope_scene::{Changes, Ink, Item, Listing, Options, Picture, Scene, Theme};
 
 use super::selection::{self, Details};
@@ -116,6 +116,14 @@ impl Shot {
         Some(&self.order.stage.trace()?.step(self.order.step).function)
     }
 
+    /// Whether the subject is an instruction that has no line in the picture.
+    fn elides(&self, subject: Subject) -> bool {
+        let mut lines = self.picture().diagram().nodes.iter().flat_map(|node| node.body.lines());
+        matches!(subject, Subject::Value(_))
+            && self.function().is_some_and(|function| subject.block(function).is_some())
+            && !lines.any(|line| line.item == Some(subject.into()))
+    }
+
     fn fill_from(&mut self, scene: &Scene) {
         let Order { step, selection, .. } = self.order;
         let trace = scene.trace();
@@ -127,7 +135,12 @@ impl Shot {
                 .merge(Annotations { marks, ..Annotations::default() });
             self.details = Some(details);
         }
-        (self.panes, self.main) = self.order.panes(scene, options);
+        (self.panes, self.main) = self.order.panes(scene, options.clone());
+        if let Some(elided) = selection.filter(|it| self.elides(*it)) {
+            // A marked line is never left out.
+            Arc::make_mut(&mut options.annotations).marks.push(Mark::new(elided, Tone::Focus));
+            (self.panes, self.main) = self.order.panes(scene, options);
+        }
         self.listing = Some(scene.listing(step));
 
         let function = &trace.step(step).function;

@@ -101,13 +101,32 @@ impl Panels<'_> {
             .filter(|_| !response.dragged());
         let hit = pointer.and_then(|pointer| picture.hit(projection.picture(pointer), zoom));
         self.point(&response, hit.as_ref());
-        if let Some(details) = &shot.details {
-            response.context_menu(|ui| self.selection_actions(ui, session, details));
+        // The click that opens the menu also selects, and the details come with a later shot.
+        let is_on_something =
+            if response.secondary_clicked() { hit.is_some() } else { session.selection.is_some() };
+        if is_on_something {
+            response.context_menu(|ui| self.menu(ui, session, shot));
         }
         if let Some(hit) = hit {
             self.explain(response, shot, &hit);
         }
         self.minimap(ui, picture, camera, pane, rect);
+    }
+
+    fn menu(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        match (session.selection, &shot.details) {
+            (Some(fold @ Item::Fold(_)), _) => {
+                if ui.button("Unfold").clicked() {
+                    self.send(Navigate::Activate(fold));
+                }
+            }
+            (_, Some(details)) if shot.order.selection == session.selected_subject() => {
+                self.selection_actions(ui, session, details);
+            }
+            (None | Some(Item::Subject(_)), _) => _ = ui.weak("…"),
+            _ => ui.close(),
+        }
     }
 
     /// Dragging and two-finger scrolling pan. A wheel, or a pinch, zooms.

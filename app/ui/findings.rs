@@ -23,6 +23,10 @@ impl Panels<'_> {
             session.survey.module_findings.partition_point(|it| it.severity == Severity::Error),
         );
         let count = own.len() + session.survey.module_findings.len();
+        if session.shot.is_none() && count == 0 {
+            widgets::heading(ui, "Findings");
+            return;
+        }
         widgets::heading(ui, &format!("Findings · {count}"));
         ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| {
             if count == 0 {

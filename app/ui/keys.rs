@@ -67,7 +67,7 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (NONE, Key::B, Command::Sidebar, "Show or hide the sidebar"),
     (NONE, Key::P, Command::Present, "Presentation mode"),
     (NONE, Key::T, Command::Theme, "Light or dark"),
-    (NONE, Key::Escape, Command::Escape, "Deselect, or stop presenting"),
+    (NONE, Key::Escape, Command::Escape, "Close search, deselect, or stop presenting"),
     (COMMAND, Key::O, Command::Open, "Open a file"),
     (COMMAND, Key::L, Command::OpenPath, "Open by path"),
     (COMMAND, Key::R, Command::Reload, "Reload"),
@@ -134,6 +134,7 @@ impl Panels<'_> {
                 };
                 self.change_settings(|settings| settings.theme = choice);
             }
+            Command::Escape if self.drafts.search.is_open => self.close_search(),
             Command::Escape if state.is_presenting => {
                 self.send(Message::SetPresenting { is_presenting: false })
             }

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use cfgscope_scene::Picture;
-use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, vec2};
+use cfgscope_scene::{Ink, Picture};
+use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::paint::{Projection, color};
 use super::{Panels, style, widgets};
@@ -12,6 +12,7 @@ use crate::state::{Camera, Move, Navigate, Pose};
 const WIDTH: f64 = 150.0;
 const HEIGHT: f64 = 190.0;
 const PADDING: f32 = 6.0;
+const MIN_MARKER: Vec2 = vec2(14.0, 10.0);
 
 /// The tiles of one picture at one place on the screen.
 #[derive(Default)]
@@ -55,12 +56,14 @@ impl Panels<'_> {
             (Arc::downgrade(picture), rect, projection.tiles(&picture.minimap(zoom)))
         });
         painter.add(tiles.clone());
-        let window = projection.screen_rect(visible).expand(1.5).intersect(rect.shrink(1.0));
-        let accent = self.theme.selection();
+        let window = projection.screen_rect(visible).expand(1.5);
+        let window = Rect::from_center_size(window.center(), window.size().max(MIN_MARKER))
+            .intersect(rect.shrink(1.0));
+        let accent = self.theme.ink(Ink::Plain);
         painter.rect(
             window,
             2,
-            color(accent.faded(0.12)),
+            color(accent.faded(0.08)),
             Stroke::new(1.2, color(accent)),
             StrokeKind::Inside,
         );
@@ -71,10 +74,12 @@ impl Panels<'_> {
             "Minimap",
         );
         if let Some(pointer) = response.interact_pointer_pos() {
-            self.send(Navigate::Camera {
-                pane,
-                motion: Move::CenterOn(projection.picture(rect.clamp(pointer))),
-            });
+            // In a large graph one pixel is many screens, most of them empty.
+            let point = projection.picture(rect.clamp(pointer));
+            let view = kurbo::Rect::from_center_size(point, visible.size() * 0.5);
+            let unseen = picture.node_near(point).filter(|(_, node)| !node.overlaps(view));
+            let center = unseen.map_or(point, |(_, node)| node.center());
+            self.send(Navigate::Camera { pane, motion: Move::CenterOn(center) });
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The search box over the canvas.
 
 use cfgscope_scene::Ink;
-use eframe::egui::{Area, FontId, Id, Key, Modifiers, Rect, ScrollArea, Ui, vec2};
+use eframe::egui::{Area, FontId, Id, Rect, ScrollArea, Ui, vec2};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, style};
@@ -11,10 +11,11 @@ const WIDTH: f32 = 380.0;
 
 #[derive(Default)]
 pub(super) struct Draft {
-    is_open: bool,
+    pub(super) is_open: bool,
     wants_focus: bool,
     /// The match that was last gone to.
     current: Option<usize>,
+    wants_scroll: bool,
 }
 
 impl Draft {
@@ -64,14 +65,17 @@ impl Panels<'_> {
             let next =
                 self.drafts.search.current.map_or(0, |current| (current + stride) % matches.len());
             self.drafts.search.current = Some(next);
+            self.drafts.search.wants_scroll = true;
             self.send(Navigate::JumpTo(matches[next].item));
         }
-        let is_escaped = field.lost_focus()
-            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));
-        if ui.button("Close").clicked() || is_escaped {
-            self.drafts.search = Draft::default();
-            self.send(Message::Search(String::new()));
+        if ui.button("Close").clicked() {
+            self.close_search();
         }
+    }
+
+    pub(super) fn close_search(&mut self) {
+        self.drafts.search = Draft::default();
+        self.send(Message::Search(String::new()));
     }
 
     fn matches(&mut self, ui: &mut Ui, session: &Session) {
@@ -79,13 +83,20 @@ impl Panels<'_> {
         if session.search.text.trim().is_empty() {
             return;
         }
-        ui.weak(match matches.len() {
-            0 => "No match".to_owned(),
-            1 => "1 match. Enter goes to it.".to_owned(),
-            count => format!("{count} matches. Enter goes to the next."),
+        let current = self.drafts.search.current.filter(|current| *current < matches.len());
+        ui.weak(match (matches.len(), current) {
+            (0, _) => "No match".to_owned(),
+            (1, _) => "1 match. Enter goes to it.".to_owned(),
+            (count, Some(at)) => format!("Match {} of {count}. Enter goes to the next.", at + 1),
+            (count, None) => format!("{count} matches. Enter goes to the next."),
         });
         let height = matches.len().min(8) as f32 * ROW_HEIGHT;
-        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        let mut area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+        if let Some(at) = current.filter(|_| std::mem::take(&mut self.drafts.search.wants_scroll)) {
+            let first = at.saturating_sub(4).min(matches.len().saturating_sub(8));
+            area = area.vertical_scroll_offset(first as f32 * ROW_HEIGHT);
+        }
+        area.show(ui, |ui| {
             widgets::visible_rows(ui, matches.len(), ROW_HEIGHT, |ui, index| {
                 let found = &matches[index];
                 let mut row = ListRow::new(

@@ -1,6 +1,6 @@
 //! Notices above the canvas, and progress over it.
 
-use cfgscope_passes::Tone;
+use cfgscope_passes::{Outcome, Tone};
 use cfgscope_scene::{CURVED_LIMIT, Ink, Style};
 use eframe::egui::{
     Align, Align2, Area, Frame, Id, Layout, Margin, Rect, Role, ScrollArea, Ui, vec2,
@@ -8,7 +8,7 @@ use eframe::egui::{
 
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
-use crate::state::{Message, Play, Session};
+use crate::state::{Activity, Message, Play, Session};
 use crate::view::Notice;
 
 /// Work that is quicker than this, in seconds, shows no spinner.
@@ -31,7 +31,11 @@ impl Panels<'_> {
     fn session_notices(&mut self, ui: &mut Ui, session: &Session) {
         let Some(shot) = &session.shot else { return };
         if let Some(Notice { tone, text }) = &shot.order.stage.notice {
-            self.banner(ui, *tone, text, None);
+            let is_cancelled =
+                shot.order.stage.trace().is_some_and(|it| *it.outcome() == Outcome::Cancelled);
+            if self.banner(ui, *tone, text, is_cancelled.then_some("Run again")) {
+                self.send(Message::RunAgain);
+            }
         }
         if let Some(parting) = shot.order.stage.rival.as_ref().and_then(|rival| rival.parting) {
             let text = match shot.order.step.cmp(&parting) {
@@ -90,24 +94,25 @@ impl Panels<'_> {
 
     pub(super) fn activity(&mut self, ui: &mut Ui, area: Rect) {
         let (id, now) = (Id::unique("activity"), ui.ctx().time());
-        let Some((what, progress)) = self.state.activity() else {
+        let Some((activity, progress)) = self.state.activity() else {
             return ui.ctx().data_mut(|data| data.remove::<f64>(id));
         };
         if now - ui.ctx().data_mut(|data| *data.get_temp_mut_or(id, now)) < PATIENCE {
             return ui.ctx().request_repaint_after_secs(PATIENCE as f32);
         }
+        let what = format!("{activity:?}");
         Area::new(id)
             .pivot(Align2::CENTER_TOP)
             .fixed_pos(area.center_top() + vec2(0.0, 14.0))
             .show(ui.ctx(), |ui| {
                 style::card(self.theme).show(ui, |ui| {
                     ui.horizontal(|ui| {
-                        widgets::named(ui.spinner(), Role::ProgressIndicator, what);
+                        widgets::named(ui.spinner(), Role::ProgressIndicator, &what);
                         ui.label(match progress.done() {
                             0 => format!("{what}…"),
                             steps => format!("{what}… {steps} steps"),
                         });
-                        if ui.button("Cancel").clicked() {
+                        if activity != Activity::Drawing && ui.button("Cancel").clicked() {
                             self.send(Message::Cancel);
                         }
                     });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cfgscope_ir::Name;
 use cfgscope_passes::Tone;
 use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, Theme, tone_sign};
 use eframe::egui::text::{LayoutJob, TextFormat};
@@ -14,6 +15,7 @@ use super::dialogs::Errand;
 use super::paint::color;
 use super::{Panels, style, widgets};
 use crate::state::{Editor, Message, Navigate, Session, Shot};
+use crate::view::Stage;
 
 const LINE: f32 = 17.0;
 const GUTTER: f32 = 18.0;
@@ -27,6 +29,8 @@ const SURELY_SEEN: usize = 14;
 #[derive(Default)]
 pub(super) struct Scroll {
     shot: std::sync::Weak<Shot>,
+    /// By the names of its document and itself, which outlast a reload.
+    function: (String, Option<Name>),
     step: usize,
     selection: Option<Item>,
     rows: std::ops::Range<usize>,
@@ -182,6 +186,11 @@ impl Scroll {
             return None;
         }
         let selection = shot.order.selection.map(Item::from);
+        let opens_inspector = self.selection.is_none() && selection.is_some();
+        let Stage { document, function, .. } = &*shot.order.stage;
+        let shown =
+            (document.name().to_owned(), function.map(|id| document.function(id).name.clone()));
+        let is_new_function = std::mem::replace(&mut self.function, shown.clone()) != shown;
         let is_new_selection = std::mem::replace(&mut self.selection, selection) != selection;
         let is_new_step = std::mem::replace(&mut self.step, shot.order.step) != shot.order.step;
         let row_of = |item: &Item| listing.row_of(item.subject()?);
@@ -192,8 +201,11 @@ impl Scroll {
             }
             _ => None,
         };
-        // A new step may also bring a table, which takes the lower part of the pane.
-        let end = if is_new_step {
+        if is_new_function {
+            return row.or(Some(0));
+        }
+        // A new step may bring a table, which takes the lower part of the pane as the inspector does.
+        let end = if is_new_step || opens_inspector {
             self.rows.start + self.rows.len().min(SURELY_SEEN)
         } else {
             self.rows.end

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use cfgscope_ir::{BlockId, Edge, Function};
+use cfgscope_ir::{BlockId, Edge, Function, Origin};
 use cfgscope_passes::{Overlay, Subject};
 use cfgscope_scene::{self as scene, Callout, Style};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Blocks go by their raw names. A name that a step does not have is passed over.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Look {
         let id = |name: &String| ids.get(name.as_str()).copied();
         let fold = |fold: &Fold| scene::Fold {
             label: fold.label.clone(),
-            blocks: fold.blocks.iter().filter_map(id).collect(),
+            blocks: with_added_blocks(function, fold.blocks.iter().filter_map(id).collect()),
         };
         let callout = |note: &Note| {
             let subject = match &note.spot {
@@ -110,4 +110,26 @@ impl Look {
             ..scene::Options::default()
         }
     }
+}
+
+/// Adds the blocks that a pass has put between two of these. Left outside a fold, they would seem
+/// to form a loop with it.
+fn with_added_blocks(function: &Function, mut blocks: Vec<BlockId>) -> Vec<BlockId> {
+    let is_added = |id| matches!(function.block(id).origin, Origin::Step(_) | Origin::CloneOf(_));
+    let mut seen: FxHashSet<BlockId> = blocks.iter().copied().collect();
+    let mut sources: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
+    let mut pending = blocks.clone();
+    while let Some(block) = pending.pop() {
+        for &next in function.block(block).successors() {
+            sources.entry(next).or_default().push(block);
+            pending.extend(Some(next).filter(|&it| is_added(it) && seen.insert(it)));
+        }
+    }
+    let (mut inside, mut next): (FxHashSet<BlockId>, _) = (blocks.iter().copied().collect(), 0);
+    while let Some(block) = blocks.get(next) {
+        let sources = sources.remove(block).unwrap_or_default();
+        blocks.extend(sources.into_iter().filter(|source| inside.insert(*source)));
+        next += 1;
+    }
+    blocks
 }

@@ -1,12 +1,13 @@
 use std::fmt::Write;
 
-use cfgscope_passes::Overlay;
+use cfgscope_passes::{Overlay, Pass};
 use cfgscope_scene::{Item, Style};
-use eframe::egui::Key;
+use eframe::egui::{Key, PointerButton};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::state::{Message, Navigate};
+use crate::state::{Message, Move, Navigate};
+use crate::view::{Fold, Mode};
 
 /// A row of small loops.
 fn loops(count: usize) -> Window {
@@ -88,4 +89,97 @@ fn the_function_list_filters_and_switches() {
     assert!(window.0.query_by_label("big").is_none());
     window.click("small");
     assert_eq!(window.titles(), ["0"]);
+}
+
+fn fold(window: &mut Window, blocks: &[&str]) {
+    let mut look = window.session().view.look.clone();
+    let blocks = blocks.iter().map(|name| name.to_string()).collect();
+    look.folds.push(Fold { label: "folded".into(), blocks });
+    window.send(Message::SetLook(look));
+}
+
+fn center_on(window: &mut Window, item: Item, offset: (f64, f64)) {
+    let center = window.shot().picture().rect_of(item).unwrap().center() + offset;
+    window.send(Navigate::Camera { pane: 0, motion: Move::CenterOn(center) });
+}
+
+fn search(window: &mut Window, text: &str) {
+    window.press(Key::Slash);
+    window.fill("Search blocks, values and text", text);
+    window.press(Key::Enter);
+}
+
+#[test]
+fn the_first_right_click_opens_a_menu() {
+    let mut window = loops(150);
+    let (block, middle) = (window.block("head9"), window.0.get_by_label("Graph").rect().center());
+    center_on(&mut window, block, (0.0, 0.0));
+    window.press_at(middle, PointerButton::Secondary);
+    assert_eq!(window.0.query_all_by_label("Focus").count(), 2, "the inspector's and the menu's");
+    window.press(Key::Escape);
+    fold(&mut window, &["head9", "latch9"]);
+    center_on(&mut window, Item::Fold(0), (0.0, 0.0));
+    window.press_at(middle, PointerButton::Secondary);
+    window.click("Unfold");
+    assert!(window.titles().contains(&"latch9"));
+}
+
+#[test]
+fn the_view_and_the_way_back_outlast_a_new_layout() {
+    let mut window = loops(150);
+    let block = window.block("head100");
+    center_on(&mut window, block, (250.0, 0.0));
+    fold(&mut window, &["head3", "latch3"]);
+    search(&mut window, "latch140");
+    window.press(Key::Escape);
+    assert!(window.0.query_by_label("Close").is_none() && window.session().selection.is_some());
+    let heads: Vec<_> = (10..60).flat_map(|n| [format!("head{n}"), format!("latch{n}")]).collect();
+    fold(&mut window, &Vec::from_iter(heads.iter().map(String::as_str)));
+    window.press(Key::Backspace);
+    assert!(is_in_view(&window, block));
+    window.click("Unfold all");
+    assert!(is_in_view(&window, block));
+}
+
+#[test]
+fn a_jump_opens_a_fold_or_moves_the_focus_until_it_is_taken_back() {
+    let mut window = loops(50);
+    fold(&mut window, &["head30", "latch30"]);
+    window.send(Navigate::JumpTo(window.block("latch30")));
+    assert!(window.titles().contains(&"latch30") && is_in_view(&window, window.block("latch30")));
+    window.press(Key::Backspace);
+    assert!(window.titles().contains(&"folded"));
+
+    window.send(Navigate::Select(Some(window.block("head20"))));
+    window.click("Focus");
+    window.send(Navigate::JumpTo(window.block("head40")));
+    assert!(!window.titles().contains(&"head20"));
+    window.press(Key::Backspace);
+    assert!(is_in_view(&window, window.block("head20")));
+}
+
+#[test]
+fn a_match_in_an_elided_line_is_shown() {
+    let adds: String = (0..100).map(|n| format!("  %v{n} = add i32 1, 1\n")).collect();
+    let mut window = Window::on_text(&format!("define void @f() {{\n{adds}  ret void\n}}\n"));
+    let shows_it = |window: &Window| {
+        let lines = window.shot().picture().diagram().nodes[0].body.lines();
+        lines.iter().any(|line| line.text.as_str().starts_with("%v50 "))
+    };
+    assert!(!shows_it(&window));
+    search(&mut window, "%v50");
+    assert!(shows_it(&window));
+}
+
+#[test]
+fn a_fold_takes_in_what_a_pass_adds_inside_it() {
+    let mut window = Window::on_text(
+        "define void @f(i1 %c) {\ntop:\n  br i1 %c, label %a, label %b\na:\n  call void @a()\n  br label %end\n\
+         b:\n  call void @b()\n  br label %end\nend:\n  ret void\n}\n",
+    );
+    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.press(Key::End);
+    assert!(window.titles().contains(&"Flow"));
+    fold(&mut window, &["top", "a", "b"]);
+    assert_eq!(window.titles(), ["folded", "end"]);
 }

@@ -99,14 +99,13 @@ impl Window {
     }
 
     fn click_at(&mut self, pos: Pos2) {
+        self.press_at(pos, PointerButton::Primary);
+    }
+
+    fn press_at(&mut self, pos: Pos2, button: PointerButton) {
         self.0.hover_at(pos);
         for pressed in [true, false] {
-            self.0.event(Event::PointerButton {
-                pos,
-                button: PointerButton::Primary,
-                pressed,
-                modifiers: Modifiers::NONE,
-            });
+            self.0.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
         }
         self.settle();
     }

@@ -177,6 +177,18 @@ impl Picture {
         Some([edge.from, edge.to].map(|end| self.nodes.items[end]))
     }
 
+    /// The node at a point or nearest to it, and where that is.
+    pub fn node_near(&self, point: Point) -> Option<(Item, Rect)> {
+        let distance = |rect: &Rect| {
+            point.distance_squared(Point::new(
+                point.x.max(rect.x0).min(rect.x1),
+                point.y.max(rect.y0).min(rect.y1),
+            ))
+        };
+        let nodes = self.nodes.items.iter().copied().zip(self.layout.nodes.iter().copied());
+        nodes.min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)))
+    }
+
     /// A coloured rectangle for each node, less those that would fall on another's pixels at this zoom.
     pub fn minimap(&self, zoom: f64) -> Vec<(Rect, Color)> {
         let mut tiles = paint::Tiles::new(zoom);

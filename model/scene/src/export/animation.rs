@@ -278,10 +278,9 @@ fn for_each_part<'a>(
     picture: &'a Picture,
     mut visit: impl FnMut(Part, Point, &dyn Fn(&mut Canvas<'a>)),
 ) {
-    for (index, (cluster, &rect)) in
-        picture.diagram.clusters.iter().zip(&picture.layout.clusters).enumerate()
-    {
-        visit(Part::Cluster(index), rect.origin(), &|canvas| canvas.cluster(cluster, rect));
+    let clusters = &picture.diagram.clusters;
+    for (index, &rect) in picture.layout.clusters.iter().enumerate() {
+        visit(Part::Cluster(index), rect.origin(), &|canvas| canvas.cluster(clusters, index, rect));
     }
     for (node, rect) in picture.placed_nodes() {
         visit(Part::Node(std::cmp::Reverse(node.item)), rect.origin(), &|canvas| {

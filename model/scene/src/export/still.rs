@@ -102,9 +102,9 @@ impl Writer {
     }
 
     fn graph(&mut self, picture: &Picture) {
-        for (cluster, &rect) in picture.diagram.clusters.iter().zip(&picture.layout.clusters) {
+        for (index, &rect) in picture.layout.clusters.iter().enumerate() {
             writeln!(self, r#"<g class="cluster">"#);
-            self.draw(|canvas| canvas.cluster(cluster, rect));
+            self.draw(|canvas| canvas.cluster(&picture.diagram.clusters, index, rect));
             writeln!(self, "</g>");
         }
         let looks: Vec<_> =

@@ -215,24 +215,29 @@ impl<'a> Canvas<'a> {
         let is_kept = |index: usize| old.0.get(index) == new.0.get(index);
         let t = tween.motion();
         for index in (0..old.0.len()).filter(|&index| !is_kept(index)) {
-            self.faded(1.0 - t, |canvas| canvas.cluster(&old.0[index], old.1[index]));
+            self.faded(1.0 - t, |canvas| canvas.cluster(old.0, index, old.1[index]));
         }
-        for (index, (cluster, &rect)) in new.0.iter().zip(new.1).enumerate() {
+        for (index, &rect) in new.1.iter().enumerate() {
             if is_kept(index) {
-                self.cluster(cluster, lerp_rect(old.1[index], rect, t));
+                self.cluster(new.0, index, lerp_rect(old.1[index], rect, t));
             } else {
-                self.faded(t, |canvas| canvas.cluster(cluster, rect));
+                self.faded(t, |canvas| canvas.cluster(new.0, index, rect));
             }
         }
     }
 
-    pub(crate) fn cluster(&mut self, cluster: &'a Cluster, rect: Rect) {
+    pub(crate) fn cluster(&mut self, all: &'a [Cluster], index: usize, rect: Rect) {
         let least_pixels = if self.detail == Detail::Plain { 40.0 } else { 6.0 };
         if !self.sees(rect) || rect.size().min_side() * self.zoom < least_pixels {
             return;
         }
+        // Tints add up, and more of them would drown the edges.
+        const TINTED_LEVELS: usize = 3;
+        let cluster = &all[index];
+        let mut levels = std::iter::successors(Some(cluster), |it| all.get(it.parent?));
+        let tint = if levels.nth(TINTED_LEVELS).is_none() { 0.05 } else { 0.0 };
         let ink = self.theme.ink(cluster.ink);
-        self.rect(rect, 10.0, ink.faded(0.05), Some(Stroke::solid(ink.faded(0.45), 1.0)));
+        self.rect(rect, 10.0, ink.faded(tint), Some(Stroke::solid(ink.faded(0.45), 1.0)));
         if self.detail == Detail::Text {
             self.label(
                 rect.origin() + Vec2::new(10.0, 12.0),
