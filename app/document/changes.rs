@@ -1,12 +1,18 @@
 //! What differs between the two sides of a pair, or along a log.
 
+use std::sync::Arc;
+
 use cfgscope_ir::Name;
 use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Content, Document, Error, FunctionId, map_in_parallel};
+use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
+
+/// Parts of the names of the passes that change one function by what they know of others.
+const INTERPROCEDURAL: [&str; 6] =
+    ["Inlin", "IPSCCP", "Interprocedural", "Argument", "GlobalOpt", "Attributor"];
 
 /// What became of a function.
 pub(crate) enum Compared<'a> {
@@ -22,6 +28,8 @@ pub(crate) struct Versions<'a> {
     strictness: Strictness,
     /// Holds what the two modules' comparisons share.
     pair: Option<&'a FunctionPair>,
+    /// The log that they come from, if any, and their function in it.
+    in_log: Option<(&'a Document, FunctionId)>,
 }
 
 impl Versions<'_> {
@@ -35,10 +43,11 @@ impl Versions<'_> {
 
     pub(crate) fn behavior(&self, runs: usize, progress: &Progress) -> Verdict {
         let (before, after) = (&self.before.function, &self.after.function);
-        match self.pair {
+        let verdict = match self.pair {
             Some(pair) => pair.behavior(before, after, runs, progress),
             None => run::behavior(before, after, runs, progress),
-        }
+        };
+        self.in_log.into_iter().fold(verdict, |verdict, (log, id)| log.qualified(id, verdict))
     }
 }
 
@@ -49,18 +58,25 @@ impl Document {
         only: Option<FunctionId>,
         report: impl Fn(&Name, Compared) -> R + Sync,
     ) -> Vec<R> {
-        let one = |sides: [Option<Body>; 2], name: Option<&Name>, pair: Option<&FunctionPair>| {
-            let name =
-                name.or(sides.iter().flatten().next_back().map(|body| body.function.name()))?;
-            let compared = match &sides {
-                [Some(before), Some(after)] => {
-                    Compared::Kept(Versions { before, after, strictness: self.strictness(), pair })
-                }
-                [None, _] => Compared::Added,
-                [_, None] => Compared::Removed,
+        let one =
+            |sides: [Option<Body>; 2], id: Option<FunctionId>, pair: Option<&FunctionPair>| {
+                let name = id.map(|id| &self.function(id).name);
+                let in_log = self.log().and(id).map(|id| (self, id));
+                let name =
+                    name.or(sides.iter().flatten().next_back().map(|body| body.function.name()))?;
+                let compared = match &sides {
+                    [Some(before), Some(after)] => Compared::Kept(Versions {
+                        before,
+                        after,
+                        strictness: self.strictness(),
+                        pair,
+                        in_log,
+                    }),
+                    [None, _] => Compared::Added,
+                    [_, None] => Compared::Removed,
+                };
+                Some(report(name, compared))
             };
-            Some(report(name, compared))
-        };
         let reports = match (&self.content, only) {
             (Content::Pair { before, after, .. }, None) => {
                 map_in_parallel(&compare::pair_functions(&before.module, &after.module), |pair| {
@@ -71,12 +87,33 @@ impl Document {
             _ => {
                 let pairs = self.pairs_by_name();
                 map_in_parallel(&self.selection(only), |id| {
-                    let name = &self.function(*id).name;
-                    one(self.sides(*id), Some(name), pairs.get(name))
+                    one(self.sides(*id), Some(*id), pairs.get(&self.function(*id).name))
                 })
             }
         };
         reports.into_iter().flatten().collect()
+    }
+
+    /// Withdraws a difference between two dumps of a function alone, if the rest of the module could explain it.
+    pub(crate) fn qualified(&self, id: FunctionId, verdict: Verdict) -> Verdict {
+        if self.log().is_none() || !matches!(verdict, Verdict::Differs(_)) {
+            return verdict;
+        }
+        let defines = |end: &Arc<Source>| end.body(&self.function(id).name).is_some();
+        let reason = match self.whole_ends().map(|ends| ends.map(defines)) {
+            Some([true, true]) => None,
+            Some(_) => {
+                Some("a pass made or deleted it, so only one of the two modules has it".to_owned())
+            }
+            None => (self.timeline(id).iter().skip(1).map(|version| &version.dump.pass))
+                .find(|pass| INTERPROCEDURAL.iter().any(|word| pass.contains(word)))
+                .map(|pass| {
+                    format!(
+                        "{pass} drew on other functions. Make the log with `-print-module-scope`"
+                    )
+                }),
+        };
+        reason.map_or(verdict, Verdict::Unsupported)
     }
 
     /// The functions that both of the whole ends define.

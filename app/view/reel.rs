@@ -84,6 +84,7 @@ impl Reels {
             );
         };
         let verdict = run::behavior(&before.function, &after.function, run::DEFAULT_RUNS, progress);
+        let verdict = document.qualified(id, verdict);
         let text = format!("Verdict: {verdict}");
         let Verdict::Differs(difference) = &verdict else {
             return Ok(Self::of_trace(Trace::of(&after.function)).with_notice(Tone::Info, text));

@@ -163,3 +163,15 @@ fn a_diff_that_drops_an_argument_is_no_error() {
     piped(&["trace", "-"], log).prints("After DeadArgumentEliminationPass");
     piped(&["check", "-"], log).exits(0);
 }
+
+#[test]
+fn a_log_without_the_callee_does_not_blame_the_inliner() {
+    let log = |pass| {
+        format!(
+            "; *** IR Dump After First on f ***\ndefine void @f() {{\n  call void @g()\n  ret void\n}}\n\
+             ; *** IR Dump After {pass} on f ***\ndefine void @f() {{\n  ret void\n}}\n"
+        )
+    };
+    piped(&["compare", "-", "--behaviour"], log("InlinerPass")).prints("unsupported: InlinerPass");
+    piped(&["compare", "-", "--behaviour"], log("DCEPass")).exits(1).prints("differs");
+}

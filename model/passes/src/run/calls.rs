@@ -148,10 +148,12 @@ impl Machine<'_> {
         result
     }
 
-    /// An optimizer may pass the constant that clang fills a local from, in place of the local.
+    /// An optimizer may pass the constant that a local was filled from, in place of the local.
+    /// String literals are left apart, so that comparisons with two of them can differ.
     fn stands_for_local(&self, datum: &Datum) -> bool {
         let symbol = datum.address().and_then(|address| self.program.symbol(address.object()));
-        datum.is_local() || symbol.is_some_and(|it| it.name.as_str().starts_with("__const."))
+        datum.is_local()
+            || symbol.is_some_and(|it| it.is_constant && !it.name.as_str().starts_with(".str"))
     }
 
     fn assume_bundles(&mut self, frame: &Frame<'_>, assume: &Inst) -> Result<(), End> {
