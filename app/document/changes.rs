@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Global, Name};
 use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
@@ -28,8 +28,9 @@ pub(crate) struct Versions<'a> {
     strictness: Strictness,
     /// Holds what the two modules' comparisons share.
     pair: Option<&'a FunctionPair>,
-    /// The log that they come from, if any, and their function in it.
-    in_log: Option<(&'a Document, FunctionId)>,
+    document: &'a Document,
+    /// `None` where two modules are compared whole.
+    id: Option<FunctionId>,
 }
 
 impl Versions<'_> {
@@ -47,7 +48,10 @@ impl Versions<'_> {
             Some(pair) => pair.behavior(before, after, runs, progress),
             None => run::behavior(before, after, runs, progress),
         };
-        self.in_log.into_iter().fold(verdict, |verdict, (log, id)| log.qualified(id, verdict))
+        match self.id {
+            Some(id) => self.document.qualified(id, verdict),
+            None => verdict,
+        }
     }
 }
 
@@ -61,7 +65,6 @@ impl Document {
         let one =
             |sides: [Option<Body>; 2], id: Option<FunctionId>, pair: Option<&FunctionPair>| {
                 let name = id.map(|id| &self.function(id).name);
-                let in_log = self.log().and(id).map(|id| (self, id));
                 let name =
                     name.or(sides.iter().flatten().next_back().map(|body| body.function.name()))?;
                 let compared = match &sides {
@@ -70,7 +73,8 @@ impl Document {
                         after,
                         strictness: self.strictness(),
                         pair,
-                        in_log,
+                        document: self,
+                        id,
                     }),
                     [None, _] => Compared::Added,
                     [_, None] => Compared::Removed,
@@ -99,7 +103,9 @@ impl Document {
         if self.log().is_none() || !matches!(verdict, Verdict::Differs(_)) {
             return verdict;
         }
-        let defines = |end: &Arc<Source>| end.body(&self.function(id).name).is_some();
+        let name = &self.function(id).name;
+        let defines =
+            |end: &Arc<Source>| end.module.global(name).and_then(Global::outline).is_some();
         let reason = match self.whole_ends().map(|ends| ends.map(defines)) {
             Some([true, true]) => None,
             Some(_) => {

@@ -260,17 +260,12 @@ impl Document {
         Some(Body { function, source })
     }
 
-    /// The first and last modules of a pair, or of a log that shows both whole.
+    /// The first and last modules of a log that shows both whole.
     fn whole_ends(&self) -> Option<[&Arc<Source>; 2]> {
-        match &self.content {
-            Content::Module(_) => None,
-            Content::Pair { before, after, .. } => Some([before, after]),
-            Content::Log { log, first, .. } => {
-                let is_whole = |end: &&Arc<Source>| end.fit.is_none_or(|fit| fit == Fit::Exact);
-                let first = first.get_or_init(|| Source::at_dump(&self.name, log, 1));
-                Some([Some(first).filter(is_whole)?, Some(self.source()).filter(is_whole)?])
-            }
-        }
+        let Content::Log { log, first, .. } = &self.content else { return None };
+        let is_whole = |end: &&Arc<Source>| end.fit.is_none_or(|fit| fit == Fit::Exact);
+        let first = first.get_or_init(|| Source::at_dump(&self.name, log, 1));
+        Some([Some(first).filter(is_whole)?, Some(self.source()).filter(is_whole)?])
     }
 
     /// The function before and after, where it is there at all. A log gives its first and last whole states.

@@ -121,7 +121,7 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
     }
 }
 
-/// What `extractvalue` finds at an index. A type that is not understood has itself at every one.
+/// What `extractvalue` finds at an index. A type that is not understood has an unknown member at every one.
 fn member<'a>(module: &'a Module, ty: &'a Type, index: u64) -> Option<&'a Type> {
     match module.resolve(ty) {
         Type::Array(length, element) => (index < *length).then_some(element),

@@ -17,6 +17,10 @@ pub(super) fn link(modules: &[Arc<Module>], symbols: &[Symbol], outgoing: &mut [
             comdats.entry((symbol.module, name)).or_default().push(symbol.id);
         }
     }
+    comdats.retain(|_, members| members.len() > 1);
+    if comdats.is_empty() {
+        return;
+    }
     let reach = Reach::of(symbols, outgoing, Follow::All);
     let is_alive = |id: &SymbolId| reach.wave_of(*id).is_some();
     for members in comdats.values() {
@@ -24,7 +28,7 @@ pub(super) fn link(modules: &[Arc<Module>], symbols: &[Symbol], outgoing: &mut [
         let reference = |from, to| Reference { from, to, kind: ReferenceKind::Comdat };
         if let Some(from) = members.iter().copied().find(is_alive) {
             outgoing[from.0].extend(dead.map(|to| reference(from, to)));
-        } else if members.len() > 1 {
+        } else {
             // Another comdat may yet revive any one of them, and with it all.
             for (from, to) in dead.clone().zip(dead.cycle().skip(1)) {
                 outgoing[from.0].push(reference(from, to));
