@@ -115,7 +115,7 @@ pub(crate) fn clip(path: &BezPath, view: Rect, period: f64) -> impl Iterator<Ite
 
 /// The part of a convex polygon where a linear function is positive.
 pub(crate) fn cut(polygon: &[Point], height: impl Fn(Point) -> f64) -> Vec<Point> {
-    let mut kept = Vec::new();
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
         let (start, end) = (height(from), height(to));
         kept.extend((start > 0.0).then_some(from));

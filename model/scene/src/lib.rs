@@ -19,6 +19,7 @@ mod legend;
 mod measure;
 mod paint;
 mod picture;
+mod recent;
 mod symbols;
 mod text;
 mod theme;

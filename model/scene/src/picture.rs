@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::diagram::BACK;
 use crate::measure::{self, CHIP_SIZE, COLUMN, ROW};
+use crate::paint::Pairing;
+use crate::recent::Recent;
 use crate::{Color, Diagram, EdgeKind, Ink, Item, Line, Node, Theme, paint, text};
 
 /// How near an edge, in pixels, counts as on it.
@@ -20,12 +22,14 @@ pub struct Picture {
     pub(crate) diagram: Diagram,
     pub(crate) layout: Arc<Layout>,
     pub(crate) theme: Theme,
-    pub(crate) nodes: Index,
+    pub(crate) nodes: Arc<Index>,
     pub(crate) edges: Index,
     /// What each edge and its label cover.
     pub(crate) edge_bounds: Vec<Rect>,
     /// What a node looks like from afar. Kept apart from the nodes so that a frame reads little memory.
     pub(crate) glances: Vec<Glance>,
+    /// With the pictures that it has lately been animated from.
+    pub(crate) pairings: Recent<Arc<Pairing>>,
     bounds: Rect,
 }
 
@@ -120,7 +124,7 @@ impl Picture {
             })
             .collect();
         Self {
-            nodes: Index::new(diagram.nodes.iter().map(|node| node.item).collect()),
+            nodes: Arc::new(Index::new(diagram.nodes.iter().map(|node| node.item).collect())),
             edges: Index::new(diagram.edges.iter().map(|edge| edge.item).collect()),
             glances: diagram.nodes.iter().map(|node| node.glance(theme)).collect(),
             bounds: edge_bounds
@@ -128,6 +132,7 @@ impl Picture {
                 .fold(layout.bounds, |all, &edge| all.union(edge))
                 .inflate(10.0, 10.0),
             edge_bounds,
+            pairings: Recent::default(),
             diagram,
             layout,
             theme,
@@ -191,7 +196,7 @@ impl Picture {
 
     /// A coloured rectangle for each node, less those that would fall on another's pixels at this zoom.
     pub fn minimap(&self, zoom: f64) -> Vec<(Rect, Color)> {
-        let mut tiles = paint::Tiles::new(zoom);
+        let mut tiles = paint::Tiles::of_nodes(self.glances.len(), zoom);
         self.layout
             .nodes
             .iter()

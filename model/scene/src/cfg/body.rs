@@ -6,12 +6,13 @@ use cfgscope_ir::{BlockId, Inst, Value};
 use cfgscope_passes::Tone;
 use rustc_hash::FxHashMap;
 
+use super::Changes;
 use super::code::{Code, StyledInst};
 use super::diff::Edit;
 use super::marks::{Marks, remark};
-use super::{Changes, lock};
 use crate::diagram::{Few, Flow};
 use crate::measure::{self, CHIP_GAP};
+use crate::recent::lock;
 use crate::{Body, Ink, Item, Line, Text};
 
 /// A block with more instructions than this shows only its first, its last and its marked ones.

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::abridge::Abridger;
 use super::body::BodyKey;
 use super::edges::Exit;
-use super::lock;
+use crate::recent::lock;
 use crate::{Body, Line};
 
 /// How many versions of a block are kept.

@@ -17,8 +17,7 @@ mod reference;
 mod sequence;
 mod words;
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use cfgscope_layout::{Graph, Layout, Style, layout};
 use cfgscope_passes::Trace;
@@ -32,10 +31,8 @@ pub use self::options::{Callout, Changes, Focus, Fold, Options};
 use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::words::highlight;
+use crate::recent::Recent;
 use crate::{Ink, Picture};
-
-/// Enough for two canvases that each step back and forth.
-const RECENT: usize = 6;
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
 pub struct Scene {
@@ -117,32 +114,4 @@ impl Scene {
             self.layouts.get(|known| known.1 == style && known.0 == graph, make).2
         })
     }
-}
-
-/// The last few results of something slow. The lock is not held while one is made.
-struct Recent<T>(Mutex<VecDeque<T>>);
-
-impl<T> Default for Recent<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T: Clone> Recent<T> {
-    fn get(&self, fits: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> T {
-        let known = {
-            let mut all = lock(&self.0);
-            all.iter().position(fits).and_then(|index| all.remove(index))
-        };
-        let result = known.unwrap_or_else(make);
-        let mut all = lock(&self.0);
-        all.truncate(RECENT - 1);
-        all.push_front(result.clone());
-        result
-    }
-}
-
-/// A cache is still sound after a panic elsewhere.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

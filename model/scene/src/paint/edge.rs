@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use kurbo::{BezPath, ParamCurve, PathSeg, Point, Rect, Vec2};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Canvas, Detail, Pair, Tween, lerp, lerp_rect, match_up, ramp};
+use super::{Canvas, Detail, Pair, Tween, lerp, lerp_rect, ramp};
 use crate::measure::{self, CHIP_HEIGHT};
 use crate::{Chip, Color, EdgeKind, Ink, Picture, Stroke, Theme, curve};
 
@@ -137,26 +137,24 @@ impl<'a> EdgeLook<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub(super) fn edges_in_view(&self, tween: Tween<'a>) -> Vec<EdgeLook<'a>> {
+    pub(super) fn edges_in_view(
+        &self,
+        tween: Tween<'a>,
+        near: impl Iterator<Item = Pair>,
+    ) -> Vec<EdgeLook<'a>> {
         let (old, new) = (&tween.old.edge_bounds, &tween.new.edge_bounds);
-        let mut looks = Vec::new();
-        match_up(&tween.old.edges, &tween.new.edges, |pair| match pair {
-            Pair::Leaving(index) if self.sees(old[index]) => {
-                looks.push(EdgeLook {
-                    opacity: tween.presence(pair),
-                    ..EdgeLook::still(tween.old, index)
-                });
+        let looks = near.filter(|pair| self.sees(pair.reach(old, new))).map(|pair| match pair {
+            Pair::Leaving(index) => {
+                EdgeLook { opacity: tween.presence(pair), ..EdgeLook::still(tween.old, index) }
             }
-            Pair::Arriving(index) if self.sees(new[index]) => {
-                looks.push(EdgeLook::arriving(tween, index))
-            }
-            Pair::Staying(from, to) if self.sees(old[from].union(new[to])) => {
+            Pair::Arriving(index) => EdgeLook::arriving(tween, index),
+            Pair::Staying(from, to) => {
                 let mut look = EdgeLook::moving(tween, from, to);
                 self.emphasize_if_selected(&mut look.pen, tween.new, to);
-                looks.push(look);
+                look
             }
-            _ => {}
         });
+        let mut looks: Vec<_> = looks.collect();
         // Marked edges go on top of the lanes that they share.
         looks.sort_by_key(|look| look.pen.halo.a > 0);
         looks
@@ -180,7 +178,7 @@ impl<'a> Canvas<'a> {
     /// Strokes what can be seen of each edge. A lane that many edges share is stroked once.
     pub(super) fn edge_strokes(&mut self, looks: &[EdgeLook<'a>]) {
         let (Some(view), zoom) = (self.view, self.zoom) else { return };
-        let mut drawn = FxHashSet::default();
+        let mut drawn = FxHashSet::with_capacity_and_hasher(4 * looks.len(), FxBuildHasher);
         let mut is_fresh = |segment: &PathSeg, stroke: Stroke| {
             let ends = [segment.start(), segment.end()].map(|point| {
                 let [x, y] = [point.x.clamp(view.x0, view.x1), point.y.clamp(view.y0, view.y1)];

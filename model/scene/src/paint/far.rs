@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kurbo::{PathEl, Point, Rect};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::node::STRIPE_COLORS;
 use super::{Canvas, MovingNode, Pair, Pen, Tween, ramp};
@@ -16,31 +16,32 @@ const RING_LIMIT: usize = 60;
 const GRAIN: f64 = 2.0;
 
 pub(crate) struct Tiles {
-    zoom: f64,
+    /// The least that a tile measures, in the picture's units.
+    least: f64,
     tiles: Vec<(Rect, Color)>,
-    covered: FxHashSet<[i32; 4]>,
+    /// The four sides of each thin tile, on a grid that repeats only far beyond any screen.
+    covered: FxHashSet<u64>,
 }
 
 impl Tiles {
-    pub(crate) fn new(zoom: f64) -> Self {
-        Self { zoom, tiles: Vec::new(), covered: FxHashSet::default() }
+    pub(crate) fn of_nodes(count: usize, zoom: f64) -> Self {
+        Self::new(count, GRAIN / zoom)
+    }
+
+    fn new(expected: usize, least: f64) -> Self {
+        let covered = FxHashSet::with_capacity_and_hasher(expected, FxBuildHasher);
+        Self { least, tiles: Vec::with_capacity(expected), covered }
     }
 
     pub(crate) fn add(&mut self, rect: Rect, color: Color) {
-        self.add_at_least(rect, GRAIN, color);
-    }
-
-    fn add_at_least(&mut self, rect: Rect, pixels: f64, color: Color) {
-        let least = pixels / self.zoom;
-        let (width, height) = (rect.width().max(least), rect.height().max(least));
-        let rect = Rect::from_center_size(rect.center(), (width, height));
+        let (least, scale) = (self.least, self.least.recip());
         // Only thin tiles can fall on each other.
-        let is_thin = width.min(height) <= least;
-        if !is_thin
-            || self
-                .covered
-                .insert([rect.x0, rect.y0, rect.x1, rect.y1].map(|it| (it / least) as i32))
-        {
+        let is_thin = rect.size().min_side() <= least;
+        let size = (rect.width().max(least), rect.height().max(least));
+        let rect = Rect::from_center_size(rect.center(), size);
+        let pack = |cells: u64, side: f64| cells << 16 | u64::from((side * scale) as i64 as u16);
+        let cells = || [rect.x0, rect.y0, rect.x1, rect.y1].into_iter().fold(0, pack);
+        if !is_thin || self.covered.insert(cells()) {
             self.tiles.push((rect, color));
         }
     }
@@ -52,27 +53,29 @@ impl Tiles {
 
 impl<'a> Canvas<'a> {
     /// Edges do not morph from this far: the old ones fade out, and then the new ones fade in.
-    pub(super) fn distant_edges(&mut self, tween: Tween<'a>) {
-        let (picture, opacity) = match tween.t {
-            _ if Arc::ptr_eq(&tween.old.layout, &tween.new.layout) => (tween.new, 1.0),
-            t if t < 0.5 => (tween.old, 1.0 - ramp(t, 0.0, 0.3)),
-            t => (tween.new, ramp(t, 0.7, 1.0)),
+    pub(super) fn distant_edges(&mut self, tween: Tween<'a>, near: impl Iterator<Item = Pair>) {
+        let (side, opacity) = match tween.t {
+            _ if Arc::ptr_eq(&tween.old.layout, &tween.new.layout) => (1, 1.0),
+            t if t < 0.5 => (0, 1.0 - ramp(t, 0.0, 0.3)),
+            t => (1, ramp(t, 0.7, 1.0)),
         };
+        let picture = [tween.old, tween.new][side];
         let is_seen =
             |bounds: Rect| self.sees(bounds) && bounds.size().max_side() * self.zoom > GRAIN;
-        let visible: Vec<_> =
-            (0..picture.edge_bounds.len()).filter(|&it| is_seen(picture.edge_bounds[it])).collect();
+        let visible = (near.filter_map(|pair| pair.positions()[side]))
+            .filter(|&index| is_seen(picture.edge_bounds[index]));
+        let visible: Vec<_> = visible.take(EDGE_LIMIT + 1).collect();
         if opacity == 0.0 || visible.len() > EDGE_LIMIT {
             return;
         }
-        let mut tiles = Tiles::new(self.zoom);
+        let mut tiles = Tiles::new(2 * visible.len(), self.zoom.recip());
         for index in visible {
             let color = Pen::of(picture, index)
                 .stroke
                 .color
                 .mix(self.theme.background(), 0.45)
                 .faded(opacity);
-            self.trace_edge(picture, index, |rect| tiles.add_at_least(rect, 1.0, color));
+            self.trace_edge(picture, index, |rect| tiles.add(rect, color));
         }
         self.shapes.push(Shape::Tiles(tiles.finish()));
     }
@@ -96,7 +99,7 @@ impl<'a> Canvas<'a> {
     }
 
     pub(super) fn distant_nodes(&mut self, tween: Tween<'a>, nodes: &[MovingNode]) {
-        let mut tiles = Tiles::new(self.zoom);
+        let mut tiles = Tiles::of_nodes(nodes.len(), self.zoom);
         let (mut marked, mut selected) = (Vec::new(), Vec::new());
         let motion = tween.motion();
         for &MovingNode { pair, rect } in nodes {

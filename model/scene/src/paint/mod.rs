@@ -4,14 +4,16 @@ mod canvas;
 mod edge;
 mod far;
 mod node;
+mod pairing;
 
 use kurbo::Rect;
 
 pub(crate) use canvas::{Canvas, Detail};
 pub(crate) use edge::{EdgeLook, Pen};
 pub(crate) use far::Tiles;
+pub(crate) use pairing::Pairing;
 
-use crate::picture::Index;
+use self::pairing::Pair;
 use crate::{Item, Picture, Shape};
 
 /// From this zoom on, code is legible.
@@ -47,7 +49,8 @@ impl Picture {
             None => Tween::still(self),
         };
         let view = frame.visible.inflate(OVERHANG, OVERHANG);
-        let nodes = tween.nodes_in(view);
+        let pairing = Pairing::between(tween.old, tween.new);
+        let (nodes, edges) = (tween.nodes_in(view, &pairing), pairing.edges.near(view));
         let detail = match frame.zoom {
             zoom if zoom >= TEXT_ZOOM => Detail::Text,
             zoom if zoom >= 0.04 && nodes.len() <= NAMED_LIMIT => Detail::Names,
@@ -56,10 +59,10 @@ impl Picture {
         let mut canvas = Canvas::framed(self.theme, view, frame.zoom, detail, frame.selection);
         canvas.clusters(tween);
         if detail == Detail::Plain {
-            canvas.distant_edges(tween);
+            canvas.distant_edges(tween, edges);
             canvas.distant_nodes(tween, &nodes);
         } else {
-            let edges = canvas.edges_in_view(tween);
+            let edges = canvas.edges_in_view(tween, edges);
             canvas.edge_strokes(&edges);
             nodes.iter().for_each(|&moving| canvas.node(tween, moving));
             canvas.edge_trimmings(&edges);
@@ -74,14 +77,6 @@ pub(crate) struct Tween<'a> {
     old: &'a Picture,
     new: &'a Picture,
     t: f64,
-}
-
-/// A thing's positions in the lists of the two pictures.
-#[derive(Clone, Copy)]
-pub(crate) enum Pair {
-    Leaving(usize),
-    Staying(usize, usize),
-    Arriving(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -109,11 +104,11 @@ impl<'a> Tween<'a> {
         }
     }
 
-    fn nodes_in(self, view: Rect) -> Vec<MovingNode> {
+    fn nodes_in(self, view: Rect, pairing: &Pairing) -> Vec<MovingNode> {
         let (old, new) = (&self.old.layout.nodes, &self.new.layout.nodes);
         let motion = self.motion();
-        let mut visible = Vec::new();
-        match_up(&self.old.nodes, &self.new.nodes, |pair| {
+        let mut visible = Vec::with_capacity(pairing.nodes.near(view).count());
+        visible.extend(pairing.nodes.near(view).filter_map(|pair| {
             let rect = match pair {
                 Pair::Leaving(index) => old[index],
                 Pair::Staying(from, to) => lerp_rect(old[from], new[to], motion),
@@ -121,10 +116,8 @@ impl<'a> Tween<'a> {
                     lerp_rect(self.birthplace(index).unwrap_or(new[index]), new[index], motion)
                 }
             };
-            if rect.overlaps(view) {
-                visible.push(MovingNode { pair, rect });
-            }
-        });
+            rect.overlaps(view).then_some(MovingNode { pair, rect })
+        }));
         // What comes or goes passes beneath what stays.
         if self.t < 1.0 {
             visible.sort_by_key(|moving| matches!(moving.pair, Pair::Staying(..)));
@@ -141,26 +134,6 @@ impl<'a> Tween<'a> {
 pub(crate) fn birthplace(old: &Picture, new: &Picture, index: usize) -> Option<Rect> {
     let original = old.layout.nodes[old.nodes.position(new.diagram.nodes[index].origin?)?];
     Some(new.layout.nodes[index].with_origin(original.origin()))
-}
-
-/// Visits each item of either list once. The lists mostly agree in order, which saves the look-ups.
-fn match_up(old: &Index, new: &Index, mut visit: impl FnMut(Pair)) {
-    let mut is_kept = vec![false; old.items.len()];
-    let mut expected = 0;
-    for (index, &item) in new.items.iter().enumerate() {
-        match if old.items.get(expected) == Some(&item) {
-            Some(expected)
-        } else {
-            old.position(item)
-        } {
-            Some(before) => {
-                (is_kept[before], expected) = (true, before + 1);
-                visit(Pair::Staying(before, index));
-            }
-            None => visit(Pair::Arriving(index)),
-        }
-    }
-    (0..is_kept.len()).filter(|&index| !is_kept[index]).map(Pair::Leaving).for_each(visit);
 }
 
 /// Eases from 0 to 1 as `t` goes from `start` to `end`.

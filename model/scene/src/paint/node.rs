@@ -15,6 +15,8 @@ use crate::{Color, Corners, Ink, Line, Node, NodeKind, Stroke, Theme, curve, ton
 /// The palette's yellow, which a note is a pale wash of.
 pub(super) const CALLOUT: Ink = Ink::Family(6);
 const BORDER: f64 = 1.2;
+/// A smaller rounding cannot be seen, and yet would triple the points of an outline.
+const LEAST_RADIUS_PIXELS: f64 = 1.5;
 const STRIPE: f64 = 11.0;
 /// A header shows no more colours than this.
 pub(super) const STRIPE_COLORS: usize = 6;
@@ -148,9 +150,10 @@ impl<'a> Canvas<'a> {
         let border = Stroke::solid(look.border, BORDER);
         let is_all_header = header >= rect.height() - 0.5;
         let fill = if is_all_header { look.header } else { look.body };
-        self.rect(rect, RADIUS, fill, (!is_dashed).then_some(border));
+        let radius = if RADIUS * self.zoom < LEAST_RADIUS_PIXELS { 0.0 } else { RADIUS };
+        self.rect(rect, radius, fill, (!is_dashed).then_some(border));
         let band = rect.with_size((rect.width(), header)).inflate(-BORDER / 2.0, -BORDER / 2.0);
-        let top = RADIUS - BORDER / 2.0;
+        let top = (radius - BORDER / 2.0).max(0.0);
         let corners = Corners { top, bottom: if is_all_header { top } else { 0.0 } };
         if !is_all_header {
             self.fill(band, corners, look.header);
@@ -180,9 +183,11 @@ impl<'a> Canvas<'a> {
         let mut outline = Vec::new();
         let shape =
             band.to_rounded_rect((corners.top, corners.top, corners.bottom, corners.bottom));
-        kurbo::flatten(shape.path_elements(0.3), 0.3, |element| {
+        let tolerance = 0.3 / self.zoom.min(1.0);
+        kurbo::flatten(shape.path_elements(tolerance), tolerance, |element| {
             outline.extend(element.end_point())
         });
+        outline.dedup();
         let across = |point: Point| (point.x - band.x0 + (point.y - band.y0) * 0.5) / width;
         let count = across(Point::new(band.x1, band.y1)).ceil() as usize;
         for index in (0..count).filter(|index| index % families.len() > 0) {

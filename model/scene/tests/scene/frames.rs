@@ -1,9 +1,10 @@
 //! Display lists: animation, culling and level of detail.
 
+use cfgscope_passes::Pass;
 use cfgscope_scene::{Frame, Item, Options, Picture, Shape, TextRun};
 use kurbo::{Point, Rect};
 
-use crate::{SHARED_JOIN, argument, shared_join, step_of, still};
+use crate::{SHARED_JOIN, argument, parse, shared_join, step_of, still, traced};
 
 const EVERYTHING: Rect = Rect::new(-1e7, -1e7, 1e7, 1e7);
 
@@ -95,4 +96,24 @@ fn a_frame_holds_only_what_can_be_seen() {
         if let Shape::Tiles(tiles) = shape { tiles.len() } else { panic!("{shape:?}") }
     });
     assert!((100..1000).contains(&tiles.sum::<usize>()));
+}
+
+#[test]
+fn a_view_holds_each_block_that_passes_through_it() {
+    let forks: String = (0..120)
+        .map(|n| format!("b{n}:\n br i1 %c, label %l{n}, label %r{n}\nl{n}:\n br label %b{0}\nr{n}:\n br label %b{0}\n", n + 1))
+        .collect();
+    let function = parse(&format!("define void @f(i1 %c) {{\n{forks}b120:\n ret void\n}}"));
+    let scene = traced(&function, Pass::Structurize);
+    let [before, after] = [0, usize::MAX].map(|step| scene.picture(step, &Options::default()));
+    for t in [0.2, 0.5, 0.8] {
+        let visible = Rect::from_center_size(before.bounds().center(), (900.0, 900.0));
+        let texts = |view: Rect| -> Vec<_> {
+            let shapes = after.paint(&Frame { visible: view, ..frame(Some(&before), t) });
+            let seen = runs(&shapes).filter(|run| visible.contains(run.left_center));
+            seen.map(|run| (run.text.to_string(), run.left_center)).collect()
+        };
+        assert!(texts(visible).len() > 10);
+        assert_eq!(texts(visible), texts(EVERYTHING), "at {t}");
+    }
 }
