@@ -48,7 +48,7 @@ impl Panels<'_> {
             for (index, finding) in
                 errors.iter().chain(own).chain(others).enumerate().skip(*page * PAGE).take(PAGE)
             {
-                ui.push_id(index, |ui| self.finding(ui, session, finding));
+                widgets::if_in_sight(ui, index, |ui| self.finding(ui, session, finding));
             }
             for note in session.document.notes() {
                 prose::show(ui, self.theme, note, 12.5, Ink::Muted);

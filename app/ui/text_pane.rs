@@ -10,6 +10,7 @@ use eframe::egui::{
     self, Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke,
     TextEdit, Ui, vec2,
 };
+use rustc_hash::FxHashMap;
 
 use super::dialogs::Errand;
 use super::paint::color;
@@ -34,6 +35,8 @@ pub(super) struct Scroll {
     step: usize,
     selection: Option<Item>,
     rows: std::ops::Range<usize>,
+    /// Those rows of that shot, since styling them takes much of a frame.
+    styled: FxHashMap<usize, Row>,
 }
 
 impl Panels<'_> {
@@ -110,13 +113,21 @@ impl Panels<'_> {
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         area.show_rows(ui, LINE, listing.row_count(), |ui, rows| {
+            let mut known = std::mem::take(&mut self.drafts.text_pane.styled);
             self.drafts.text_pane.rows = rows.clone();
-            rows.for_each(|index| self.line(ui, session, shot, listing.row(index)));
+            for index in rows {
+                let row = known.remove(&index).unwrap_or_else(|| {
+                    let row = listing.row(index);
+                    Row { text: row.text.truncated(MAX_COLUMNS), ..row }
+                });
+                self.line(ui, session, shot, &row);
+                self.drafts.text_pane.styled.insert(index, row);
+            }
         });
     }
 
-    fn line(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, row: Row) {
-        let (theme, text) = (self.theme, row.text.truncated(MAX_COLUMNS));
+    fn line(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, row: &Row) {
+        let (theme, text) = (self.theme, &row.text);
         let width = (GUTTER + (text.columns() + 2) as f32 * COLUMN).max(ui.available_width());
         let (rect, response) = ui.allocate_exact_size(vec2(width, LINE), Sense::CLICK);
         let (item, painter) = (row.subject.map(Item::from), ui.painter());
@@ -185,6 +196,7 @@ impl Scroll {
         if std::mem::replace(&mut self.shot, Arc::downgrade(shot)).as_ptr() == Arc::as_ptr(shot) {
             return None;
         }
+        self.styled.clear();
         let selection = shot.order.selection.map(Item::from);
         let opens_inspector = self.selection.is_none() && selection.is_some();
         let Stage { document, function, .. } = &*shot.order.stage;

@@ -148,3 +148,17 @@ pub(super) fn visible_rows(
         ui.add_space((count - shown.end) as f32 * height);
     });
 }
+
+/// Shows something of unknown height inside a scrolling area. Out of sight, it only takes the room
+/// that it took last.
+pub(super) fn if_in_sight(ui: &mut Ui, salt: usize, show: impl FnOnce(&mut Ui)) {
+    let (id, top) = (ui.scope_id().with(salt), ui.cursor().top());
+    let is_hidden =
+        |height: &f32| !ui.clip_rect().y_range().intersects((top..=top + height).into());
+    if let Some(height) = ui.data(|data| data.get_temp::<f32>(id)).filter(is_hidden) {
+        ui.allocate_space(vec2(0.0, height));
+    } else {
+        let height = ui.push_id(salt, show).response.rect.height();
+        ui.data_mut(|data| data.insert_temp(id, height));
+    }
+}
