@@ -11,7 +11,7 @@ use super::keys::Command;
 use super::paint::color;
 use super::{Panels, style, widgets};
 use crate::state::{Play, Session};
-use crate::view::Stage;
+use crate::view::{Chapter, Stage};
 
 const HEIGHT: f32 = 32.0;
 const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
@@ -170,18 +170,19 @@ struct Scale<'a> {
 
 impl<'a> Scale<'a> {
     fn new(stage: &'a Stage, rect: Rect) -> Self {
-        let (steps, phases) = (stage.last_step() as f32 + 1.0, stage.segments.len() as f32);
+        let (steps, phases) = (stage.last_step() as f32 + 1.0, stage.chapters.len() as f32);
         let share = (64.0 * phases / rect.width()).min(0.75);
         Self { stage, rect, bonus: steps / phases * share / (1.0 - share) }
     }
 
     /// The left end of a step, or a point within it.
     fn x(&self, step: f32) -> f32 {
-        let index = self.stage.segment_at(step as usize);
-        let steps = &self.stage.segments[index].steps;
+        let chapters = &self.stage.chapters;
+        let index = chapters.partition_point(|chapter| chapter.steps.start <= step as usize) - 1;
+        let steps = &chapters[index].steps;
         let phases = index as f32 + (step - steps.start as f32) / steps.len() as f32;
         let total =
-            self.stage.last_step() as f32 + 1.0 + self.bonus * self.stage.segments.len() as f32;
+            self.stage.last_step() as f32 + 1.0 + self.bonus * self.stage.chapters.len() as f32;
         egui::lerp(self.rect.x_range(), (step + self.bonus * phases) / total)
     }
 
@@ -194,15 +195,10 @@ impl<'a> Scale<'a> {
         low
     }
 
-    /// Phases that are too narrow to tell apart are drawn as one.
     fn paint_phases(&self, painter: &Painter, theme: Theme, step: usize) {
         let (stage, reached) = (self.stage, self.x(step as f32 + 0.5));
-        let mut first = 0;
-        while let Some(segment) = stage.segments.get(first) {
-            let left = self.x(segment.steps.start as f32);
-            let last = stage.segment_at(self.step(left + 14.0)).max(first);
-            let steps = segment.steps.start..stage.segments[last].steps.end;
-            let right = self.x(steps.end as f32) - 2.0;
+        for Chapter { phases, steps } in &stage.chapters {
+            let (left, right) = (self.x(steps.start as f32), self.x(steps.end as f32) - 2.0);
             let track = Rect::from_x_y_ranges(
                 left..=right,
                 self.rect.bottom() - 9.0..=self.rect.bottom() - 3.0,
@@ -226,21 +222,13 @@ impl<'a> Scale<'a> {
                     );
                 }
             }
-            if last == first {
-                let ink = if steps.contains(&step) {
-                    color(theme.selection())
-                } else {
-                    style::ink(theme, Ink::Muted)
-                };
-                label(
-                    painter,
-                    segment.phase,
-                    pos2(track.center().x, self.rect.top() + 10.0),
-                    track.width(),
-                    ink,
-                );
-            }
-            first = last + 1;
+            let ink = if steps.contains(&step) {
+                color(theme.selection())
+            } else {
+                style::ink(theme, Ink::Muted)
+            };
+            let center = pos2(track.center().x, self.rect.top() + 10.0);
+            label(painter, &phases.join(", "), center, track.width(), ink);
         }
     }
 }

@@ -5,6 +5,7 @@ mod anchor;
 mod diagrams;
 mod export;
 mod look;
+mod phases;
 mod reel;
 mod stage;
 
@@ -14,6 +15,7 @@ use cfgscope_passes::{Options, Pass};
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use export::{Form, Format, export};
 pub(crate) use look::{Focus, Fold, Look, Note, Spot};
+pub(crate) use phases::Chapter;
 pub(crate) use reel::Rival;
 pub(crate) use stage::{Notice, Stage};
 

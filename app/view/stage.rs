@@ -1,6 +1,5 @@
 //! A view's slow work, done once: from here, any of its steps is a picture away.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use cfgscope_ir::{Function, Name, print_module};
@@ -8,6 +7,7 @@ use cfgscope_passes::check::{self, Finding};
 use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace, captures};
 use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
+use super::phases::{self, Chapter, Segment};
 use super::reel::{Reel, Reels, Rival};
 use super::{Look, Mode};
 use crate::document::{
@@ -24,6 +24,7 @@ pub(crate) struct Stage {
     /// Why the steps end where they do, or a verdict.
     pub notice: Option<Notice>,
     pub segments: Vec<Segment>,
+    pub chapters: Vec<Chapter>,
     pub(super) reel: Reel,
     input_findings: OnceLock<Arc<[Finding]>>,
 }
@@ -32,13 +33,6 @@ pub(crate) struct Stage {
 pub(crate) struct Notice {
     pub tone: Tone,
     pub text: String,
-}
-
-/// Consecutive steps of one phase.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Segment {
-    pub phase: &'static str,
-    pub steps: Range<usize>,
 }
 
 impl Stage {
@@ -63,13 +57,14 @@ impl Stage {
                 (Some(id), Reels::of_function(document, id, mode, tools, progress)?)
             }
         };
-        let (document, mode, segments) = (document.clone(), mode.clone(), segments(&main));
+        let (document, mode, segments) = (document.clone(), mode.clone(), phases::segments(&main));
         Ok(Self {
             document,
             function,
             mode,
             rival,
             notice,
+            chapters: phases::chapters(&segments),
             segments,
             reel: main,
             input_findings: OnceLock::new(),
@@ -229,19 +224,4 @@ fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Erro
         _ => &Request::Input,
     };
     with_blocks.flatten().map_or_else(|| document.busiest_function(request), Ok)
-}
-
-fn segments(reel: &Reel) -> Vec<Segment> {
-    match reel {
-        Reel::Diagrams(diagrams) => vec![Segment { phase: "reach", steps: 0..diagrams.count() }],
-        Reel::Function(scene) => {
-            let mut end = 0;
-            let runs = scene.trace().steps().chunk_by(|a, b| a.phase() == b.phase());
-            let segment = |run: &[cfgscope_passes::Step]| {
-                end += run.len();
-                Segment { phase: run[0].phase().0, steps: end - run.len()..end }
-            };
-            runs.map(segment).collect()
-        }
-    }
 }
