@@ -11,8 +11,8 @@ const MIN_OPENING_ZOOM: f64 = 0.2;
 const READING_ZOOM: f64 = 0.85;
 /// In pixels.
 const MARGIN: f64 = 22.0;
-/// The most that the minimap covers of the bottom right corner, in pixels.
-const MINIMAP_ROOM: Vec2 = Vec2::new(176.0, 216.0);
+/// The most that the minimap covers of the bottom right corner, in pixels, margin included.
+pub(crate) const MINIMAP_ROOM: Vec2 = Vec2::new(172.0, 212.0);
 /// The share of the remaining way that is left after a second of gliding.
 const GLIDE: f64 = 2e-4;
 

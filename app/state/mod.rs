@@ -21,7 +21,7 @@ mod trail;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use camera::{Camera, Move, Pose};
+pub(crate) use camera::{Camera, MINIMAP_ROOM, Move, Pose};
 use cfgscope_passes::{Progress, Tone};
 use cfgscope_scene::Theme;
 pub(crate) use editor::Editor;

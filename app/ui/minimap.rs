@@ -7,10 +7,9 @@ use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec
 
 use super::paint::{Projection, color};
 use super::{Panels, style, widgets};
-use crate::state::{Camera, Move, Navigate, Pose};
+use crate::state::{Camera, MINIMAP_ROOM, Move, Navigate, Pose};
 
-const WIDTH: f64 = 150.0;
-const HEIGHT: f64 = 190.0;
+const MARGIN: f32 = 10.0;
 const PADDING: f32 = 6.0;
 const MIN_MARKER: Vec2 = vec2(14.0, 10.0);
 
@@ -34,11 +33,12 @@ impl Panels<'_> {
         {
             return;
         }
-        let zoom = (WIDTH / bounds.width()).min(HEIGHT / bounds.height());
+        let room = MINIMAP_ROOM - kurbo::Vec2::splat((MARGIN + 2.0 * PADDING).into());
+        let zoom = (room.x / bounds.width()).min(room.y / bounds.height());
         let size = vec2((bounds.width() * zoom) as f32, (bounds.height() * zoom) as f32)
             .max(vec2(44.0, 44.0));
         let rect = Align2::RIGHT_BOTTOM
-            .align_size_within_rect(size + vec2(PADDING, PADDING) * 2.0, canvas.shrink(10.0));
+            .align_size_within_rect(size + vec2(PADDING, PADDING) * 2.0, canvas.shrink(MARGIN));
         let projection =
             Projection { middle: rect.center(), pose: Pose { center: bounds.center(), zoom } };
 

@@ -1,8 +1,8 @@
 use std::fmt::Write;
 
-use cfgscope_passes::{Overlay, Pass};
+use cfgscope_passes::{Outcome, Overlay, Pass};
 use cfgscope_scene::{Item, Style};
-use eframe::egui::{Key, PointerButton};
+use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
@@ -182,4 +182,46 @@ fn a_fold_takes_in_what_a_pass_adds_inside_it() {
     assert!(window.titles().contains(&"Flow"));
     fold(&mut window, &["top", "a", "b"]);
     assert_eq!(window.titles(), ["folded", "end"]);
+}
+
+#[test]
+fn a_click_on_an_empty_part_of_the_minimap_goes_to_the_nearest_block() {
+    let mut window = loops(150);
+    window.click_at(window.0.get_by_label("Minimap").rect().left_center() + vec2(2.0, 0.0));
+    assert!(is_in_view(&window, window.block("head75")));
+}
+
+#[test]
+fn findings_out_of_sight_come_into_it_by_scrolling() {
+    let uses: String = (0..20).map(|n| format!("  %v{n} = add i32 %lost{n}, 1\n")).collect();
+    let mut window = Window::on_text(&format!("define void @f() {{\n{uses}  ret void\n}}\n"));
+    let shows_line = |window: &Window, line: usize| {
+        window.0.query_all_by_label_contains(&format!(":{line}:")).next().is_some()
+    };
+    assert!(shows_line(&window, 2) && !shows_line(&window, 21));
+    window.0.hover_at(pos2(100.0, 500.0));
+    window.0.event(Event::MouseWheel {
+        unit: MouseWheelUnit::Point,
+        delta: vec2(0.0, -9000.0),
+        phase: TouchPhase::Move,
+        source: eframe::egui::MouseWheelSource::Unknown,
+        modifiers: Modifiers::NONE,
+    });
+    window.until(|window| shows_line(window, 21));
+    assert!(!shows_line(&window, 2));
+}
+
+#[test]
+fn a_cancelled_trace_can_be_run_again() {
+    let mut window = loops(600);
+    let state = &mut window.0.state_mut().state;
+    state.update(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    state.tick(0.0);
+    window.send(Message::Cancel);
+    let outcome = |window: &Window| window.shot().order.stage.trace().unwrap().outcome().clone();
+    // The trace may win the race with the click.
+    if outcome(&window) == Outcome::Cancelled {
+        window.click("Run again");
+    }
+    assert_eq!(outcome(&window), Outcome::Finished);
 }
