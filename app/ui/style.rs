@@ -62,6 +62,8 @@ fn apply(style: &mut egui::Style, theme: Theme) {
     style.spacing.button_padding = vec2(9.0, 4.0);
     style.spacing.interact_size.y = 24.0;
     style.spacing.tooltip_width = 560.0;
+    // It would take a jump into a list that has just grown for a pull past its end, and undo it.
+    style.spacing.scroll.kinetic.rubber_band = false;
 
     let (visuals, text, line) =
         (&mut style.visuals, ink(theme, Ink::Plain), Stroke::new(1.0, shade(theme, 0.22)));

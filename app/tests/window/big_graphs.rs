@@ -6,7 +6,7 @@ use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPh
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::state::{Message, Move, Navigate};
+use crate::state::{Message, Move, Navigate, Play};
 use crate::view::{Fold, Mode};
 
 /// A row of small loops.
@@ -224,4 +224,19 @@ fn a_cancelled_trace_can_be_run_again() {
         window.click("Run again");
     }
     assert_eq!(outcome(&window), Outcome::Finished);
+}
+
+#[test]
+fn a_jump_shows_its_change_even_beyond_where_the_text_ended_before() {
+    let cases: String = (0..60).map(|n| format!(" i32 {}, label %case{n}", 3 * n)).collect();
+    let blocks: String = (0..60).map(|n| format!("case{n}:\n  br label %end\n")).collect();
+    let mut window = Window::on_text(&format!(
+        "define void @f(i32 %n) {{\n  switch i32 %n, label %end [{cases} ]\n{blocks}end:\n  ret void\n}}\n"
+    ));
+    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    let stage = window.shot().order.stage.clone();
+    let listings = (0..stage.last_step()).map(|step| (step, stage.scene().unwrap().listing(step)));
+    let (step, listing) = listings.max_by_key(|(_, listing)| listing.first_change()).unwrap();
+    window.send(Play::GoTo(step));
+    window.assert_shows(listing.row(listing.first_change().unwrap()).text.as_str().trim());
 }
