@@ -217,10 +217,14 @@ fn without_optnone(module: &str) -> String {
             continue;
         }
         for (index, piece) in line.split_inclusive('"').enumerate() {
-            let words = piece.split_inclusive(char::is_whitespace);
-            result.extend(words.map(|word| {
-                if index % 2 == 0 && word.trim() == "optnone" { "noinline " } else { word }
-            }));
+            for word in piece.split_inclusive(char::is_whitespace) {
+                match word.strip_prefix("optnone") {
+                    Some(space) if index % 2 == 0 && space.trim().is_empty() => {
+                        result.extend(["noinline", space]);
+                    }
+                    _ => result += word,
+                }
+            }
         }
     }
     result
@@ -235,5 +239,10 @@ mod tests {
             super::without_optnone(module),
             "define void @optnone() noinline \"a optnone b\" {\n"
         );
+    }
+
+    #[test]
+    fn a_line_that_ends_in_optnone_keeps_its_end() {
+        assert_eq!(super::without_optnone("; optnone\ndefine"), "; noinline\ndefine");
     }
 }
