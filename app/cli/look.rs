@@ -63,7 +63,8 @@ impl LookArgs {
         look.overlays.extend(&self.overlay);
         look.style = self.layout.unwrap_or(look.style);
         look.compact |= self.compact;
-        let Some(step) = stage.trace().map(|trace| trace.step(view.step)) else { return Ok(None) };
+        let Some(trace) = stage.trace() else { return Ok(None) };
+        let step = trace.step(view.step);
         let function = &step.function;
         if look.style == Style::Curved && function.block_count() > CURVED_LIMIT {
             tell(
@@ -77,8 +78,13 @@ impl LookArgs {
             look.folds.push(fold(step, spec)?);
         }
         if let Some(name) = &self.focus {
-            let block = function.block(find_block(function, name)?).name.raw().into();
-            look.focus = Some(Focus { block, radius: self.radius });
+            let on = |block: &str| Focus { block: block.into(), radius: self.radius };
+            let elsewhere = || {
+                let spellings = [name, name.trim_start_matches('%')];
+                spellings.map(on).into_iter().find(|focus| focus.block_in(trace).is_some())
+            };
+            let here = find_block(function, name).map(|id| on(&function.block(id).name.raw()));
+            look.focus = Some(here.or_else(|error| elsewhere().ok_or(error))?);
         }
         self.select.as_ref().map(|name| find_subject(function, name)).transpose()
     }

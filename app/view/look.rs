@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Edge, Function, Origin};
-use cfgscope_passes::{Overlay, Subject};
+use cfgscope_passes::{Overlay, Subject, Trace};
 use cfgscope_scene::{self as scene, Callout, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Blocks go by their raw names. A name that a step does not have is passed over.
+/// Blocks go by their raw names. A name that a step does not have is passed over, except in a focus.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Look {
     pub overlays: BTreeSet<Overlay>,
@@ -59,6 +59,15 @@ impl Fold {
     }
 }
 
+impl Focus {
+    /// The block of this name, whichever step has it.
+    pub(crate) fn block_in(&self, trace: &Trace) -> Option<BlockId> {
+        let (input, output) = (trace.input(), trace.output());
+        let mut blocks = output.blocks().chain(input.blocks()).chain(output.blocks_since(input));
+        blocks.find(|block| block.name.raw() == self.block).map(|block| block.id)
+    }
+}
+
 impl Spot {
     /// An edge, or else the subject's block.
     pub(crate) fn of(function: &Function, subject: Subject) -> Option<Self> {
@@ -81,8 +90,9 @@ impl Look {
         self.notes.extend(Some(note).filter(|note| !note.text.trim().is_empty()));
     }
 
-    /// The scene's options for one snapshot, less the annotations.
-    pub(super) fn options(&self, function: &Function) -> scene::Options {
+    /// The scene's options for one step, less the annotations.
+    pub(super) fn options(&self, trace: &Trace, step: usize) -> scene::Options {
+        let function = &trace.step(step).function;
         let needs_names = !self.folds.is_empty() || self.focus.is_some() || !self.notes.is_empty();
         let blocks = function.blocks().take_while(|_| needs_names);
         let ids: FxHashMap<_, _> = blocks.map(|block| (block.name.raw(), block.id)).collect();
@@ -102,10 +112,10 @@ impl Look {
             style: self.style,
             compact: self.compact,
             folds: self.folds.iter().map(fold).collect(),
-            focus: self
-                .focus
-                .as_ref()
-                .and_then(|it| Some(scene::Focus { block: id(&it.block)?, radius: it.radius })),
+            focus: self.focus.as_ref().and_then(|focus| {
+                let block = id(&focus.block).or_else(|| focus.block_in(trace))?;
+                Some(scene::Focus { block, radius: focus.radius })
+            }),
             callouts: self.notes.iter().filter_map(callout).collect(),
             ..scene::Options::default()
         }

@@ -193,7 +193,7 @@ impl Stage {
         selection: Option<Subject>,
     ) -> Options {
         let annotations = Arc::new(self.overlays(scene.trace(), step, look, selection));
-        Options { theme, annotations, ..look.options(&scene.trace().step(step).function) }
+        Options { theme, annotations, ..look.options(scene.trace(), step) }
     }
 
     /// A step's picture, as it is exported.

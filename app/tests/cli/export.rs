@@ -93,3 +93,32 @@ fn a_saved_view_and_a_lesson_export() {
     );
     stored(lesson, &["--page", "99"]).exits(2).says("pages are 1 to");
 }
+
+/// An if/else, and far below it another.
+fn two_diamonds() -> String {
+    let diamond = |n: usize| {
+        format!(
+            "top{n}:\n br i1 %c, label %a{n}, label %b{n}\na{n}:\n call void @a()\n br label %end{n}\n\
+             b{n}:\n call void @b()\n br label %end{n}\nend{n}:\n br label %gap{n}\ngap{n}:\n br label %top{}\n",
+            n + 1
+        )
+    };
+    format!("define void @f(i1 %c) {{\n{}{}top2:\n ret void\n}}\n", diamond(0), diamond(1))
+}
+
+#[test]
+fn a_block_that_the_pass_adds_can_be_in_focus_at_every_step() {
+    let flags = ["--pass", "structurize", "--focus", "Flow", "--radius", "1"];
+    let blocks = |more: &[&str]| names(&export(&two_diamonds(), &[&flags, more].concat()), "block");
+    let (first, last) = (blocks(&[]), blocks(&["--step", "last"]));
+    assert!(last.contains(&"Flow".into()) && first.iter().any(|block| last.contains(block)));
+    assert!(first.len() <= 4, "{first:?}");
+    assert_eq!(blocks(&["--before-after"]).len(), first.len() + last.len());
+}
+
+#[test]
+fn a_filmstrip_with_a_focus_leaves_out_what_happens_elsewhere() {
+    let flags = ["--pass", "structurize", "--filmstrip", "--focus", "a0", "--radius", "1"];
+    let svg = export(&two_diamonds(), &flags);
+    assert!(svg.contains("Branch around %a0") && !svg.contains("Branch around %a1"));
+}

@@ -1,17 +1,17 @@
 //! From a step of a trace to its diagram.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Outcome, Step, Tone, Trace};
+use rustc_hash::FxHashSet;
 
 use super::code::{Code, CodeCache};
 use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::reference::Anchors;
-use super::{Changes, Focus, Options, Scene};
+use super::{Changes, Options, Scene};
 use crate::{Diagram, Item, NodeKind};
 
 /// A function whose signature is longer goes by its name alone.
@@ -36,8 +36,8 @@ pub(super) struct Builder<'a> {
     pub last_coloring: Option<&'a Coloring>,
     /// By block index.
     pub node_of: Vec<Option<usize>>,
-    /// By block index; `None` if everything is.
-    in_focus: Option<Vec<bool>>,
+    /// `None` if everything is.
+    in_focus: Option<FxHashSet<BlockId>>,
     pub diagram: Diagram,
 }
 
@@ -79,7 +79,7 @@ impl Scene {
             coloring: coloring(step, &codes),
             last_coloring: reserve.coloring.as_ref(),
             node_of: vec![None; id_limit],
-            in_focus: options.focus.and_then(|focus| neighborhood(function, focus)),
+            in_focus: options.focus.and_then(|focus| focus.blocks(&self.trace, index)),
             diagram: Diagram {
                 position: index,
                 subjects: subjects.into_iter().map(Item::from).collect(),
@@ -114,7 +114,7 @@ impl Scene {
 
 impl<'a> Builder<'a> {
     pub(super) fn is_in_focus(&self, block: BlockId) -> bool {
-        self.in_focus.as_ref().is_none_or(|blocks| blocks.get(block.index()) == Some(&true))
+        self.in_focus.as_ref().is_none_or(|blocks| blocks.contains(&block))
     }
 
     /// The other version, unless the block is the same there.
@@ -196,24 +196,4 @@ fn tally(diagram: &Diagram) -> String {
         }
     }
     sentence + "."
-}
-
-/// Which blocks are near the focus, by index. `None` if its block is not there at this step.
-fn neighborhood(function: &Function, focus: Focus) -> Option<Vec<bool>> {
-    let start = function.contains(focus.block).then_some(focus.block)?;
-    let mut neighbors = vec![Vec::new(); function.block_id_limit()];
-    for block in function.blocks() {
-        for &successor in block.successors() {
-            neighbors[block.id.index()].push(successor);
-            neighbors[successor.index()].push(block.id);
-        }
-    }
-    let mut is_near = vec![false; neighbors.len()];
-    let mut queue = VecDeque::from([(start, 0)]);
-    while let Some((block, distance)) = queue.pop_front() {
-        if !std::mem::replace(&mut is_near[block.index()], true) && distance < focus.radius {
-            queue.extend(neighbors[block.index()].iter().map(|&next| (next, distance + 1)));
-        }
-    }
-    Some(is_near)
 }

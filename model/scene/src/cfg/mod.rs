@@ -6,6 +6,7 @@ mod builder;
 mod code;
 mod diff;
 mod edges;
+mod focus;
 mod funclets;
 mod listing;
 mod marks;

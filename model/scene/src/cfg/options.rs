@@ -45,7 +45,8 @@ pub struct Fold {
     pub blocks: Vec<BlockId>,
 }
 
-/// Show only what lies within `radius` edges of a block, in either direction.
+/// Show only what lies within `radius` edges of a block, in either direction. At a step that lacks
+/// the block, its original or its nearest neighbour stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Focus {
     pub block: BlockId,

@@ -34,7 +34,8 @@ impl Scene {
     }
 
     /// The steps for an export. A trace past the sequence's limits keeps its first and last steps,
-    /// and is sampled evenly between them, by preference at steps that change the function.
+    /// and is sampled evenly between them, by preference at steps that change the function. With a
+    /// focus, only the steps that concern it are sampled.
     pub fn steps_for(&self, sequence: Sequence, options: &Options) -> Vec<usize> {
         let (steps, last) = (self.trace.steps(), self.trace.last_index());
         let (frames, blocks) = sequence.limits();
@@ -45,8 +46,10 @@ impl Scene {
             largest
         };
         let limit = (blocks / largest.max(1)).clamp(2, frames);
-        let (changing, mut others): (Vec<usize>, Vec<usize>) =
-            (1..last).partition(|&index| steps[index].changes_ir);
+        let concerns = options.focus.and_then(|focus| focus.concerns(&self.trace));
+        let (changing, mut others): (Vec<usize>, Vec<usize>) = (1..last)
+            .filter(|&index| concerns.as_ref().is_none_or(|concerns| concerns(index)))
+            .partition(|&index| steps[index].changes_ir);
         let only_changes = sequence == Sequence::Filmstrip && self.trace.changes_ir();
         if only_changes {
             others.clear();
