@@ -30,6 +30,10 @@ fn unreadable_input_is_named_with_its_cause() {
         (scratch.file("empty.ll", " \n"), "empty"),
         (scratch.file("a.o", b"\x7fELF\x02\x01\x01\0\0\0\0\0"), "binary"),
         (scratch.file("letter.txt", "Dear reader,\n"), "no LLVM IR"),
+        (
+            scratch.file("a.s", "\t.globl\t@feat.00\n@feat.00 = 0\n\t.text\nf:\n\tretq\n"),
+            "-emit-llvm",
+        ),
         (huge, "limit of 1 GiB"),
     ] {
         assert_eq!(cfgscope(&["list", &path]).exits(2).says(&path).says(cause).stdout, "");

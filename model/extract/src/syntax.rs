@@ -43,7 +43,11 @@ pub(crate) fn starts_entity(line: &str) -> bool {
         "module" => rest.starts_with("asm"),
         "uselistorder" | "uselistorder_bb" => rest.contains('{'),
         _ => match (line.as_bytes().first(), assigned(line)) {
-            (Some(b'@' | b'!' | b'^'), Some(_)) => true,
+            // Assembly for Windows has `@feat.00 = 0`.
+            (Some(b'@'), Some(value)) => {
+                !line.starts_with("@feat.") || code(value).parse::<u64>().is_err()
+            }
+            (Some(b'!' | b'^'), Some(_)) => true,
             (Some(b'$'), Some(value)) => value.starts_with("comdat"),
             (Some(b'%'), Some(value)) => first_word(value).0 == "type",
             _ => false,
