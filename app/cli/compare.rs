@@ -1,6 +1,8 @@
 //! `cfgscope compare`, and `--against-llvm`.
 
+use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Pass, Progress};
+use rustc_hash::FxHashSet;
 
 use super::args::CompareArgs;
 use super::differences::{Differences, Entry};
@@ -29,7 +31,7 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
             Err(format!("{} is one module. Give a second file, or --pass", session.document.name())
                 .into())
         }
-        None => report(&session, runs, format),
+        None => report(&session, &FxHashSet::default(), runs, format),
     }
 }
 
@@ -42,24 +44,37 @@ pub(super) fn with_pass(
     format: Format,
 ) -> Result<Report, Failure> {
     let Session { document, tools, function } = session;
-    let ours = run::transform(session, Some(pass));
+    let (ours, status) = run::transform(session, Some(pass));
+    let withheld = match (with, function) {
+        (With::Llvm, None) => ours.unfit_for_llvm(pass.0),
+        _ => Vec::new(),
+    };
+    let progress = Progress::default();
     let pair = match with {
         With::Llvm => {
-            document.against_llvm(*function, pass, ours.text, tools, &Progress::default())?
+            document.against_llvm(*function, &withheld, pass, ours.text, tools, &progress)?
         }
         With::Input => document.beside(ours.text),
     };
     let name = function.map(|id| document.function(id).name.raw());
-    let report = report(&Session::new(pair, tools.clone(), name.as_deref())?, runs, format)?;
-    Ok(Report { status: report.status.max(ours.status), ..report })
+    let skipped = withheld.iter().map(|id| &document.source().module[*id].name).collect();
+    let report =
+        report(&Session::new(pair, tools.clone(), name.as_deref())?, &skipped, runs, format)?;
+    Ok(Report { status: report.status.max(status), ..report })
 }
 
-fn report(session: &Session, runs: Option<usize>, format: Format) -> Result<Report, Failure> {
+fn report(
+    session: &Session,
+    skipped: &FxHashSet<&Name>,
+    runs: Option<usize>,
+    format: Format,
+) -> Result<Report, Failure> {
     let status = session.show_module_problems();
     let [before, after] = session.document.side_titles();
-    let functions = session
-        .document
-        .compare(session.function, |name, compared| Entry::new(name, &compared, runs));
+    let entries = session.document.compare(session.function, |name, compared| {
+        (!skipped.contains(name)).then(|| Entry::new(name, &compared, runs))
+    });
+    let functions: Vec<Entry> = entries.into_iter().flatten().collect();
     let status = functions.iter().map(|entry| entry.status).fold(status, Status::max);
     let differences = Differences { before, after, functions };
     Ok(match format {

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use cfgscope_extract::Fit;
-use cfgscope_ir::GlobalId;
+use cfgscope_ir::{GlobalId, demangle_short};
 use cfgscope_passes::{Options, Outcome, Pass, Progress};
 use serde_json::json;
 
 use super::args::PassCommand;
 use super::session::Session;
 use super::{Failure, Format, Report, Status, compare, diagnostic, printable, tell};
-use crate::document::Source;
+use crate::document::{Source, Transformed};
 
-/// How many functions a warning names.
+/// How many functions a warning names, and how much of each name it gives.
 const NAMED_FUNCTIONS: usize = 3;
+const NAME_BYTES: usize = 80;
 
 pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     let pass = args.pass.chosen()?;
@@ -21,7 +22,8 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
     if let Some(pass) = pass.filter(|_| args.pass.against_llvm) {
         return compare::with_pass(&session, pass, compare::With::Llvm, None, format);
     }
-    let mut report = transform(&session, pass);
+    let (Transformed { text, .. }, status) = transform(&session, pass);
+    let mut report = Report { text, status };
     if let Some(fit) = session.document.source().fit {
         report.text = without_gaps(&report.text);
         if fit == Fit::Mixed {
@@ -38,7 +40,7 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
 }
 
 /// The module after the pass. Its errors, and the functions that it could not handle, go to standard error.
-pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> Report {
+pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> (Transformed, Status) {
     let source = session.document.source();
     let result = session.document.transform(session.function, pass, &Progress::default());
     let status =
@@ -46,7 +48,7 @@ pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> Rep
     warn_of_unchanged(source, &result.refusals);
     let status =
         result.refusals.iter().map(|(_, outcome)| Status::of(outcome)).fold(status, Status::max);
-    Report { text: result.text, status }
+    (result, status)
 }
 
 /// A log's module keeps the log's line numbers, with empty lines in place of all the rest.
@@ -56,27 +58,34 @@ fn without_gaps(module: &str) -> String {
     lines.join("\n") + "\n"
 }
 
-/// One warning for each reason, since a large module has hundreds of functions with the same one.
+/// One warning for each kind of reason, since a large module has hundreds of functions with the same.
 fn warn_of_unchanged(source: &Source, refusals: &[(GlobalId, Outcome)]) {
-    let mut by_reason = BTreeMap::<String, Vec<GlobalId>>::new();
+    let mut by_kind = BTreeMap::<String, Vec<(GlobalId, String)>>::new();
     for (id, outcome) in refusals {
-        by_reason.entry(outcome.to_string()).or_default().push(*id);
+        let reason = outcome.to_string();
+        let kind = reason.split_inclusive(' ').filter(|word| !word.starts_with('%')).collect();
+        by_kind.entry(kind).or_default().push((*id, reason));
     }
-    let mut warnings: Vec<_> = by_reason.into_iter().collect();
-    warnings.sort_by_key(|(_, ids)| ids[0]);
-    for (reason, ids) in warnings {
-        let names: Vec<_> = ids
-            .iter()
-            .take(NAMED_FUNCTIONS)
-            .map(|id| printable(&source.module[*id].name.raw()))
-            .collect();
-        let more = if ids.len() > names.len() {
-            format!(" and {} more", ids.len() - names.len())
-        } else {
-            String::new()
+    let mut warnings: Vec<_> = by_kind.into_values().collect();
+    warnings.sort_by_key(|functions| functions[0].0);
+    for functions in warnings {
+        let name = |(id, _): &(GlobalId, String)| {
+            let raw = source.module[*id].name.raw();
+            let name = demangle_short(&raw).unwrap_or_else(|| raw.into_owned());
+            let cut = name.floor_char_boundary(NAME_BYTES);
+            printable(&name[..cut]) + if cut < name.len() { "…" } else { "" }
         };
-        let verb = if ids.len() == 1 { "is" } else { "are" };
-        tell("warning", format!("{}{more} {verb} left unchanged. {reason}", names.join(", ")));
+        let names: Vec<_> = functions.iter().take(NAMED_FUNCTIONS).map(name).collect();
+        let more = match functions.len() - names.len() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        let (verb, reason) = (if functions.len() == 1 { "is" } else { "are" }, &functions[0].1);
+        let whose = if functions.iter().all(|it| it.1 == *reason) { "" } else { "In the first: " };
+        tell(
+            "warning",
+            format!("{}{more} {verb} left unchanged. {whose}{reason}", names.join(", ")),
+        );
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;
 pub(crate) use request::Request;
 pub(crate) use source::{Body, Source};
+pub(crate) use transform::Transformed;
 
 use crate::host::ToolError;
 use crate::host::file::ReadError;
@@ -73,7 +74,7 @@ pub(crate) enum Error {
     #[error("{name}: {cause}")]
     Read { name: String, cause: ReadError },
     #[error(
-        "{0}: found no LLVM IR. It may be a module, a pass log, a patch, or text with IR in it"
+        "{0}: found no LLVM IR. It may be a module, a pass log, a patch, or text with IR in it. clang writes IR with `-S -emit-llvm`"
     )]
     NoIr(String),
     #[error("{name}: {cause}")]

@@ -34,7 +34,8 @@ impl Document {
             }
             Request::AgainstLlvm(pass, options) => {
                 let ours = self.transform(Some(id), Some((pass, options)), progress).text;
-                let pair = self.against_llvm(Some(id), (pass, options), ours, tools, progress)?;
+                let pair =
+                    self.against_llvm(Some(id), &[], (pass, options), ours, tools, progress)?;
                 pair.trace_changes(pair.find_function(&self.function(id).name.raw())?, progress)
             }
         }

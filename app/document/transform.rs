@@ -28,6 +28,16 @@ pub(crate) struct Transformed {
     pub(crate) refusals: Vec<(GlobalId, Outcome)>,
 }
 
+impl Transformed {
+    /// The functions that `opt` would reject or crash in, in order: its structurizer checks nothing.
+    pub(crate) fn unfit_for_llvm(&self, pass: Pass) -> Vec<GlobalId> {
+        let is_unfit = |outcome: &Outcome| {
+            pass == Pass::Structurize || !matches!(outcome, Outcome::NotApplicable(_))
+        };
+        self.refusals.iter().filter(|(_, outcome)| is_unfit(outcome)).map(|(id, _)| *id).collect()
+    }
+}
+
 impl Document {
     /// Runs a pass on one function of the module, or on all. With no pass, they are only parsed and printed.
     pub(crate) fn transform(
@@ -59,9 +69,11 @@ impl Document {
     }
 
     /// A pair of what a pass of ours made of the module, and what the user's `opt` makes of it.
+    /// The bodies that are `withheld` from `opt` cannot be compared.
     pub(crate) fn against_llvm(
         &self,
         only: Option<FunctionId>,
+        withheld: &[GlobalId],
         (pass, options): (Pass, Options),
         ours: String,
         tools: &Tools,
@@ -70,7 +82,9 @@ impl Document {
         let (pipeline, flags) = counterpart_in_llvm(pass, &options)?;
         let failed = |cause| self.tool_failed(cause);
         let version = tools.opt_version(progress).map_err(failed)?;
-        let input = isolate(&self.source().module, &self.globals(only));
+        let mut kept = self.globals(only);
+        kept.retain(|id| withheld.binary_search(id).is_err());
+        let input = isolate(&self.source().module, &kept);
         let theirs = tools.optimize(&input, &pipeline, &flags, progress).map_err(failed)?;
         let command =
             [&[format!("opt -passes={pipeline}").as_str()], &flags[..]].concat().join(" ");
@@ -141,16 +155,18 @@ fn counterpart_in_llvm(
 }
 
 /// The module with its other functions emptied, so that `opt` neither spends time on them nor crashes in them.
-fn isolate(module: &Module, kept: &[GlobalId]) -> String {
+fn isolate(module: &Arc<Module>, kept: &[GlobalId]) -> String {
     let source = module.source();
-    if source.contains("blockaddress") {
-        return source.into();
-    }
+    let needs_labels = source.contains("blockaddress");
     let (mut text, mut copied) = (String::new(), 0);
-    let others = module.definitions().filter(|global| kept.binary_search(&global.id).is_err());
-    for body in others.filter_map(|global| global.outline()).map(|outline| outline.span.range()) {
-        // Its line ends stay, so that opt's messages have the right line numbers.
+    for global in module.definitions().filter(|global| kept.binary_search(&global.id).is_err()) {
+        let Some(body) = global.outline().map(|outline| outline.span.range()) else { continue };
         text.extend([&source[copied..body.start], " unreachable "]);
+        if let Some(function) = needs_labels.then(|| module.body(global.id)).flatten() {
+            let labels = function.blocks().skip(1).map(|block| &block.name);
+            text.extend(labels.map(|label| format!("{label}: unreachable ")));
+        }
+        // Its line ends stay, so that opt's messages have the right line numbers.
         text.extend(source[body.clone()].matches('\n'));
         copied = body.end;
     }

@@ -154,6 +154,25 @@ fn against_llvm_names_the_version_and_the_verdict() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
+fn functions_that_structurize_declines_do_not_stop_the_comparison() {
+    let source = "int f(int); struct D { ~D(); };
+        int one(int n) { int s = 0; for (int i = 0; i < n; i++) { D d; s += f(i); if (f(s)) break; } return s; }
+        int two(int n) { if (n) return 0; D d; return f(n); }
+        int hop(int n) { static void *to[] = { &&a, &&b }; goto *to[n]; a: f(1); b: return f(2); }
+        int plain(int x) { return x ? f(1) + 1 : f(2) * f(3); }";
+    for flags in ["--target=x86_64-pc-windows-msvc -O1", "--target=i686-pc-windows-msvc -O0"] {
+        let arguments: Vec<_> =
+            flags.split(' ').chain("-xc++ -S -emit-llvm -o- -".split(' ')).collect();
+        let module = tool("clang-22", &arguments, source).stdout;
+        let arguments = "run - --opt opt-22 --pass structurize --against-llvm --json";
+        let outcome = piped(&Vec::from_iter(arguments.split(' ')), module);
+        let outcome = outcome.says("one, two are left unchanged").says("hop is left unchanged");
+        assert!(outcome.stdout.contains("plain") && !outcome.stdout.contains("two"), "{flags}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
 fn a_pipeline_is_judged_and_printed_with_its_globals() {
     let module = "source_filename = \"m\"\n@table = internal constant [2 x i32] [i32 10, i32 20]\n\
                   define i32 @f() {\n  %p = getelementptr i32, ptr @table, i32 1\n  %v = load i32, ptr %p\n  ret i32 %v\n}\n";

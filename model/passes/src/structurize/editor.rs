@@ -201,7 +201,7 @@ impl<'a, 'progress> Editor<'a, 'progress> {
             return Ok(());
         }
         Err(Halt::NotApplicable(format!(
-            "The function is left unchanged: {} would have to pass through a PHI to reach its \
+            "Structurization does not run, because {} would have to pass through a PHI to reach its \
              uses, and LLVM allows no PHI of type {ty}.",
             self.recorder.function().show_local(value)
         )))

@@ -64,7 +64,7 @@ fn rehearse(function: &Function, options: &Options) -> Result<(), Halt> {
     }
     match tokens::misnested(recorder.function()) {
         Some(token) if tokens::misnested(function).is_none() => Err(Halt::NotApplicable(format!(
-            "The function is left unchanged: a use of the convergence token {} would come after a \
+            "Structurization does not run, because a use of the convergence token {} would come after a \
              use of an older one, which LLVM forbids.",
             recorder.function().show_local(token)
         ))),
@@ -86,7 +86,7 @@ fn perform(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
 fn inapplicable(function: &Function) -> Option<String> {
     let refusal = |block, what: &str, why: &str| {
         let block = function.show_block(block);
-        format!("The function is left unchanged: {block} ends in {what}, {why}.")
+        format!("Structurization does not run, because {block} ends in {what}, {why}.")
     };
     let odd_branch = function.blocks().find_map(|block| {
         let opcode = block.terminator()?.opcode;
