@@ -38,11 +38,12 @@ pub fn timeline(
             whole.as_ref().filter(|_| !is_same_fragment(&latest, &function)).unwrap_or(&latest);
         let (function, changes) = succeed(base, &latest, &function, strictness);
         let changes_ir = !function.blocks().eq(latest.blocks()) || !changes.is_empty();
+        let base = (is_fragment(&latest) || is_fragment(&function)).then(|| base.clone());
         if !is_fragment(&function) {
             whole = Some(function.clone());
         }
         latest = function.clone();
-        steps.push((Dump { title, changes, version: Version::After }, function, changes_ir));
+        steps.push((Dump { title, changes, version: Version::After, base }, function, changes_ir));
         progress.advance();
     }
     let changes = if let [(only, ..)] = &steps[..] { only.changes.clone() } else { Arc::default() };
@@ -51,7 +52,7 @@ pub fn timeline(
         function,
         changes_ir,
     };
-    let first = step((Dump { title, changes, version: Version::Before }, input, false));
+    let first = step((Dump { title, changes, version: Version::Before, base: None }, input, false));
     Some(Trace::new(first, steps.into_iter().map(step), outcome))
 }
 
@@ -118,6 +119,8 @@ struct Dump {
     changes: Arc<[Change]>,
     /// Which side of the changes this step is.
     version: Version,
+    /// What it was compared with, if it or the step before is a fragment.
+    base: Option<Function>,
 }
 
 impl Reason for Dump {
@@ -159,6 +162,15 @@ impl Reason for Dump {
     fn subjects(&self) -> Vec<Subject> {
         let changes = self.changes.iter().filter(|_| self.version == Version::After);
         changes.filter_map(|change| change.after.or(change.before)).collect()
+    }
+
+    fn baseline(&self, function: &Function) -> Option<Function> {
+        let mut base = self.base.clone()?;
+        if is_fragment(function) && !is_fragment(&base) {
+            let unseen: Vec<_> = base.block_ids().filter(|&id| !function.contains(id)).collect();
+            unseen.into_iter().for_each(|id| base.remove_block(id));
+        }
+        Some(base)
     }
 
     fn facts(&self, function: &Function) -> Annotations {

@@ -63,6 +63,11 @@ pub trait Reason: Send + Sync {
         Annotations::default()
     }
 
+    /// What the step's changes are measured from, where that is not the step before.
+    fn baseline(&self, _function: &Function) -> Option<Function> {
+        None
+    }
+
     /// The pass's own colour table, where it keeps one.
     fn coloring(&self) -> Option<Coloring> {
         None

@@ -52,23 +52,23 @@ impl Scene {
         let step = self.trace.step(index);
         let function = &step.function;
         let previous = index.checked_sub(1).map(|before| self.trace.step(before));
+        let baseline = self.baseline(index);
         let other = match options.changes {
-            Changes::Step => previous.filter(|_| step.changes_ir),
-            Changes::Since(other) | Changes::Until(other) => Some(self.trace.step(other)),
+            Changes::Step => previous.filter(|_| step.changes_ir).map(|_| &baseline),
+            Changes::Since(other) | Changes::Until(other) => Some(&self.trace.step(other).function),
             Changes::Unmarked => None,
         };
         // Of a pair, only the "after" tells of its step.
         let is_told = !matches!(options.changes, Changes::Until(_));
         let (facts, subjects) =
             if is_told { (step.facts(), step.subjects()) } else { Default::default() };
-        let id_limit =
-            other.map_or(0, |other| other.function.block_id_limit()).max(function.block_id_limit());
+        let id_limit = other.map_or(0, Function::block_id_limit).max(function.block_id_limit());
         let codes = self.code.all(function);
         let pads = codes.iter().filter(|code| code.is_funclet_pad).map(|code| &code.block);
         let mut builder = Builder {
             function,
-            other: other.map(|step| &step.function),
-            changed: other.iter().flat_map(|it| function.blocks_unlike(&it.function)).collect(),
+            other,
+            changed: other.iter().flat_map(|it| function.blocks_unlike(it)).collect(),
             previous,
             options,
             codes: &codes,

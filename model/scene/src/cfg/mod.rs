@@ -20,9 +20,10 @@ mod words;
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_ir::Function;
 use cfgscope_layout::{Graph, Layout, Style, layout};
-use cfgscope_passes::Trace;
 use cfgscope_passes::analysis::{Funclet, funclet_tree};
+use cfgscope_passes::{Step, Trace};
 
 use self::code::CodeCache;
 use self::funclets::{Funclets, Palette};
@@ -84,9 +85,14 @@ impl Scene {
 
     pub fn listing(&self, step: usize) -> Listing {
         let step = step.min(self.trace.last_index());
-        let [before, after] =
-            [step.saturating_sub(1), step].map(|index| &self.trace.step(index).function);
-        Listing::new(before, after)
+        Listing::new(&self.baseline(step), &self.trace.step(step).function)
+    }
+
+    /// What a step's own changes are marked against.
+    fn baseline(&self, step: usize) -> Function {
+        let Step { reason, function, .. } = self.trace.step(step);
+        let before = || self.trace.step(step.saturating_sub(1)).function.clone();
+        reason.baseline(function).unwrap_or_else(before)
     }
 
     /// A step's funclet tree, with the ink of each funclet.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::Edge;
+use cfgscope_passes::compare;
 use cfgscope_passes::compare::{Strictness, timeline};
 use cfgscope_passes::{Annotations, Group, Mark, Progress, Subject, Tone};
 use cfgscope_scene::{Callout, Focus, Fold, Ink, Item, NodeKind, Options, Picture, Scene};
@@ -279,4 +280,25 @@ fn a_fresh_clone_stands_beside_its_original() {
     let [clone, original] =
         ["join.for.entry", "join"].map(|name| picture.rect_of(node(&picture, name).item).unwrap());
     assert_eq!(clone.y0, original.y0);
+}
+
+#[test]
+fn what_a_loop_s_dump_leaves_out_is_neither_removed_nor_added_again() {
+    let looping = "loop:\n %i = phi i32 [ 0, %entry ], [ %j, %loop ]\n %j = add i32 %i, 1\n br i1 %c, label %loop, label %exit\n";
+    let whole = |body: &str| {
+        format!("define void @f(i1 %c) {{\nentry:\n br label %loop\n{body}exit:\n ret void\n}}")
+    };
+    let changed = looping.replace("add", "add nuw");
+    let versions = [whole(looping), changed.clone(), whole(&changed)];
+    let versions = versions.iter().map(|text| (String::new(), crate::parse(text)));
+    let trace = compare::timeline(versions, compare::Strictness::Exact, &Default::default());
+    let scene = cfgscope_scene::Scene::new(trace.unwrap().into());
+    for step in [1, 2] {
+        let (picture, listing) = (scene.picture(step, &Options::default()), scene.listing(step));
+        let marked = picture.diagram().nodes.iter().filter(|node| node.tone.is_some());
+        assert_eq!(Vec::from_iter(marked.map(|node| node.title.as_str())), ["loop"], "{step}");
+        let rows = (0..listing.row_count()).map(|row| listing.row(row));
+        let marked = rows.filter(|row| row.tone.is_some()).map(|row| row.text);
+        assert_eq!(Vec::from_iter(marked.map(|text| text.as_str().contains("%j ="))), [true; 2]);
+    }
 }
