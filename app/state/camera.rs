@@ -15,6 +15,7 @@ const MARGIN: f64 = 22.0;
 pub(crate) const MINIMAP_ROOM: Vec2 = Vec2::new(172.0, 212.0);
 /// The share of the remaining way that is left after a second of gliding.
 const GLIDE: f64 = 2e-4;
+const FAR_SCREENS: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Pose {
@@ -150,13 +151,31 @@ impl Camera {
         if view.contains_rect(target) && !corner.overlaps(target) {
             return;
         }
-        let inner = view.inflate(-view.width() * 0.15, -view.height() * 0.15);
+        let margin = |room: f64, size: f64| ((room - size) / 2.0).clamp(0.02 * room, 0.15 * room);
+        let inner = view.inflate(
+            -margin(view.width(), target.width()),
+            -margin(view.height(), target.height() + corner.height()),
+        );
         let inner = Rect { y1: inner.y1.min(corner.y0), ..inner };
         // Of something larger than the view, its start matters more than its end.
         let shift = |low: f64, high: f64| low.min(high.max(0.0));
         let x = shift(target.x0 - inner.x0, target.x1 - inner.x1);
         let y = shift(target.y0 - inner.y0, target.y1 - inner.y1);
         self.glide(Pose { center: center + Vec2::new(x, y), zoom });
+    }
+
+    /// Reveals the first of these, with as many of the others as there is room for.
+    pub(crate) fn reveal_most(&mut self, targets: impl IntoIterator<Item = Rect>) {
+        let room = self.size * 0.96 / self.destination().zoom;
+        let fits = |all: &Rect| all.width() <= room.width && all.height() <= room.height;
+        let grow = |all: Rect, next| Some(all.union(next)).filter(fits).unwrap_or(all);
+        targets.into_iter().reduce(grow).into_iter().for_each(|all| self.reveal(all));
+    }
+
+    /// Whether it is on its way to somewhere so far off that only a blur would be seen.
+    pub(crate) fn is_going_far(&self) -> bool {
+        let goal = self.destination();
+        self.pose.center.distance(goal.center) * goal.zoom > FAR_SCREENS * self.size.max_side()
     }
 
     /// Moves along with the picture, so that what the user is looking at stays put.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Name, Span};
 
 use super::files::{Opened, Purpose, Writing};
 use super::{Session, State};
@@ -51,6 +51,12 @@ impl Editor {
     /// Differs between editors that are open on different texts.
     pub(crate) fn identity(&self) -> (usize, usize) {
         (Arc::as_ptr(&self.base).addr(), self.range.start)
+    }
+
+    /// From 0. Edits above it make this a little off.
+    pub(crate) fn line_of(&self, span: Span) -> usize {
+        let length = span.range().start.saturating_sub(self.range.start);
+        self.text.bytes().take(length).filter(|&byte| byte == b'\n').count()
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {

@@ -83,7 +83,7 @@ impl Session {
         if self.view.step == 0 || self.stage().is_some_and(|stage| stage.has_versions()) {
             self.jump_to(item);
         } else {
-            (self.view.step, self.selection, self.aim) = (0, Some(item), Some(Aim::Toward(item)));
+            self.jump_to_input(item);
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use cfgscope_scene::Item;
+use cfgscope_passes::Tone;
+use cfgscope_scene::{Item, Picture};
 use kurbo::Rect;
 
 use super::session::Aim;
-use super::{Play, Session, Shot};
+use super::{Camera, Play, Session, Shot};
 
 /// In seconds, at normal speed.
 const STEP_ANIMATION: f64 = 0.9;
@@ -77,6 +78,12 @@ impl Session {
         for pane in 0..shot.panes.len() {
             self.aim_camera(pane, &shot, old.as_deref(), aim);
         }
+        // Scrubbing would never come to rest anywhere, so it cuts to the new place.
+        let is_cut = stride > 1 && self.cameras[shot.main].is_going_far();
+        if is_cut {
+            self.cameras.iter_mut().for_each(Camera::arrive);
+        }
+        let old = old.filter(|_| !is_cut);
         let is_new_look = old.as_ref().is_some_and(|old| old.order.look != shot.order.look);
         if stride > 0 || is_new_look || old.is_none() {
             let playback = &mut self.playback;
@@ -119,7 +126,7 @@ impl Session {
                     camera.follow(shift);
                 }
                 if old.order.step != shot.order.step {
-                    subject().into_iter().for_each(|target| camera.reveal(target));
+                    camera.reveal_most(sights(picture, subject()));
                 }
             }
         }
@@ -159,4 +166,20 @@ impl Session {
             || self.playback.t < 1.0
             || self.cameras.iter().any(|camera| camera.is_gliding())
     }
+}
+
+/// What to see of a step, the main thing first: its subject, the block around that, and the blocks
+/// that it changed. A subject that it left as it was gives way to those.
+fn sights(picture: &Picture, subject: Option<Rect>) -> Vec<Rect> {
+    let Some(subject) = subject else { return Vec::new() };
+    let nodes = picture.diagram().nodes.iter();
+    let changed = nodes.filter(|node| matches!(node.tone, Some(Tone::Added | Tone::Changed)));
+    let mut changed: Vec<Rect> = changed.filter_map(|node| picture.rect_of(node.item)).collect();
+    let distance = |rect: &Rect| rect.center().distance(subject.center());
+    changed.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let block = picture.node_near(subject.center()).map_or(subject, |(_, rect)| rect);
+    // A line's badges stand beyond its text.
+    let row = Rect { x0: block.x0, x1: block.x1, ..subject };
+    let nearest = changed.first().copied().filter(|_| !changed.contains(&block));
+    nearest.into_iter().chain([subject, row, block]).chain(changed).collect()
 }

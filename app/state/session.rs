@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use cfgscope_ir::Name;
 use cfgscope_passes::check::Finding;
-use cfgscope_passes::{Progress, Subject};
+use cfgscope_passes::{Outcome, Progress, Subject};
 use cfgscope_scene::{Item, Theme};
 
 use super::lookahead::Lookahead;
@@ -50,6 +50,8 @@ pub(crate) struct Session {
     shooting: Job<Order, Shot>,
     lookahead: Lookahead,
     other_looks: BTreeMap<Name, Look>,
+    /// The steps to return to: of views that were left, and of a trace that an error has cut short.
+    bookmarks: Vec<View>,
     file_changed: Arc<AtomicBool>,
     _watches: Vec<Watch>,
 }
@@ -111,6 +113,7 @@ impl Session {
             shooting: Job::default(),
             lookahead: Lookahead::default(),
             other_looks: BTreeMap::new(),
+            bookmarks: Vec::new(),
             file_changed,
         }
     }
@@ -165,6 +168,7 @@ impl Session {
             *chosen = Some(name.raw().into_owned());
         }
         if self.view.function.as_ref() != Some(&name) {
+            self.bookmark();
             self.switch_look(&name);
             self.view.function = Some(name);
             self.start_over();
@@ -185,13 +189,28 @@ impl Session {
         if mode == self.view.mode {
             return;
         }
+        self.bookmark();
         self.split = Split::suiting(&mode);
         self.view.mode = mode;
         self.start_over();
     }
 
+    fn bookmark(&mut self) {
+        if matches!(self.view.mode, Mode::Trace(_)) && self.view.step > 0 {
+            self.take_bookmark();
+            self.bookmarks.push(View { look: Look::default(), ..self.view.clone() });
+        }
+    }
+
+    fn take_bookmark(&mut self) -> Option<usize> {
+        let View { function, mode, .. } = &self.view;
+        let is_here = |view: &View| view.function == *function && view.mode == *mode;
+        Some(self.bookmarks.remove(self.bookmarks.iter().position(is_here)?).step)
+    }
+
     fn start_over(&mut self) {
-        self.view.step = self.view.mode.opening_step(self.document.kind());
+        let opening = self.view.mode.opening_step(self.document.kind());
+        self.view.step = self.take_bookmark().unwrap_or(opening);
         (self.selection, self.aim) = (None, Some(Aim::Afresh));
         self.playback.is_playing = false;
         self.trail.clear();
@@ -286,6 +305,14 @@ impl Session {
             if self.shot.as_ref().is_some_and(is_new_text) && self.aim.is_none() {
                 self.selection = None;
                 self.trail.clear();
+            }
+            let is_cut_short = |stage: &Stage| {
+                stage.trace().is_some_and(|trace| matches!(trace.outcome(), Outcome::Invalid(_)))
+            };
+            if is_cut_short(&stage) {
+                self.bookmark();
+            } else if self.shot.as_ref().is_some_and(|shot| is_cut_short(&shot.order.stage)) {
+                self.view.step = self.take_bookmark().unwrap_or(self.view.step);
             }
             self.stage = Some(Arc::new(stage));
         }

@@ -11,6 +11,8 @@ use crate::view::{Focus, Fold};
 pub(crate) struct Departure {
     vantage: Vantage,
     selection: Option<Item>,
+    /// The step, if the jump went to another.
+    step: Option<usize>,
     /// The focus, if the jump moved it.
     focus: Option<Focus>,
     /// The folds that the jump opened.
@@ -62,14 +64,26 @@ impl Session {
         }
         let vantage = Vantage::of(self.cameras[shot.main].destination(), picture);
         let selection = self.selection.replace(item);
-        self.trail.push(Departure { vantage, selection, focus, folds });
+        self.trail.push(Departure { vantage, selection, step: None, focus, folds });
         self.with_cameras(|camera, picture| {
             picture.rect_of(item).into_iter().for_each(|target| camera.go_to(target))
         });
     }
 
+    /// Jumps to something in the pass's input, from a later step.
+    pub(super) fn jump_to_input(&mut self, item: Item) {
+        let Some(shot) = &self.shot else { return };
+        let vantage = Vantage::of(self.cameras[shot.main].destination(), shot.picture());
+        let (selection, step) = (self.selection.replace(item), Some(self.view.step));
+        self.trail.push(Departure { vantage, selection, step, focus: None, folds: Vec::new() });
+        (self.view.step, self.aim) = (0, Some(Aim::Toward(item)));
+    }
+
     pub(super) fn go_back(&mut self) {
-        let Some(Departure { vantage, selection, focus, folds }) = self.trail.pop() else { return };
+        let Some(Departure { vantage, selection, step, focus, folds }) = self.trail.pop() else {
+            return;
+        };
+        self.view.step = step.unwrap_or(self.view.step);
         let look = &mut self.view.look;
         if look.focus.is_some() && focus.is_some() {
             look.focus = focus;
@@ -78,7 +92,7 @@ impl Session {
         look.folds.extend(folds);
         (self.selection, self.aim) = (selection, None);
         match &self.shot {
-            Some(shot) if shot.order.look == *look => {
+            Some(shot) if shot.order.look == *look && step.is_none() => {
                 self.cameras[shot.main].glide(vantage.pose_in(shot.picture()));
             }
             _ => self.aim = Some(Aim::Back(vantage)),

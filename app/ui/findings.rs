@@ -28,32 +28,35 @@ impl Panels<'_> {
             return;
         }
         widgets::heading(ui, &format!("Findings · {count}"));
-        ScrollArea::vertical().id_salt("findings").auto_shrink(false).show(ui, |ui| {
-            if count == 0 {
-                ui.weak("Nothing wrong was found.");
-            }
-            let pages = count.div_ceil(PAGE);
-            let page = &mut self.drafts.findings_page;
-            *page = (*page).min(pages.saturating_sub(1));
-            if pages > 1 {
-                ui.horizontal(|ui| {
-                    *page -=
-                        usize::from(ui.add_enabled(*page > 0, Button::new("Earlier")).clicked());
-                    *page += usize::from(
-                        ui.add_enabled(*page + 1 < pages, Button::new("Later")).clicked(),
-                    );
-                    ui.weak(format!("{} of {pages}", *page + 1));
-                });
-            }
-            for (index, finding) in
-                errors.iter().chain(own).chain(others).enumerate().skip(*page * PAGE).take(PAGE)
-            {
-                widgets::if_in_sight(ui, index, |ui| self.finding(ui, session, finding));
-            }
-            for note in session.document.notes() {
-                prose::show(ui, self.theme, note, 12.5, Ink::Muted);
-            }
-        });
+        let pages = count.div_ceil(PAGE);
+        let page = &mut self.drafts.findings_page;
+        *page = (*page).min(pages.saturating_sub(1));
+        if pages > 1 {
+            ui.horizontal(|ui| {
+                *page -= usize::from(ui.add_enabled(*page > 0, Button::new("Earlier")).clicked());
+                *page +=
+                    usize::from(ui.add_enabled(*page + 1 < pages, Button::new("Later")).clicked());
+                ui.weak(format!("{} of {pages}", *page + 1));
+            });
+        }
+        let page = *page;
+        let function = &session.view.function;
+        ScrollArea::vertical().id_salt(("findings", function, page)).auto_shrink(false).show(
+            ui,
+            |ui| {
+                if count == 0 {
+                    ui.weak("Nothing wrong was found.");
+                }
+                for (index, finding) in
+                    errors.iter().chain(own).chain(others).enumerate().skip(page * PAGE).take(PAGE)
+                {
+                    widgets::if_in_sight(ui, index, |ui| self.finding(ui, session, finding));
+                }
+                for note in session.document.notes() {
+                    prose::show(ui, self.theme, note, 12.5, Ink::Muted);
+                }
+            },
+        );
     }
 
     fn finding(&mut self, ui: &mut Ui, session: &Session, finding: &Finding) {
@@ -92,10 +95,11 @@ impl Panels<'_> {
             CornerRadius { nw: 5, sw: 5, ne: 0, se: 0 },
             style::ink(self.theme, ink),
         );
-        if widgets::named(card.response, Role::Button, &title)
-            .on_hover_text(&finding.hint)
-            .clicked()
-        {
+        let mut response = widgets::named(card.response, Role::Button, &title);
+        if finding.severity == Severity::Note {
+            response = response.on_hover_text(prose::plain(&finding.hint));
+        }
+        if response.clicked() {
             self.send(Navigate::ShowFinding(Box::new(finding.clone())));
         }
     }

@@ -92,6 +92,8 @@ impl Panels<'_> {
     }
 
     fn state_tables(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
+        let is_new_step = self.drafts.tabled_step.replace(shot.order.step) != Some(shot.order.step);
+        self.drafts.seeks_current_row = is_new_step && shot.details.is_none();
         ScrollArea::vertical().id_salt(("tables", shot.order.selection)).auto_shrink(false).show(
             ui,
             |ui| {

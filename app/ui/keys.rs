@@ -80,11 +80,13 @@ impl Command {
     /// As this system writes it.
     pub(super) fn shortcut(self, context: &Context) -> String {
         let key = KEYS.iter().find(|(_, _, command, _)| *command == self);
-        key.map(|(modifiers, key, ..)| {
-            context.format_shortcut(&KeyboardShortcut::new(*modifiers, *key))
-        })
-        .unwrap_or_default()
+        key.map(|(modifiers, key, ..)| spell(context, *modifiers, *key)).unwrap_or_default()
     }
+}
+
+pub(super) fn spell(context: &Context, modifiers: Modifiers, key: Key) -> String {
+    let words = context.format_shortcut(&KeyboardShortcut::new(modifiers, key));
+    words.replace(key.name(), key.symbol_or_name())
 }
 
 impl Panels<'_> {

@@ -34,6 +34,8 @@ use crate::state::{Message, Session, Source, Split, State};
 use crate::view::Look;
 
 const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
+/// Below this width, the tabs and the sidebar do not fit.
+const NARROW_WINDOW: f32 = 960.0;
 const PRESENTATION_ZOOM: f32 = 1.5;
 
 /// Opens the window, and returns when it is closed.
@@ -82,6 +84,9 @@ struct Drafts {
     /// The function that the list has last been scrolled to.
     listed_function: Option<cfgscope_ir::Name>,
     findings_page: usize,
+    /// The step that the tables have been scrolled for, and whether that is still to be done.
+    tabled_step: Option<usize>,
+    seeks_current_row: bool,
     /// Whether the user wants the sidebar shown, if they have said.
     sidebar: Option<bool>,
     run_choices: Option<String>,
@@ -99,6 +104,7 @@ struct Drafts {
 struct Panels<'a> {
     state: &'a State,
     theme: Theme,
+    is_narrow: bool,
     drafts: &'a mut Drafts,
     messages: Vec<Message>,
 }
@@ -157,9 +163,10 @@ impl Panels<'_> {
         self.dialog(ui.ctx());
     }
 
-    /// Unless the user has chosen, it gives way to a lesson or a second canvas.
+    /// Unless the user has chosen, it gives way to a lesson or a second canvas, and in a narrow window.
     fn shows_sidebar(&self, session: &Session) -> bool {
-        self.drafts.sidebar.unwrap_or(self.state.tour.is_none() && session.split == Split::Off)
+        let has_room = self.state.tour.is_none() && session.split == Split::Off && !self.is_narrow;
+        self.drafts.sidebar.unwrap_or(has_room)
     }
 
     fn side_panels(&mut self, ui: &mut Ui, session: &Session) {
@@ -240,7 +247,9 @@ impl App {
         self.dress(&context);
         self.state.tick(context.input(|input| input.stable_dt).min(0.25).into());
         let (state, drafts) = (&self.state, &mut self.drafts);
-        let mut panels = Panels { state, theme: state.theme, drafts, messages: Vec::new() };
+        let is_narrow = context.content_rect().width() < NARROW_WINDOW;
+        let mut panels =
+            Panels { state, theme: state.theme, is_narrow, drafts, messages: Vec::new() };
         panels.window(ui);
         let messages = panels.messages;
         if !messages.is_empty() || self.state.is_moving() {

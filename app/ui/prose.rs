@@ -1,5 +1,6 @@
 //! Sentences, with IR names in the code font and glossary terms explained on hover.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -69,6 +70,16 @@ pub(super) fn show(ui: &mut Ui, theme: Theme, text: &str, size: f32, ink: Ink) {
         terms.iter().find(|(range, _)| hovered.is_some_and(|at| range.contains(&at)))
     {
         response.on_hover_text_at_pointer(*meaning);
+    }
+}
+
+/// The text without the backticks around its code, for where there is only one font.
+pub(super) fn plain(text: &str) -> Cow<'_, str> {
+    let bare = |piece| str::strip_prefix(piece, '`')?.strip_suffix('`');
+    if text.contains('`') {
+        pieces(text).map(|piece| bare(piece).unwrap_or(piece)).collect::<String>().into()
+    } else {
+        text.into()
     }
 }
 

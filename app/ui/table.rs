@@ -2,7 +2,8 @@
 
 use cfgscope_passes::{Row, Table, Tone};
 use cfgscope_scene::Ink;
-use eframe::egui::{FontId, Ui};
+use eframe::egui::style::ScrollAnimation;
+use eframe::egui::{FontId, Rect, Ui};
 
 use super::widgets::{self, ListRow};
 use super::{Panels, prose, style};
@@ -26,6 +27,17 @@ impl Panels<'_> {
             let widths = column_widths(table, ui.available_width() - 12.0);
             let header = Row::new(table.columns.clone()).tone(Tone::Ghost);
             let skipped = usize::from(table.columns.is_empty());
+            let current = table.rows.iter().position(|row| row.tone == Tone::Focus);
+            if let Some(row) =
+                current.filter(|_| std::mem::take(&mut self.drafts.seeks_current_row))
+            {
+                let top = ui.cursor().top() + (row + 1 - skipped) as f32 * HEIGHT;
+                let rect = Rect::from_x_y_ranges(
+                    ui.clip_rect().x_range(),
+                    top - HEIGHT..=top + 2.0 * HEIGHT,
+                );
+                ui.scroll_to_rect_animation(rect, None, ScrollAnimation::none());
+            }
             widgets::visible_rows(ui, table.rows.len() + 1 - skipped, HEIGHT, |ui, index| {
                 let row =
                     (index + skipped).checked_sub(1).map_or(&header, |index| &table.rows[index]);
@@ -43,13 +55,15 @@ impl Panels<'_> {
         for (cell, width) in row.cells.iter().zip(widths) {
             line.free = free.with_min_x(left).with_max_x((left + width).min(free.right()));
             line.text(
-                cell,
+                &prose::plain(cell),
                 FontId::monospace(style::CODE_SIZE),
                 if row.tone == Tone::Info { Ink::Plain } else { Ink::Tone(row.tone) },
             );
             left += width + COLUMN;
         }
-        if let (true, Some(subject)) = (line.response.on_hover_text(whole).clicked(), row.subject) {
+        if let (true, Some(subject)) =
+            (line.response.on_hover_text(prose::plain(&whole)).clicked(), row.subject)
+        {
             self.send(Navigate::JumpTo(subject.into()));
         }
     }

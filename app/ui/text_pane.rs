@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Name, Span};
 use cfgscope_passes::Tone;
 use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, Theme, tone_sign};
 use eframe::egui::text::{LayoutJob, TextFormat};
@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use super::dialogs::Errand;
 use super::paint::color;
 use super::{Panels, style, widgets};
-use crate::state::{Editor, Message, Navigate, Session, Shot};
-use crate::view::Stage;
+use crate::state::{Camera, Editor, Message, Navigate, Session, Shot};
+use crate::view::{Mode, Stage};
 
 const LINE: f32 = 17.0;
 const GUTTER: f32 = 18.0;
@@ -32,6 +32,9 @@ pub(super) struct Scroll {
     shot: std::sync::Weak<Shot>,
     /// By the names of its document and itself, which outlast a reload.
     function: (String, Option<Name>),
+    mode: Mode,
+    /// The function that the editor has been scrolled to, while that is open.
+    edited: Option<Name>,
     step: usize,
     selection: Option<Item>,
     rows: std::ops::Range<usize>,
@@ -45,7 +48,7 @@ impl Panels<'_> {
             .inner_margin(Margin::symmetric(12, 4))
             .show(ui, |ui| ui.horizontal(|ui| self.text_tabs(ui, session)));
         match (&session.editor, &shot.listing) {
-            (Some(editor), _) if session.is_editing => self.editor(ui, editor),
+            (Some(editor), _) if session.is_editing => self.editor(ui, editor, shot),
             (_, Some(listing)) => self.listing(ui, session, shot, listing),
             _ => {}
         }
@@ -83,12 +86,18 @@ impl Panels<'_> {
         }
     }
 
-    fn editor(&mut self, ui: &mut Ui, editor: &Editor) {
+    fn editor(&mut self, ui: &mut Ui, editor: &Editor, shot: &Arc<Shot>) {
+        let mut area = ScrollArea::both().id_salt("editor").auto_shrink(false);
+        if let Some(span) = self.drafts.text_pane.span_to_edit(shot) {
+            let font = FontId::monospace(style::CODE_SIZE);
+            let height = ui.painter().layout_no_wrap(String::new(), font, Color32::BLACK).size().y;
+            area = area.vertical_scroll_offset(editor.line_of(span) as f32 * height);
+        }
         let (theme, mut text) = (self.theme, editor.text.clone());
         let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
             ui.painter().layout_job(highlighted(theme, text.as_str()))
         };
-        ScrollArea::both().id_salt("editor").auto_shrink(false).show(ui, |ui| {
+        area.show(ui, |ui| {
             // Each editor has an undo history of its own.
             let edit = TextEdit::multiline(&mut text)
                 .id_salt(editor.identity())
@@ -108,9 +117,12 @@ impl Panels<'_> {
 
     fn listing(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>, listing: &Listing) {
         let mut area = ScrollArea::both().id_salt("listing").auto_shrink(false);
-        if let Some(row) = self.drafts.text_pane.row_to_show(shot, listing) {
+        if let Some(row) =
+            self.drafts.text_pane.row_to_show(shot, listing, &session.cameras[shot.main])
+        {
             area = area.vertical_scroll_offset((row as f32 * LINE - 4.0 * LINE).max(0.0));
         }
+        self.drafts.text_pane.edited = None;
         ui.spacing_mut().item_spacing.y = 0.0;
         area.show_rows(ui, LINE, listing.row_count(), |ui, rows| {
             let mut known = std::mem::take(&mut self.drafts.text_pane.styled);
@@ -191,29 +203,52 @@ impl Panels<'_> {
 }
 
 impl Scroll {
+    /// Where an editor that is new to the function opens: at the selection, or where the listing was.
+    fn span_to_edit(&mut self, shot: &Arc<Shot>) -> Option<Span> {
+        let (function, listing) = (shot.function()?, shot.listing.as_ref()?);
+        if self.edited.replace(function.name().clone()).as_ref() == Some(function.name()) {
+            return None;
+        }
+        let selected = shot.order.selection.and_then(|subject| subject.block(function));
+        let rows = self.rows.clone().filter(|_| self.shot.as_ptr() == Arc::as_ptr(shot));
+        let blocks = selected.into_iter().chain(rows.filter_map(|row| listing.row(row).block));
+        let mut blocks = blocks.filter(|&block| Some(block) != function.entry());
+        blocks.find_map(|block| function.block_span(block)).or(Some(function.global().span))
+    }
+
     /// A new selection's row or a new step's, if that is out of sight.
-    fn row_to_show(&mut self, shot: &Arc<Shot>, listing: &Listing) -> Option<usize> {
+    fn row_to_show(
+        &mut self,
+        shot: &Arc<Shot>,
+        listing: &Listing,
+        camera: &Camera,
+    ) -> Option<usize> {
         if std::mem::replace(&mut self.shot, Arc::downgrade(shot)).as_ptr() == Arc::as_ptr(shot) {
             return None;
         }
         self.styled.clear();
         let selection = shot.order.selection.map(Item::from);
         let opens_inspector = self.selection.is_none() && selection.is_some();
-        let Stage { document, function, .. } = &*shot.order.stage;
+        let Stage { document, function, mode, .. } = &*shot.order.stage;
         let shown =
             (document.name().to_owned(), function.map(|id| document.function(id).name.clone()));
         let is_new_function = std::mem::replace(&mut self.function, shown.clone()) != shown;
+        let is_new_view =
+            is_new_function | (std::mem::replace(&mut self.mode, mode.clone()) != *mode);
         let is_new_selection = std::mem::replace(&mut self.selection, selection) != selection;
         let is_new_step = std::mem::replace(&mut self.step, shot.order.step) != shot.order.step;
         let row_of = |item: &Item| listing.row_of(item.subject()?);
         let row = match selection {
             Some(item) if is_new_selection => row_of(&item),
-            _ if is_new_step => {
-                listing.first_change().or_else(|| shot.subjects.iter().find_map(row_of))
-            }
+            _ if is_new_step || is_new_view => listing.first_change().or_else(|| {
+                let is_followed = !is_new_view && !camera.is_fitted();
+                let middle = shot.picture().node_near(camera.destination().center);
+                let middle = middle.filter(|_| is_followed).map(|(item, _)| item);
+                shot.subjects.iter().chain(&selection).chain(&middle).find_map(row_of)
+            }),
             _ => None,
         };
-        if is_new_function {
+        if is_new_view {
             return row.or(Some(0));
         }
         // A new step may bring a table, which takes the lower part of the pane as the inspector does.

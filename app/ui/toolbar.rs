@@ -124,13 +124,21 @@ impl Panels<'_> {
                 Mode::Run { seed: 0, choices: String::new() },
             ),
         ];
-        for (title, is_current, mode) in
-            passes.chain(others.map(|(title, is_current, mode)| (title.into(), is_current, mode)))
-        {
-            if ui.selectable_label(is_current, title).clicked() && !is_current {
-                self.send(Message::EndLesson);
-                self.send(Message::SetMode(mode));
+        let others = others.map(|(title, is_current, mode)| (title.into(), is_current, mode));
+        let tabs: Vec<(String, bool, Mode)> = passes.chain(others).collect();
+        let (current, is_narrow) = (tabs.iter().find(|tab| tab.1), self.is_narrow);
+        let mut list = |ui: &mut Ui| {
+            for (title, is_current, mode) in &tabs {
+                if ui.selectable_label(*is_current, title).clicked() && !is_current {
+                    self.send(Message::EndLesson);
+                    self.send(Message::SetMode(mode.clone()));
+                }
             }
+        };
+        if is_narrow {
+            ui.menu_button(format!("{} ▾", current.map_or("Views", |tab| &tab.0)), list);
+        } else {
+            list(ui);
         }
     }
 

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use cfgscope_passes::{Outcome, Overlay, Pass};
+use cfgscope_passes::{Outcome, Overlay, Pass, Tone};
 use cfgscope_scene::{Item, Style};
 use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
 use egui_kittest::kittest::Queryable;
@@ -239,4 +239,54 @@ fn a_jump_shows_its_change_even_beyond_where_the_text_ended_before() {
     let (step, listing) = listings.max_by_key(|(_, listing)| listing.first_change()).unwrap();
     window.send(Play::GoTo(step));
     window.assert_shows(listing.row(listing.first_change().unwrap()).text.as_str().trim());
+}
+
+#[test]
+fn the_editor_opens_at_the_selection() {
+    let mut window = loops(150);
+    window.send(Navigate::JumpTo(window.block("head100")));
+    window.click("Edit");
+    let (text, editor) = (
+        &window.session().editor.as_ref().unwrap().text,
+        window.0.get_by_label("IR editor").rect(),
+    );
+    let line = text.lines().position(|line| line == "head100:").unwrap();
+    let y = editor.top() + editor.height() * line as f32 / text.lines().count() as f32;
+    let top = window.0.get_by_label("Edit").rect().bottom();
+    assert!((top - 20.0..top + 100.0).contains(&y), "{y} against {top}");
+}
+
+#[test]
+fn a_table_shows_the_row_of_the_step() {
+    let tests: String = (0..40)
+        .map(|n| format!("b{n}:\n  br i1 %c, label %b{}, label %b{}\n", n + 1, n + 2))
+        .collect();
+    let mut window = Window::on_text(&format!(
+        "define void @f(i1 %c) {{\n{tests}b40:\n  br label %b41\nb41:\n  ret void\n}}\n"
+    ));
+    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    let stage = window.shot().order.stage.clone();
+    let current = |step: usize| {
+        let rows = stage.trace().unwrap().step(step).facts().tables.into_iter().next()?.rows;
+        rows.into_iter().enumerate().find(|(index, row)| row.tone == Tone::Focus && *index > 25)
+    };
+    let (step, (_, row)) = (0..stage.last_step()).find_map(|it| Some((it, current(it)?))).unwrap();
+    window.send(Play::GoTo(step));
+    window.assert_shows(&row.cells.join("   "));
+}
+
+#[test]
+fn the_camera_shows_a_block_that_the_step_changes() {
+    let mut window = loops(40);
+    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(Navigate::Camera { pane: 0, motion: Move::Pan((1.0, 0.0).into()) });
+    let stage = window.shot().order.stage.clone();
+    let changing = (1..stage.last_step()).filter(|&it| stage.trace().unwrap().step(it).changes_ir);
+    for step in changing.step_by(17).take(6) {
+        window.send(Play::GoTo(step));
+        let nodes = &window.shot().picture().diagram().nodes;
+        let mut changed =
+            nodes.iter().filter(|node| matches!(node.tone, Some(Tone::Added | Tone::Changed)));
+        assert!(changed.any(|node| is_in_view(&window, node.item)), "step {step}");
+    }
 }

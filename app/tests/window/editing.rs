@@ -3,7 +3,7 @@ use std::fs;
 use eframe::egui::{Key, Modifiers};
 
 use super::{Window, sample};
-use crate::state::{Message, Source};
+use crate::state::{Message, Play, Source};
 
 const EDITED: &str = "define void @two_catchrets() {\ntyped:\n  ret void\n}\n";
 
@@ -46,4 +46,17 @@ fn saving_the_edits_lets_the_window_quit() {
     window.click("Save");
     assert_eq!(fs::read_to_string(path).unwrap(), EDITED);
     assert!(window.0.state().state.should_quit);
+}
+
+#[test]
+fn the_step_comes_back_once_an_error_is_mended() {
+    let mut window = Window::on_sample("if-else-loop.ll");
+    window.click("Structurize");
+    window.send(Play::GoTo(3));
+    window.click("Edit");
+    let text = window.session().editor.as_ref().unwrap().text.clone();
+    window.send(Message::Edit(text.replacen("br label %", "br label %lost", 1)));
+    assert_eq!(window.shot().order.step, 0);
+    window.send(Message::Edit(text));
+    assert_eq!(window.shot().order.step, 3);
 }

@@ -3,7 +3,7 @@ use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::state::{Message, Play};
+use crate::state::{Message, Navigate, Play};
 
 #[test]
 fn keys_and_buttons_move_through_the_steps() {
@@ -161,4 +161,35 @@ fn presenting_hides_the_side_panels() {
     assert!(window.0.ctx.zoom_factor() > 1.0);
     window.press(Key::Escape);
     window.assert_shows("FINDINGS");
+}
+
+#[test]
+fn the_step_is_kept_for_the_return_from_another_tab() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.send(Play::GoTo(3));
+    window.click("Pointers");
+    assert_eq!(window.shot().order.step, 0);
+    window.click("Funclets");
+    assert_eq!(window.shot().order.step, 3);
+}
+
+#[test]
+fn back_returns_from_a_finding_to_the_step() {
+    let mut window = Window::on_sample("switch-loop.ll");
+    window.click("Structurize");
+    window.send(Play::GoTo(3));
+    window.send(Navigate::ShowFinding(Box::new(window.shot().findings[0].clone())));
+    assert_eq!(window.shot().order.step, 0);
+    window.press(Key::Backspace);
+    assert_eq!(window.shot().order.step, 3);
+}
+
+#[test]
+fn a_narrow_window_has_its_tabs_in_a_menu() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.0.set_size([780.0, 500.0].into());
+    window.settle();
+    window.click("Funclets ▾");
+    window.click("Pointers");
+    window.assert_shows("DXIL rules");
 }

@@ -13,6 +13,8 @@ use crate::view::{self, Form, Format, Notice};
 const PREVIEW: [f32; 2] = [720.0, 420.0];
 /// The longest side, in pixels, of the preview and of a copied picture.
 const PICTURE_SIDE: u32 = 2000;
+/// The ratio of sides past which the preview is only a sliver.
+const SLENDER: f32 = 8.0;
 
 pub(crate) struct Draft {
     form: Form,
@@ -51,6 +53,11 @@ impl Panels<'_> {
         ui.horizontal_wrapped(|ui| choices(ui, session, draft));
         self.render(ui, session, draft);
         self.preview(ui, draft);
+        if let Some(Ok((_, texture))) = &draft.preview
+            && !(SLENDER.recip()..SLENDER).contains(&texture.aspect_ratio())
+        {
+            ui.weak("A picture this long is hard to read. Focus on a block, or fold some, to export a part.");
+        }
         let is_entered = path_row(ui, &mut draft.path, true);
         let path = widgets::typed_path(&draft.path);
         let copy_buttons = |this: &mut Self, ui: &mut Ui| {

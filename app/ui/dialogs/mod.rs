@@ -4,9 +4,7 @@ mod export;
 mod path;
 mod tools;
 
-use eframe::egui::{
-    Align, Context, Frame, Grid, Id, Key, KeyboardShortcut, Layout, Modal, Modifiers, TextEdit, Ui,
-};
+use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, TextEdit, Ui};
 
 pub(super) use self::path::Errand;
 use super::keys::KEYS;
@@ -136,13 +134,9 @@ fn keys_dialog(ui: &mut Ui) {
     let keys = keys
         .chain([(Modifiers::COMMAND, Key::V, "Open pasted IR")])
         .filter(|(.., meaning)| !meaning.is_empty());
-    let spell = |modifiers, key: Key| {
-        context
-            .format_shortcut(&KeyboardShortcut::new(modifiers, key))
-            .replace(key.name(), key.symbol_or_name())
-    };
-    let rows: Vec<(String, &str)> =
-        keys.map(|(modifiers, key, meaning)| (spell(modifiers, key), meaning)).collect();
+    let rows: Vec<(String, &str)> = keys
+        .map(|(modifiers, key, meaning)| (super::keys::spell(&context, modifiers, key), meaning))
+        .collect();
     let (left, right) = rows.split_at(rows.len().div_ceil(2));
     Grid::new("keys").spacing([18.0, 0.0]).show(ui, |ui| {
         for (index, first) in left.iter().enumerate() {
