@@ -99,6 +99,10 @@ impl<'a> Program<'a> {
             _ => None,
         };
         let global = std::iter::successors(self.module().global(name), aliasee).take(8).last();
+        if let Some(address) = global.and_then(|global| self.inner_address(global)) {
+            self.addresses.borrow_mut().insert(name.clone(), address);
+            return address;
+        }
         let symbol = self.describe(global.map_or(name, |it| &it.name), global);
         let id = ObjectId::named(match global.map(|it| (it.linkage, &it.kind)) {
             // Equal strings get merged.
@@ -111,6 +115,16 @@ impl<'a> Program<'a> {
         self.symbols.borrow_mut().entry(id).or_insert(Rc::new(symbol));
         self.addresses.borrow_mut().insert(name.clone(), id.start());
         id.start()
+    }
+
+    /// Where an alias of part of a variable points, as MSVC's vftables do.
+    fn inner_address(&self, alias: &Global) -> Option<Address> {
+        let GlobalKind::Alias(target) = &alias.kind else { return None };
+        let (base, indices) = target.value.as_constant()?.operands.split_first()?;
+        // Anything more could lead back to the alias.
+        let is_plain = indices.iter().all(|index| matches!(index.value, Value::Int(_)))
+            && !matches!(self.module().global(base.value.as_global()?)?.kind, GlobalKind::Alias(_));
+        is_plain.then(|| self.constant(&target.value, &target.ty).ok()?.address())?
     }
 
     fn describe(&self, name: &Name, global: Option<&Global>) -> Symbol {

@@ -193,3 +193,20 @@ fn what_an_optimizer_may_rely_on_raises_no_alarm() {
     assert!(search("", folded).contains("depend on the contents of @table"));
     assert_eq!(search("@table = constant i1 false", folded), "differs");
 }
+
+#[test]
+fn an_alias_of_part_of_a_table_reads_that_part() {
+    let version = |body: &str| {
+        function(&format!(
+            "@t = constant [2 x i32] [i32 1, i32 7]
+             @a = alias i32, getelementptr (i32, ptr @t, i32 1)
+             @self = alias i32, getelementptr (i32, ptr @self, i32 1)
+             define i32 @f() {{\n%p = ptrtoint ptr @self to i64\n{body}\n}}"
+        ))
+    };
+    let load = version("%v = load i32, ptr @a\nret i32 %v");
+    let differs = |result: &str| {
+        matches!(behavior(&load, &version(result), 10, &Progress::default()), Verdict::Differs(_))
+    };
+    assert_eq!(["ret i32 7", "ret i32 1"].map(differs), [false, true]);
+}
