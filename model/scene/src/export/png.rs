@@ -10,6 +10,8 @@ pub const PNG_SIDE_LIMIT: u32 = 16_384;
 pub const PNG_PIXEL_LIMIT: u32 = 40_000_000;
 /// Pixels per unit, for sharp text on dense screens.
 const SCALE: f32 = 2.0;
+/// Below this scale, letters and dashes are a pixel wide at most, and yet would take most of the time.
+const DETAIL_SCALE: f32 = 0.125;
 
 #[derive(Debug)]
 pub struct PngError(String);
@@ -42,18 +44,39 @@ pub fn raster(svg: &str, longest_side: u32) -> Result<Raster, PngError> {
 }
 
 fn render(svg: &str, longest_side: u32) -> Result<tiny_skia::Pixmap, PngError> {
-    let resolvers = usvg::Resolvers { font: &BundledFont, ..usvg::Resolvers::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
-        .map_err(|error| PngError(error.to_string()))?;
-    let (width, height) = (tree.size().width(), tree.size().height());
-    let scale = SCALE
-        .min(longest_side as f32 / width.max(height))
-        .min((PNG_PIXEL_LIMIT as f32 / (width * height)).sqrt());
+    let scale_of = |tree: &usvg::Tree| {
+        let (width, height) = (tree.size().width(), tree.size().height());
+        SCALE
+            .min(longest_side as f32 / width.max(height))
+            .min((PNG_PIXEL_LIMIT as f32 / (width * height)).sqrt())
+    };
+    let empty = parse(&format!("{}</svg>", svg.lines().next().unwrap_or_default()), None);
+    let tree = if empty.is_ok_and(|empty| scale_of(&empty) < DETAIL_SCALE) {
+        let is_text = |line: &&str| line.starts_with("<text") && line.ends_with("</text>");
+        let shapes: String = svg.lines().filter(|line| !is_text(line)).collect();
+        parse(&shapes, Some("* { stroke-dasharray: none }"))?
+    } else {
+        parse(svg, None)?
+    };
+    let (width, height, scale) = (tree.size().width(), tree.size().height(), scale_of(&tree));
     let [columns, rows] = [width, height].map(|side| ((side * scale) as u32).max(1));
     let mut pixmap =
         tiny_skia::Pixmap::new(columns, rows).ok_or_else(|| PngError("it is too large".into()))?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
     Ok(pixmap)
+}
+
+fn parse(svg: &str, style_sheet: Option<&str>) -> Result<usvg::Tree, PngError> {
+    let resolvers = usvg::Resolvers { font: &BundledFont, ..usvg::Resolvers::default() };
+    let options = usvg::Options { style_sheet: style_sheet.map(Into::into), ..Default::default() };
+    usvg::Tree::from_str(svg, &options, &resolvers).map_err(|error| {
+        PngError(match error {
+            usvg::Error::ParsingFailed(usvg::roxmltree::Error::NodesLimitReached) => {
+                "it is past the limit of 1,000,000 shapes. Export an SVG, or focus on a part".into()
+            }
+            other => other.to_string(),
+        })
+    })
 }
 
 /// Ignores the machine's fonts, so that a PNG is the same everywhere.

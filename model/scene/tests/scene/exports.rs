@@ -148,3 +148,13 @@ fn a_png_is_twice_the_size_or_scaled_to_the_limit() {
     };
     assert_eq!([size(30, 20), size(128, 1 << 20)], [[60, 40], [2, export::PNG_SIDE_LIMIT]]);
 }
+
+#[test]
+fn a_raster_leaves_out_text_only_where_it_is_too_small_to_read() {
+    let is_blank = |side| {
+        let svg = "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"400\" height=\"400\">\n\
+                   <text x=\"20\" y=\"200\" font-size=\"12\">WWWWWW</text>\n</svg>";
+        export::raster(svg, side).unwrap().rgba.iter().all(|&byte| byte == 0)
+    };
+    assert_eq!([400, 60, 40].map(is_blank), [false, false, true]);
+}
