@@ -62,9 +62,24 @@ impl Report {
 
 /// Runs the subcommand, or hands the files to `open_window` if there is none.
 pub(crate) fn main(open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>) -> ExitCode {
-    let cli = Cli::parse();
+    let result = match Cli::try_parse() {
+        Ok(cli) => obey(cli, open_window),
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => written(help.print().and_then(|()| io::stdout().flush()), Status::Fine),
+    };
+    let status = result.unwrap_or_else(|failure| {
+        tell("error", failure);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn obey(
+    cli: Cli,
+    open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>,
+) -> Result<Status, Failure> {
     let format = if cli.json { Format::Json } else { Format::Text };
-    let result = match (cli.command, cli.files.first()) {
+    match (cli.command, cli.files.first()) {
         (Some(_), Some(file)) => {
             Err(format!("the subcommand must come before `{}`", file.display()).into())
         }
@@ -73,12 +88,7 @@ pub(crate) fn main(open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>)
         (None, _) => refuse_misspelt_command(&cli.files)
             .and_then(|()| Ok(open_window(cli.files)?))
             .map(|()| Status::Fine),
-    };
-    let status = result.unwrap_or_else(|failure| {
-        tell("error", failure);
-        Status::Failed
-    });
-    ExitCode::from(status as u8)
+    }
 }
 
 fn execute(command: Command, format: Format) -> Result<Report, Failure> {
@@ -115,12 +125,16 @@ fn refuse_misspelt_command(files: &[PathBuf]) -> Result<(), Failure> {
 
 fn print(report: Report) -> Result<Status, Failure> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(report.text.as_bytes()).and_then(|()| stdout.flush()) {
+    written(stdout.write_all(report.text.as_bytes()).and_then(|()| stdout.flush()), report.status)
+}
+
+fn written(result: io::Result<()>, status: Status) -> Result<Status, Failure> {
+    match result {
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the output: {}", describe(&error)).into())
         }
-        _ => Ok(report.status),
+        _ => Ok(status),
     }
 }
 

@@ -130,10 +130,12 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_gets_a_plain_message() {
-    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-    execute(command(&["run", "-"]).stdout(full), MODULE)
-        .exits(2)
-        .says("no space is left on the disk");
+    for arguments in [&["run", "-"][..], &["--help"]] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        execute(command(arguments).stdout(full), MODULE)
+            .exits(2)
+            .says("no space is left on the disk");
+    }
 }
 
 /// A dump of the module, and then one of its function alone, which numbers attribute groups afresh.
