@@ -94,9 +94,12 @@ impl Panels<'_> {
     fn state_tables(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
         let is_new_step = self.drafts.tabled_step.replace(shot.order.step) != Some(shot.order.step);
         self.drafts.seeks_current_row = is_new_step && shot.details.is_none();
-        ScrollArea::vertical().id_salt(("tables", shot.order.selection)).auto_shrink(false).show(
-            ui,
-            |ui| {
+        let stage = &shot.order.stage;
+        let phase = stage.segments[stage.segment_at(shot.order.step)].phase;
+        ScrollArea::vertical()
+            .id_salt(("tables", shot.order.selection, phase))
+            .auto_shrink(false)
+            .show(ui, |ui| {
                 if let Some(details) = &shot.details {
                     self.details(ui, session, details);
                     ui.separator();
@@ -104,8 +107,7 @@ impl Panels<'_> {
                 for (index, table) in shot.tables().iter().enumerate() {
                     ui.push_id(index, |ui| self.table(ui, session, table));
                 }
-            },
-        );
+            });
     }
 
     fn details(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
