@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows egui. Slow work runs as [`Job`]s, which [`State::tick`] starts and collects.
 
+mod bookmarks;
 mod camera;
 mod editor;
 mod files;

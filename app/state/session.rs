@@ -10,6 +10,7 @@ use cfgscope_passes::check::Finding;
 use cfgscope_passes::{Outcome, Progress, Subject};
 use cfgscope_scene::{Item, Theme};
 
+use super::bookmarks::Bookmarks;
 use super::lookahead::Lookahead;
 use super::playback::Playback;
 use super::search::Search;
@@ -50,8 +51,7 @@ pub(crate) struct Session {
     shooting: Job<Order, Shot>,
     lookahead: Lookahead,
     other_looks: BTreeMap<Name, Look>,
-    /// The steps to return to: of views that were left, and of a trace that an error has cut short.
-    bookmarks: Vec<View>,
+    bookmarks: Bookmarks,
     file_changed: Arc<AtomicBool>,
     _watches: Vec<Watch>,
 }
@@ -113,7 +113,7 @@ impl Session {
             shooting: Job::default(),
             lookahead: Lookahead::default(),
             other_looks: BTreeMap::new(),
-            bookmarks: Vec::new(),
+            bookmarks: Bookmarks::default(),
             file_changed,
         }
     }
@@ -168,7 +168,7 @@ impl Session {
             *chosen = Some(name.raw().into_owned());
         }
         if self.view.function.as_ref() != Some(&name) {
-            self.bookmark();
+            self.bookmarks.put(&self.view);
             self.switch_look(&name);
             self.view.function = Some(name);
             self.start_over();
@@ -189,28 +189,15 @@ impl Session {
         if mode == self.view.mode {
             return;
         }
-        self.bookmark();
+        self.bookmarks.put(&self.view);
         self.split = Split::suiting(&mode);
         self.view.mode = mode;
         self.start_over();
     }
 
-    fn bookmark(&mut self) {
-        if matches!(self.view.mode, Mode::Trace(_)) && self.view.step > 0 {
-            self.take_bookmark();
-            self.bookmarks.push(View { look: Look::default(), ..self.view.clone() });
-        }
-    }
-
-    fn take_bookmark(&mut self) -> Option<usize> {
-        let View { function, mode, .. } = &self.view;
-        let is_here = |view: &View| view.function == *function && view.mode == *mode;
-        Some(self.bookmarks.remove(self.bookmarks.iter().position(is_here)?).step)
-    }
-
     fn start_over(&mut self) {
         let opening = self.view.mode.opening_step(self.document.kind());
-        self.view.step = self.take_bookmark().unwrap_or(opening);
+        self.view.step = self.bookmarks.take(&self.view).unwrap_or(opening);
         (self.selection, self.aim) = (None, Some(Aim::Afresh));
         self.playback.is_playing = false;
         self.trail.clear();
@@ -310,9 +297,9 @@ impl Session {
                 stage.trace().is_some_and(|trace| matches!(trace.outcome(), Outcome::Invalid(_)))
             };
             if is_cut_short(&stage) {
-                self.bookmark();
+                self.bookmarks.put(&self.view);
             } else if self.shot.as_ref().is_some_and(|shot| is_cut_short(&shot.order.stage)) {
-                self.view.step = self.take_bookmark().unwrap_or(self.view.step);
+                self.view.step = self.bookmarks.take(&self.view).unwrap_or(self.view.step);
             }
             self.stage = Some(Arc::new(stage));
         }

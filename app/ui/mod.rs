@@ -3,6 +3,7 @@
 mod canvas;
 mod controls;
 mod dialogs;
+mod editor;
 mod findings;
 mod inspector;
 mod keys;

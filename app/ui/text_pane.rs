@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use cfgscope_ir::{Name, Span};
 use cfgscope_passes::Tone;
-use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, Theme, tone_sign};
+use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, tone_sign};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    self, Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke,
-    TextEdit, Ui, vec2,
+    Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke, Ui, vec2,
 };
 use rustc_hash::FxHashMap;
 
@@ -48,7 +47,10 @@ impl Panels<'_> {
             .inner_margin(Margin::symmetric(12, 4))
             .show(ui, |ui| ui.horizontal(|ui| self.text_tabs(ui, session)));
         match (&session.editor, &shot.listing) {
-            (Some(editor), _) if session.is_editing => self.editor(ui, editor, shot),
+            (Some(editor), _) if session.is_editing => {
+                let start = self.drafts.text_pane.span_to_edit(shot);
+                self.editor(ui, editor, start);
+            }
             (_, Some(listing)) => self.listing(ui, session, shot, listing),
             _ => {}
         }
@@ -83,35 +85,6 @@ impl Panels<'_> {
                 }
                 ui.weak("Unsaved");
             });
-        }
-    }
-
-    fn editor(&mut self, ui: &mut Ui, editor: &Editor, shot: &Arc<Shot>) {
-        let mut area = ScrollArea::both().id_salt("editor").auto_shrink(false);
-        if let Some(span) = self.drafts.text_pane.span_to_edit(shot) {
-            let font = FontId::monospace(style::CODE_SIZE);
-            let height = ui.painter().layout_no_wrap(String::new(), font, Color32::BLACK).size().y;
-            area = area.vertical_scroll_offset(editor.line_of(span) as f32 * height);
-        }
-        let (theme, mut text) = (self.theme, editor.text.clone());
-        let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _: f32| {
-            ui.painter().layout_job(highlighted(theme, text.as_str()))
-        };
-        area.show(ui, |ui| {
-            // Each editor has an undo history of its own.
-            let edit = TextEdit::multiline(&mut text)
-                .id_salt(editor.identity())
-                .code_editor()
-                .layouter(&mut layouter);
-            let response = ui.add(
-                edit.frame(style::section())
-                    .desired_width(f32::INFINITY)
-                    .min_size(ui.available_size()),
-            );
-            ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("IR editor"));
-        });
-        if text != editor.text {
-            self.send(Message::Edit(text));
         }
     }
 
@@ -259,17 +232,4 @@ impl Scroll {
         };
         row.filter(|row| !(self.rows.start..end.saturating_sub(2)).contains(row))
     }
-}
-
-fn highlighted(theme: Theme, text: &str) -> LayoutJob {
-    let format =
-        |ink| TextFormat::simple(FontId::monospace(style::CODE_SIZE), style::ink(theme, ink));
-    let mut job = LayoutJob::default();
-    for (range, ink) in cfgscope_scene::highlight(text) {
-        job.append(&text[range], 0.0, format(ink));
-    }
-    if job.sections.is_empty() {
-        job.append("", 0.0, format(Ink::Plain));
-    }
-    job
 }
