@@ -27,10 +27,10 @@ impl Panels<'_> {
             let widths = column_widths(table, ui.available_width() - 12.0);
             let header = Row::new(table.columns.clone()).tone(Tone::Ghost);
             let skipped = usize::from(table.columns.is_empty());
-            let current = table.rows.iter().position(|row| row.tone == Tone::Focus);
-            if let Some(row) =
-                current.filter(|_| std::mem::take(&mut self.drafts.seeks_current_row))
+            if self.drafts.seeks_current_row
+                && let Some(row) = table.rows.iter().position(|row| row.tone == Tone::Focus)
             {
+                self.drafts.seeks_current_row = false;
                 let top = ui.cursor().top() + (row + 1 - skipped) as f32 * HEIGHT;
                 let rect = Rect::from_x_y_ranges(
                     ui.clip_rect().x_range(),

@@ -214,10 +214,10 @@ impl Scroll {
         let row = match selection {
             Some(item) if is_new_selection => row_of(&item),
             _ if is_new_step || is_new_view => listing.first_change().or_else(|| {
-                let is_followed = !is_new_view && !camera.is_fitted();
-                let middle = shot.picture().node_near(camera.destination().center);
-                let middle = middle.filter(|_| is_followed).map(|(item, _)| item);
-                shot.subjects.iter().chain(&selection).chain(&middle).find_map(row_of)
+                shot.subjects.iter().chain(&selection).find_map(row_of).or_else(|| {
+                    let followed = (!is_new_view && !camera.is_fitted()).then_some(camera)?;
+                    row_of(&shot.picture().node_near(followed.destination().center)?.0)
+                })
             }),
             _ => None,
         };

@@ -52,12 +52,14 @@ impl Scene {
         let step = self.trace.step(index);
         let function = &step.function;
         let previous = index.checked_sub(1).map(|before| self.trace.step(before));
-        let baseline = self.baseline(index);
         let other = match options.changes {
-            Changes::Step => previous.filter(|_| step.changes_ir).map(|_| &baseline),
-            Changes::Since(other) | Changes::Until(other) => Some(&self.trace.step(other).function),
+            Changes::Step => previous.filter(|_| step.changes_ir).map(|_| self.baseline(index)),
+            Changes::Since(other) | Changes::Until(other) => {
+                Some(self.trace.step(other).function.clone())
+            }
             Changes::Unmarked => None,
         };
+        let other = other.as_ref();
         // Of a pair, only the "after" tells of its step.
         let is_told = !matches!(options.changes, Changes::Until(_));
         let (facts, subjects) =

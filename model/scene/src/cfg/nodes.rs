@@ -230,18 +230,17 @@ impl Builder<'_> {
                 is_used[*group_of[node].get_or_insert(index)] = true;
             }
         }
-        // What each holds directly: one for any blocks, and one for each group.
-        let mut contents: Vec<usize> = is_used.iter().map(|&it| usize::from(it)).collect();
-        let has_blocks = is_used.clone();
+        let (has_blocks, mut inner_boxes) = (is_used.clone(), vec![0_usize; groups.len()]);
         for index in (0..groups.len()).rev() {
             if let Some(parent) = parent(index).filter(|_| is_used[index]) {
-                (is_used[parent], contents[parent]) = (true, contents[parent] + 1);
+                is_used[parent] = true;
+                inner_boxes[parent] += 1;
             }
         }
         // Around a focus, outer boxes that hold just another box would only shrink the picture.
         for index in (0..groups.len()).filter(|_| self.options.focus.is_some()) {
             let is_outermost = parent(index).is_none_or(|parent| !is_used[parent]);
-            is_used[index] &= !is_outermost || has_blocks[index] || contents[index] > 1;
+            is_used[index] &= !is_outermost || has_blocks[index] || inner_boxes[index] > 1;
         }
         let mut cluster_of = vec![None; groups.len()];
         for (index, group) in groups.iter().enumerate().filter(|(index, _)| is_used[*index]) {
