@@ -42,6 +42,8 @@ pub(crate) struct Shot {
     /// The pane that shows the step itself.
     pub main: usize,
     pub subjects: Vec<Item>,
+    /// The main subject, if the focus leaves out all of them.
+    pub out_of_focus: Option<Item>,
     pub listing: Option<Listing>,
     pub funclets: Vec<FuncletRow>,
     pub findings: Arc<[Finding]>,
@@ -88,6 +90,7 @@ impl Shot {
             order,
             panes: Vec::new(),
             main: 0,
+            out_of_focus: None,
             listing: None,
             funclets: Vec::new(),
             details: None,
@@ -144,6 +147,12 @@ impl Shot {
         self.listing = Some(scene.listing(step));
 
         let function = &trace.step(step).function;
+        if self.order.look.focus.is_some() {
+            let block = |item: &Item| Some(Item::Subject(item.subject()?.block(function)?.into()));
+            let mut blocks = self.subjects.iter().filter_map(block);
+            let is_hidden = blocks.clone().all(|block| self.picture().rect_of(block).is_none());
+            self.out_of_focus = blocks.next().filter(|_| is_hidden);
+        }
         let rows = scene.funclets(step).into_iter().map(|(funclet, ink)| {
             let name = function.block(funclet.head).name.raw().into_owned();
             FuncletRow {

@@ -1,9 +1,7 @@
 //! The graph: drawing it, moving around in it, and pointing at things.
 
-use std::sync::Arc;
-
 use cfgscope_passes::Subject;
-use cfgscope_scene::{Frame, Hit, Ink, Item, Picture};
+use cfgscope_scene::{Frame, Hit, Ink, Item};
 use eframe::egui::{
     self, Align, Align2, CursorIcon, FontId, Layout, Rect, Response, Role, Sense, Stroke, Ui,
     UiBuilder, vec2,
@@ -66,7 +64,7 @@ impl Panels<'_> {
             let row = UiBuilder::new()
                 .max_rect(footer.shrink2(vec2(10.0, 0.0)))
                 .layout(Layout::right_to_left(Align::Center));
-            ui.scope_builder(row, |ui| self.footer(ui, session, shot.picture()));
+            ui.scope_builder(row, |ui| self.footer(ui, session, shot));
         }
         self.search(ui, session, area);
     }
@@ -211,7 +209,7 @@ impl Panels<'_> {
     }
 
     /// From right to left: the camera's buttons, what is folded or in focus, and the legend.
-    fn footer(&mut self, ui: &mut Ui, session: &Session, picture: &Arc<Picture>) {
+    fn footer(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
         ui.spacing_mut().button_padding.y = 2.0;
         ui.spacing_mut().interact_size.y = 20.0;
         let buttons = [
@@ -238,7 +236,13 @@ impl Panels<'_> {
                 );
             }
         });
-        self.legend(ui, picture);
+        if let Some(block) = shot.out_of_focus {
+            if ui.button("Go there").clicked() {
+                self.send(Navigate::JumpTo(block));
+            }
+            ui.weak("This step is outside the focus.");
+        }
+        self.legend(ui, shot.picture());
     }
 }
 

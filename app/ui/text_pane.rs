@@ -171,7 +171,11 @@ impl Panels<'_> {
             self.click(clicked, Navigate::JumpTo);
         }
         painter.galley(origin, galley, Color32::PLACEHOLDER);
-        widgets::named(response, Role::Label, text.as_str().trim());
+        let is_cut = origin.x + text.columns() as f32 * COLUMN > ui.clip_rect().right();
+        let response = widgets::named(response, Role::Label, text.as_str().trim());
+        if is_cut {
+            response.on_hover_ui_at_pointer(|ui| _ = ui.monospace(text.as_str().trim()));
+        }
     }
 }
 

@@ -74,6 +74,22 @@ fn focus_shows_only_the_neighbourhood() {
 }
 
 #[test]
+fn a_step_outside_the_focus_says_so_and_leads_there() {
+    let mut window = loops(50);
+    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(Navigate::Select(Some(window.block("head20"))));
+    window.click("Focus");
+    assert!(window.0.query_by_label("Go there").is_none());
+    let trace = window.shot().order.stage.trace().unwrap();
+    let latch = trace.input().block_named("latch40").unwrap();
+    let step = trace.steps().iter().position(|it| it.subjects().first() == Some(&latch.into()));
+    window.send(Play::GoTo(step.unwrap()));
+    window.assert_shows("outside the focus");
+    window.click("Go there");
+    assert!(window.titles().contains(&"latch40") && window.0.query_by_label("Go there").is_none());
+}
+
+#[test]
 fn the_curved_style_says_when_it_gives_way_to_lanes() {
     let mut window = loops(150);
     let mut look = window.session().view.look.clone();

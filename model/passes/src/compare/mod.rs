@@ -21,7 +21,7 @@ mod vocabulary;
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub(crate) use edges::describe as describe_edge;
 pub use modules::{FunctionPair, pair_functions};
-pub use timeline::timeline;
+pub use timeline::{is_silent_on, timeline};
 pub(crate) use vocabulary::{Vocabulary, float_bits};
 
 use crate::{Annotations, Subject};

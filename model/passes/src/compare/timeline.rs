@@ -56,6 +56,11 @@ pub fn timeline(
     Some(Trace::new(first, steps.into_iter().map(step), outcome))
 }
 
+/// Whether one version of a timeline may lack blocks of another just because it is a fragment.
+pub fn is_silent_on(version: &Function, other: &Function) -> bool {
+    is_fragment(version) && !is_same_fragment(version, other)
+}
+
 fn is_same_fragment(earlier: &Function, later: &Function) -> bool {
     let start = |function: &Function| function.blocks().next().map(|block| block.name.clone());
     is_fragment(earlier) && is_fragment(later) && start(earlier) == start(later)

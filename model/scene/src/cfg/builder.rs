@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function, demangle, demangle_short};
 use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Outcome, Step, Tone, Trace};
+use cfgscope_passes::{Outcome, Step, Tone, Trace, compare};
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, CodeCache};
@@ -70,7 +70,7 @@ impl Scene {
         let mut builder = Builder {
             function,
             other,
-            changed: other.iter().flat_map(|it| function.blocks_unlike(it)).collect(),
+            changed: other.map_or_else(Vec::new, |other| changed_blocks(function, other)),
             previous,
             options,
             codes: &codes,
@@ -141,6 +141,11 @@ impl<'a> Builder<'a> {
     pub(super) fn in_order<T>(&self, own: T, twin: T) -> [T; 2] {
         if matches!(self.options.changes, Changes::Until(_)) { [own, twin] } else { [twin, own] }
     }
+}
+
+fn changed_blocks(function: &Function, other: &Function) -> Vec<BlockId> {
+    let is_silent = compare::is_silent_on(other, function);
+    function.blocks_unlike(other).filter(|&id| !is_silent || other.contains(id)).collect()
 }
 
 /// With no pads, the body's colour goes to whatever is reachable, which the codes are quicker to tell.

@@ -301,4 +301,12 @@ fn what_a_loop_s_dump_leaves_out_is_neither_removed_nor_added_again() {
         let marked = rows.filter(|row| row.tone.is_some()).map(|row| row.text);
         assert_eq!(Vec::from_iter(marked.map(|text| text.as_str().contains("%j ="))), [true; 2]);
     }
+    for (before, after, expected) in [(0, 1, &["loop"][..]), (1, 2, &[]), (0, 2, &["loop"])] {
+        for picture in scene.before_after(before, after, &Options::default()) {
+            let nodes = picture.diagram().nodes.iter();
+            let marked = nodes.filter(|node| node.tone.is_some()).map(|node| node.title.as_str());
+            assert!(marked.clone().all(|title| title == "loop"), "{before} and {after}");
+            assert!(marked.count() >= expected.len());
+        }
+    }
 }
