@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cfgscope_ir::{Global, Module, Name, demangle_short};
+use cfgscope_ir::{Global, Module, Name, demangle_short, has_path};
 use cfgscope_passes::{Options, Pass, Progress, pointers};
 
 use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
@@ -21,7 +21,7 @@ impl Document {
     pub(crate) fn find_function(&self, query: &str) -> Result<FunctionId, Error> {
         let bare = query.strip_prefix('@').unwrap_or(query);
         let (unquoted, squeezed) = (Name::from_spelling(bare.into()), squeeze(query));
-        let tests: [&dyn Fn(&FunctionInfo) -> bool; 5] = [
+        let tests: [&dyn Fn(&FunctionInfo) -> bool; 6] = [
             &|function| function.name.raw() == query,
             &|function| {
                 function.name == unquoted
@@ -33,6 +33,7 @@ impl Document {
                     .is_some_and(|name| squeeze(&name) == squeezed)
             },
             &|function| function.demangled.as_deref().is_some_and(|name| has_part(name, query)),
+            &|function| has_path(function.name.as_str(), query),
         ];
         for test in tests {
             match self.functions.iter().filter(|function| test(function)).collect::<Vec<_>>()[..] {

@@ -14,7 +14,26 @@ pub fn demangle(symbol: &str) -> Option<String> {
 pub fn demangle_short(symbol: &str) -> Option<String> {
     let itanium = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let msvc = DemangleFlags::llvm() | DemangleFlags::NAME_ONLY | DemangleFlags::NO_CLASS_TYPE;
-    demangle_with(symbol, msvc, &itanium)
+    let name = demangle_with(symbol, msvc, &itanium)?;
+    // A local class's method, such as a lambda's, comes with its qualifiers.
+    let qualifiers = [" &&", " &", " volatile", " const"].iter().filter(|_| symbol.contains("_ZZ"));
+    Some(qualifiers.fold(&*name, |name, word| name.strip_suffix(word).unwrap_or(name)).to_owned())
+}
+
+/// Whether `path` ends the qualified name once its template arguments and traits are left out, as
+/// `Pool::take` does for `a::Pool<int>::take` and for `<a::Pool as Source>::take`.
+pub fn has_path(symbol: &str, path: &str) -> bool {
+    let Some(name) = demangle_short(symbol) else { return false };
+    let name = name.strip_prefix('<').map_or(name.clone(), |rest| rest.replacen(" as ", "<", 1));
+    let (mut plain, mut depth) = (String::from("::"), 0_usize);
+    for letter in name.replace("::<", "<").replace("->", "→").chars() {
+        match letter {
+            '<' => depth += 1,
+            '>' => depth = depth.saturating_sub(1),
+            _ => plain.extend((depth == 0).then_some(letter)),
+        }
+    }
+    plain.ends_with(&format!("::{path}"))
 }
 
 fn demangle_with(

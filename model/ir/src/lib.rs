@@ -20,7 +20,7 @@ mod types;
 mod value;
 
 pub use build::InstBuilder;
-pub use demangle::{demangle, demangle_short};
+pub use demangle::{demangle, demangle_short, has_path};
 pub use function::{Block, BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
 pub use inst::{Bundle, Call, Detail, Inst, Piece};
 pub use lexer::{Token, TokenKind, tokens};

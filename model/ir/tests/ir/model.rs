@@ -1,6 +1,6 @@
 //! What the model says about text that parses.
 
-use cfgscope_ir::{Module, Name, Type, Value, demangle, demangle_short};
+use cfgscope_ir::{Module, Name, Type, Value, demangle, demangle_short, has_path};
 
 use crate::{first_function, forms, llvm};
 
@@ -90,4 +90,18 @@ fn symbols_are_demangled() {
     assert_eq!(demangle_short("\u{1}?take@Pool@@QEAAXH@Z").as_deref(), Some("Pool::take"));
     assert_eq!(demangle("_ZN4pool4take17h0123456789abcdefE").as_deref(), Some("pool::take"));
     assert_eq!(demangle("main"), None);
+    assert_eq!(demangle_short("_ZZ4mainENK3$_0clEi").as_deref(), Some("main::$_0::operator()"));
+}
+
+#[test]
+fn a_path_leaves_out_template_arguments_and_traits() {
+    let method = "_ZN30_$LT$r..Q$u20$as$u20$r..Sh$GT$4area17h0123456789abcdefE";
+    for (symbol, path) in [
+        ("_Z2twIiET_S0_", "tw"),
+        ("_ZN1a4PoolIiE4takeEv", "Pool::take"),
+        ("??$tw@H@@YAHH@Z", "tw"),
+        (method, "Q::area"),
+    ] {
+        assert!(has_path(symbol, path) && !has_path(symbol, &path[1..]), "{symbol}");
+    }
 }

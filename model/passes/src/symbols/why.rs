@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Name, has_path};
 
 use super::{Follow, ReferenceKind, Symbol, SymbolGraph, SymbolId, SymbolKind};
 use crate::prose;
@@ -33,7 +33,7 @@ impl SymbolGraph {
         let wanted = without_spaces(query);
         let suffix = format!("::{wanted}");
         let ends_like_it = |name: String| name == wanted || name.ends_with(&suffix);
-        let tests: [&dyn Fn(&Symbol) -> bool; 4] = [
+        let tests: [&dyn Fn(&Symbol) -> bool; 5] = [
             &|it| it.name == spelled || it.name.raw() == query,
             &|it| [&it.demangled, &it.short_name].iter().any(|name| without_spaces(name) == wanted),
             &|it| ends_like_it(without_spaces(&it.short_name)),
@@ -42,6 +42,7 @@ impl SymbolGraph {
                     ends_like_it(without_spaces(&(it.short_name.clone() + list)))
                 })
             },
+            &|it| has_path(it.name.as_str(), query),
         ];
         let matches = |test: &dyn Fn(&Symbol) -> bool| -> Vec<_> {
             self.symbols.iter().filter(|symbol| test(symbol)).map(|symbol| symbol.id).collect()
