@@ -1,6 +1,6 @@
 //! Small helpers for the sentences that explain steps and findings.
 
-use cfgscope_ir::{BlockId, Function};
+use cfgscope_ir::{BlockId, Function, Name, demangle_short};
 
 /// `1 block`, `2 blocks`, `2 entries`, `2 branches`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
@@ -38,4 +38,9 @@ pub(crate) fn funclet(function: &Function, head: BlockId) -> String {
     } else {
         format!("funclet {}", function.show_block(head))
     }
+}
+
+/// `@Pool::take`, as a picture shows it, for a mangled name.
+pub(crate) fn global(name: &Name) -> String {
+    format!("@{}", demangle_short(name.as_str()).unwrap_or_else(|| name.to_string()))
 }

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::addresses::{Address, Addresses, Touch, calls};
 use super::layout::Layouts;
 use super::{Capture, CaptureKind, Field, Language, Literal, Use, activity};
+use crate::prose;
 
 /// How many enclosing blocks are searched for the variable that a nested block captures.
 const MAX_BLOCK_NESTING: usize = 16;
@@ -202,7 +203,9 @@ impl<'a> Recognizer<'a> {
             return capture;
         }
         capture.variable = self.variable(&source.base);
-        capture.source = Some(self.function.show_value(&source.base, &Type::Ptr(0)));
+        let base = self.function.show_value(&source.base, &Type::Ptr(0));
+        let is_part = capture.variable.is_none() && source.offset > 0;
+        capture.source = Some(if is_part { format!("{base}+{}", source.offset) } else { base });
         if kind != CaptureKind::ByReference {
             let touches = self.addresses.touches(&source.base);
             let later =
@@ -282,11 +285,19 @@ impl<'a> Recognizer<'a> {
     /// Clang adds suffixes such as `.addr` to a local's name, and puts the function's before a static's.
     fn variable(&self, storage: &Value) -> Option<String> {
         let name = match storage {
+            // Only the address of a variable is named after it, and not always then.
+            _ if self
+                .addresses
+                .definition(storage)
+                .is_some_and(|it| it.opcode != Opcode::Alloca) =>
+            {
+                None
+            }
             Value::Local(id) => self.function.value(*id).name.as_ref()?.as_str().split('.').next(),
             Value::Global(name) => name.as_str().rsplit('.').next(),
             _ => None,
         };
-        name.filter(|name| !name.is_empty()).map(str::to_owned)
+        name.filter(|name| !matches!(*name, "" | "agg" | "retval")).map(str::to_owned)
     }
 
     fn shown(&self, inst: &Inst) -> Use {
@@ -301,7 +312,8 @@ impl<'a> Recognizer<'a> {
                 format!("memcpy from {}", show(source))
             }
             (opcode, [callee, ..]) if inst.call().is_some() => {
-                format!("{} {}", opcode.word(), show(callee))
+                let callee = callee.value.as_global().map_or_else(|| show(callee), prose::global);
+                format!("{} {callee}", opcode.word())
             }
             (opcode, _) => opcode.word().to_owned(),
         };

@@ -19,6 +19,12 @@ pub(super) struct Demand {
     user: &'static str,
 }
 
+impl Demand {
+    fn at(site: Site, pointer: Node, pointee: Arc<Type>, user: &'static str) -> Option<Self> {
+        Some(Self { inst: site.inst?, pointer, pointee, user })
+    }
+}
+
 impl Inference {
     /// The demands in a function that the inferred types do not meet, in order of instruction.
     pub(super) fn casts(&self, function: GlobalId) -> Vec<Demand> {
@@ -39,7 +45,7 @@ impl Inference {
             let needs_cast = match self.facts.role(demand.pointer) {
                 Role::Typeless => false,
                 Role::Null if self.mode == Mode::Flow => asked_of_null[&demand.pointer].len() > 1,
-                _ => *self.solution.pointee(demand.pointer) != demand.pointee,
+                _ => self.solution.differs(demand.pointer, &demand.pointee),
             };
             needs_cast && seen.insert((demand.inst, demand.pointer, demand.pointee.clone()))
         });
@@ -60,12 +66,11 @@ impl Inference {
         let value = access.shape.as_pointer().filter(|_| !matches!(access.how, How::Index(_)));
         match (value, &**pointee) {
             (Some(value), Type::TypedPtr(held, _)) if self.facts.is_typeless(value) => {
-                self.demand(access.site, value, held.clone(), user)
+                Demand::at(access.site, value, held.clone(), user)
             }
-            (Some(value), _) if self.solution.is_huge(value) => None,
             // Nothing says what the pointers inside an aggregate must point to.
             (None, _) if opaque(pointee) == *access.shape.ty => None,
-            _ => self.demand(access.site, access.pointer, self.solution.fill(&access.shape), user),
+            _ => Demand::at(access.site, access.pointer, self.solution.fill(&access.shape), user),
         }
     }
 
@@ -84,24 +89,7 @@ impl Inference {
             LinkKind::Compare => (link.from, link.to, "the comparison"),
             _ => return None,
         };
-        let pointee =
-            Some(self.solution.pointee(other).clone()).filter(|_| !self.solution.is_huge(other))?;
-        self.demand(link.site, pointer, pointee, user)
-    }
-
-    fn demand(
-        &self,
-        site: Site,
-        pointer: Node,
-        pointee: Arc<Type>,
-        user: &'static str,
-    ) -> Option<Demand> {
-        (!self.solution.is_huge(pointer)).then_some(Demand {
-            inst: site.inst?,
-            pointer,
-            pointee,
-            user,
-        })
+        Demand::at(link.site, pointer, self.solution.pointee(other).clone(), user)
     }
 
     pub(super) fn cast_mark(&self, cast: &Demand, here: GlobalId) -> Mark {

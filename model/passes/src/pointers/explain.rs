@@ -10,11 +10,12 @@ use super::facts::{Access, Facts, How, Link, LinkKind, Role};
 use super::shape::Node;
 use super::solution::{Basis, Pointee, Witness};
 use super::{Bytes, Inference, MAX_TYPE_SIZE, Mode, dxil};
+use crate::prose;
 
 impl Inference {
     pub(super) fn name(&self, node: Node, here: Option<GlobalId>) -> String {
         match self.facts.role(node) {
-            Role::Global(name) => format!("@{name}"),
+            Role::Global(name) => prose::global(name),
             Role::Local(function, name) => format!("%{name}{}", self.place(*function, here)),
             Role::Result(function) => format!("the result of {}", self.name(*function, here)),
             Role::Parameter(function, index) => {

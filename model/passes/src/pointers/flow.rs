@@ -63,6 +63,10 @@ fn is_weak(access: &Access) -> bool {
     matches!(access.how, How::Raw | How::Index(_) | How::Offset) && *access.shape.ty == Type::Int(8)
 }
 
+fn is_bytes(shape: &Shape) -> bool {
+    matches!(&*shape.ty, Type::Array(_, element) if **element == Type::Int(8))
+}
+
 struct Solver<'a> {
     module: &'a Module,
     facts: &'a Facts,
@@ -156,11 +160,15 @@ impl Solver<'_> {
             // The memory gets nodes of its own, since what is loaded from it may disagree.
             Some(Ok(offer)) => Offer { shape: self.shapes.fresh(&offer.shape.ty), ..offer },
         };
+        let is_local = definition.is_some_and(|(_, access)| access.how == How::Alloca);
+        // rustc allocates every local as bytes, which then hold whatever pointer is stored there.
+        let mut shapes = accesses.clone().map(|(_, access)| &access.shape);
+        let held = shapes.find(|it| is_local && is_bytes(&offer.shape) && it.ty.is_pointer());
+        let shape = held.map_or_else(|| offer.shape.clone(), |held| self.shapes.fresh(&held.ty));
         self.grow();
-        let (shape, first_new) = (offer.shape.clone(), self.links.len());
+        let first_new = self.links.len();
         self.states[node.index()].verdict = offer.into();
         self.states[node.index()].is_fixed = definition.is_some() && !weak;
-        let is_local = definition.is_some_and(|(_, access)| access.how == How::Alloca);
         for (_, access) in accesses {
             let link = |kind| Link { from: node, to: node, kind, site: access.site };
             match access.how {
@@ -280,8 +288,7 @@ impl Solver<'_> {
             return None;
         };
         // The address of a string constant stands for that of its first character.
-        let is_string = matches!(&*shape.ty, Type::Array(_, element) if **element == Type::Int(8));
-        let decays = is_string && matches!(self.facts.role(other), Role::Global(_));
+        let decays = is_bytes(shape) && matches!(self.facts.role(other), Role::Global(_));
         let shape = if decays { shape.members().next()? } else { shape.clone() };
         Some(Offer { shape, witness: Witness { via: Some(link), ..*witness } })
     }

@@ -6,7 +6,7 @@ use cfgscope_ir::Type;
 
 use super::MAX_TYPE_SIZE;
 use super::facts::{AccessId, Link};
-use super::shape::{Node, Shape, map_pointers, size};
+use super::shape::{Node, Shape, map_pointers, opaque, size};
 
 #[derive(Clone, Default)]
 pub(super) struct Verdict {
@@ -163,6 +163,16 @@ impl Solution {
     /// Whether the type is too large to be shown as a part of another.
     pub(super) fn is_huge(&self, node: Node) -> bool {
         self.spelled[node.index()].size >= MAX_TYPE_SIZE
+    }
+
+    /// Whether the node surely points to something else. Of a huge type, only the top is compared.
+    pub(super) fn differs(&self, node: Node, pointee: &Arc<Type>) -> bool {
+        let own = self.pointee(node);
+        if self.is_huge(node) {
+            ![own, pointee].contains(&&self.ellipsis) && opaque(own) != opaque(pointee)
+        } else {
+            own != pointee
+        }
     }
 
     fn as_part(&self, node: Node) -> &Arc<Type> {

@@ -76,7 +76,11 @@ impl<'a> TypeRow<'a> {
 
     /// `%name`, `@name` or a constant expression.
     pub fn value(&self) -> String {
-        self.table.inference.name(self.node, self.owner())
+        let inference = &self.table.inference;
+        match inference.facts.role(self.node) {
+            Role::Global(name) => format!("@{name}"),
+            _ => inference.name(self.node, self.owner()),
+        }
     }
 
     pub fn ty(&self) -> Type {

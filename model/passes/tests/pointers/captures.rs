@@ -133,3 +133,23 @@ fn sorted(mut blocks: Vec<Captured>) -> Vec<Captured> {
     blocks.sort();
     blocks
 }
+
+#[test]
+fn what_is_captured_through_a_pointer_is_not_named_as_if_it_were_that_pointer() {
+    let text = "define void @f(ptr %this.addr) {
+  %block = alloca <{ i32, i32, ptr, i32, i32 }>
+  %invoke = getelementptr i8, ptr %block, i64 8
+  store ptr @f, ptr %invoke
+  %this1 = load ptr, ptr %this.addr
+  %first = getelementptr i8, ptr %block, i64 16
+  %n = load i32, ptr %this1
+  store i32 %n, ptr %first
+  %second = getelementptr i8, ptr %block, i64 20
+  %at = getelementptr i8, ptr %this1, i64 4
+  %m = load i32, ptr %at
+  store i32 %m, ptr %second
+  ret void
+}";
+    let literal = captures::literals(&function(&Module::parse(text), "f")).remove(0);
+    assert_eq!(Vec::from_iter(literal.captures.iter().map(Capture::name)), ["%this1", "%this1+4"]);
+}

@@ -122,3 +122,12 @@ fn byte_offsets_and_memcpy_yield_to_other_evidence() {
 fn an_attribute_is_evidence() {
     check("%s = type { i32 }\ndeclare void @g(ptr sret(%s) align 4)", &["@g: void (%s*)*"]);
 }
+
+#[test]
+fn types_flow_through_a_local_that_is_allocated_as_bytes() {
+    let text = with_body(
+        "%slot = alloca [8 x i8]; store ptr %p, ptr %slot; %x = load ptr, ptr %slot; \
+         %y = load ptr, ptr %slot; %v = load i32, ptr %x",
+    );
+    assert_types(Mode::Flow, &text, &["%p: i32*", "%y: i32*", "%slot: [8 x i8]*"]);
+}

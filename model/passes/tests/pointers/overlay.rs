@@ -146,3 +146,13 @@ fn the_trace_decides_one_pointer_a_step_and_changes_nothing() {
         );
     }
 }
+
+#[test]
+fn a_type_that_contains_itself_needs_casts_like_any_other() {
+    let walk = with_body(
+        "br label %l; l:; %n = phi ptr [%p, %0], [%next, %l]; %v = getelementptr i8, ptr %n, i64 8; \
+         %next = load ptr, ptr %n; br i1 true, label %l, label %end; end:",
+    );
+    let walk = function(&Module::parse(&walk), "f");
+    assert_eq!(casts(Overlay::PointerFlow, &walk), ["cast %n to i8*"]);
+}
