@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_passes::Progress;
+use cfgscope_passes::{Progress, Subject};
+use cfgscope_scene::{Item, Style};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::args::{InputArgs, PassArgs};
@@ -112,6 +113,14 @@ fn parse_step(text: &str) -> Result<usize, &'static str> {
     }
 }
 
+/// What to export, before the flags for steps and look are applied.
+struct Setup {
+    stage: Stage,
+    view: View,
+    selection: Option<Subject>,
+    status: Status,
+}
+
 pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     let (form, is_stdout) = (args.steps.form(), args.output.as_os_str() == "-");
     let format = Format::of(&args.output).or(is_stdout.then_some(Format::Svg));
@@ -120,15 +129,23 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     })?;
     format.refusal(form).map_or(Ok(()), Err)?;
 
-    let (stage, mut view, status) =
+    let Setup { stage, mut view, selection, status } =
         if formats::is_stored(&args.input.file) { from_stored(args)? } else { from_ir(args)? };
     view.step = args.steps.choose(view.step, stage.last_step())?;
-    let selection = args.look.apply(&mut view, &stage)?;
+    let selection = args.look.apply(&mut view, &stage)?.or(selection);
     if let Some(notice) = &stage.notice {
         tell("note", &notice.text);
     }
-    let bytes =
-        view::export(&stage, &view, selection, args.look.theme.unwrap_or_default(), form, format)?;
+    let theme = args.look.theme.unwrap_or_default();
+    if view.look.style == Style::Curved
+        && stage.picture(view.step, &view.look, theme).style() != Style::Curved
+    {
+        tell("note", view::curved_refusal());
+    }
+    if (format, form) == (Format::Html, Form::Step) && args.steps.step.is_some() {
+        tell("note", "A page holds the whole trace and opens at its start, whatever --step says.");
+    }
+    let bytes = view::export(&stage, &view, selection, theme, form, format)?;
     let status = stage.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
     std::mem::forget(stage);
@@ -141,7 +158,7 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     Ok(Report { text: String::new(), status })
 }
 
-fn from_ir(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
     args.pass.chosen()?;
     let mut session = Session::open_pair(&args.input, args.subject.compare.as_deref())?;
     let request = session.request(&args.pass)?;
@@ -158,10 +175,11 @@ fn from_ir(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
     // These views build up to their picture, and have no input to show.
     let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST_STEP };
     let view = View { function, mode, step, ..View::default() };
-    Ok((build(&Arc::new(session.document), &view, args)?, view, status))
+    let stage = build(&Arc::new(session.document), &view, args)?;
+    Ok(Setup { stage, view, selection: None, status })
 }
 
-fn from_stored(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
     if args.pass.chosen()?.is_some()
         || args.input.function.is_some()
         || args.subject.mode().is_some()
@@ -170,18 +188,23 @@ fn from_stored(args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
     }
     match formats::open(&args.input.file)? {
         Stored::View(saved) => {
-            let (document, view) = saved.restore()?;
-            Ok((build(&document, &view, args)?, view, Status::Fine))
+            let (document, view, desk) = saved.restore()?;
+            let stage = build(&document, &view, args)?;
+            let picked = desk.selection.zip(stage.trace());
+            let selection = picked.and_then(|(it, trace)| it.find(&trace.step(view.step).function));
+            Ok(Setup { stage, view, selection, status: Status::Fine })
         }
         Stored::Lesson(lesson) => from_lesson(&lesson, args),
     }
 }
 
-fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<(Stage, View, Status), Failure> {
+fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
     let cues = lesson.cues(&args.input.tools.settings(), &Progress::default())?;
     let cue = cues.into_iter().nth(args.subject.page.wrapping_sub(1));
     let cue = cue.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
-    Ok((build(&cue.document, &cue.view, args)?, cue.view, Status::Fine))
+    let (stage, selection) =
+        (build(&cue.document, &cue.view, args)?, cue.focus.and_then(Item::subject));
+    Ok(Setup { stage, view: cue.view, selection, status: Status::Fine })
 }
 
 fn build(document: &Arc<Document>, view: &View, args: &ExportArgs) -> Result<Stage, Failure> {

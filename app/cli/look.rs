@@ -2,12 +2,12 @@
 
 use cfgscope_ir::{BlockId, Function, Global, Module};
 use cfgscope_passes::{Overlay, Step, Subject, captures, pointers};
-use cfgscope_scene::{CURVED_LIMIT, Style, Theme};
+use cfgscope_scene::{Style, Theme};
 use clap::Args;
 
 use super::args::one_of;
 use super::tell;
-use crate::view::{Focus, Fold, Stage, View};
+use crate::view::{Focus, Fold, Names, Pick, Stage, Version, View};
 
 #[derive(Args)]
 #[command(next_help_heading = "Look")]
@@ -63,34 +63,32 @@ impl LookArgs {
         look.overlays.extend(&self.overlay);
         look.style = self.layout.unwrap_or(look.style);
         look.compact |= self.compact;
-        let Some(trace) = stage.trace() else { return Ok(None) };
-        let step = trace.step(view.step);
+        let Some(trace) = stage.trace() else {
+            if self.focus.is_some() || self.select.is_some() || !self.fold.is_empty() {
+                tell("note", "--focus, --fold and --select do nothing in this view.");
+            }
+            return Ok(None);
+        };
+        let (names, step) = (stage.names(trace, view.step), trace.step(view.step));
         let function = &step.function;
-        if look.style == Style::Curved && function.block_count() > CURVED_LIMIT {
-            tell(
-                "note",
-                format!(
-                    "The curved layout stops at {CURVED_LIMIT} blocks, so this graph is drawn in lanes."
-                ),
-            );
-        }
         for spec in &self.fold {
-            look.folds.push(fold(step, spec)?);
+            look.folds.push(fold(names, step, spec)?);
         }
         if let Some(name) = &self.focus {
-            let on = |block: &str| Focus { block: block.into(), radius: self.radius };
+            let (version, radius) = (Version::Latest, self.radius);
             let elsewhere = || {
-                let spellings = [name, name.trim_start_matches('%')];
-                spellings.map(on).into_iter().find(|focus| focus.block_in(trace).is_some())
+                let mut spellings = [name, name.trim_start_matches('%')].into_iter();
+                let block = spellings.find(|it| names.block_anywhere(it, version).is_some())?;
+                Some(Focus { block: block.into(), version, radius })
             };
-            let here = find_block(function, name).map(|id| on(&function.block(id).name.raw()));
+            let here = find_block(function, name).map(|id| Focus::on(names, id, radius));
             look.focus = Some(here.or_else(|error| elsewhere().ok_or(error))?);
         }
         self.select.as_ref().map(|name| find_subject(function, name)).transpose()
     }
 }
 
-fn fold(step: &Step, spec: &str) -> Result<Fold, String> {
+fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<Fold, String> {
     let function = &step.function;
     let (kind, name) = spec.split_once(':').unwrap_or(("", spec));
     let block = find_block(function, name)?;
@@ -98,7 +96,7 @@ fn fold(step: &Step, spec: &str) -> Result<Fold, String> {
         let annotations = overlay.annotate(function, None);
         let index = annotations.groups.iter().position(|group| group.blocks.contains(&block))?;
         Some(Fold::of(
-            function,
+            names,
             annotations.groups[index].label.clone(),
             annotations.blocks_within(index),
         ))
@@ -110,7 +108,7 @@ fn fold(step: &Step, spec: &str) -> Result<Fold, String> {
             .blocks()
             .map(|block| block.id)
             .filter(|id| coloring.colors(*id).contains(&head));
-        Some(Fold::of(function, format!("funclet {}", function.show_block(head)), members))
+        Some(Fold::of(names, format!("funclet {}", function.show_block(head)), members))
     };
     let (fold, sought) = match kind {
         "funclet" => (funclet(), kind),
@@ -139,16 +137,12 @@ fn find_block(function: &Function, name: &str) -> Result<BlockId, String> {
 }
 
 fn find_subject(function: &Function, name: &str) -> Result<Subject, String> {
-    let mut values = function
-        .params()
-        .iter()
-        .map(|param| param.id)
-        .chain(function.insts().map(|(_, inst)| inst.id));
-    let value = values.find(|id| {
-        function.show_local(*id).strip_prefix('%') == Some(name.trim_start_matches('%'))
-    });
-    value
-        .map_or_else(|| find_block(function, name).map(Subject::Block), |id| Ok(Subject::Value(id)))
+    if name.starts_with('@') {
+        return Err(format!("`--select` takes a block or a local value, and `{name}` is a global"));
+    }
+    let value = Pick::Value(format!("%{}", name.trim_start_matches('%'))).find(function);
+    let block = || find_block(function, name).map(Subject::Block);
+    value.map_or_else(block, Ok).map_err(|error| error.replacen("block", "value or block", 1))
 }
 
 fn style_name(style: Style) -> &'static str {

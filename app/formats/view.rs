@@ -8,7 +8,7 @@ use cfgscope_scene::Style;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Request};
-use crate::view::{self, Look, Mode, View};
+use crate::view::{self, Desk, Look, Mode, Pick, Split, Version, View};
 
 const VERSION: u32 = 1;
 
@@ -35,6 +35,10 @@ pub(crate) struct SavedView {
     focus: Option<Focus>,
     #[serde(default)]
     notes: Vec<Note>,
+    #[serde(default)]
+    other_functions: Vec<OtherFunction>,
+    selection: Option<Pick>,
+    split: Option<Split>,
     pub camera: Option<Camera>,
     /// The earlier module of a comparison.
     before: Option<String>,
@@ -69,15 +73,26 @@ enum Show {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct OtherFunction {
+    function: String,
+    folds: Vec<Fold>,
+    focus: Option<Focus>,
+    notes: Vec<Note>,
+}
+
+/// Here and below, names with no `named_in` are those of the view's step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Fold {
     label: String,
     blocks: Vec<String>,
+    named_in: Option<Version>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Focus {
     block: String,
     radius: usize,
+    named_in: Option<Version>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,6 +101,7 @@ struct Note {
     /// For a note on an edge: which of the block's successors it leads to.
     successor: Option<usize>,
     text: String,
+    named_in: Option<Version>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,12 +112,21 @@ pub(crate) struct Camera {
 }
 
 impl SavedView {
-    pub(crate) fn new(document: &Document, view: &View, camera: Option<Camera>) -> Self {
+    pub(crate) fn new(
+        document: &Document,
+        view: &View,
+        desk: Desk,
+        camera: Option<Camera>,
+    ) -> Self {
         let Look { overlays, style, compact, folds, focus, notes } = view.look.clone();
-        let note = |view::Note { spot, text }| match spot {
-            view::Spot::Block(block) => Note { block, successor: None, text },
-            view::Spot::Edge { from, slot } => Note { block: from, successor: Some(slot), text },
+        let other = |(name, look): (Name, Look)| OtherFunction {
+            function: name.to_string(),
+            folds: look.folds.into_iter().map(Fold::of).collect(),
+            focus: look.focus.map(Focus::of),
+            notes: look.notes.into_iter().map(Note::of).collect(),
         };
+        let is_worth_keeping =
+            |it: &OtherFunction| !it.folds.is_empty() || it.focus.is_some() || !it.notes.is_empty();
         Self {
             version: VERSION,
             // The folders on the writer's machine are nobody else's business.
@@ -112,12 +137,17 @@ impl SavedView {
             overlays: overlays.iter().map(|overlay| overlay.name().to_owned()).collect(),
             curved: style == Style::Curved,
             compact,
-            folds: folds
+            folds: folds.into_iter().map(Fold::of).collect(),
+            focus: focus.map(Focus::of),
+            notes: notes.into_iter().map(Note::of).collect(),
+            other_functions: desk
+                .other_looks
                 .into_iter()
-                .map(|view::Fold { label, blocks }| Fold { label, blocks })
+                .map(other)
+                .filter(is_worth_keeping)
                 .collect(),
-            focus: focus.map(|view::Focus { block, radius }| Focus { block, radius }),
-            notes: notes.into_iter().map(note).collect(),
+            selection: desk.selection,
+            split: desk.split,
             camera,
             before: document.before().map(|before| before.module.source().to_owned()),
             ir: document
@@ -135,32 +165,74 @@ impl SavedView {
         super::to_text(self)
     }
 
-    pub(crate) fn restore(self) -> Result<(Arc<Document>, View), String> {
+    pub(crate) fn restore(self) -> Result<(Arc<Document>, View, Desk), String> {
         let read =
             |text| Document::from_text(self.name.clone(), text).map_err(|error| error.to_string());
         let document = match self.before {
             Some(before) => Document::pair(&read(before)?, &read(self.ir)?),
             None => read(self.ir)?,
         };
-        let note = |Note { block, successor, text }| match successor {
-            None => view::Note { spot: view::Spot::Block(block), text },
-            Some(slot) => view::Note { spot: view::Spot::Edge { from: block, slot }, text },
+        let version =
+            if self.show == Show::Changes { Version::Step(self.step) } else { Version::Latest };
+        let marked = |folds: Vec<Fold>, focus: Option<Focus>, notes: Vec<Note>| Look {
+            folds: folds.into_iter().map(|fold| fold.restore(version)).collect(),
+            focus: focus.map(|focus| focus.restore(version)),
+            notes: notes.into_iter().map(|note| note.restore(version)).collect(),
+            ..Look::default()
         };
         let overlay = |name: &String| named("overlay", Overlay::ALL, name, Overlay::name);
         let look = Look {
             overlays: self.overlays.iter().map(overlay).collect::<Result<_, _>>()?,
             style: if self.curved { Style::Curved } else { Style::Lanes },
             compact: self.compact,
-            folds: self
-                .folds
-                .into_iter()
-                .map(|Fold { label, blocks }| view::Fold { label, blocks })
-                .collect(),
-            focus: self.focus.map(|Focus { block, radius }| view::Focus { block, radius }),
-            notes: self.notes.into_iter().map(note).collect(),
+            ..marked(self.folds, self.focus, self.notes)
         };
-        let function = self.function.map(|name| Name::from_spelling(name.into()));
-        Ok((Arc::new(document), View { function, mode: self.show.mode()?, step: self.step, look }))
+        let name = |spelling: String| Name::from_spelling(spelling.into());
+        let other = |it: OtherFunction| (name(it.function), marked(it.folds, it.focus, it.notes));
+        let other_looks = self.other_functions.into_iter().map(other).collect();
+        let desk = Desk { selection: self.selection, split: self.split, other_looks };
+        let (function, mode) = (self.function.map(name), self.show.mode()?);
+        Ok((Arc::new(document), View { function, mode, step: self.step, look }, desk))
+    }
+}
+
+impl Fold {
+    fn of(view::Fold { label, blocks, version }: view::Fold) -> Self {
+        Self { label, blocks, named_in: Some(version) }
+    }
+
+    fn restore(self, usual: Version) -> view::Fold {
+        let version = self.named_in.unwrap_or(usual);
+        view::Fold { label: self.label, blocks: self.blocks, version }
+    }
+}
+
+impl Focus {
+    fn of(view::Focus { block, version, radius }: view::Focus) -> Self {
+        Self { block, radius, named_in: Some(version) }
+    }
+
+    fn restore(self, usual: Version) -> view::Focus {
+        let version = self.named_in.unwrap_or(usual);
+        view::Focus { block: self.block, version, radius: self.radius }
+    }
+}
+
+impl Note {
+    fn of(view::Note { spot, version, text }: view::Note) -> Self {
+        let (block, successor) = match spot {
+            view::Spot::Block(block) => (block, None),
+            view::Spot::Edge { from, slot } => (from, Some(slot)),
+        };
+        Self { block, successor, text, named_in: Some(version) }
+    }
+
+    fn restore(self, usual: Version) -> view::Note {
+        let spot = match self.successor {
+            None => view::Spot::Block(self.block),
+            Some(slot) => view::Spot::Edge { from: self.block, slot },
+        };
+        view::Note { spot, version: self.named_in.unwrap_or(usual), text: self.text }
     }
 }
 

@@ -108,7 +108,7 @@ impl State {
         if let Some((edited, whole)) =
             self.editor().map(|editor| (editor.text.clone(), editor.module_text()))
         {
-            self.write(Writing::Edits(edited), path, || Ok(whole.into_bytes()));
+            self.write(Writing::Edits(edited), path, |_| Ok(whole.into_bytes()));
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cfgscope_passes::{Overlay, Pass, Progress, Tone, symbols};
 use kurbo::Point;
 
+use super::watched::Watched;
 use super::{Pose, Session, State, Tour};
 use crate::document::{self, Document, Input, Kind, Request};
 use crate::formats::lesson::Lesson;
@@ -13,7 +14,7 @@ use crate::formats::view::{Camera, SavedView};
 use crate::formats::{self, Stored};
 use crate::host::{Tools, file};
 use crate::samples;
-use crate::view::{self, Form, Format, Mode, Notice, View};
+use crate::view::{self, Desk, Form, Format, Mode, Notice, View};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
@@ -25,10 +26,10 @@ pub(crate) enum Source {
     Lesson(Arc<Lesson>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
-    /// A new session, and the files to remember for it.
-    Open(Vec<PathBuf>),
+    /// A new session.
+    Open,
     /// A new version of what is open, from its file.
     Reload,
     /// A new version of what is open, from the editor.
@@ -45,8 +46,10 @@ pub(super) enum Writing {
 pub(super) struct Opened {
     document: Arc<Document>,
     view: View,
+    desk: Desk,
     pose: Option<Pose>,
     tour: Option<Tour>,
+    files: Watched,
 }
 
 impl Opened {
@@ -69,7 +72,12 @@ impl Opened {
     fn in_mode(document: Document, mode: Mode) -> Self {
         let mut view = View { step: mode.opening_step(document.kind()), mode, ..View::default() };
         view.look.overlays.insert(Overlay::Findings);
-        Self { document: Arc::new(document), view, pose: None, tour: None }
+        Self::with_view(Arc::new(document), view)
+    }
+
+    fn with_view(document: Arc<Document>, view: View) -> Self {
+        let (desk, files) = Default::default();
+        Self { document, view, desk, pose: None, tour: None, files }
     }
 
     fn from_source(source: Source, tools: &Tools, progress: &Progress) -> Result<Self, String> {
@@ -101,12 +109,8 @@ impl Opened {
                         let pose = saved
                             .camera
                             .map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
-                        saved.restore().map(|(document, view)| Self {
-                            document,
-                            view,
-                            pose,
-                            tour: None,
-                        })
+                        let (document, view, desk) = saved.restore()?;
+                        Ok(Self { desk, pose, ..Self::with_view(document, view) })
                     }
                 },
                 [path] => read_file(path).map(Self::new),
@@ -126,21 +130,15 @@ impl Opened {
         progress: &Progress,
     ) -> Result<Self, String> {
         let tour = Tour::plan(lesson, tools, progress)?;
-        Ok(Self {
-            document: tour.document().clone(),
-            view: View::default(),
-            pose: None,
-            tour: Some(tour),
-        })
+        let document = tour.document().clone();
+        Ok(Self { tour: Some(tour), ..Self::with_view(document, View::default()) })
     }
 }
 
 impl State {
     pub(super) fn open(&mut self, source: Source) {
         let files = if let Source::Files(paths) = &source { paths.clone() } else { Vec::new() };
-        self.start_opening(Purpose::Open(files), |tools, progress| {
-            Opened::from_source(source, tools, progress)
-        });
+        self.open_files(files, |tools, progress| Opened::from_source(source, tools, progress));
     }
 
     pub(super) fn compare_with(&mut self, path: PathBuf) {
@@ -148,7 +146,7 @@ impl State {
             return;
         };
         let files = before.path().map(|before| vec![before.to_owned(), path.clone()]);
-        self.start_opening(Purpose::Open(files.unwrap_or_default()), move |tools, progress| {
+        self.open_files(files.unwrap_or_default(), move |tools, progress| {
             let after = Document::open(Input::File(path), tools, progress)
                 .map_err(|error| error.to_string())?;
             Ok(Opened::new(Document::pair(&before, &after)))
@@ -158,7 +156,7 @@ impl State {
     pub(super) fn run_pipeline(&mut self, pipeline: String) {
         let Some(session) = &self.session else { return };
         let (document, function) = (session.document.clone(), session.view.function.clone());
-        self.start_opening(Purpose::Open(Vec::new()), move |tools, progress| {
+        self.start_opening(Purpose::Open, move |tools, progress| {
             let mut opened = Opened::new(
                 document
                     .run_pipeline(&pipeline, tools, progress)
@@ -171,12 +169,12 @@ impl State {
 
     /// Reads the files again. If that breaks a function that was whole, the last good picture stays.
     pub(super) fn reload(&mut self) {
-        let Some(session) = self.session.as_ref().filter(|session| !session.files.is_empty())
+        let Some(session) = self.session.as_ref().filter(|session| !session.files.paths.is_empty())
         else {
             return;
         };
         let (source, old, function) = (
-            Source::Files(session.files.clone()),
+            Source::Files(session.files.paths.clone()),
             session.document.clone(),
             session.view.function.clone(),
         );
@@ -191,6 +189,18 @@ impl State {
         });
     }
 
+    fn open_files(
+        &mut self,
+        mut paths: Vec<PathBuf>,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+    ) {
+        paths.retain(|path| path != Path::new("-"));
+        let files = Watched::new(paths, &self.waker);
+        self.start_opening(Purpose::Open, |tools, progress| {
+            Ok(Opened { files, ..open(tools, progress)? })
+        });
+    }
+
     pub(super) fn start_opening(
         &mut self,
         purpose: Purpose,
@@ -201,7 +211,9 @@ impl State {
     }
 
     pub(super) fn collect_files(&mut self) {
-        if self.session.as_ref().is_some_and(Session::take_file_change) {
+        // A reload must not take the place of something else that the user is opening.
+        let is_leaving = self.opening.is_running() && self.opening.key() == Some(&Purpose::Open);
+        if !is_leaving && self.session.as_ref().is_some_and(|it| it.files.take_change()) {
             if self.has_unsaved_edits() {
                 let text = "The file has changed on disk. Your edits are kept; Reload takes the file instead.".into();
                 self.notice = Some(Notice { tone: Tone::Warning, text });
@@ -209,7 +221,7 @@ impl State {
                 self.reload();
             }
         }
-        match (self.opening.poll(), self.opening.key().cloned()) {
+        match (self.opening.poll(), self.opening.key().copied()) {
             (Some(Ok(opened)), Some(purpose)) => self.show_opened(opened, purpose),
             (Some(Err(error)), _) => self.fail(error),
             _ => {}
@@ -229,20 +241,23 @@ impl State {
     fn show_opened(&mut self, opened: Opened, purpose: Purpose) {
         self.notice = None;
         match (purpose, &mut self.session) {
-            (Purpose::Open(mut files), _) => {
-                files.retain(|path| path != Path::new("-"));
-                files.iter().for_each(|path| self.settings.remember(path));
+            (Purpose::Open, _) => {
+                let Opened { document, view, desk, pose, tour, mut files } = opened;
+                files.paths.iter().for_each(|path| self.settings.remember(path));
                 self.save_settings();
-                files.retain(|path| !formats::is_stored(path));
-                self.session = Some(Session::new(
-                    opened.document,
-                    opened.view,
-                    opened.pose,
-                    files,
-                    &self.waker,
-                ));
-                self.tour = opened.tour;
+                // A saved view is a snapshot, which the user may well save over.
+                if tour.is_none() && files.paths.iter().any(|path| formats::is_stored(path)) {
+                    files = Watched::default();
+                }
+                self.session = Some(Session::new(document, view, desk, pose, files));
+                self.tour = tour;
                 self.turn_to(0);
+            }
+            (Purpose::Reload, _) if opened.tour.is_some() => {
+                if let Some(page) = self.tour.as_ref().map(|tour| tour.page) {
+                    self.tour = opened.tour;
+                    self.turn_to(page);
+                }
             }
             (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
                 session.reloaded(opened.document)
@@ -254,26 +269,31 @@ impl State {
 
     pub(super) fn export(&mut self, path: PathBuf, form: Form) {
         let Some(session) = &self.session else { return };
-        let Some(stage) = session.stage().cloned() else { return };
+        let stage = session.stage_later(&self.settings.tools);
         let (view, selection, theme) =
             (session.view.clone(), session.selected_subject(), self.theme);
         let format =
             Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
-        self.write(Writing::Other, path, move || {
-            view::export(&stage, &view, selection, theme, form, format?)
+        self.write(Writing::Other, path, move |progress| {
+            let format = format?;
+            view::export(&*stage(progress)?, &view, selection, theme, form, format)
         });
     }
 
     pub(super) fn save_view(&mut self, path: PathBuf) {
         let Some(session) = &self.session else { return };
-        let Some(stage) = session.stage().cloned() else { return };
-        let (camera, view) = (&session.cameras[0], session.view.clone());
+        let (stage, document) =
+            (session.stage_later(&self.settings.tools), session.document.clone());
+        let (camera, view, desk) = (&session.cameras[0], session.view.clone(), session.desk());
         let Pose { center, zoom } = camera.destination();
         let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
-        let path = if formats::is_stored(&path) { path } else { path.with_added_extension("ron") };
-        self.write(Writing::Other, path, move || {
-            let document = stage.self_contained_document()?;
-            SavedView::new(&document, &view, camera).to_text().map(String::into_bytes)
+        self.write(Writing::Other, path, move |progress| {
+            // Opening the view must not start a tool, so it holds the tool's output.
+            let document = match view.mode {
+                Mode::Trace(Request::AgainstLlvm(..)) => stage(progress)?.as_pair()?,
+                _ => document,
+            };
+            SavedView::new(&document, &view, desk, camera).to_text().map(String::into_bytes)
         });
     }
 
@@ -281,11 +301,11 @@ impl State {
         &mut self,
         what: Writing,
         path: PathBuf,
-        contents: impl FnOnce() -> Result<Vec<u8>, String> + Send + 'static,
+        contents: impl FnOnce(&Progress) -> Result<Vec<u8>, String> + Send + 'static,
     ) {
         let permit = self.write_permit.clone();
         self.writing.start(what, &self.waker, move |_| {
-            let (bytes, name) = (contents()?, path.display());
+            let (bytes, name) = (contents(&permit)?, path.display());
             if permit.is_cancelled() {
                 return Err(format!("{name} was not saved."));
             }
@@ -319,8 +339,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let ((go, wait), (alive, ended)) = (channel(), channel::<()>());
         let mut state = State::new(None, Arc::new(move || _ = alive.send(())));
-        state
-            .write(Writing::Other, folder.path().join("out.svg"), move || Ok(wait.recv().unwrap()));
+        state.write(Writing::Other, folder.path().join("out.svg"), move |_| {
+            Ok(wait.recv().unwrap())
+        });
         state.update(Message::Cancel);
         assert!(state.activity().is_none());
         go.send(vec![0]).unwrap();

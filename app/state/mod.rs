@@ -18,6 +18,7 @@ mod shot;
 mod survey;
 mod tour;
 mod trail;
+mod watched;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,7 +32,7 @@ pub(crate) use job::{Job, Waker};
 pub(crate) use message::{Message, Navigate, Play};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
-pub(crate) use shot::{Shot, Split};
+pub(crate) use shot::Shot;
 pub(crate) use tour::{Tour, Verdict};
 
 use self::files::{Opened, Purpose};
@@ -39,6 +40,7 @@ use crate::formats::lesson::Lesson;
 use crate::formats::settings::Settings;
 use crate::samples;
 use crate::view::Notice;
+pub(crate) use crate::view::Split;
 
 pub(crate) struct State {
     pub settings: Settings,

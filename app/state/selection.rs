@@ -4,17 +4,20 @@ use cfgscope_ir::{BlockId, Edge, Function};
 use cfgscope_passes::analysis::explain_colors;
 use cfgscope_passes::{Annotations, Mark, Row, Step, Subject, Table, Trace};
 
-use crate::view::{Fold, Spot};
+use super::shot::Order;
+use crate::view::{Focus, Fold, Names, Note};
 
 /// How many of the steps that concern the selection are listed.
 const HISTORY_LIMIT: usize = 200;
+/// How many edges around a block a first focus reaches.
+const FOCUS_RADIUS: usize = 2;
 
 pub(crate) struct Details {
     pub title: String,
-    /// The raw name of its block, if the step has it.
-    pub block: Option<String>,
-    /// Where a note on it would go.
-    pub spot: Option<Spot>,
+    /// A focus on its block, if the step has that.
+    pub focus: Option<Focus>,
+    /// The note on it, which may be empty.
+    pub note: Option<Note>,
     pub tables: Vec<Table>,
     /// The steps that concern it, with their titles.
     pub history: Vec<(usize, String)>,
@@ -24,12 +27,14 @@ pub(crate) struct Details {
 
 /// The details, and the marks that show them on the graph. `overlays` gives the foldable groups.
 pub(super) fn describe(
+    Order { stage, step, look, .. }: &Order,
     trace: &Trace,
-    step: usize,
     selection: Subject,
     overlays: &Annotations,
 ) -> (Details, Vec<Mark>) {
-    let (function, reason) = (&trace.step(step).function, &trace.step(step).reason);
+    let (names, step) = (stage.names(trace, *step), trace.step(*step));
+    let (function, reason) = (&step.function, &step.reason);
+    let radius = look.focus.as_ref().map_or(FOCUS_RADIUS, |focus| focus.radius);
     let block = selection.block(function);
     let mut about = reason.explain(function, selection);
     if let (Subject::Block(_), Some(block)) = (selection, block)
@@ -49,13 +54,11 @@ pub(super) fn describe(
         trace.steps().iter().enumerate().filter(|(_, step)| concerns(step)).take(HISTORY_LIMIT);
     let details = Details {
         title: title(function, selection).unwrap_or_else(|| "Not in this step".into()),
-        block: block.map(|block| function.block(block).name.raw().into_owned()),
-        spot: Spot::of(function, selection),
+        focus: block.map(|block| Focus::on(names, block, radius)),
+        note: look.note_on(names, selection),
         tables: about.tables,
         history: history.map(|(index, step)| (index, step.narration().title)).collect(),
-        folds: block
-            .map(|block| folds_around(trace.step(step), block, overlays))
-            .unwrap_or_default(),
+        folds: block.map(|block| folds_around(names, step, block, overlays)).unwrap_or_default(),
     };
     (details, about.marks)
 }
@@ -115,14 +118,19 @@ fn links(function: &Function, selection: Subject) -> Vec<Table> {
     }
 }
 
-fn folds_around(step: &Step, block: BlockId, overlays: &Annotations) -> Vec<Fold> {
+fn folds_around(
+    names: Names<'_>,
+    step: &Step,
+    block: BlockId,
+    overlays: &Annotations,
+) -> Vec<Fold> {
     const LEVELS: usize = 4;
     let function = &step.function;
     let innermost = overlays.groups.iter().position(|group| group.blocks.contains(&block));
     let groups =
         std::iter::successors(innermost, |index| overlays.groups[*index].parent).take(LEVELS);
     let group = |index: usize| {
-        Fold::of(function, overlays.groups[index].label.clone(), overlays.blocks_within(index))
+        Fold::of(names, overlays.groups[index].label.clone(), overlays.blocks_within(index))
     };
     let mut folds: Vec<Fold> = groups.map(group).collect();
     if has_funclets(function) {
@@ -132,11 +140,7 @@ fn folds_around(step: &Step, block: BlockId, overlays: &Annotations) -> Vec<Fold
                 .blocks()
                 .map(|block| block.id)
                 .filter(|id| coloring.colors(*id).contains(head));
-            folds.push(Fold::of(
-                function,
-                format!("funclet {}", function.show_block(*head)),
-                members,
-            ));
+            folds.push(Fold::of(names, format!("funclet {}", function.show_block(*head)), members));
         }
     }
     folds.retain(|fold| fold.blocks.len() > 1);

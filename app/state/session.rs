@@ -1,9 +1,7 @@
 //! One open document, and the work that turns its view into pictures.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use cfgscope_ir::Name;
 use cfgscope_passes::check::Finding;
@@ -17,15 +15,15 @@ use super::search::Search;
 use super::shot::Order;
 use super::survey::Survey;
 use super::trail::{Departure, Vantage};
+use super::watched::Watched;
 use super::{Activity, Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
 use crate::document::Document;
-use crate::host::{Tools, Watch};
-use crate::view::{Look, Mode, Stage, View};
+use crate::host::Tools;
+use crate::view::{Desk, Look, Mode, Pick, Stage, View};
 
 pub(crate) struct Session {
     pub document: Arc<Document>,
-    /// The files that it came from, which are watched.
-    pub files: Vec<PathBuf>,
+    pub files: Watched,
     /// What is asked for. [`Self::shot`] is what is shown, and may lag behind.
     pub view: View,
     pub split: Split,
@@ -52,8 +50,8 @@ pub(crate) struct Session {
     lookahead: Lookahead,
     other_looks: BTreeMap<Name, Look>,
     bookmarks: Bookmarks,
-    file_changed: Arc<AtomicBool>,
-    _watches: Vec<Watch>,
+    /// A saved view's selection, until there is a stage to find it in.
+    pick: Option<Pick>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,27 +70,23 @@ struct Staging {
     mode: Mode,
 }
 
+impl Staging {
+    fn build(&self, tools: &Tools, progress: &Progress) -> Result<Stage, String> {
+        Stage::build(&self.document, self.function.as_ref(), &self.mode, tools, progress)
+            .map_err(|error| error.to_string())
+    }
+}
+
 impl Session {
     pub(super) fn new(
         document: Arc<Document>,
         view: View,
+        desk: Desk,
         pose: Option<Pose>,
-        files: Vec<PathBuf>,
-        waker: &Waker,
+        files: Watched,
     ) -> Self {
-        let file_changed = Arc::new(AtomicBool::new(false));
-        let watch = |path: &PathBuf| {
-            let (changed, waker) = (file_changed.clone(), waker.clone());
-            let on_change = move || {
-                changed.store(true, Ordering::Relaxed);
-                waker();
-            };
-            // A file that cannot be watched can still be reloaded by hand.
-            Watch::new(path, on_change).ok()
-        };
         Self {
-            _watches: files.iter().filter_map(watch).collect(),
-            split: Split::suiting(&view.mode),
+            split: desk.split.unwrap_or(Split::suiting(&view.mode)),
             document,
             files,
             view,
@@ -112,9 +106,9 @@ impl Session {
             staging: Job::default(),
             shooting: Job::default(),
             lookahead: Lookahead::default(),
-            other_looks: BTreeMap::new(),
+            other_looks: desk.other_looks,
             bookmarks: Bookmarks::default(),
-            file_changed,
+            pick: desk.selection,
         }
     }
 
@@ -127,8 +121,22 @@ impl Session {
         self.selection?.subject()
     }
 
-    pub(super) fn take_file_change(&self) -> bool {
-        self.file_changed.swap(false, Ordering::Relaxed)
+    pub(super) fn desk(&self) -> Desk {
+        let function = self.stage().and_then(|it| Some(&it.trace()?.step(self.view.step).function));
+        Desk {
+            selection: function.and_then(|function| Pick::of(function, self.selected_subject()?)),
+            split: Some(self.split),
+            other_looks: self.other_looks.clone(),
+        }
+    }
+
+    /// For work on another thread: the view's stage, which is built there if it is not ready.
+    pub(super) fn stage_later(
+        &self,
+        tools: &Tools,
+    ) -> impl FnOnce(&Progress) -> Result<Arc<Stage>, String> + use<> {
+        let (ready, staging, tools) = (self.stage().cloned(), self.wanted_staging(), tools.clone());
+        move |progress| ready.map_or_else(|| staging.build(&tools, progress).map(Arc::new), Ok)
     }
 
     pub(super) fn reloaded(&mut self, document: Arc<Document>) {
@@ -267,21 +275,29 @@ impl Session {
         }
     }
 
+    fn wanted_staging(&self) -> Staging {
+        let View { function, mode, .. } = self.view.clone();
+        Staging { document: self.document.clone(), function, mode }
+    }
+
+    /// After a mode has failed or been cancelled, so that the controls match the picture again.
+    fn return_to_shown_mode(&mut self) {
+        if let Some(mode) = self.shot.as_ref().map(|shot| shot.order.stage.mode.clone()) {
+            self.set_mode(mode);
+        }
+    }
+
     fn work_on_stage(&mut self, tools: &Tools, waker: &Waker) -> Result<(), String> {
         if !self.is_staged() {
-            let key = Staging {
-                document: self.document.clone(),
-                function: self.view.function.clone(),
-                mode: self.view.mode.clone(),
-            };
-            let (Staging { document, function, mode }, tools) = (key.clone(), tools.clone());
+            let (staging, tools) = (self.wanted_staging(), tools.clone());
             self.stage = None;
-            self.staging.start(key, waker, move |progress| {
-                Stage::build(&document, function.as_ref(), &mode, &tools, progress)
-                    .map_err(|error| error.to_string())
-            });
+            self.staging.start(staging.clone(), waker, move |it| staging.build(&tools, it));
         }
-        if let Some(stage) = self.staging.poll().transpose()? {
+        let built = self.staging.poll().transpose().inspect_err(|_| self.return_to_shown_mode());
+        if let Some(stage) = built? {
+            if let Some((pick, trace)) = self.pick.take().zip(stage.trace()) {
+                self.selection = pick.find(&trace.step(self.view.step).function).map(Item::from);
+            }
             if self.view.function.is_none() {
                 self.view.function =
                     stage.function.map(|id| self.document.function(id).name.clone());

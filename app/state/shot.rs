@@ -8,22 +8,7 @@ use cfgscope_passes::{Annotations, Mark, Subject, Table, Tone};
 use cfgscope_scene::{Changes, Ink, Item, Listing, Options, Picture, Scene, Theme};
 
 use super::selection::{self, Details};
-use crate::view::{Look, Mode, Stage};
-
-/// What the second canvas shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Split {
-    #[default]
-    Off,
-    PreviousStep,
-    Input,
-    /// The last step.
-    Result,
-    /// The same step, with no overlays and nothing folded.
-    Plain,
-    /// The other run of a replay or of a behaviour comparison.
-    Rival,
-}
+use crate::view::{Look, Split, Stage};
 
 #[derive(Clone)]
 pub(crate) struct Order {
@@ -62,14 +47,6 @@ pub(crate) struct FuncletRow {
     pub opcode: Option<Opcode>,
     pub depth: usize,
     pub ink: Ink,
-}
-
-impl Split {
-    pub(super) fn suiting(mode: &Mode) -> Self {
-        let has_two_runs = *mode == Mode::Behaviour
-            || mode.pass().is_some_and(|(_, options)| options.replay.is_some());
-        if has_two_runs { Self::Rival } else { Self::Off }
-    }
 }
 
 impl PartialEq for Order {
@@ -133,7 +110,7 @@ impl Shot {
         let mut options = Options { tables: true, ..self.order.options(scene, step) };
         if let Some(selection) = selection {
             let (details, marks) =
-                selection::describe(trace, step, selection, &options.annotations);
+                selection::describe(&self.order, trace, selection, &options.annotations);
             Arc::make_mut(&mut options.annotations)
                 .merge(Annotations { marks, ..Annotations::default() });
             self.details = Some(details);

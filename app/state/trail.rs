@@ -51,9 +51,10 @@ impl Session {
         let hiding = shot.order.look.folds.iter().zip(0..).find(|(_, index)| hides_it(*index));
         let folds: Vec<_> =
             look.folds.extract_if(.., |fold| hiding.is_some_and(|it| it.0 == fold)).collect();
-        let focus = match (&mut look.focus, block) {
-            (Some(focus), Some(block)) if place.is_none() => {
-                let moved = Focus { block: block.name.raw().into_owned(), ..*focus };
+        let stage = &shot.order.stage;
+        let focus = match (&mut look.focus, block, stage.trace()) {
+            (Some(focus), Some(block), Some(trace)) if place.is_none() => {
+                let moved = Focus::on(stage.names(trace, shot.order.step), block.id, focus.radius);
                 Some(std::mem::replace(focus, moved))
             }
             _ => None,

@@ -7,10 +7,7 @@ use super::dialogs::Dialog;
 use super::widgets::{self, ListRow};
 use super::{Panels, prose, style};
 use crate::state::{Details, Play, Session, Shot};
-use crate::view::{Focus, Note, Rival};
-
-/// How many edges around a block a new focus reaches.
-const FOCUS_RADIUS: usize = 2;
+use crate::view::Rival;
 
 impl Panels<'_> {
     pub(super) fn inspector(&mut self, ui: &mut Ui, session: &Session) {
@@ -132,26 +129,19 @@ impl Panels<'_> {
 
     /// Also the canvas's context menu.
     pub(super) fn selection_actions(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
-        if let Some(spot) = &details.spot {
-            let text = session.view.look.note_at(spot);
-            if ui.button(if text.is_some() { "Edit note" } else { "Add note" }).clicked() {
-                self.drafts.dialog = Some(Dialog::Note(Note {
-                    spot: spot.clone(),
-                    text: text.unwrap_or_default().into(),
-                }));
-            }
+        if let Some(note) = &details.note
+            && ui.button(if note.text.is_empty() { "Add note" } else { "Edit note" }).clicked()
+        {
+            self.drafts.dialog = Some(Dialog::Note(note.clone()));
         }
         self.change_look(session, |look| {
-            if let Some(block) = &details.block
+            if let Some(focus) = &details.focus
                 && ui
                     .button("Focus")
                     .on_hover_text("Show only this block's neighbourhood")
                     .clicked()
             {
-                look.focus = Some(Focus {
-                    block: block.clone(),
-                    radius: look.focus.as_ref().map_or(FOCUS_RADIUS, |it| it.radius),
-                });
+                look.focus = Some(focus.clone());
             }
             for fold in &details.folds {
                 if !look.folds.contains(fold) && ui.button(format!("Fold {}", fold.label)).clicked()

@@ -1,7 +1,7 @@
 //! Notices above the canvas, and progress over it.
 
 use cfgscope_passes::{Outcome, Tone};
-use cfgscope_scene::{CURVED_LIMIT, Ink, Style};
+use cfgscope_scene::{Ink, Style};
 use eframe::egui::{
     Align, Align2, Area, Frame, Id, Layout, Margin, Rect, Role, ScrollArea, Ui, vec2,
 };
@@ -9,7 +9,7 @@ use eframe::egui::{
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::state::{Activity, Message, Play, Session};
-use crate::view::Notice;
+use crate::view::{Notice, curved_refusal};
 
 /// Work that is quicker than this, in seconds, shows no spinner.
 const PATIENCE: f64 = 0.25;
@@ -57,10 +57,7 @@ impl Panels<'_> {
             }
         }
         if shot.order.look.style == Style::Curved && shot.picture().style() != Style::Curved {
-            let text = format!(
-                "The curved style is for up to {CURVED_LIMIT} blocks with no boxes around them, so this is drawn in lanes."
-            );
-            self.banner(ui, Tone::Info, &text, None);
+            self.banner(ui, Tone::Info, &curved_refusal(), None);
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use cfgscope_ir::{BlockId, Edge, Function, Origin};
-use cfgscope_passes::{Overlay, Subject, Trace};
-use cfgscope_scene::{self as scene, Callout, Style};
+use cfgscope_ir::{BlockId, Function};
+use cfgscope_passes::{Overlay, Subject};
+use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Names, Spot, Version};
 
 /// Blocks go by their raw names. A name that a step does not have is passed over, except in a focus.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,90 +24,69 @@ pub(crate) struct Look {
 pub(crate) struct Fold {
     pub label: String,
     pub blocks: Vec<String>,
+    pub version: Version,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Focus {
     pub block: String,
+    pub version: Version,
     pub radius: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Note {
     pub spot: Spot,
+    pub version: Version,
     pub text: String,
-}
-
-/// What a note is about.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Spot {
-    Block(String),
-    Edge { from: String, slot: usize },
 }
 
 impl Fold {
     pub(crate) fn of(
-        function: &Function,
+        names: Names<'_>,
         label: String,
         blocks: impl IntoIterator<Item = BlockId>,
     ) -> Self {
-        Self {
-            label,
-            blocks: blocks
-                .into_iter()
-                .map(|id| function.block(id).name.raw().into_owned())
-                .collect(),
-        }
+        let name = |id| names.function().block(id).name.raw().into_owned();
+        Self { label, blocks: blocks.into_iter().map(name).collect(), version: names.version() }
     }
 }
 
 impl Focus {
-    /// The block of this name, whichever step has it.
-    pub(crate) fn block_in(&self, trace: &Trace) -> Option<BlockId> {
-        let (input, output) = (trace.input(), trace.output());
-        let mut blocks = output.blocks().chain(input.blocks()).chain(output.blocks_since(input));
-        blocks.find(|block| block.name.raw() == self.block).map(|block| block.id)
-    }
-}
-
-impl Spot {
-    /// An edge, or else the subject's block.
-    pub(crate) fn of(function: &Function, subject: Subject) -> Option<Self> {
-        let name = function.block(subject.block(function)?).name.raw().into_owned();
-        Some(match subject {
-            Subject::Edge(edge) => Self::Edge { from: name, slot: edge.slot },
-            _ => Self::Block(name),
-        })
+    pub(crate) fn on(names: Names<'_>, block: BlockId, radius: usize) -> Self {
+        let block = names.function().block(block).name.raw().into_owned();
+        Self { block, version: names.version(), radius }
     }
 }
 
 impl Look {
-    pub(crate) fn note_at(&self, spot: &Spot) -> Option<&str> {
-        self.notes.iter().find(|note| note.spot == *spot).map(|note| note.text.as_str())
+    /// The note on a subject's edge or block, or an empty one that would go there.
+    pub(crate) fn note_on(&self, names: Names<'_>, subject: Subject) -> Option<Note> {
+        let (spot, version) = (Spot::of(names.function(), subject)?, names.version());
+        let place = names.spot(&spot, version);
+        let known = self.notes.iter().find(|note| names.spot(&note.spot, note.version) == place);
+        Some(known.cloned().unwrap_or(Note { spot, version, text: String::new() }))
     }
 
     /// Replaces the note at its spot. An empty one removes it.
     pub(crate) fn set_note(&mut self, note: Note) {
-        self.notes.retain(|old| old.spot != note.spot);
+        self.notes.retain(|old| (&old.spot, old.version) != (&note.spot, note.version));
         self.notes.extend(Some(note).filter(|note| !note.text.trim().is_empty()));
     }
 
     /// The scene's options for one step, less the annotations.
-    pub(super) fn options(&self, trace: &Trace, step: usize) -> scene::Options {
-        let function = &trace.step(step).function;
-        let needs_names = !self.folds.is_empty() || self.focus.is_some() || !self.notes.is_empty();
-        let blocks = function.blocks().take_while(|_| needs_names);
-        let ids: FxHashMap<_, _> = blocks.map(|block| (block.name.raw(), block.id)).collect();
-        let id = |name: &String| ids.get(name.as_str()).copied();
-        let fold = |fold: &Fold| scene::Fold {
-            label: fold.label.clone(),
-            blocks: with_added_blocks(function, fold.blocks.iter().filter_map(id).collect()),
+    pub(super) fn options(&self, names: Names<'_>) -> scene::Options {
+        let fold = |Fold { label, blocks, version }: &Fold| {
+            let blocks = Vec::from_iter(blocks.iter().map(String::as_str));
+            let blocks = names.present_blocks(&blocks, *version);
+            let is_added = |block| names.is_added(block, *version);
+            scene::Fold {
+                label: label.clone(),
+                blocks: with_added_blocks(names.function(), blocks, is_added),
+            }
         };
         let callout = |note: &Note| {
-            let subject = match &note.spot {
-                Spot::Block(name) => Subject::Block(id(name)?),
-                Spot::Edge { from, slot } => Subject::Edge(Edge { from: id(from)?, slot: *slot }),
-            };
+            let subject = names.spot(&note.spot, note.version)?;
             Some(Callout { subject, text: note.text.clone() })
         };
         scene::Options {
@@ -113,7 +94,7 @@ impl Look {
             compact: self.compact,
             folds: self.folds.iter().map(fold).collect(),
             focus: self.focus.as_ref().and_then(|focus| {
-                let block = id(&focus.block).or_else(|| focus.block_in(trace))?;
+                let block = names.block_anywhere(&focus.block, focus.version)?;
                 Some(scene::Focus { block, radius: focus.radius })
             }),
             callouts: self.notes.iter().filter_map(callout).collect(),
@@ -122,10 +103,20 @@ impl Look {
     }
 }
 
+/// What to say when the curved style was asked for and lanes were drawn.
+pub(crate) fn curved_refusal() -> String {
+    format!(
+        "The curved style is for up to {CURVED_LIMIT} blocks with no boxes around them, so this is drawn in lanes."
+    )
+}
+
 /// Adds the blocks that a pass has put between two of these. Left outside a fold, they would seem
 /// to form a loop with it.
-fn with_added_blocks(function: &Function, mut blocks: Vec<BlockId>) -> Vec<BlockId> {
-    let is_added = |id| matches!(function.block(id).origin, Origin::Step(_) | Origin::CloneOf(_));
+fn with_added_blocks(
+    function: &Function,
+    mut blocks: Vec<BlockId>,
+    is_added: impl Fn(BlockId) -> bool,
+) -> Vec<BlockId> {
     let mut seen: FxHashSet<BlockId> = blocks.iter().copied().collect();
     let mut sources: FxHashMap<BlockId, Vec<BlockId>> = FxHashMap::default();
     let mut pending = blocks.clone();

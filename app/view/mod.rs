@@ -2,9 +2,11 @@
 //! saved views and lessons all describe a picture as a [`View`].
 
 mod anchor;
+mod desk;
 mod diagrams;
 mod export;
 mod look;
+mod names;
 mod phases;
 mod reel;
 mod stage;
@@ -13,8 +15,10 @@ use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Pass};
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
+pub(crate) use desk::{Desk, Split};
 pub(crate) use export::{Form, Format, export};
-pub(crate) use look::{Focus, Fold, Look, Note, Spot};
+pub(crate) use look::{Focus, Fold, Look, Note, curved_refusal};
+pub(crate) use names::{Names, Pick, Spot, Version};
 pub(crate) use phases::Chapter;
 pub(crate) use reel::Rival;
 pub(crate) use stage::{Notice, Stage};

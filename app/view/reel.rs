@@ -91,8 +91,16 @@ impl Reels {
         };
         let [first, second] = difference.traces(&before.function, &after.function);
         let (parting, titles) = (Some(first.last_index()), ["Before", "After"]);
-        let rival = Some(Rival { scene: Scene::new(Arc::new(second)), titles, parting });
-        Ok(Self { rival, ..Self::of_trace(first).with_notice(Tone::Error, text) })
+        Ok(Self::of_trace(first).with_notice(Tone::Error, text).beside(second, titles, parting))
+    }
+
+    fn beside(self, other: Trace, titles: [&'static str; 2], parting: Option<usize>) -> Self {
+        let main = match self.main {
+            Reel::Function(scene) => Reel::Function(Box::new(scene.labelled(titles[0]))),
+            diagrams => diagrams,
+        };
+        let scene = Scene::new(Arc::new(other)).labelled(titles[1]);
+        Self { main, rival: Some(Rival { scene, titles, parting }), ..self }
     }
 
     fn with_notice(self, tone: Tone, text: String) -> Self {
@@ -119,22 +127,20 @@ impl Reels {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let trace = document.trace(id, request, tools, progress)?;
-        let rival = match request {
-            Request::Pass(pass, options) if options.replay.is_some() => {
-                let mut options: Options = *options;
-                options.replay = None;
-                let correct = pass.trace(trace.input(), &options, progress);
-                let titles = ["Historical bug (a reconstruction)", "Correct run"];
-                Some(Rival {
-                    parting: trace.first_difference(&correct),
-                    scene: Scene::new(Arc::new(correct)),
-                    titles,
-                })
-            }
-            _ => None,
-        };
+        if let Request::Pass(pass, options) = request
+            && options.replay.is_some()
+        {
+            let mut options: Options = *options;
+            options.replay = None;
+            let correct = pass.trace(trace.input(), &options, progress);
+            let (titles, parting) = (
+                ["Historical bug (a reconstruction)", "Correct run"],
+                trace.first_difference(&correct),
+            );
+            return Ok(Self::of_trace(trace).beside(correct, titles, parting));
+        }
         let is_lone = *request == Request::Changes && document.kind() == Kind::Module;
-        let reels = Self { rival, ..Self::of_trace(trace) };
+        let reels = Self::of_trace(trace);
         Ok(if is_lone {
             reels.with_notice(
                 Tone::Info,

@@ -9,7 +9,7 @@ use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
 use super::phases::{self, Chapter, Segment};
 use super::reel::{Reel, Reels, Rival};
-use super::{Look, Mode};
+use super::{Look, Mode, Names};
 use crate::document::{
     Document, Error, FunctionId, Kind, Request, is_usual_in_a_fragment, is_usual_in_a_log,
 };
@@ -91,12 +91,9 @@ impl Stage {
         self.segments.partition_point(|segment| segment.steps.end <= step.min(self.last_step()))
     }
 
-    /// A document that gives these steps with no tool: for a comparison with LLVM, its two sides.
-    pub(crate) fn self_contained_document(&self) -> Result<Arc<Document>, String> {
-        let (Mode::Trace(Request::AgainstLlvm(..)), Some(trace)) = (&self.mode, self.trace())
-        else {
-            return Ok(self.document.clone());
-        };
+    /// The first step and the last, as a document of their own.
+    pub(crate) fn as_pair(&self) -> Result<Arc<Document>, String> {
+        let Some(trace) = self.trace() else { return Ok(self.document.clone()) };
         let side = |function: &Function| {
             let text = print_module(function.module(), std::slice::from_ref(function));
             Document::from_text(self.document.name().to_owned(), text)
@@ -193,7 +190,12 @@ impl Stage {
         selection: Option<Subject>,
     ) -> Options {
         let annotations = Arc::new(self.overlays(scene.trace(), step, look, selection));
-        Options { theme, annotations, ..look.options(scene.trace(), step) }
+        Options { theme, annotations, ..look.options(self.names(scene.trace(), step)) }
+    }
+
+    /// For a step of this stage's trace or of its rival's.
+    pub(crate) fn names<'a>(&self, trace: &'a Trace, step: usize) -> Names<'a> {
+        Names { trace, step, has_versions: self.has_versions() }
     }
 
     /// A step's picture, as it is exported.

@@ -122,3 +122,39 @@ fn a_filmstrip_with_a_focus_leaves_out_what_happens_elsewhere() {
     let svg = export(&two_diamonds(), &flags);
     assert!(svg.contains("Branch around %a0") && !svg.contains("Branch around %a1"));
 }
+
+#[test]
+fn a_flag_that_cannot_take_effect_gets_a_note() {
+    let scratch = Scratch::new();
+    for (name, flags, note) in [
+        ("a.html", &["--step", "0"][..], "opens at its start"),
+        ("a.svg", &["--layout", "curved", "--overlay", "regions"], "drawn in lanes"),
+        ("a.svg", &["--view", "symbols", "--focus", "entry"], "do nothing in this view"),
+    ] {
+        let arguments = ["export", "-", "-o", &scratch.path(name)];
+        piped(&[&arguments, flags].concat(), MODULE).exits(0).says(note);
+    }
+}
+
+#[test]
+fn two_runs_are_captioned_as_which_they_are() {
+    let flags =
+        ["--compare", "samples/miscompile-after.ll", "--view", "behaviour", "--before-after"];
+    cfgscope(&[&["export", "samples/miscompile-before.ll", "-o", "-"], &flags[..]].concat())
+        .prints("Before · Step")
+        .prints("After · Step");
+}
+
+#[test]
+fn a_walk_over_symbols_does_not_call_dead_what_it_has_yet_to_reach() {
+    let text = "define void @f() {\n call void @g()\n ret void\n}\ndefine internal void @g() {\n ret void\n}";
+    let svg = export(text, &["--view", "symbols", "--step", "0"]);
+    assert!(svg.contains(">not reached<") && !svg.contains(">dead<"));
+}
+
+#[test]
+fn pointer_steps_demangle_names_but_the_list_of_types_does_not() {
+    let text = "define void @_ZN4Pool4takeEPi(ptr %p) {\n store i32 0, ptr %p\n ret void\n}";
+    piped(&["trace", "-", "--pass", "pointers"], text).prints("Signature of @Pool::take");
+    piped(&["types", "-"], text).prints("\t@_ZN4Pool4takeEPi\t");
+}

@@ -7,7 +7,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::Window;
 use crate::state::{Message, Move, Navigate, Play};
-use crate::view::{Fold, Mode};
+use crate::view::{Fold, Mode, Version};
 
 /// A row of small loops.
 fn loops(count: usize) -> Window {
@@ -110,7 +110,7 @@ fn the_function_list_filters_and_switches() {
 fn fold(window: &mut Window, blocks: &[&str]) {
     let mut look = window.session().view.look.clone();
     let blocks = blocks.iter().map(|name| name.to_string()).collect();
-    look.folds.push(Fold { label: "folded".into(), blocks });
+    look.folds.push(Fold { label: "folded".into(), blocks, version: Version::Latest });
     window.send(Message::SetLook(look));
 }
 

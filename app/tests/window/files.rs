@@ -1,19 +1,13 @@
 use std::fs;
 use std::path::Path;
 
-use cfgscope_passes::Overlay;
 use cfgscope_passes::check::{Code, Severity};
 use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
-use super::{Window, sample};
+use super::{Window, fixture, sample};
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Move, Navigate, Play};
-use crate::view::{Focus, Spot};
-
-fn fixture(name: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("app/formats/fixtures").join(name)
-}
+use crate::state::{Message, Move, Navigate, Play, Source};
 
 #[test]
 fn the_path_field_opens_a_file_and_names_a_missing_one() {
@@ -120,61 +114,6 @@ fn settings_of_version_1_open_whole() {
 }
 
 #[test]
-fn a_saved_view_comes_back_with_its_ir_step_notes_and_camera() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("case.ron");
-    let mut window = Window::on_sample("two-catchrets.ll");
-    window.send(Play::GoTo(4));
-    window.click_item(window.block("outer"));
-    window.click("Add note");
-    window.0.event(Event::Text("Look \"here\"# <b>\\".into()));
-    window.click("Keep note");
-    window.send(Navigate::Camera { pane: 0, motion: Move::Pan((30.0, 10.0).into()) });
-    window.press_with(Modifiers::COMMAND, Key::S);
-    window.fill("File path", &path.display().to_string());
-    window.click("Save");
-
-    let restored = Window::new(None, &[&path]);
-    assert_eq!(restored.session().view, window.session().view);
-    assert_eq!(restored.session().view.look.notes[0].text, "Look \"here\"# <b>\\");
-    assert_eq!(restored.session().cameras[0].pose, window.session().cameras[0].pose);
-    assert_eq!(
-        restored.session().document.source().module.source(),
-        window.session().document.source().module.source()
-    );
-}
-
-#[test]
-fn a_view_of_version_1_opens_whole() {
-    let window = Window::new(None, &[&fixture("view-1.ron")]);
-    let view = &window.session().view;
-    let (pass, options) = view.mode.pass().unwrap();
-    assert_eq!(
-        (pass.name(), options.stop_after, options.catchswitch_only),
-        ("funclets", Some("clone"), true)
-    );
-    assert_eq!((view.function.as_ref().unwrap().as_str(), view.step), ("two words", 2));
-    assert!(
-        view.look.compact && view.look.overlays.iter().eq(&[Overlay::Findings, Overlay::BackEdges])
-    );
-    assert_eq!(view.look.folds[0].blocks, ["tidy", "tidied"]);
-    assert_eq!(view.look.focus, Some(Focus { block: "entry".into(), radius: 3 }));
-    assert_eq!(view.look.note_at(&Spot::Block("stop".into())), Some("Shared."));
-    assert_eq!(view.look.note_at(&Spot::Edge { from: "entry".into(), slot: 1 }), Some("Unwinds."));
-    assert_eq!(window.session().cameras[0].pose.zoom, 1.5);
-}
-
-#[test]
-fn a_view_from_a_later_version_says_so() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("later.ron");
-    fs::write(&path, "\u{feff}// From the future.\r\nView(version: 7, hologram: Yes(depth: 3))")
-        .unwrap();
-    Window::new(None, &[&path])
-        .assert_shows("has format version 7, and this cfgscope reads up to version 1");
-}
-
-#[test]
 fn a_fragment_lists_what_cannot_be_read_and_not_what_it_is_bound_to_lack() {
     let deep = format!("alloca {}i8{}", "[1 x ".repeat(5_000), "]".repeat(5_000));
     for (instruction, expected) in [
@@ -188,4 +127,50 @@ fn a_fragment_lists_what_cannot_be_read_and_not_what_it_is_bound_to_lack() {
         let errors = window.shot().findings.iter().filter(|it| it.severity == Severity::Error);
         assert_eq!(errors.map(|it| it.code).collect::<Vec<_>>(), expected);
     }
+}
+
+#[test]
+fn a_lesson_follows_its_file_and_stays_on_its_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lesson.ron");
+    let lesson = |text: &str| {
+        let pages =
+            format!(r#"[Page(text: "One.", show: Input), Page(text: "{text}", show: Input)]"#);
+        format!(r#"Lesson(version: 1, title: "T", ir: Sample("shared-loop"), pages: {pages})"#)
+    };
+    fs::write(&path, lesson("Draft.")).unwrap();
+    let mut window = Window::new(None, &[&path]);
+    window.send(Message::TurnTo(1));
+    fs::write(&path, lesson("Final.")).unwrap();
+    window.until(|it| it.0.state().state.tour.as_ref().unwrap().current().text == "Final.");
+}
+
+#[test]
+fn a_save_just_after_the_file_was_read_is_not_missed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("racing.ll");
+    let text = |block: &str| format!("define void @f() {{\n{block}:\n  ret void\n}}\n");
+    fs::write(&path, text("old")).unwrap();
+    let (sender, woken) = std::sync::mpsc::channel();
+    let mut window = Window::new(None, &[]);
+    let state = &mut window.0.state_mut().state;
+    state.waker = std::sync::Arc::new(move || _ = sender.send(()));
+    state.update(Message::Open(Source::Files(vec![path.clone()])));
+    woken.recv().unwrap();
+    fs::write(&path, text("new")).unwrap();
+    window.settle();
+    window.until(|window| window.titles() == ["new"]);
+}
+
+#[test]
+fn a_check_that_fails_returns_to_the_step_that_was_shown() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    let mut settings = window.0.state().state.settings.clone();
+    settings.tools.opt = Some("no/such/opt".into());
+    window.send(Message::SetSettings(Box::new(settings)));
+    window.send(Play::GoTo(3));
+    let view = window.session().view.clone();
+    window.click("Check against LLVM");
+    assert!(window.notice().contains("opt"));
+    assert_eq!((&window.session().view, window.shot().order.step), (&view, 3));
 }

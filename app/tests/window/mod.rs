@@ -4,6 +4,7 @@ mod big_graphs;
 mod editing;
 mod files;
 mod lessons;
+mod saved_views;
 mod stepping;
 mod views;
 
@@ -23,6 +24,10 @@ struct Window(Harness<'static, App>);
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("samples").join(name)
+}
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("app/formats/fixtures").join(name)
 }
 
 impl Window {

@@ -5,7 +5,7 @@ use cfgscope_scene::export::raster;
 use eframe::egui::{ColorImage, Frame, Image, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::Dialog;
-use super::path::path_row;
+use super::path::{path_row, warn_if_replaced};
 use crate::state::{Job, Message, Session, Split};
 use crate::ui::{Panels, style, widgets};
 use crate::view::{self, Form, Format, Notice};
@@ -60,6 +60,8 @@ impl Panels<'_> {
         }
         let is_entered = path_row(ui, &mut draft.path, true);
         let path = widgets::typed_path(&draft.path);
+        let path = if path.extension().is_some() { path } else { path.with_extension("svg") };
+        warn_if_replaced(ui, &path);
         let copy_buttons = |this: &mut Self, ui: &mut Ui| {
             let Some(Ok((rendered, _))) = &draft.preview else { return };
             let (as_picture, as_text) =
@@ -78,7 +80,6 @@ impl Panels<'_> {
             }
         };
         if self.confirm(ui, "Save picture", is_entered, copy_buttons) {
-            let path = if path.extension().is_some() { path } else { path.with_extension("svg") };
             self.send(Message::Export { path, form: draft.form });
         }
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::Ui;
 
 use super::{Dialog, main_field};
+use crate::formats;
 use crate::state::{Message, Source};
 use crate::ui::{Panels, widgets};
 
@@ -58,7 +59,7 @@ impl Panels<'_> {
             .session
             .as_ref()
             .filter(|session| session.document.notes().is_empty())
-            .and_then(|session| session.files.first());
+            .and_then(|session| session.files.paths.first());
         let path = match errand {
             Errand::Open | Errand::Compare => String::new(),
             Errand::SaveView => self.suggested_path("view.ron"),
@@ -102,8 +103,15 @@ impl Panels<'_> {
         };
         ui.heading(title);
         let is_entered = path_row(ui, &mut draft.path, draft.errand.saves());
+        let mut path = widgets::typed_path(&draft.path);
+        if draft.errand == Errand::SaveView && !formats::is_stored(&path) {
+            path.add_extension("ron");
+        }
+        if draft.errand.saves() {
+            warn_if_replaced(ui, &path);
+        }
         if self.confirm(ui, button, is_entered, |_, _| {}) && !draft.path.trim().is_empty() {
-            self.send(draft.errand.message(widgets::typed_path(&draft.path)));
+            self.send(draft.errand.message(path));
         }
     }
 }
@@ -125,8 +133,12 @@ pub(super) fn path_row(ui: &mut Ui, text: &mut String, saves: bool) -> bool {
         }
         is_entered
     });
-    if saves && path.is_file() {
+    row.inner
+}
+
+/// The path is the one that would be written, with any extension that is added to what was typed.
+pub(super) fn warn_if_replaced(ui: &mut Ui, path: &Path) {
+    if path.is_file() {
         ui.colored_label(ui.visuals().warn_fg_color, "This file exists, and will be replaced.");
     }
-    row.inner
 }

@@ -37,7 +37,7 @@ pub fn captures_diagram(function: &Function, literals: &[Literal]) -> Diagram {
         description: description.into(),
     };
     let mut drawing = Drawing(Diagram {
-        title: format!("@{}", function.name()),
+        title: text::title(function.name()),
         caption: "Block captures".to_owned(),
         narration: narration(literals),
         families: FAMILIES.map(family).into(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cfgscope_passes::Tone;
 
-use crate::{EdgeKind, Ink, Picture};
+use crate::{EdgeKind, Ink, Item, Picture};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegendEntry {
@@ -79,10 +79,12 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
         (Swatch::Fill(Ink::Family(index)), label)
     });
     let kinds = kinds.into_iter().map(|kind| (Swatch::Edge(kind), kind.name.to_owned()));
-    let tones = TONES
-        .iter()
-        .filter(|it| tones.contains(&it.0))
-        .map(|&(tone, word)| (Swatch::Mark(tone), word.into()));
+    // In a walk over symbols, what is faded may yet be reached, or be alive by other ways.
+    let is_walk = |it: &&Picture| matches!(it.nodes.items.first(), Some(Item::Node(_)));
+    let tones = TONES.iter().filter(|it| tones.contains(&it.0)).map(|&(tone, word)| {
+        let is_unreached = tone == Tone::Ghost && pictures.iter().all(is_walk);
+        (Swatch::Mark(tone), if is_unreached { "not reached" } else { word }.into())
+    });
     families
         .chain(kinds)
         .chain(tones)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
+use cfgscope_ir::{Name, demangle, demangle_short};
 use smallvec::SmallVec;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -205,6 +206,13 @@ pub(crate) fn wrap(text: &str, limit: usize) -> Vec<String> {
         lines.push(line);
     }
     lines
+}
+
+/// A function's signature or, if that is long, its name alone.
+pub(crate) fn title(name: &Name) -> String {
+    const LIMIT: usize = 60;
+    let signature = demangle(&name.raw()).filter(|signature| signature.len() <= LIMIT);
+    signature.or_else(|| demangle_short(&name.raw())).unwrap_or_else(|| format!("@{name}"))
 }
 
 #[cfg(test)]

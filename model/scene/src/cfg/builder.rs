@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Block, BlockId, Function, demangle, demangle_short};
+use cfgscope_ir::{Block, BlockId, Function};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Outcome, Step, Tone, Trace, compare};
 use rustc_hash::FxHashSet;
@@ -12,10 +12,7 @@ use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::reference::Anchors;
 use super::{Changes, Options, Scene};
-use crate::{Diagram, Item, NodeKind};
-
-/// A function whose signature is longer goes by its name alone.
-const TITLE_LIMIT: usize = 60;
+use crate::{Diagram, Item, NodeKind, text};
 
 pub(super) struct Builder<'a> {
     pub function: &'a Function,
@@ -110,6 +107,9 @@ impl Scene {
                 .collect();
         }
         describe(&mut diagram, &self.trace, options.changes);
+        if let Some(label) = self.label {
+            diagram.caption = format!("{label} · {}", diagram.caption);
+        }
         diagram
     }
 }
@@ -167,10 +167,7 @@ fn coloring(step: &Step, codes: &[Arc<Code>]) -> Coloring {
 fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {
     let (index, last) = (diagram.position, trace.last_index());
     let step = trace.step(index);
-    let name = step.function.name();
-    let signature = demangle(&name.raw()).filter(|signature| signature.len() <= TITLE_LIMIT);
-    diagram.title =
-        signature.or_else(|| demangle_short(&name.raw())).unwrap_or_else(|| format!("@{name}"));
+    diagram.title = text::title(step.function.name());
     let narration = step.narration();
     let heading = if index == 0 {
         narration.title

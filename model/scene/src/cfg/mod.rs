@@ -39,6 +39,7 @@ use crate::{Ink, Picture};
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
 pub struct Scene {
     trace: Arc<Trace>,
+    label: Option<&'static str>,
     palette: Palette,
     code: CodeCache,
     reference: OnceLock<Reference>,
@@ -53,12 +54,18 @@ impl Scene {
         Self {
             palette: Palette::of(&trace),
             trace,
+            label: None,
             code: CodeCache::default(),
             reference: OnceLock::new(),
             reserves,
             layouts,
             pictures,
         }
+    }
+
+    /// Starts every caption with a label, to tell this run from another.
+    pub fn labelled(self, label: &'static str) -> Self {
+        Self { label: Some(label), pictures: Recent::default(), ..self }
     }
 
     pub fn trace(&self) -> &Arc<Trace> {

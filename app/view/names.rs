@@ -1,0 +1,143 @@
+//! From the names in a view to the ids of a step.
+
+use cfgscope_ir::{BlockId, Edge, Function, Origin};
+use cfgscope_passes::{Subject, Trace};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+/// Which version of a function a name was read in, since a log numbers its blocks afresh in each.
+/// Part of the saved view format, as are the two types below.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Version {
+    /// The one that passes work on.
+    #[default]
+    Latest,
+    Step(usize),
+}
+
+/// A block or an edge, by raw name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Spot {
+    Block(String),
+    Edge { from: String, slot: usize },
+}
+
+/// A selection, by its name in the view's step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Pick {
+    Spot(Spot),
+    /// As IR spells it, with the `%`.
+    Value(String),
+}
+
+/// One step of a trace, in which names are looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub(super) trace: &'a Trace,
+    pub(super) step: usize,
+    pub(super) has_versions: bool,
+}
+
+impl Spot {
+    /// An edge, or else the subject's block.
+    pub(crate) fn of(function: &Function, subject: Subject) -> Option<Self> {
+        let name = function.block(subject.block(function)?).name.raw().into_owned();
+        Some(match subject {
+            Subject::Edge(edge) => Self::Edge { from: name, slot: edge.slot },
+            _ => Self::Block(name),
+        })
+    }
+
+    fn find(&self, block: impl FnOnce(&str) -> Option<BlockId>) -> Option<Subject> {
+        Some(match self {
+            Self::Block(name) => block(name)?.into(),
+            Self::Edge { from, slot } => Edge { from: block(from)?, slot: *slot }.into(),
+        })
+    }
+}
+
+impl Pick {
+    /// An instruction with no name gives way to its block.
+    pub(crate) fn of(function: &Function, subject: Subject) -> Option<Self> {
+        match subject {
+            Subject::Value(id) | Subject::PhiEntry { phi: id, .. }
+                if function.knows_value(id) && function.value(id).name.is_some() =>
+            {
+                Some(Self::Value(function.show_local(id)))
+            }
+            _ => Spot::of(function, subject).map(Self::Spot),
+        }
+    }
+
+    pub(crate) fn find(&self, function: &Function) -> Option<Subject> {
+        match self {
+            Self::Spot(spot) => spot.find(|name| function.block_named(name)),
+            Self::Value(name) => {
+                let params = function.params().iter().map(|param| param.id);
+                let mut values = params.chain(function.insts().map(|(_, inst)| inst.id));
+                values.find(|id| function.show_local(*id) == *name).map(Subject::Value)
+            }
+        }
+    }
+}
+
+impl<'a> Names<'a> {
+    pub(crate) fn function(self) -> &'a Function {
+        &self.trace.step(self.step).function
+    }
+
+    /// The version whose names this step shows.
+    pub(crate) fn version(self) -> Version {
+        let is_earlier = self.has_versions && self.step < self.trace.last_index();
+        if is_earlier { Version::Step(self.step) } else { Version::Latest }
+    }
+
+    /// The block of this name, whichever step has it.
+    pub(crate) fn block_anywhere(self, name: &str, version: Version) -> Option<BlockId> {
+        self.blocks(&[name], version).pop().or_else(|| {
+            let (input, output) = (self.trace.input(), self.trace.output());
+            let mut all = output.blocks().chain(input.blocks()).chain(output.blocks_since(input));
+            let found = all.find(|block| block.name.raw() == name)?;
+            (version == Version::Latest || !found.name.as_str().is_empty()).then_some(found.id)
+        })
+    }
+
+    pub(super) fn spot(self, spot: &Spot, version: Version) -> Option<Subject> {
+        spot.find(|name| self.present_blocks(&[name], version).pop())
+    }
+
+    pub(super) fn present_blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
+        let mut blocks = self.blocks(names, version);
+        blocks.retain(|&id| self.function().contains(id));
+        blocks
+    }
+
+    /// Whether a pass or another version has brought in this block of the step.
+    pub(super) fn is_added(self, block: BlockId, version: Version) -> bool {
+        match self.source(version) {
+            Some(source) => !source.contains(block),
+            None => {
+                matches!(self.function().block(block).origin, Origin::Step(_) | Origin::CloneOf(_))
+            }
+        }
+    }
+
+    fn source(self, version: Version) -> Option<&'a Function> {
+        self.has_versions.then(|| match version {
+            Version::Latest => self.trace.output(),
+            Version::Step(step) => &self.trace.step(step).function,
+        })
+    }
+
+    /// What the names meant in their version. A word that meant nothing there may yet name a block
+    /// of this step, but a number would do so only by chance.
+    fn blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
+        let (source, mut sought) = (self.source(version), FxHashSet::from_iter(names.to_vec()));
+        let has_same_numbers = source.is_none() && version == Version::Latest;
+        let own = self.function().blocks();
+        let own = own.filter(|block| has_same_numbers || !block.name.as_str().is_empty());
+        let all = source.into_iter().flat_map(Function::blocks).chain(own);
+        let found = all.filter(|block| sought.remove(&*block.name.raw()));
+        found.take(names.len()).map(|block| block.id).collect()
+    }
+}
