@@ -138,3 +138,48 @@ fn the_replay_goes_wrong_only_by_its_order() {
     let function = sample("if-else-loop");
     assert_eq!(trace(&function).first_difference(&replay(&function)), None);
 }
+
+#[test]
+fn no_step_shows_a_cycle_in_a_function_that_has_none() {
+    let has_cycle = |function: &Function| {
+        let mut left: Vec<_> = function.block_ids().collect();
+        while let Some(last) = left.iter().position(|&block| {
+            function.block(block).successors().iter().all(|next| !left.contains(next))
+        }) {
+            left.swap_remove(last);
+        }
+        !left.is_empty()
+    };
+    let functions = (0..400).map(|seed| parse(&cfg::module(seed))).chain([parse(NESTED)]);
+    let acyclic: Vec<_> = functions.filter(|function| !has_cycle(function)).collect();
+    assert!(acyclic.len() > 10);
+    for function in acyclic {
+        let trace = trace(&function);
+        let step = trace.steps().iter().position(|step| has_cycle(&step.function));
+        assert_eq!(step, None, "{function}");
+    }
+}
+
+const NESTED: &str = "define void @f(i1 %a, i1 %b) {
+entry: br i1 %a, label %pre, label %end
+pre: br label %inner
+inner: br i1 %b, label %then, label %end
+then: br label %end
+end: ret void
+}";
+
+#[test]
+fn a_step_tells_a_region_from_its_entry_and_an_edge_from_its_target() {
+    let story = |text: &str| -> String {
+        trace(&parse(text)).steps().iter().map(|step| step.narration().text).collect()
+    };
+    assert!(story(NESTED).contains("So the region at %inner now leads only to"));
+    let swapped = "define void @f(i1 %a, i1 %b) {
+entry: br i1 %a, label %else, label %first
+first: br label %second
+second: br i1 %b, label %else, label %end
+else: br label %end
+end: ret void
+}";
+    assert!(story(swapped).contains("The edge from %entry to %else needs no condition"));
+}

@@ -24,10 +24,12 @@ pub(super) fn run(
         dominates_exit,
         skeleton,
         open,
+        arm_ends: arm_ends(plan),
         arm: None,
         loop_end: None,
         has_left: false,
     };
+    let mut ends_long_arm = false;
     for node in 0..plan.nodes.len() {
         wiring.attach(node)?;
         if let Some(end) = plan.loop_end(node) {
@@ -37,13 +39,36 @@ pub(super) fn run(
                 outer_end: wiring.loop_end.replace(end),
             });
         }
+        ends_long_arm =
+            matches!(wiring.open.first(), Some(Open::Arm { first, .. }) if *first < node);
         wiring.close_finished(node)?;
     }
     if !wiring.has_left {
         let tail = wiring.lead_on(plan.exit);
-        wiring.step_if_edited(Wire::Leave { tail })?;
+        // A long arm's Flow block jumps there already, but only now for good.
+        if ends_long_arm || wiring.editor.recorder.has_edits() {
+            wiring.step(Wire::Leave { tail })?;
+        }
     }
     Ok(wiring.skeleton)
+}
+
+/// By node: the first that an arm which starts there would not take in.
+fn arm_ends(plan: &Plan) -> Vec<usize> {
+    let mut ends = vec![0; plan.nodes.len()];
+    for first in (0..ends.len()).rev() {
+        let mut next = plan.loop_end(first).unwrap_or(first).max(first) + 1;
+        while next < ends.len() && belongs_in_arm(plan, first, next) {
+            next = ends[next];
+        }
+        ends[first] = next;
+    }
+    ends
+}
+
+/// Whether only the nodes from `first` on lead to `next`.
+fn belongs_in_arm(plan: &Plan, first: usize, next: usize) -> bool {
+    plan.records(Decision::Enter(next)).first().is_none_or(|it| it.at >= first)
 }
 
 struct Wiring<'a, 'e, 'p> {
@@ -53,6 +78,7 @@ struct Wiring<'a, 'e, 'p> {
     /// Its last point is the tail, from which wiring goes on.
     skeleton: Skeleton,
     open: Vec<Open>,
+    arm_ends: Vec<usize>,
     /// The innermost open arm.
     arm: Option<usize>,
     /// The last node of the innermost open loop.
@@ -93,6 +119,11 @@ impl Wiring<'_, '_, '_> {
     fn open_arm(&mut self, node: usize) -> Result<(), Halt> {
         let (branch, subregion) = self.branching_block(node + 1);
         let join = self.next_block(node + 1, self.plan.loop_end(node).is_none());
+        if join != self.plan.exit {
+            // A jump into the arm would show a cycle once the arm is closed.
+            let end = self.arm_ends[node].min(self.loop_end.map_or(usize::MAX, |end| end + 1));
+            self.editor.jump(join, self.plan.block(end.max(node + 1)));
+        }
         let was_there = self.branch(branch, Decision::Enter(node), [self.plan.block(node), join]);
         let (index, start) = (self.skeleton.arms.len(), self.skeleton.points.len());
         self.skeleton.arms.push(Arm {
@@ -128,11 +159,7 @@ impl Wiring<'_, '_, '_> {
             Open::Loop { end, .. } => next <= end,
             Open::Arm { first, .. } => {
                 next <= self.loop_end.unwrap_or(self.plan.nodes.len() - 1)
-                    && self
-                        .plan
-                        .records(Decision::Enter(next))
-                        .first()
-                        .is_none_or(|it| it.at >= first)
+                    && belongs_in_arm(self.plan, first, next)
             }
         }
     }

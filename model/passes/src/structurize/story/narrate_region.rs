@@ -52,6 +52,13 @@ impl Narrator<'_> {
         self.name(self.plan.block(position))
     }
 
+    /// A block, or the finished region that it stands for.
+    fn whole(&self, block: BlockId) -> String {
+        let is_region =
+            self.plan.nodes.iter().any(|it| it.entry == block && it.subregion.is_some());
+        format!("{}{}", if is_region { "the region at " } else { "" }, self.name(block))
+    }
+
     fn names(&self, blocks: &[BlockId]) -> String {
         prose::blocks(self.function, blocks.iter().copied())
     }
@@ -157,12 +164,13 @@ impl Narrator<'_> {
             Some((node, branch.at, other.at))
         });
         if let Some((node, branch, other)) = shortcut {
-            sentences.push(format!(
-                "{} is an else arm and needs no condition: it runs if {} ran and {} did not.",
-                self.node(node),
-                self.node(branch),
-                self.node(other),
-            ));
+            let is_only_way = plan.records(Decision::Enter(node)).iter().all(|it| it.is_shortcut);
+            let [node, branch, other] = [node, branch, other].map(|it| self.node(it));
+            sentences.push(if is_only_way {
+                format!("{node} is an else arm and needs no condition: it runs if {branch} ran and {other} did not.")
+            } else {
+                format!("The edge from {branch} to {node} needs no condition: it is taken if {branch} ran and {other} did not.")
+            });
         }
         if !inversions.is_empty() {
             sentences.push(format!(
@@ -177,16 +185,11 @@ impl Narrator<'_> {
     fn wire(&self, wire: Wire) -> Narration {
         match wire {
             Wire::Follow { tail, node, witness } => {
-                let region = if self.plan.nodes[witness].subregion.is_some() {
-                    "the region at "
-                } else {
-                    ""
-                };
-                let (node, witness) = (self.node(node), format!("{region}{}", self.node(witness)));
+                let (node, witness) = (self.node(node), self.whole(self.plan.block(witness)));
                 let text = format!(
                     "{node} needs no branch: {witness} has certainly run by now, and always leads on \
                      to it. So {node} simply follows {}.",
-                    self.name(tail),
+                    self.whole(tail),
                 );
                 Narration::new(format!("Go straight on to {node}"), text)
             }
@@ -215,7 +218,7 @@ impl Narrator<'_> {
                     "No further node belongs in the arm that starts at {}. So {} now leads only to {}, \
                      where the arm meets the edge that skips it.",
                     self.node(first),
-                    self.name(tail),
+                    self.whole(tail),
                     self.name(join),
                 );
                 Narration::new(format!("Close the arm of {}", self.node(first)), text)
@@ -234,7 +237,7 @@ impl Narrator<'_> {
                 Narration::new(format!("Wire the loop at {header}"), text)
             }
             Wire::Leave { tail } => {
-                let (tail, exit) = (self.name(tail), self.name(self.plan.exit));
+                let (tail, exit) = (self.whole(tail), self.name(self.plan.exit));
                 Narration::new(
                     "Leave the region",
                     format!("No node remains, so {tail} jumps to the region's exit, {exit}."),
