@@ -31,9 +31,18 @@ pub(crate) fn strip(text: &str) -> impl Iterator<Item = Line<'_>> {
     text.lines().map(move |line| {
         // A reply quotes one function and adds another, so the margin can change. In a patch it cannot.
         margin = of_patch.or_else(|| before_function(line)).unwrap_or(margin);
-        let text = margin.strip(line);
-        Line { text, margin: line[..line.len() - text.len()].chars().count() }
+        let text = without_opening_fence(margin.strip(line));
+        let margin = line[..line.len() - text.len()].chars().count();
+        Line {
+            text: text.strip_suffix("```").filter(|it| it.ends_with('}')).unwrap_or(text),
+            margin,
+        }
     })
+}
+
+/// In a chat, the code may start on the fence's own line.
+fn without_opening_fence(line: &str) -> &str {
+    line.strip_prefix("```").filter(|rest| syntax::starts_function(rest)).unwrap_or(line)
 }
 
 fn before_hunk(line: &str) -> Option<Margin<'_>> {

@@ -346,3 +346,11 @@ fn damaged_text_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_fence_may_share_its_line_with_the_code() {
+    let function = "define void @f() {\n  ret void\n}";
+    for claim in [Claim::Ir, Claim::Unknown] {
+        assert_eq!(module(&format!("```{function}```\n"), claim).text.trim(), function);
+    }
+}

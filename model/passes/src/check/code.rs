@@ -101,6 +101,7 @@ codes! {
         EndlessLoop "endless-loop",
         SeveralLoopExits "several-loop-exits",
         UnsupportedTerminator "unsupported-terminator",
+        LostPhiValue "lost-phi-value",
     }
     Note {
         SharedBlock "shared-block",

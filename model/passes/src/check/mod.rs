@@ -10,12 +10,14 @@
 mod checker;
 mod code;
 mod damage;
+mod demotion;
 mod dominance;
 mod edges;
 mod implausible;
 mod nesting;
 mod operands;
 mod pads;
+mod pasting;
 mod personality;
 mod phis;
 mod problems;
@@ -64,7 +66,7 @@ impl Finding {
 
 /// Findings outside function bodies.
 pub fn module(module: &Module) -> Vec<Finding> {
-    let problems = module.problems().iter().map(problems::finding);
+    let problems = module.problems().iter().map(|it| problems::finding(it, module.source()));
     in_order(problems.chain(undeclared::in_variables(module)).collect())
 }
 
@@ -87,13 +89,14 @@ fn check_graph(checker: &mut Checker<'_>) {
         return;
     }
     let unwinds_soundly = checker.passes(unwinding::check);
-    if unwinds_soundly && checker.passes(phis::check) {
-        dominance::check(checker);
-    }
+    let is_ssa = unwinds_soundly && checker.passes(phis::check) && checker.passes(dominance::check);
     if unwinds_soundly && checker.has_pads() {
         personality::check(checker);
         if checker.is_prepared() && checker.passes(sharing::check) {
             implausible::check(checker);
+            if is_ssa {
+                demotion::check(checker);
+            }
         }
     }
 }

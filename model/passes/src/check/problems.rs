@@ -3,7 +3,7 @@
 use cfgscope_ir::{Problem, ProblemKind};
 
 use super::checker::Checker;
-use super::{Code, Finding};
+use super::{Code, Finding, pasting};
 
 /// Looking for a similar name reads every name, so only the first few problems get it.
 const MAX_SUGGESTIONS: usize = 8;
@@ -23,7 +23,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> bool {
     places.sort_by_key(|(span, ..)| span.range().start);
 
     for (index, problem) in function.problems().iter().enumerate() {
-        let mut finding = finding(problem);
+        let mut finding = finding(problem, function.module().source());
         let start = problem.span.range().start;
         let earlier = &places[..places.partition_point(|(span, ..)| span.range().start <= start)];
         if let Some(&(_, block, subject)) = earlier.last() {
@@ -42,7 +42,7 @@ pub(super) fn check(checker: &mut Checker<'_>) -> bool {
     })
 }
 
-pub(super) fn finding(problem: &Problem) -> Finding {
+pub(super) fn finding(problem: &Problem, source: &str) -> Finding {
     let (code, hint) = match problem.kind {
         ProblemKind::TooDeep => (Code::TooDeep, "Give the inner types names of their own."),
         ProblemKind::UndefinedValue => {
@@ -61,6 +61,8 @@ pub(super) fn finding(problem: &Problem) -> Finding {
         }
         _ => (Code::Syntax, "Correct the text here, or check that none of it was lost in copying."),
     };
+    let is_misread = matches!(code, Code::Syntax | Code::UnknownInstruction);
+    let hint = is_misread.then(|| pasting::hint(source, problem.span)).flatten().unwrap_or(hint);
     let mut message = format!("{}.", problem.message);
     if let Some(first) = message.get_mut(..1) {
         first.make_ascii_uppercase();

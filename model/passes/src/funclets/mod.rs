@@ -99,8 +99,15 @@ fn inapplicable(function: &Function) -> Option<String> {
     };
     let name =
         || Personality::name(function).map_or("this one".to_owned(), |name| format!("@{name}"));
+    let mentions_personality = || {
+        let text = function.module().source().get(function.global().span.range());
+        text.is_some_and(|text| text.contains(" personality "))
+    };
     Some(match Personality::of(function) {
         Some(personality) if personality.uses_funclets() => return None,
+        None if has(|_| true) && mentions_personality() => "Funclet preparation does not run, because \
+            this function's `define` line could not be read as far as its personality."
+            .to_owned(),
         None if has(|_| true) => "Funclet preparation does not run, because this function has pads but \
             no personality. Add one, such as `personality ptr @__CxxFrameHandler3`, to its `define` line."
             .to_owned(),

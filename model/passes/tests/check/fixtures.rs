@@ -110,3 +110,27 @@ fn llvm_rejects_exactly_the_functions_with_errors() {
         }
     }
 }
+
+#[test]
+fn an_error_that_copying_caused_names_the_cause() {
+    let clean = "define i32 @\"?retry@@YAHH@Z\"(i32 noundef %attempts) local_unnamed_addr {
+  %result = tail call noundef i32 @\"?retry@@YAHH@Z\"(i32 noundef %attempts)
+  ret i32 %result
+}";
+    let wrap = |line: &str| {
+        [&line[..line.len().min(68)], "\n", &line[line.len().min(68)..], "\n"].concat()
+    };
+    for (text, cause) in [
+        (clean.replace("@\"", "@“").replace('"', "”"), "curly quotes"),
+        (clean.replace('"', "&quot;"), "HTML"),
+        (clean.replace("\"?retry@@YAHH@Z\"", "retry(int)"), "demangled"),
+        (clean.replace("\"?retry@@YAHH@Z\"", "Pool::retry() const"), "demangled"),
+        (clean.lines().map(wrap).map(|it| it.replace("\n\n", "\n")).collect(), "wrapped"),
+        (clean.replace("i32 %result", "i32, %result"), "Correct the text"),
+    ] {
+        let module = Module::parse(&text);
+        let in_bodies = module.bodies().flat_map(|it| check::function(&it));
+        let all = Vec::from_iter(check::module(&module).into_iter().chain(in_bodies));
+        assert!(all.iter().any(|it| it.hint.contains(cause)), "{text}\n{all:?}");
+    }
+}

@@ -61,9 +61,10 @@ fn the_overlay_shows_both_maps_and_labels_each_pad_and_invoke() {
 fn the_overlay_says_why_there_are_no_states() {
     assert!(cells("define void @f() { ret void }")[0].contains("no personality"));
     let seh = NESTED.replace("__CxxFrameHandler3", "__C_specific_handler");
-    assert!(cells(&seh)[0].starts_with("@__C_specific_handler does not use"));
+    assert!(cells(&seh)[0].starts_with("@__C_specific_handler has no C++"));
     assert!(
-        cells(&format!("declare void @g() nounwind {NESTED}"))[0].starts_with("No pad is left")
+        cells(&format!("declare void @g() nounwind {NESTED}"))[0]
+            .starts_with("Preparation leaves no pad")
     );
 }
 

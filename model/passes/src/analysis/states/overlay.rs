@@ -50,13 +50,12 @@ fn why_none(function: &Function) -> String {
     match Personality::of(function) {
         None => "This function has no personality, so it has no EH states.".to_owned(),
         Some(Personality::MsvcCxx) if States::of(function).is_none() => {
-            "Too many funclets share too many blocks for the states to be numbered.".to_owned()
+            "Too many funclets share blocks to number the states.".to_owned()
         }
         Some(Personality::MsvcCxx) => {
-            "No pad is left once funclets are prepared, so the whole function is in state -1."
-                .to_owned()
+            "Preparation leaves no pad, so all is in state -1.".to_owned()
         }
-        Some(_) => format!("{name} does not use C++ state numbers. Only @__CxxFrameHandler3 does."),
+        Some(_) => format!("{name} has no C++ states."),
     }
 }
 
