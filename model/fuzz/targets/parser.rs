@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use cfgscope_ir::{Module, demangle, demangle_short, print_module};
+use cfgscope_ir::{Module, demangle, has_path, print_module};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let module = Module::parse(&String::from_utf8_lossy(bytes));
@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     for body in &bodies {
         demangle(body.name().as_str());
-        demangle_short(body.name().as_str());
+        has_path(body.name().as_str(), "f");
         body.insts().for_each(|(_, inst)| drop(body.show_inst(inst)));
     }
     print_module(&module, &bodies);

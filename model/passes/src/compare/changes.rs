@@ -84,7 +84,7 @@ impl Lister<'_> {
         if let Some((old, new)) = before.cfg.entry().zip(after.cfg.entry())
             && self.matching.blocks.after(old) != Some(new)
         {
-            let (was, is) = (before.function.show_block(old), after.function.show_block(new));
+            let (was, is) = (self.show_old_block(old), after.function.show_block(new));
             let message = format!("The function now starts at {is} instead of {was}.");
             self.add(ChangeKind::EntryChanged, after.block(new), (Some(old), Some(new)), message);
         }
@@ -273,11 +273,21 @@ impl Lister<'_> {
         olds == news
     }
 
+    /// By its new name. If it is gone, its number may be another block's by now.
+    fn show_old_block(&self, old: BlockId) -> String {
+        let name = self.before.function.show_block(old);
+        match (self.matching.blocks.after(old), &self.before.block(old).name) {
+            (Some(new), _) => self.after.function.show_block(new),
+            (None, Name::Numbered(_)) => format!("the former {name}"),
+            (None, Name::Named(_)) => name,
+        }
+    }
+
     fn edges(&mut self, old: &Block, new: &Block) {
         let (before, after, name) = (self.before.function, self.after.function, &new.name);
         for (was, is) in edges::compare((before, old), (after, new), &self.matching.blocks) {
             let lost = was.map(|slot| {
-                (edges::describe(before, old, slot), before.show_block(old.successors()[slot]))
+                (edges::describe(before, old, slot), self.show_old_block(old.successors()[slot]))
             });
             let found = is.map(|slot| {
                 (edges::describe(after, new, slot), after.show_block(new.successors()[slot]))

@@ -73,7 +73,9 @@ impl Decoration {
 
     fn attach(&mut self, phrase: &[Word<'_>], vocabulary: &Vocabulary) {
         let [(_, kind), (TokenKind::Metadata, node), ..] = phrase else { return };
-        if !matches!(*kind, "!dbg" | "!DIAssignID" | "!heapallocsite") {
+        let is_debug = matches!(*kind, "!dbg" | "!DIAssignID" | "!heapallocsite")
+            || (*kind == "!llvm.loop" && vocabulary.only_locates(node));
+        if !is_debug {
             add(&mut self.attributes, hash(kind));
             match vocabulary.node(node).filter(|_| is_numbered(node)) {
                 Some(contents) => add(&mut self.referenced, hash((kind, contents))),

@@ -192,7 +192,7 @@ impl Comparison {
 }
 
 /// Whether the blocks came with no `define`, as in the dump of a loop.
-pub(crate) fn is_fragment(function: &Function) -> bool {
+pub fn is_fragment(function: &Function) -> bool {
     let text = function.module().source().get(function.global().span.range());
     !text.is_some_and(|text| text.starts_with("define"))
 }

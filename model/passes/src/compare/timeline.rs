@@ -38,12 +38,17 @@ pub fn timeline(
             whole.as_ref().filter(|_| !is_same_fragment(&latest, &function)).unwrap_or(&latest);
         let (function, changes) = succeed(base, &latest, &function, strictness);
         let changes_ir = !function.blocks().eq(latest.blocks()) || !changes.is_empty();
+        let repeats = is_fragment(&latest) && !std::ptr::eq(base, &latest);
         let base = (is_fragment(&latest) || is_fragment(&function)).then(|| base.clone());
         if !is_fragment(&function) {
             whole = Some(function.clone());
         }
         latest = function.clone();
-        steps.push((Dump { title, changes, version: Version::After, base }, function, changes_ir));
+        steps.push((
+            Dump { title, changes, version: Version::After, base, repeats },
+            function,
+            changes_ir,
+        ));
         progress.advance();
     }
     let changes = if let [(only, ..)] = &steps[..] { only.changes.clone() } else { Arc::default() };
@@ -52,7 +57,11 @@ pub fn timeline(
         function,
         changes_ir,
     };
-    let first = step((Dump { title, changes, version: Version::Before, base: None }, input, false));
+    let first = step((
+        Dump { title, changes, version: Version::Before, base: None, repeats: false },
+        input,
+        false,
+    ));
     Some(Trace::new(first, steps.into_iter().map(step), outcome))
 }
 
@@ -126,6 +135,8 @@ struct Dump {
     version: Version,
     /// What it was compared with, if it or the step before is a fragment.
     base: Option<Function>,
+    /// Whether that is older than the fragment before it, whose changes may so show again.
+    repeats: bool,
 }
 
 impl Reason for Dump {
@@ -154,6 +165,9 @@ impl Reason for Dump {
                 sentences.push("No difference, unless in names, order or debug information.".into())
             }
             (Version::After, changes) => {
+                if self.repeats {
+                    sentences.push("This counts all changes since the last whole dump, including those of the passes that dumped only a part.".into());
+                }
                 sentences.push(marks::summary(changes));
                 sentences.extend(changes.iter().take(TOLD).map(|change| change.message.clone()));
             }

@@ -187,8 +187,25 @@ impl Vocabulary {
         self.text(text, 0)
     }
 
+    /// Whether a loop's node says no more than where the loop is in the source.
+    pub(super) fn only_locates(&self, node: &str) -> bool {
+        self.definition(node).is_some_and(|text| {
+            let members = tokens(text).map(|token| &text[token.range()]);
+            let mut members = members.filter(|it| it.starts_with('!') && !["!", node].contains(it));
+            members.all(|member| self.is_location(member))
+        })
+    }
+
+    fn is_location(&self, node: &str) -> bool {
+        let text = self.definition(node).unwrap_or_default().trim_start();
+        text.trim_start_matches("distinct ").starts_with("!DILocation(")
+    }
+
     fn text(&self, text: &str, depth: u8) -> u64 {
-        let words = tokens(text).filter(|token| token.kind != TokenKind::Comment);
+        let words = tokens(text).filter(|token| match token.kind {
+            TokenKind::Comment | TokenKind::Comma => false,
+            kind => kind != TokenKind::Metadata || !self.is_location(&text[token.range()]),
+        });
         ordered(words.map(|token| match (token.kind, &text[token.range()]) {
             (TokenKind::Local | TokenKind::AttributeGroup, _) => 1,
             (TokenKind::Global, name) => self.global(&Name::from_spelling(name[1..].into())),

@@ -224,3 +224,18 @@ fn one_change_in_a_long_chain_of_identical_blocks_is_found() {
     };
     assert_eq!(kinds(&chain(usize::MAX), &chain(4321)), ["instruction-changed"]);
 }
+
+#[test]
+fn where_a_loop_is_in_the_source_is_no_difference() {
+    let module = |attached: &str, members: &str| {
+        format!(
+            "define void @f() {{\n br label %l\nl:\n br label %l{attached}\n}}\n\
+             !0 = distinct !{{!0{members}}}\n!1 = !DILocation(line: 1, scope: !3)\n\
+             !2 = !{{!\"llvm.loop.mustprogress\"}}\n"
+        )
+    };
+    let with = |members| module(", !llvm.loop !0", members);
+    assert!(crate::module_changes(&with(", !2"), &with(", !1, !1, !2")).is_empty());
+    assert!(crate::module_changes(&module("", ""), &with(", !1, !1")).is_empty());
+    assert_eq!(crate::module_changes(&with(", !1"), &with(", !1, !2")).len(), 1);
+}

@@ -111,3 +111,18 @@ fn damaged_versions_can_be_compared_narrated_and_run() {
         }
     }
 }
+
+#[test]
+fn a_step_says_that_it_repeats_a_fragment_and_which_numbers_are_old() {
+    let whole = |body: &str| format!("define void @f() {{\n br label %1\n{body}\n ret void\n}}");
+    let texts = [
+        whole("1:\n call void @a()\n br label %2\n2:\n store i8 0, ptr null"),
+        "2:\n store i8 1, ptr null\n ret void".to_owned(),
+        whole("1:\n store i8 1, ptr null"),
+    ];
+    let versions = texts.iter().map(|text| (String::new(), crate::function(text)));
+    let trace = timeline(versions, Strictness::Exact, &Default::default()).unwrap();
+    let [fragment, last] = [1, 2].map(|step| trace.step(step).narration().text);
+    assert!(!fragment.contains("last whole dump") && last.contains("last whole dump"), "{last}");
+    assert!(last.contains("leads to %1 instead of the former %1"), "{last}");
+}

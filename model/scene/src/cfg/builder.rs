@@ -167,7 +167,9 @@ fn coloring(step: &Step, codes: &[Arc<Code>]) -> Coloring {
 fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {
     let (index, last) = (diagram.position, trace.last_index());
     let step = trace.step(index);
-    diagram.title = text::title(step.function.name());
+    // A loop's dump does not say which function it is part of.
+    let named = if compare::is_fragment(&step.function) { trace.input() } else { &step.function };
+    diagram.title = text::title(named.name());
     let narration = step.narration();
     let heading = if index == 0 {
         narration.title

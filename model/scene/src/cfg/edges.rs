@@ -113,7 +113,8 @@ impl Builder<'_> {
         {
             let tense =
                 if matches!(self.options.changes, Changes::Until(_)) { "will be" } else { "was" };
-            let name = other.show_block(target);
+            let name = if self.function.contains(target) { self.function } else { other }
+                .show_block(target);
             edge.chips.push(Chip::new(
                 &format!("{tense} {}", text::shorten(&name, 24)),
                 Ink::Tone(Tone::Changed),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function, Origin};
-use cfgscope_passes::{Group, Subject, Tone};
+use cfgscope_passes::{Group, Subject, Tone, compare};
 
 use super::body::{self, Difference};
 use super::builder::Builder;
@@ -71,11 +71,10 @@ impl Builder<'_> {
         let code = self.cache.one(self.function, block);
         let mut node =
             Node { kind: NodeKind::Absent, ..self.bare_node(self.function, &code, Arc::default()) };
-        let is_undefined = matches!(block.origin, Origin::Undefined(_));
-        node.chips.push(if is_undefined {
-            Chip::new("undefined", Ink::Tone(Tone::Error))
-        } else {
-            Chip::new("removed", Ink::Muted)
+        node.chips.push(match block.origin {
+            _ if compare::is_fragment(self.function) => Chip::new("not in this part", Ink::Muted),
+            Origin::Undefined(_) => Chip::new("undefined", Ink::Tone(Tone::Error)),
+            _ => Chip::new("removed", Ink::Muted),
         });
         self.add_node([id], node)
     }
@@ -153,7 +152,10 @@ impl Builder<'_> {
         };
         let change = members.iter().any(is_changed).then_some(Tone::Changed);
         let tones = contents.iter().filter_map(|&subject| self.marks.of(subject).tone_with(change));
-        let tone = tones.filter(|&tone| tone >= Tone::Evidence).max();
+        // What comes or goes inside a fold only changes it.
+        let outward =
+            |tone| if matches!(tone, Tone::Added | Tone::Removed) { Tone::Changed } else { tone };
+        let tone = tones.filter(|&tone| tone >= Tone::Evidence).map(outward).max();
         let body = Body::new(vec![line]).hiding(contents.into_iter().map(Item::from).collect());
         let mut node = Node::with_body(
             Item::Fold(fold),
