@@ -61,6 +61,9 @@ impl LookArgs {
     pub(super) fn apply(&self, view: &mut View, stage: &Stage) -> Result<Option<Subject>, String> {
         let look = &mut view.look;
         look.overlays.extend(&self.overlay);
+        if look.overlays.iter().filter(|overlay| overlay.draws_boxes()).count() > 1 {
+            tell("note", "The boxes of two overlays could cross, so only one overlay's are drawn.");
+        }
         look.style = self.layout.unwrap_or(look.style);
         look.compact |= self.compact;
         let Some(trace) = stage.trace() else {

@@ -19,6 +19,10 @@ const STRUCTURIZE: [(&str, &str); 5] = [
     ("structurize", "structurizecfg"),
 ];
 
+const OURS: &str = "cfgscope";
+const NOT_WHOLE: &str =
+    "This text uses things that it does not declare. opt needs the whole module.";
+
 /// A module after a pass.
 pub(crate) struct Transformed {
     pub(crate) text: String,
@@ -84,12 +88,37 @@ impl Document {
         let version = tools.opt_version(progress).map_err(failed)?;
         let mut kept = self.globals(only);
         kept.retain(|id| withheld.binary_search(id).is_err());
-        let input = isolate(&self.source().module, &kept);
-        let theirs = tools.optimize(&input, &pipeline, &flags, progress).map_err(failed)?;
+        let module = &self.source().module;
+        let optimize = |module, pipeline, flags| {
+            tools.optimize(&isolate(module, &kept), pipeline, flags, progress)
+        };
+        let is_whole = || kept.iter().all(|&id| module.undeclared(module[id].span).is_empty());
+        let theirs = optimize(module, &pipeline, &flags).map_err(|cause| match failed(cause) {
+            error if is_whole() => error,
+            error => Error::Absent(format!("{error}\n{NOT_WHOLE}")),
+        })?;
+        // `opt` upgrades old IR as it reads it, so ours is read too, unless a replay has broken it.
+        let ours = optimize(&Module::parse(&ours), "verify", &[]).unwrap_or(ours);
         let command =
             [&[format!("opt -passes={pipeline}").as_str()], &flags[..]].concat().join(" ");
         let after = self.derived(&format!("{version} ({command})"), theirs);
-        Ok(self.with_pair(self.derived("cfgscope", ours), after, Strictness::Lenient))
+        Ok(self.with_pair(self.derived(OURS, ours), after, Strictness::Lenient))
+    }
+
+    /// A stored result of [`Self::against_llvm`].
+    pub(crate) fn of_verdict(name: &str, ours: String, llvm: &str, theirs: String) -> Self {
+        let side = |name, text| Source::new(name, Excerpt { text, ..Excerpt::default() });
+        let (before, after) = (side(OURS, ours), side(llvm, theirs));
+        let content = Content::Pair { before, after, strictness: Strictness::Lenient };
+        Self::new(name.to_owned(), content, Vec::new())
+    }
+
+    /// Which LLVM and command made the later side, if this is a check against it.
+    pub(crate) fn checked_against(&self) -> Option<&str> {
+        match &self.content {
+            Content::Pair { after, strictness: Strictness::Lenient, .. } => Some(&after.name),
+            _ => None,
+        }
     }
 
     fn derived(&self, name: &str, text: String) -> Arc<Source> {

@@ -40,6 +40,8 @@ pub(crate) struct SavedView {
     selection: Option<Pick>,
     split: Option<Split>,
     pub camera: Option<Camera>,
+    /// Where `before` is our result and `ir` is LLVM's: its version and command.
+    checked_against: Option<String>,
     /// The earlier module of a comparison.
     before: Option<String>,
     /// A module, or a whole pass log.
@@ -149,6 +151,7 @@ impl SavedView {
             selection: desk.selection,
             split: desk.split,
             camera,
+            checked_against: document.checked_against().map(Into::into),
             before: document.before().map(|before| before.module.source().to_owned()),
             ir: document
                 .log()
@@ -168,9 +171,10 @@ impl SavedView {
     pub(crate) fn restore(self) -> Result<(Arc<Document>, View, Desk), String> {
         let read =
             |text| Document::from_text(self.name.clone(), text).map_err(|error| error.to_string());
-        let document = match self.before {
-            Some(before) => Document::pair(&read(before)?, &read(self.ir)?),
-            None => read(self.ir)?,
+        let document = match (self.before, &self.checked_against) {
+            (Some(ours), Some(llvm)) => Document::of_verdict(&self.name, ours, llvm, self.ir),
+            (Some(before), None) => Document::pair(&read(before)?, &read(self.ir)?),
+            (None, _) => read(self.ir)?,
         };
         let version =
             if self.show == Show::Changes { Version::Step(self.step) } else { Version::Latest };

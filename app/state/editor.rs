@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cfgscope_ir::{Name, Span};
 
 use super::files::{Opened, Purpose, Writing};
-use super::{Session, State};
+use super::{Message, Session, State};
 use crate::document::{Document, Kind, Source};
 
 /// The most text that stays quick to type in. Of a larger module, only the function is edited.
@@ -122,6 +122,19 @@ impl State {
             self.edit(saved);
         }
         self.release_held();
+    }
+
+    /// Once the notes are saved, or given up.
+    pub(super) fn release_notes(&mut self) {
+        self.session.iter_mut().for_each(|session| session.has_unsaved_notes = false);
+        self.release_held();
+    }
+
+    /// Whether the message would lose edits or notes.
+    pub(crate) fn must_ask_before(&self, message: &Message) -> bool {
+        let has_notes = self.session.as_ref().is_some_and(|session| session.has_unsaved_notes);
+        let drops_notes = has_notes && !matches!(message, Message::Reload);
+        message.drops_edits() && (self.has_unsaved_edits() || drops_notes)
     }
 
     fn release_held(&mut self) {

@@ -40,7 +40,8 @@ pub(super) enum Purpose {
 pub(super) enum Writing {
     /// The editor's text as it was when the writing began.
     Edits(String),
-    Other,
+    View,
+    Picture,
 }
 
 pub(super) struct Opened {
@@ -211,15 +212,12 @@ impl State {
     }
 
     pub(super) fn collect_files(&mut self) {
-        // A reload must not take the place of something else that the user is opening.
+        // A reload waits while it would drop edits, or stop something else from opening.
         let is_leaving = self.opening.is_running() && self.opening.key() == Some(&Purpose::Open);
-        if !is_leaving && self.session.as_ref().is_some_and(|it| it.files.take_change()) {
-            if self.has_unsaved_edits() {
-                let text = "The file has changed on disk. Your edits are kept; Reload takes the file instead.".into();
-                self.notice = Some(Notice { tone: Tone::Warning, text });
-            } else {
-                self.reload();
-            }
+        let is_changed =
+            |session: &Session| !session.has_unsaved_edits() && session.files.take_change();
+        if !is_leaving && self.session.as_ref().is_some_and(is_changed) {
+            self.reload();
         }
         match (self.opening.poll(), self.opening.key().copied()) {
             (Some(Ok(opened)), Some(purpose)) => self.show_opened(opened, purpose),
@@ -229,8 +227,10 @@ impl State {
         match self.writing.poll() {
             Some(Ok(text)) => {
                 self.notice = Some(Notice { tone: Tone::Added, text });
-                if let Some(Writing::Edits(text)) = self.writing.key().cloned() {
-                    self.edits_were_saved(text);
+                match self.writing.key().cloned() {
+                    Some(Writing::Edits(text)) => self.edits_were_saved(text),
+                    Some(Writing::View) => self.release_notes(),
+                    _ => {}
                 }
             }
             Some(Err(error)) => self.fail(error),
@@ -254,10 +254,8 @@ impl State {
                 self.turn_to(0);
             }
             (Purpose::Reload, _) if opened.tour.is_some() => {
-                if let Some(page) = self.tour.as_ref().map(|tour| tour.page) {
-                    self.tour = opened.tour;
-                    self.turn_to(page);
-                }
+                let old = std::mem::replace(&mut self.tour, opened.tour);
+                self.turn_to(old.map_or(0, |tour| tour.page));
             }
             (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
                 session.reloaded(opened.document)
@@ -274,7 +272,7 @@ impl State {
             (session.view.clone(), session.selected_subject(), self.theme);
         let format =
             Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
-        self.write(Writing::Other, path, move |progress| {
+        self.write(Writing::Picture, path, move |progress| {
             let format = format?;
             view::export(&*stage(progress)?, &view, selection, theme, form, format)
         });
@@ -287,10 +285,10 @@ impl State {
         let (camera, view, desk) = (&session.cameras[0], session.view.clone(), session.desk());
         let Pose { center, zoom } = camera.destination();
         let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
-        self.write(Writing::Other, path, move |progress| {
+        self.write(Writing::View, path, move |progress| {
             // Opening the view must not start a tool, so it holds the tool's output.
             let document = match view.mode {
-                Mode::Trace(Request::AgainstLlvm(..)) => stage(progress)?.as_pair()?,
+                Mode::Trace(Request::AgainstLlvm(..)) => stage(progress)?.as_verdict()?,
                 _ => document,
             };
             SavedView::new(&document, &view, desk, camera).to_text().map(String::into_bytes)
@@ -339,7 +337,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let ((go, wait), (alive, ended)) = (channel(), channel::<()>());
         let mut state = State::new(None, Arc::new(move || _ = alive.send(())));
-        state.write(Writing::Other, folder.path().join("out.svg"), move |_| {
+        state.write(Writing::Picture, folder.path().join("out.svg"), move |_| {
             Ok(wait.recv().unwrap())
         });
         state.update(Message::Cancel);

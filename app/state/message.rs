@@ -44,6 +44,8 @@ pub(crate) enum Message {
     KeepEdits,
     /// Goes back to the text as it was last saved, and then carries out any held message.
     DiscardEdits,
+    /// Carries out the held message, though no saved view has the notes.
+    DiscardNotes,
 
     SetSettings(Box<Settings>),
     SetTheme(Theme),

@@ -55,7 +55,7 @@ pub(crate) struct State {
     /// What came of the last action, until it is dismissed.
     pub notice: Option<Notice>,
     pub is_presenting: bool,
-    /// A message that would drop unsaved edits, until the user has decided.
+    /// A message that would drop unsaved edits or notes, until the user has decided.
     pub held: Option<Message>,
     pub should_quit: bool,
     opening: Job<Purpose, Opened>,
@@ -103,7 +103,7 @@ impl State {
     }
 
     pub(crate) fn update(&mut self, message: Message) {
-        if message.drops_edits() && self.has_unsaved_edits() {
+        if self.must_ask_before(&message) {
             self.held = Some(message);
             return;
         }
@@ -126,6 +126,7 @@ impl State {
             Message::SaveEdits(path) => self.save_edits(path),
             Message::KeepEdits => self.held = None,
             Message::DiscardEdits => self.discard_edits(),
+            Message::DiscardNotes => self.release_notes(),
             Message::SetSettings(settings) => {
                 self.settings = *settings;
                 self.save_settings();
@@ -184,7 +185,7 @@ impl State {
         self.opening.abandon();
         self.writing.abandon();
         std::mem::take(&mut self.write_permit).cancel();
-        self.session.iter().for_each(Session::cancel);
+        self.session.iter_mut().for_each(Session::cancel);
     }
 
     fn fail(&mut self, text: String) {

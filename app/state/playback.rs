@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::Tone;
+use cfgscope_passes::{Subject, Tone};
 use cfgscope_scene::{Item, Picture};
 use kurbo::Rect;
 
 use super::session::Aim;
 use super::{Camera, Play, Session, Shot};
+use crate::view::follow_edge;
 
 /// In seconds, at normal speed.
 const STEP_ANIMATION: f64 = 0.9;
@@ -70,6 +71,12 @@ impl Session {
         let old = old.filter(|old| {
             Arc::ptr_eq(&old.order.stage, &shot.order.stage) && old.panes.len() == shot.panes.len()
         });
+        if let Some(Subject::Edge(edge)) = self.selected_subject()
+            && let Some((from, to)) =
+                old.as_ref().and_then(|old| old.function()).zip(shot.function())
+        {
+            self.selection = Some(Subject::Edge(follow_edge(edge, from, to)).into());
+        }
         let stride = old.as_ref().map_or(0, |old| old.order.step.abs_diff(shot.order.step));
         // An aim is for the picture that was asked for, not for one that was already on its way.
         let is_current = (shot.order.step, shot.order.split, &shot.order.look)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cfgscope_ir::{Function, demangle};
 use cfgscope_passes::Subject;
 use cfgscope_scene::{Diagram, Item};
+use rustc_hash::FxHashSet;
 
 use super::{Job, Shot, Waker};
 
@@ -38,9 +39,10 @@ impl Search {
         {
             let (query, shot) = (self.text.trim().to_lowercase(), shot.clone());
             self.job.start((self.text.clone(), shot.clone()), waker, move |_| {
+                let diagram = shot.picture().diagram();
                 Ok(shot.function().map_or_else(
-                    || in_diagram(shot.picture().diagram(), &query),
-                    |it| in_function(it, &query),
+                    || in_diagram(diagram, &query),
+                    |it| in_function(it, diagram, &query),
                 ))
             });
         }
@@ -52,8 +54,12 @@ impl Search {
     }
 }
 
-fn in_function(function: &Function, query: &str) -> Vec<Match> {
+fn in_function(function: &Function, diagram: &Diagram, query: &str) -> Vec<Match> {
     let has = |text: &str| text.to_lowercase().contains(query);
+    // The graph abridges its lines, and what it shows must be found too.
+    let lines = diagram.nodes.iter().flat_map(|node| node.body.lines());
+    let shown: FxHashSet<Item> =
+        lines.filter(|line| has(line.text.as_str())).filter_map(|line| line.item).collect();
     // Lower ranks come first. A name that is the whole query beats one that only holds it.
     let rank = |name: &str, base: u8| {
         has(name).then(|| {
@@ -78,7 +84,7 @@ fn in_function(function: &Function, query: &str) -> Vec<Match> {
                     .and_then(|name| demangle(name.as_str()))
                     .is_some_and(|name| has(&name))
             };
-            if has(&line) || calls() {
+            if has(&line) || shown.contains(&Subject::Value(inst.id).into()) || calls() {
                 found.push((defines().unwrap_or(4), inst.id.into(), line));
             }
         }

@@ -17,7 +17,7 @@ use super::survey::Survey;
 use super::trail::{Departure, Vantage};
 use super::watched::Watched;
 use super::{Activity, Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
-use crate::document::Document;
+use crate::document::{Document, Request};
 use crate::host::Tools;
 use crate::view::{Desk, Look, Mode, Pick, Stage, View};
 
@@ -36,6 +36,7 @@ pub(crate) struct Session {
     pub survey: Survey,
     pub is_editing: bool,
     pub editor: Option<Editor>,
+    pub(super) has_unsaved_notes: bool,
     /// One for each jump that can be taken back.
     pub trail: Vec<Departure>,
     /// What the camera does when the next picture arrives.
@@ -98,6 +99,7 @@ impl Session {
             survey: Survey::default(),
             is_editing: false,
             editor: None,
+            has_unsaved_notes: false,
             trail: Vec::new(),
             aim: Some(pose.map_or(Aim::Afresh, Aim::At)),
             traced: None,
@@ -156,6 +158,8 @@ impl Session {
                             .map_or(Aim::Afresh, Aim::Toward),
                     );
                 }
+                let known = &self.view.look.notes;
+                self.has_unsaved_notes |= look.notes.iter().any(|note| !known.contains(note));
                 self.view.look = look;
             }
             Message::SetSplit(split) => (self.split, self.aim) = (split, Some(Aim::Afresh)),
@@ -339,7 +343,12 @@ impl Session {
         work.into_iter().find_map(|(what, progress)| Some((what, progress?)))
     }
 
-    pub(super) fn cancel(&self) {
+    pub(super) fn cancel(&mut self) {
+        // A stopped pass has its steps so far to show, but a stopped tool has nothing.
+        let is_check = matches!(self.view.mode, Mode::Trace(Request::AgainstLlvm(..)));
+        if is_check && self.staging.is_running() {
+            self.return_to_shown_mode();
+        }
         self.staging.cancel();
         self.tracing.cancel();
     }

@@ -30,6 +30,11 @@ impl Watched {
         Self { _watches: paths.iter().filter_map(watch).collect(), paths, has_changed }
     }
 
+    /// Since they were last read.
+    pub(crate) fn has_changed(&self) -> bool {
+        self.has_changed.load(Ordering::Relaxed)
+    }
+
     pub(super) fn take_change(&self) -> bool {
         self.has_changed.swap(false, Ordering::Relaxed)
     }

@@ -3,8 +3,8 @@
 use cfgscope_passes::Subject;
 use cfgscope_scene::{Frame, Hit, Ink, Item};
 use eframe::egui::{
-    self, Align, Align2, CursorIcon, FontId, Layout, Rect, Response, Role, Sense, Stroke, Ui,
-    UiBuilder, vec2,
+    self, Align, Align2, CursorIcon, FontId, Label, Layout, Rect, Response, RichText, Role, Sense,
+    Stroke, Ui, UiBuilder, vec2,
 };
 use kurbo::{Size, Vec2};
 
@@ -240,7 +240,7 @@ impl Panels<'_> {
             if ui.button("Go there").clicked() {
                 self.send(Navigate::JumpTo(block));
             }
-            ui.weak("This step is outside the focus.");
+            ui.add(Label::new(RichText::new("This step is outside the focus.").weak()).truncate());
         }
         self.legend(ui, shot.picture());
     }

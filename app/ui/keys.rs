@@ -86,7 +86,8 @@ impl Command {
 
 pub(super) fn spell(context: &Context, modifiers: Modifiers, key: Key) -> String {
     let words = context.format_shortcut(&KeyboardShortcut::new(modifiers, key));
-    words.replace(key.name(), key.symbol_or_name())
+    // The code font lacks egui's triangles.
+    words.replace(key.name(), key.symbol_or_name()).replace('⏴', "←").replace('⏵', "→")
 }
 
 impl Panels<'_> {

@@ -236,7 +236,7 @@ impl App {
         if state.should_quit {
             context.send_viewport_cmd(ViewportCommand::Close);
         } else if context.input(|input| input.viewport().close_requested())
-            && state.has_unsaved_edits()
+            && state.must_ask_before(&Message::Quit)
         {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             state.update(Message::Quit);

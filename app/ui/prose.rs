@@ -86,25 +86,38 @@ pub(super) fn plain(text: &str) -> Cow<'_, str> {
 /// Splits text into names, `code`, words and single other characters.
 fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let run = |from: usize, is_part: fn(char) -> bool| {
-            from + rest[from..].find(|c| !is_part(c)).unwrap_or(rest.len() - from)
-        };
         let closed = |from: usize, quote: char| rest[from..].find(quote).map(|at| from + at + 1);
         let length = match rest.chars().next()? {
             // MSVC's names have backticks of their own, which an apostrophe closes: A::`vftable'.
             '`' => closed(1, '`').filter(|&end| !rest[..end].contains('\'')).unwrap_or(1),
             '%' | '@' if rest[1..].starts_with('"') => closed(2, '"').unwrap_or(1),
-            // A full stop at the end of a name ends the sentence.
-            '%' | '@' => rest[..run(1, |c| c.is_ascii_alphanumeric() || "-$._".contains(c))]
-                .trim_end_matches('.')
-                .len(),
-            first if first.is_alphanumeric() => run(0, char::is_alphanumeric),
+            '%' | '@' => name_length(rest),
+            first if first.is_alphanumeric() => {
+                rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len())
+            }
             other => other.len_utf8(),
         };
         let piece;
         (piece, rest) = rest.split_at(length);
         Some(piece)
     })
+}
+
+/// With its sigil, and any scopes and template arguments that demangling gave it.
+fn name_length(text: &str) -> usize {
+    let mut depth = 0;
+    let end = text.char_indices().skip(1).find(|&(at, letter)| {
+        match letter {
+            '<' if text[at..].contains('>') => depth += 1,
+            '>' if depth > 0 => depth -= 1,
+            _ => {
+                return depth == 0 && !letter.is_ascii_alphanumeric() && !"-$._:~".contains(letter);
+            }
+        }
+        false
+    });
+    // A full stop or colon at the end belongs to the sentence.
+    text[..end.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', ':']).len()
 }
 
 #[cfg(test)]
@@ -116,6 +129,7 @@ mod tests {
         let found: Vec<_> =
             pieces("Go to %a.b. `x y` @\"q r\" é`").filter(|piece| *piece != " ").collect();
         assert_eq!(found, ["Go", "to", "%a.b", ".", "`x y`", "@\"q r\"", "é", "`"]);
+        assert_eq!(pieces("@<A as B>::f<int>: it").next(), Some("@<A as B>::f<int>"));
     }
 
     #[test]

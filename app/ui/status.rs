@@ -29,6 +29,10 @@ impl Panels<'_> {
     }
 
     fn session_notices(&mut self, ui: &mut Ui, session: &Session) {
+        if session.has_unsaved_edits() && session.files.has_changed() {
+            let text = "The file has changed on disk, and saving would overwrite that. Revert takes the file instead of your edits.";
+            self.banner(ui, Tone::Warning, text, None);
+        }
         let Some(shot) = &session.shot else { return };
         if let Some(Notice { tone, text }) = &shot.order.stage.notice {
             let is_cancelled =

@@ -47,22 +47,24 @@ impl Fold {
         label: String,
         blocks: impl IntoIterator<Item = BlockId>,
     ) -> Self {
-        let name = |id| names.function().block(id).name.raw().into_owned();
-        Self { label, blocks: blocks.into_iter().map(name).collect(), version: names.version() }
+        let blocks = Vec::from_iter(blocks);
+        let (version, home) = names.home_of(&blocks);
+        let name = |id| home.block(id).name.raw().into_owned();
+        Self { label, blocks: blocks.into_iter().map(name).collect(), version }
     }
 }
 
 impl Focus {
     pub(crate) fn on(names: Names<'_>, block: BlockId, radius: usize) -> Self {
-        let block = names.function().block(block).name.raw().into_owned();
-        Self { block, version: names.version(), radius }
+        let (version, home) = names.home_of(&[block]);
+        Self { block: home.block(block).name.raw().into_owned(), version, radius }
     }
 }
 
 impl Look {
     /// The note on a subject's edge or block, or an empty one that would go there.
     pub(crate) fn note_on(&self, names: Names<'_>, subject: Subject) -> Option<Note> {
-        let (spot, version) = (Spot::of(names.function(), subject)?, names.version());
+        let (spot, version) = names.spot_of(subject)?;
         let place = names.spot(&spot, version);
         let known = self.notes.iter().find(|note| names.spot(&note.spot, note.version) == place);
         Some(known.cloned().unwrap_or(Note { spot, version, text: String::new() }))
@@ -78,12 +80,10 @@ impl Look {
     pub(super) fn options(&self, names: Names<'_>) -> scene::Options {
         let fold = |Fold { label, blocks, version }: &Fold| {
             let blocks = Vec::from_iter(blocks.iter().map(String::as_str));
-            let blocks = names.present_blocks(&blocks, *version);
-            let is_added = |block| names.is_added(block, *version);
-            scene::Fold {
-                label: label.clone(),
-                blocks: with_added_blocks(names.function(), blocks, is_added),
-            }
+            let blocks = names.blocks(&blocks, *version).into_iter();
+            let (here, gone): (Vec<_>, _) = blocks.partition(|&id| names.function().contains(id));
+            let here = with_added_blocks(names.function(), here, |id| names.is_added(id, *version));
+            scene::Fold { label: label.clone(), blocks: [here, gone].concat() }
         };
         let callout = |note: &Note| {
             let subject = names.spot(&note.spot, note.version)?;

@@ -18,7 +18,7 @@ pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use desk::{Desk, Split};
 pub(crate) use export::{Form, Format, export};
 pub(crate) use look::{Focus, Fold, Look, Note, curved_refusal};
-pub(crate) use names::{Names, Pick, Spot, Version};
+pub(crate) use names::{Names, Pick, Spot, Version, follow_edge};
 pub(crate) use phases::Chapter;
 pub(crate) use reel::Rival;
 pub(crate) use stage::{Notice, Stage};

@@ -1,7 +1,7 @@
 //! From the names in a view to the ids of a step.
 
 use cfgscope_ir::{BlockId, Edge, Function, Origin};
-use cfgscope_passes::{Subject, Trace};
+use cfgscope_passes::{Subject, Trace, compare};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -30,12 +30,32 @@ pub(crate) enum Pick {
     Value(String),
 }
 
+/// Whose numbers a trace's blocks have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Numbering {
+    /// One version's, in all steps.
+    Of(Version),
+    /// Each step is a version.
+    Timeline,
+    /// Each step is some tool's result, and none is the version that passes work on.
+    Results,
+}
+
 /// One step of a trace, in which names are looked up.
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
     pub(super) trace: &'a Trace,
     pub(super) step: usize,
-    pub(super) has_versions: bool,
+    pub(super) numbering: Numbering,
+}
+
+/// The edge in another version that joins the same blocks, or else the one in the same place.
+pub(crate) fn follow_edge(edge: Edge, from: &Function, to: &Function) -> Edge {
+    let target =
+        from.target(edge).filter(|&it| to.contains(edge.from) && to.target(edge) != Some(it));
+    let slot = target
+        .and_then(|target| to.block(edge.from).successors().iter().position(|&it| it == target));
+    Edge { slot: slot.unwrap_or(edge.slot), ..edge }
 }
 
 impl Spot {
@@ -86,10 +106,29 @@ impl<'a> Names<'a> {
         &self.trace.step(self.step).function
     }
 
-    /// The version whose names this step shows.
-    pub(crate) fn version(self) -> Version {
-        let is_earlier = self.has_versions && self.step < self.trace.last_index();
-        if is_earlier { Version::Step(self.step) } else { Version::Latest }
+    /// The best version to name these blocks of the step in: if it has them, the one that every
+    /// other view shows.
+    pub(super) fn home_of(self, blocks: &[BlockId]) -> (Version, &'a Function) {
+        let latest = self.source(Version::Latest);
+        match (latest.filter(|it| blocks.iter().all(|&id| it.contains(id))), self.numbering) {
+            (Some(latest), _) => (Version::Latest, latest),
+            (None, Numbering::Of(version)) => (version, self.function()),
+            (None, _) => (Version::Step(self.step), self.function()),
+        }
+    }
+
+    /// An edge, or else the subject's block.
+    pub(super) fn spot_of(self, subject: Subject) -> Option<(Spot, Version)> {
+        let (version, home) = self.home_of(&[subject.block(self.function())?]);
+        let Subject::Edge(edge) = subject else {
+            return Some((Spot::of(home, subject.block(self.function())?.into())?, version));
+        };
+        let there = follow_edge(edge, self.function(), home);
+        if home.target(there) == self.function().target(edge) {
+            Some((Spot::of(home, there.into())?, version))
+        } else {
+            Some((Spot::of(self.function(), subject)?, Version::Step(self.step)))
+        }
     }
 
     /// The block of this name, whichever step has it.
@@ -98,18 +137,22 @@ impl<'a> Names<'a> {
             let (input, output) = (self.trace.input(), self.trace.output());
             let mut all = output.blocks().chain(input.blocks()).chain(output.blocks_since(input));
             let found = all.find(|block| block.name.raw() == name)?;
-            (version == Version::Latest || !found.name.as_str().is_empty()).then_some(found.id)
+            (self.numbering == Numbering::Of(version) || !found.name.as_str().is_empty())
+                .then_some(found.id)
         })
     }
 
     pub(super) fn spot(self, spot: &Spot, version: Version) -> Option<Subject> {
-        spot.find(|name| self.present_blocks(&[name], version).pop())
-    }
-
-    pub(super) fn present_blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
-        let mut blocks = self.blocks(names, version);
-        blocks.retain(|&id| self.function().contains(id));
-        blocks
+        let is_here = |id: &BlockId| self.function().contains(*id);
+        match (
+            spot.find(|name| self.blocks(&[name], version).pop().filter(is_here))?,
+            self.source(version),
+        ) {
+            (Subject::Edge(edge), Some(source)) => {
+                Some(follow_edge(edge, source, self.function()).into())
+            }
+            (subject, _) => Some(subject),
+        }
     }
 
     /// Whether a pass or another version has brought in this block of the step.
@@ -123,17 +166,19 @@ impl<'a> Names<'a> {
     }
 
     fn source(self, version: Version) -> Option<&'a Function> {
-        self.has_versions.then(|| match version {
-            Version::Latest => self.trace.output(),
-            Version::Step(step) => &self.trace.step(step).function,
-        })
+        let mut functions = self.trace.steps().iter().map(|step| &step.function);
+        match (self.numbering, version) {
+            (Numbering::Of(_), _) | (Numbering::Results, Version::Latest) => None,
+            (_, Version::Step(step)) => Some(&self.trace.step(step).function),
+            (_, Version::Latest) => functions.rfind(|it| !compare::is_fragment(it)),
+        }
     }
 
-    /// What the names meant in their version. A word that meant nothing there may yet name a block
-    /// of this step, but a number would do so only by chance.
-    fn blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
+    /// What the names meant in their version, even if this step lacks that. A word that meant nothing
+    /// there may yet name a block of this step, but a number would do so only by chance.
+    pub(super) fn blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
         let (source, mut sought) = (self.source(version), FxHashSet::from_iter(names.to_vec()));
-        let has_same_numbers = source.is_none() && version == Version::Latest;
+        let has_same_numbers = self.numbering == Numbering::Of(version);
         let own = self.function().blocks();
         let own = own.filter(|block| has_same_numbers || !block.name.as_str().is_empty());
         let all = source.into_iter().flat_map(Function::blocks).chain(own);

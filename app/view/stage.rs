@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use cfgscope_ir::{Function, Name, print_module};
+use cfgscope_ir::{Function, Name};
 use cfgscope_passes::check::{self, Finding};
 use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace, captures};
 use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
 
+use super::names::Numbering;
 use super::phases::{self, Chapter, Segment};
 use super::reel::{Reel, Reels, Rival};
-use super::{Look, Mode, Names};
+use super::{LAST_STEP, Look, Mode, Names, Version};
 use crate::document::{
     Document, Error, FunctionId, Kind, Request, is_usual_in_a_fragment, is_usual_in_a_log,
 };
@@ -91,15 +92,13 @@ impl Stage {
         self.segments.partition_point(|segment| segment.steps.end <= step.min(self.last_step()))
     }
 
-    /// The first step and the last, as a document of their own.
-    pub(crate) fn as_pair(&self) -> Result<Arc<Document>, String> {
+    /// A check against LLVM as a document, which gives the same steps with no tool.
+    pub(crate) fn as_verdict(&self) -> Result<Arc<Document>, String> {
         let Some(trace) = self.trace() else { return Ok(self.document.clone()) };
-        let side = |function: &Function| {
-            let text = print_module(function.module(), std::slice::from_ref(function));
-            Document::from_text(self.document.name().to_owned(), text)
-                .map_err(|error| error.to_string())
-        };
-        Ok(Arc::new(Document::pair(&side(trace.input())?, &side(trace.output())?)))
+        let [ours, theirs] = [trace.input(), trace.output()].map(text_with_only);
+        let llvm = trace.step(LAST_STEP).narration().title;
+        let document = Document::of_verdict(self.document.name(), ours, &llvm, theirs);
+        Ok(Arc::new(document))
     }
 
     /// What a step is about.
@@ -195,7 +194,14 @@ impl Stage {
 
     /// For a step of this stage's trace or of its rival's.
     pub(crate) fn names<'a>(&self, trace: &'a Trace, step: usize) -> Names<'a> {
-        Names { trace, step, has_versions: self.has_versions() }
+        let is_main = self.trace().is_some_and(|main| std::ptr::eq(main, trace));
+        let numbering = match self.mode {
+            Mode::Trace(Request::Changes) => Numbering::Timeline,
+            Mode::Trace(Request::AgainstLlvm(..)) => Numbering::Results,
+            Mode::Behaviour if is_main && self.rival.is_some() => Numbering::Of(Version::Step(0)),
+            _ => Numbering::Of(Version::Latest),
+        };
+        Names { trace, step, numbering }
     }
 
     /// A step's picture, as it is exported.
@@ -216,6 +222,14 @@ impl Rival {
     pub(crate) fn scene(&self) -> &Scene {
         &self.scene
     }
+}
+
+/// The function's module without its other definitions, which were emptied for `opt`.
+fn text_with_only(function: &Function) -> String {
+    let (module, mut text) = (function.module(), function.module().source().to_owned());
+    let others = Vec::from_iter(module.definitions().filter(|it| it.id != function.global().id));
+    others.iter().rev().for_each(|other| text.replace_range(other.span.range(), ""));
+    text
 }
 
 fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {

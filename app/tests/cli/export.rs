@@ -129,6 +129,7 @@ fn a_flag_that_cannot_take_effect_gets_a_note() {
     for (name, flags, note) in [
         ("a.html", &["--step", "0"][..], "opens at its start"),
         ("a.svg", &["--layout", "curved", "--overlay", "regions"], "drawn in lanes"),
+        ("a.svg", &["--overlay", "regions,loops"], "only one overlay's"),
         ("a.svg", &["--view", "symbols", "--focus", "entry"], "do nothing in this view"),
     ] {
         let arguments = ["export", "-", "-o", &scratch.path(name)];
@@ -157,4 +158,39 @@ fn pointer_steps_demangle_names_but_the_list_of_types_does_not() {
     let text = "define void @_ZN4Pool4takeEPi(ptr %p) {\n store i32 0, ptr %p\n ret void\n}";
     piped(&["trace", "-", "--pass", "pointers"], text).prints("Signature of @Pool::take");
     piped(&["types", "-"], text).prints("\t@_ZN4Pool4takeEPi\t");
+}
+
+#[test]
+fn a_folded_loop_stays_one_changed_node_through_a_log() {
+    let log = "; *** IR Dump After A on f ***
+define void @f(i1 %0) {
+  br label %2
+2:
+  call void @work()
+  br i1 %0, label %3, label %4
+3:
+  br label %2
+4:
+  br label %5
+5:
+  ret void
+}
+; *** IR Dump After B on loop %2 in function f ***
+; Preheader:
+  br label %2
+
+; Loop:
+2:
+  call void @work()
+  call void @g()
+  br i1 %0, label %2, label %3
+
+; Exit blocks
+3:
+  br label %4
+";
+    let svg = export(log, &["--fold", "loop:2", "--filmstrip"]);
+    assert_eq!((names(&svg, "fold").len(), names(&svg, "gone").len()), (2, 0));
+    assert!(svg.contains(r#"data-mark="changed""#) && !svg.contains(r#"data-mark="added""#));
+    assert!(svg.contains(">not in this part<") && !svg.contains("@fragment"));
 }

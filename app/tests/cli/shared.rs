@@ -183,3 +183,25 @@ fn a_pipeline_is_judged_and_printed_with_its_globals() {
         .exits(0)
         .prints("no difference");
 }
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn what_opt_upgrades_on_reading_is_no_difference_and_a_bare_function_is_explained() {
+    let function =
+        "define void @f() personality i8* bitcast (i32 (...)* @__CxxFrameHandler3 to i8*) {
+  %slot = alloca i8
+  call void @llvm.lifetime.start.p0i8(i64 1, i8* %slot)
+  invoke void @g(i8* %slot) to label %end unwind label %pad
+pad:
+  %token = cleanuppad within none []
+  cleanupret from %token unwind to caller
+end:
+  ret void
+}
+";
+    let declarations = "declare i32 @__CxxFrameHandler3(...)\ndeclare void @g(i8*)
+declare void @llvm.lifetime.start.p0i8(i64, i8*)";
+    let arguments = ["run", "-", "--opt", "opt-22", "--pass", "funclets", "--against-llvm"];
+    piped(&arguments, [function, declarations].concat()).exits(0).prints("No difference");
+    piped(&arguments, function).exits(2).says("needs the whole module");
+}

@@ -306,3 +306,11 @@ fn the_camera_shows_a_block_that_the_step_changes() {
         assert!(changed.any(|node| is_in_view(&window, node.item)), "step {step}");
     }
 }
+
+#[test]
+fn search_finds_a_line_as_the_graph_abridges_it() {
+    let mut window =
+        Window::on_text("define void @f() {\n  call void @h(i32 noundef 4)\n  ret void\n}\n");
+    search(&mut window, "h(i32 4)");
+    assert_eq!(window.session().search.matches.len(), 1);
+}

@@ -60,3 +60,19 @@ fn the_step_comes_back_once_an_error_is_mended() {
     window.send(Message::Edit(text));
     assert_eq!(window.shot().order.step, 3);
 }
+
+#[test]
+fn a_change_on_disk_is_warned_of_until_revert_takes_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("both.ll");
+    fs::write(&path, EDITED.replace("typed", "first")).unwrap();
+    let mut window = Window::new(None, &[&path]);
+    window.click("Edit");
+    window.fill("IR editor", EDITED);
+    fs::write(&path, EDITED.replace("typed", "outside")).unwrap();
+    window.until(|window| window.session().files.has_changed());
+    window.fill("IR editor", &EDITED.replace("typed", "more"));
+    window.assert_shows("changed on disk");
+    window.click("Revert");
+    window.until(|window| window.titles() == ["outside"]);
+}

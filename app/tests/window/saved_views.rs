@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Edge, Name};
 use cfgscope_passes::{Overlay, Pass, Subject};
 use cfgscope_scene::NodeKind;
 use eframe::egui::{Event, Key, Modifiers};
@@ -144,6 +144,94 @@ fn a_note_and_a_focus_follow_their_block_when_a_log_renumbers_it() {
     assert_eq!(restored.noted_blocks(), ["2"]);
     restored.press(Key::Home);
     assert_eq!(restored.noted_blocks(), ["3"]);
+    restored.click("Run");
+    assert_eq!(restored.noted_blocks(), ["2"]);
+}
+
+/// The second version swaps the arms' places and numbers, and returns something else from one.
+const SWAPPED: &str = "```
+define i32 @f(i1 %0) {
+  br i1 %0, label %2, label %3
+2:
+  call void @a()
+  ret i32 1
+3:
+  store i8 0, ptr @b
+  ret i32 2
+}
+```
+```
+define i32 @f(i1 %0) {
+  br i1 %0, label %2, label %3
+2:
+  store i8 0, ptr @b
+  ret i32 2
+3:
+  call void @a()
+  ret i32 1
+}
+```";
+
+#[test]
+fn a_note_and_a_selection_stay_on_their_edge_when_a_branch_is_turned_round() {
+    let mut window = Window::on_text(SWAPPED);
+    window.press(Key::Home);
+    let from = window.shot().function().unwrap().entry().unwrap();
+    let edge = |slot| Subject::Edge(Edge { from, slot }).into();
+    window.send(Navigate::Select(Some(edge(0))));
+    window.click("Add note");
+    window.0.event(Event::Text("To a.".into()));
+    window.click("Keep note");
+    for (key, slot) in [(Key::End, 1), (Key::Home, 0)] {
+        window.press(key);
+        let mut edges = window.shot().picture().diagram().edges.iter();
+        let noted = edges.find(|it| it.chips.iter().any(|chip| chip.text == "To a.")).unwrap();
+        assert_eq!((noted.item, window.session().selection), (edge(slot), Some(edge(slot))));
+    }
+}
+
+#[test]
+fn a_number_from_one_version_is_not_read_in_a_run_of_the_other() {
+    let mut window = Window::on_text(SWAPPED);
+    window.add_note("2", "Stores.");
+    window.click("Behaviour");
+    let panes = window.shot().panes.iter();
+    let nodes = panes.map(|pane| pane.picture.diagram().nodes.len());
+    assert_eq!(Vec::from_iter(nodes), [3, 4]);
+}
+
+#[test]
+fn notes_are_only_dropped_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.add_note("outer", "Mine.");
+    window.send(Message::Close);
+    window.click("Stay");
+    window.send(Message::Quit);
+    window.click("Save view…");
+    window.fill("File path", &folder.path().join("kept").display().to_string());
+    window.click("Save");
+    assert!(window.0.state().state.should_quit && folder.path().join("kept.ron").is_file());
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn a_saved_check_against_llvm_keeps_its_verdict_and_invents_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = fs::read_to_string(super::sample("switch-loop.ll")).unwrap();
+    let mut window = Window::on_text(&(text + "define void @other() {\n  ret void\n}\n"));
+    window.click("Structurize");
+    window.click("Check against LLVM");
+    let restored = window.saved_and_opened(&folder.path().join("check.ron"));
+    let told = |window: &Window| {
+        let diagram = window.shot().picture().diagram();
+        (diagram.caption.clone(), diagram.narration.clone())
+    };
+    assert!(told(&window).0.contains("LLVM"));
+    assert_eq!(
+        (told(&restored), restored.session().document.functions().len()),
+        (told(&window), 1)
+    );
 }
 
 #[test]

@@ -43,7 +43,10 @@ impl Panels<'_> {
                 None => self.unsaved_dialog(ui),
             }
         });
-        if !response.should_close() {
+        // A stray click must not lose what was typed.
+        let is_stray =
+            matches!(dialog, Some(Dialog::Note(_))) && response.backdrop_response.clicked();
+        if is_stray || !response.should_close() {
             self.drafts.dialog = self.drafts.dialog.take().or(dialog);
         } else if dialog.is_none() {
             self.send(Message::KeepEdits);
@@ -100,16 +103,21 @@ impl Panels<'_> {
     }
 
     fn unsaved_dialog(&mut self, ui: &mut Ui) {
-        ui.heading("Your edits are not saved");
+        let (what, save, errand, discard, stay) = if self.state.has_unsaved_edits() {
+            ("edits", "Save edits…", Errand::SaveEdits, Message::DiscardEdits, "Keep editing")
+        } else {
+            ("notes", "Save view…", Errand::SaveView, Message::DiscardNotes, "Stay")
+        };
+        ui.heading(format!("Your {what} are not saved"));
         ui.label("Going on would lose them.");
         ui.horizontal(|ui| {
-            if widgets::primary_button(ui, self.theme, "Save edits…").clicked() {
-                self.ask_for_path(Errand::SaveEdits);
+            if widgets::primary_button(ui, self.theme, save).clicked() {
+                self.ask_for_path(errand);
             }
-            if ui.button("Discard edits").clicked() {
-                self.send(Message::DiscardEdits);
+            if ui.button(format!("Discard {what}")).clicked() {
+                self.send(discard);
             }
-            if ui.button("Keep editing").clicked() {
+            if ui.button(stay).clicked() {
                 ui.close();
             }
         });
