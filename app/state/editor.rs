@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use cfgscope_ir::{Name, Span};
 
-use super::files::{Opened, Purpose, Writing};
+use super::opened::Opened;
+use super::opening::Purpose;
+use super::writing::Writing;
 use super::{Message, Session, State};
 use crate::document::{Document, Kind, Source};
 

@@ -5,11 +5,12 @@
 mod bookmarks;
 mod camera;
 mod editor;
-mod files;
 mod job;
 mod lookahead;
 mod message;
 mod navigate;
+mod opened;
+mod opening;
 mod playback;
 mod search;
 mod selection;
@@ -19,6 +20,7 @@ mod survey;
 mod tour;
 mod trail;
 mod watched;
+mod writing;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,15 +29,17 @@ pub(crate) use camera::{Camera, MINIMAP_ROOM, Move, Pose};
 use cfgscope_passes::{Progress, Tone};
 use cfgscope_scene::Theme;
 pub(crate) use editor::Editor;
-pub(crate) use files::Source;
 pub(crate) use job::{Job, Waker};
 pub(crate) use message::{Message, Navigate, Play};
+pub(crate) use opened::Source;
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
 pub(crate) use shot::Shot;
 pub(crate) use tour::{Tour, Verdict};
 
-use self::files::{Opened, Purpose};
+use self::opened::Opened;
+use self::opening::Purpose;
+use self::writing::Writing;
 use crate::formats::lesson::Lesson;
 use crate::formats::settings::Settings;
 use crate::samples;
@@ -59,7 +63,7 @@ pub(crate) struct State {
     pub held: Option<Message>,
     pub should_quit: bool,
     opening: Job<Purpose, Opened>,
-    writing: Job<files::Writing, String>,
+    writing: Job<Writing, String>,
     /// Cancelled only by the user. A write that another one follows must still finish.
     write_permit: Arc<Progress>,
     pub waker: Waker,
@@ -142,7 +146,8 @@ impl State {
 
     /// Collects finished work, starts what the state now calls for, and moves animations on.
     pub(crate) fn tick(&mut self, seconds: f64) {
-        self.collect_files();
+        self.collect_opened();
+        self.collect_written();
         self.cue_lesson();
         if let Some(session) = &mut self.session {
             let failure = session.work(&self.settings.tools, self.theme, &self.waker);

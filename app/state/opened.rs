@@ -1,0 +1,123 @@
+//! Whatever the user can open, read into a document and the view to show it in.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cfgscope_passes::{Overlay, Pass, Progress, symbols};
+use kurbo::Point;
+
+use super::watched::Watched;
+use super::{Pose, Tour};
+use crate::document::{self, Document, Input, Kind, Request};
+use crate::formats::lesson::Lesson;
+use crate::formats::view::Camera;
+use crate::formats::{self, Stored};
+use crate::host::Tools;
+use crate::samples;
+use crate::view::{Desk, Mode, View};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    /// One file of any kind, or two to compare. `-` is standard input.
+    Files(Vec<PathBuf>),
+    Paste(String),
+    /// A position in [`samples::ALL`].
+    Sample(usize),
+    Lesson(Arc<Lesson>),
+}
+
+pub(super) struct Opened {
+    pub document: Arc<Document>,
+    pub view: View,
+    pub desk: Desk,
+    pub pose: Option<Pose>,
+    pub tour: Option<Tour>,
+    pub files: Watched,
+}
+
+impl Opened {
+    /// With the view that suits the document best.
+    pub(super) fn new(document: Document) -> Self {
+        let is_device = |source: &Arc<document::Source>| symbols::is_device(&source.module);
+        let is_host_and_device = document
+            .before()
+            .is_some_and(|before| is_device(before) != is_device(document.source()));
+        let mode = match document.kind() {
+            _ if is_host_and_device || document.functions().is_empty() => {
+                Mode::Symbols { calls_only: false, chosen: None }
+            }
+            Kind::Pair | Kind::Log => Mode::Trace(Request::Changes),
+            Kind::Module => Mode::of_pass(Pass::Funclets),
+        };
+        Self::in_mode(document, mode)
+    }
+
+    fn in_mode(document: Document, mode: Mode) -> Self {
+        let mut view = View { step: mode.opening_step(document.kind()), mode, ..View::default() };
+        view.look.overlays.insert(Overlay::Findings);
+        Self::with_view(Arc::new(document), view)
+    }
+
+    fn with_view(document: Arc<Document>, view: View) -> Self {
+        let (desk, files) = Default::default();
+        Self { document, view, desk, pose: None, tour: None, files }
+    }
+
+    pub(super) fn from_source(
+        source: Source,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let read =
+            |input| Document::open(input, tools, progress).map_err(|error| error.to_string());
+        let read_file = |path: &PathBuf| read(Input::from_argument(path.clone()));
+        match source {
+            Source::Paste(text) => {
+                read(Input::Text { name: "pasted text".into(), text }).map(Self::new)
+            }
+            Source::Lesson(lesson) => Self::from_lesson(lesson, tools, progress),
+            Source::Sample(index) => {
+                let sample = &samples::ALL[index];
+                let mut document = read(sample.input())?;
+                if let Some((name, text)) = sample.before {
+                    document = Document::pair(
+                        &read(Input::Text { name: format!("{name}.ll"), text: text.into() })?,
+                        &document,
+                    );
+                }
+                let mut opened = Self::in_mode(document, sample.topic.mode());
+                opened.view.look.overlays.extend(sample.topic.overlay());
+                Ok(opened)
+            }
+            Source::Files(paths) => match &paths[..] {
+                [path] if formats::is_stored(path) => match formats::open(path)? {
+                    Stored::Lesson(lesson) => Self::from_lesson(Arc::new(lesson), tools, progress),
+                    Stored::View(saved) => {
+                        let pose = saved
+                            .camera
+                            .map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
+                        let (document, view, desk) = saved.restore()?;
+                        Ok(Self { desk, pose, ..Self::with_view(document, view) })
+                    }
+                },
+                [path] => read_file(path).map(Self::new),
+                [before, after] => {
+                    Ok(Self::new(Document::pair(&read_file(before)?, &read_file(after)?)))
+                }
+                _ => {
+                    Err(format!("Open one file, or two to compare them. That was {}.", paths.len()))
+                }
+            },
+        }
+    }
+
+    fn from_lesson(
+        lesson: Arc<Lesson>,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Self, String> {
+        let tour = Tour::plan(lesson, tools, progress)?;
+        let document = tour.document().clone();
+        Ok(Self { tour: Some(tour), ..Self::with_view(document, View::default()) })
+    }
+}

@@ -1,0 +1,150 @@
+//! Opening and reloading, off the window's thread.
+
+use std::path::{Path, PathBuf};
+
+use cfgscope_passes::Progress;
+
+use super::opened::{Opened, Source};
+use super::watched::Watched;
+use super::{Session, State};
+use crate::document::{Document, Input, Kind};
+use crate::formats;
+use crate::host::Tools;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// A new session.
+    Open,
+    /// A new version of what is open, from its file.
+    Reload,
+    /// A new version of what is open, from the editor.
+    Edit,
+}
+
+impl State {
+    pub(super) fn open(&mut self, source: Source) {
+        let files = if let Source::Files(paths) = &source { paths.clone() } else { Vec::new() };
+        self.open_files(files, |tools, progress| Opened::from_source(source, tools, progress));
+    }
+
+    pub(super) fn compare_with(&mut self, path: PathBuf) {
+        let Some(before) = self.session.as_ref().map(|session| session.document.clone()) else {
+            return;
+        };
+        let files = before.path().map(|before| vec![before.to_owned(), path.clone()]);
+        self.open_files(files.unwrap_or_default(), move |tools, progress| {
+            let after = Document::open(Input::File(path), tools, progress)
+                .map_err(|error| error.to_string())?;
+            Ok(Opened::new(Document::pair(&before, &after)))
+        });
+    }
+
+    pub(super) fn run_pipeline(&mut self, pipeline: String) {
+        let Some(session) = &self.session else { return };
+        let (document, function) = (session.document.clone(), session.view.function.clone());
+        self.start_opening(Purpose::Open, move |tools, progress| {
+            let mut opened = Opened::new(
+                document
+                    .run_pipeline(&pipeline, tools, progress)
+                    .map_err(|error| error.to_string())?,
+            );
+            opened.view.function = function;
+            Ok(opened)
+        });
+    }
+
+    /// Reads the files again. If that breaks a function that was whole, the last good picture stays.
+    pub(super) fn reload(&mut self) {
+        let Some(session) = self.session.as_ref().filter(|session| !session.files.paths.is_empty())
+        else {
+            return;
+        };
+        let (source, old, function) = (
+            Source::Files(session.files.paths.clone()),
+            session.document.clone(),
+            session.view.function.clone(),
+        );
+        self.start_opening(Purpose::Reload, move |tools, progress| {
+            let first_error = |document: &Document| first_parse_error(document, function.as_ref());
+            let opened = Opened::from_source(source, tools, progress).and_then(|opened| {
+                first_error(&opened.document)
+                    .filter(|_| first_error(&old).is_none())
+                    .map_or(Ok(opened), Err)
+            });
+            opened.map_err(|error| format!("{error}\nThis is the last good version of the file."))
+        });
+    }
+
+    fn open_files(
+        &mut self,
+        mut paths: Vec<PathBuf>,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+    ) {
+        paths.retain(|path| path != Path::new("-"));
+        let files = Watched::new(paths, &self.waker);
+        self.start_opening(Purpose::Open, |tools, progress| {
+            Ok(Opened { files, ..open(tools, progress)? })
+        });
+    }
+
+    pub(super) fn start_opening(
+        &mut self,
+        purpose: Purpose,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+    ) {
+        let tools = self.settings.tools.clone();
+        self.opening.start(purpose, &self.waker, move |progress| open(&tools, progress));
+    }
+
+    pub(super) fn collect_opened(&mut self) {
+        // A reload waits while it would drop edits, or stop something else from opening.
+        let is_leaving = self.opening.is_running() && self.opening.key() == Some(&Purpose::Open);
+        let is_changed =
+            |session: &Session| !session.has_unsaved_edits() && session.files.take_change();
+        if !is_leaving && self.session.as_ref().is_some_and(is_changed) {
+            self.reload();
+        }
+        match (self.opening.poll(), self.opening.key().copied()) {
+            (Some(Ok(opened)), Some(purpose)) => self.show_opened(opened, purpose),
+            (Some(Err(error)), _) => self.fail(error),
+            _ => {}
+        }
+    }
+
+    fn show_opened(&mut self, opened: Opened, purpose: Purpose) {
+        self.notice = None;
+        match (purpose, &mut self.session) {
+            (Purpose::Open, _) => {
+                let Opened { document, view, desk, pose, tour, mut files } = opened;
+                files.paths.iter().for_each(|path| self.settings.remember(path));
+                self.save_settings();
+                // A saved view is a snapshot, which the user may well save over.
+                if tour.is_none() && files.paths.iter().any(|path| formats::is_stored(path)) {
+                    files = Watched::default();
+                }
+                self.session = Some(Session::new(document, view, desk, pose, files));
+                self.tour = tour;
+                self.turn_to(0);
+            }
+            (Purpose::Reload, _) if opened.tour.is_some() => {
+                let old = std::mem::replace(&mut self.tour, opened.tour);
+                self.turn_to(old.map_or(0, |tour| tour.page));
+            }
+            (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
+                session.reloaded(opened.document)
+            }
+            (Purpose::Edit, Some(session)) => session.document = opened.document,
+            _ => {}
+        }
+    }
+}
+
+/// The first thing that the parser could not read, at the top level or in this function.
+fn first_parse_error(document: &Document, function: Option<&cfgscope_ir::Name>) -> Option<String> {
+    let source = Some(document).filter(|document| document.kind() != Kind::Log)?.source();
+    let body = function.and_then(|name| source.body(name));
+    let problem =
+        source.module.problems().iter().chain(body.iter().flat_map(|body| body.errors())).next()?;
+    let place = source.locate(problem.span);
+    Some(format!("{}:{}:{}: {}", source.name, place.line, place.column, problem.message))
+}
