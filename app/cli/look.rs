@@ -98,20 +98,12 @@ fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<Fold, String> {
     let innermost = |overlay: Overlay| {
         let annotations = overlay.annotate(function, None);
         let index = annotations.groups.iter().position(|group| group.blocks.contains(&block))?;
-        Some(Fold::of(
-            names,
-            annotations.groups[index].label.clone(),
-            annotations.blocks_within(index),
-        ))
+        Some(Fold::of_group(names, &annotations, index))
     };
     let funclet = || {
         let coloring = step.coloring();
         let head = *coloring.colors(block).iter().find(|head| function.entry() != Some(**head))?;
-        let members = function
-            .blocks()
-            .map(|block| block.id)
-            .filter(|id| coloring.colors(*id).contains(&head));
-        Some(Fold::of(names, format!("funclet {}", function.show_block(head)), members))
+        Some(Fold::of_funclet(names, head))
     };
     let (fold, sought) = match kind {
         "funclet" => (funclet(), kind),

@@ -125,23 +125,14 @@ fn folds_around(
     overlays: &Annotations,
 ) -> Vec<Fold> {
     const LEVELS: usize = 4;
-    let function = &step.function;
     let innermost = overlays.groups.iter().position(|group| group.blocks.contains(&block));
     let groups =
         std::iter::successors(innermost, |index| overlays.groups[*index].parent).take(LEVELS);
-    let group = |index: usize| {
-        Fold::of(names, overlays.groups[index].label.clone(), overlays.blocks_within(index))
-    };
-    let mut folds: Vec<Fold> = groups.map(group).collect();
-    if has_funclets(function) {
+    let mut folds = Vec::from_iter(groups.map(|index| Fold::of_group(names, overlays, index)));
+    if has_funclets(&step.function) {
         let coloring = step.coloring();
-        for head in coloring.colors(block).iter().take(LEVELS) {
-            let members = function
-                .blocks()
-                .map(|block| block.id)
-                .filter(|id| coloring.colors(*id).contains(head));
-            folds.push(Fold::of(names, format!("funclet {}", function.show_block(*head)), members));
-        }
+        let heads = coloring.colors(block).iter().take(LEVELS);
+        folds.extend(heads.map(|head| Fold::of_funclet(names, *head)));
     }
     folds.retain(|fold| fold.blocks.len() > 1);
     folds

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Function};
-use cfgscope_passes::{Overlay, Subject};
+use cfgscope_passes::{Annotations, Overlay, Subject};
 use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::renumber;
 use super::{Names, Spot, Version};
 
 /// Blocks go by their raw names. A name that a step does not have is passed over, except in a focus.
@@ -22,6 +23,7 @@ pub(crate) struct Look {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fold {
+    /// Any block that it names is named as in `version`.
     pub label: String,
     pub blocks: Vec<String>,
     pub version: Version,
@@ -42,14 +44,23 @@ pub(crate) struct Note {
 }
 
 impl Fold {
-    pub(crate) fn of(
-        names: Names<'_>,
-        label: String,
-        blocks: impl IntoIterator<Item = BlockId>,
-    ) -> Self {
+    /// One of an overlay's boxes.
+    pub(crate) fn of_group(names: Names<'_>, overlay: &Annotations, index: usize) -> Self {
+        Self::of(names, &overlay.groups[index].label, overlay.blocks_within(index))
+    }
+
+    pub(crate) fn of_funclet(names: Names<'_>, head: BlockId) -> Self {
+        let (function, coloring) = (names.function(), names.trace.step(names.step).coloring());
+        let blocks = function.blocks().map(|block| block.id);
+        let members = blocks.filter(|id| coloring.colors(*id).contains(&head));
+        Self::of(names, &format!("funclet {}", function.show_block(head)), members)
+    }
+
+    fn of(names: Names<'_>, label: &str, blocks: impl IntoIterator<Item = BlockId>) -> Self {
         let blocks = Vec::from_iter(blocks);
         let (version, home) = names.home_of(&blocks);
         let name = |id| home.block(id).name.raw().into_owned();
+        let label = renumber(label, names.function(), home);
         Self { label, blocks: blocks.into_iter().map(name).collect(), version }
     }
 }
@@ -83,7 +94,7 @@ impl Look {
             let blocks = names.blocks(&blocks, *version).into_iter();
             let (here, gone): (Vec<_>, _) = blocks.partition(|&id| names.function().contains(id));
             let here = with_added_blocks(names.function(), here, |id| names.is_added(id, *version));
-            scene::Fold { label: label.clone(), blocks: [here, gone].concat() }
+            scene::Fold { label: names.reworded(label, *version), blocks: [here, gone].concat() }
         };
         let callout = |note: &Note| {
             let subject = names.spot(&note.spot, note.version)?;

@@ -58,6 +58,17 @@ pub(crate) fn follow_edge(edge: Edge, from: &Function, to: &Function) -> Edge {
     Edge { slot: slot.unwrap_or(edge.slot), ..edge }
 }
 
+/// Text that names blocks of one version, with the names that they have in another.
+pub(super) fn renumber(text: &str, from: &Function, to: &Function) -> String {
+    let renamed = |word: &str| {
+        let name = word.strip_prefix('%')?.trim_end_matches(',');
+        let block = from.block_named(name).filter(|&id| to.contains(id))?;
+        Some(word.replacen(&from.show_block(block), &to.show_block(block), 1))
+    };
+    let words = text.split(' ').map(|word| renamed(word).unwrap_or_else(|| word.to_owned()));
+    Vec::from_iter(words).join(" ")
+}
+
 impl Spot {
     /// An edge, or else the subject's block.
     pub(crate) fn of(function: &Function, subject: Subject) -> Option<Self> {
@@ -153,6 +164,11 @@ impl<'a> Names<'a> {
             }
             (subject, _) => Some(subject),
         }
+    }
+
+    /// Text that names blocks of that version, with this step's names.
+    pub(super) fn reworded(self, text: &str, version: Version) -> String {
+        renumber(text, self.source(version).unwrap_or(self.function()), self.function())
     }
 
     /// Whether a pass or another version has brought in this block of the step.
