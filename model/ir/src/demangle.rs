@@ -7,11 +7,28 @@ const MAX_SYMBOL_LENGTH: usize = 4096;
 
 /// The full demangled name, with parameters, or `None` for a symbol that is not mangled.
 pub fn demangle(symbol: &str) -> Option<String> {
-    demangle_with(symbol, DemangleFlags::llvm(), &cpp_demangle::DemangleOptions::new())
+    let name = demangle_with(symbol, DemangleFlags::llvm(), &cpp_demangle::DemangleOptions::new());
+    Some(with_suffix(name?, symbol))
 }
 
-/// The qualified name alone, such as `Pool::take`.
+/// The qualified name, such as `Pool::take`, or `Pool::take (.resume)` for a part of that function.
 pub fn demangle_short(symbol: &str) -> Option<String> {
+    Some(with_suffix(qualified_name(symbol)?, symbol))
+}
+
+/// Passes name the parts and copies of a function by a suffix, which some demanglers drop.
+fn with_suffix(name: String, symbol: &str) -> String {
+    let suffixes = [".resume", ".destroy", ".cleanup", ".cold", ".specialized"];
+    // Rust spells `::` as `..`.
+    let is_own = |start: &usize| !symbol[..*start].ends_with('.');
+    let start = suffixes.iter().filter_map(|suffix| symbol.rfind(suffix)).filter(is_own).min();
+    match start.map(|start| &symbol[start..]) {
+        Some(suffix) if !name.contains(suffix) => format!("{name} ({suffix})"),
+        _ => name,
+    }
+}
+
+fn qualified_name(symbol: &str) -> Option<String> {
     let itanium = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let msvc = DemangleFlags::llvm() | DemangleFlags::NAME_ONLY | DemangleFlags::NO_CLASS_TYPE;
     let name = demangle_with(symbol, msvc, &itanium)?;
@@ -23,7 +40,7 @@ pub fn demangle_short(symbol: &str) -> Option<String> {
 /// Whether `path` ends the qualified name once its template arguments and traits are left out, as
 /// `Pool::take` does for `a::Pool<int>::take` and for `<a::Pool as Source>::take`.
 pub fn has_path(symbol: &str, path: &str) -> bool {
-    let Some(name) = demangle_short(symbol) else { return false };
+    let Some(name) = qualified_name(symbol) else { return false };
     let name = name.strip_prefix('<').map_or(name.clone(), |rest| rest.replacen(" as ", "<", 1));
     let (mut plain, mut depth) = (String::from("::"), 0_usize);
     for letter in name.replace("::<", "<").replace("->", "→").chars() {

@@ -94,6 +94,19 @@ fn symbols_are_demangled() {
 }
 
 #[test]
+fn the_parts_of_a_coroutine_have_names_of_their_own() {
+    for whole in ["?f@@YAXXZ", "_Z1fv"] {
+        let parts = ["", ".resume", ".destroy"].map(|suffix| format!("{whole}{suffix}"));
+        let short = parts.each_ref().map(|part| demangle_short(part).unwrap());
+        assert_eq!(short, ["f", "f (.resume)", "f (.destroy)"]);
+        assert_eq!(demangle(&parts[1]).unwrap().matches(".resume").count(), 1);
+        assert!(has_path(&parts[1], "f"));
+    }
+    let rust = "_ZN35_$LT$r..cleanup$u20$as$u20$r..S$GT$1f17h0123456789abcdefE";
+    assert_eq!(demangle_short(rust).as_deref(), Some("<r::cleanup as r::S>::f"));
+}
+
+#[test]
 fn a_path_leaves_out_template_arguments_and_traits() {
     let method = "_ZN30_$LT$r..Q$u20$as$u20$r..Sh$GT$4area17h0123456789abcdefE";
     for (symbol, path) in [
