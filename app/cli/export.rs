@@ -15,7 +15,7 @@ use crate::document::{Document, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::file;
-use crate::view::{self, Form, Format, LAST_STEP, Mode, Stage, View};
+use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, Stage, View};
 
 #[derive(Args)]
 pub(super) struct ExportArgs {
@@ -145,7 +145,8 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     if (format, form) == (Format::Html, Form::Step) && args.steps.step.is_some() {
         tell("note", "A page holds the whole trace and opens at its start, whatever --step says.");
     }
-    let bytes = view::export(&stage, &view, selection, theme, form, format)?;
+    let Exported { bytes, note } = view::export(&stage, &view, selection, theme, form, format)?;
+    note.into_iter().for_each(|note| tell("note", note));
     let status = stage.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
     std::mem::forget(stage);

@@ -28,7 +28,7 @@ impl State {
             Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
         self.write(Writing::Picture, path, move |progress| {
             let format = format?;
-            view::export(&*stage(progress)?, &view, selection, theme, form, format)
+            Ok(view::export(&*stage(progress)?, &view, selection, theme, form, format)?.bytes)
         });
     }
 

@@ -60,7 +60,25 @@ impl Format {
     }
 }
 
-/// The file's bytes. `selection` is for the overlays that follow one, such as dominators.
+pub(crate) struct Exported {
+    pub bytes: Vec<u8>,
+    /// What the format could not keep.
+    pub note: Option<String>,
+}
+
+/// What to say of the PNG of this SVG, if its text will be hard to read.
+pub(crate) fn png_note(svg: &str) -> Option<String> {
+    const READABLE_SCALE: f32 = 0.75;
+    let scale = files::png_scale(svg);
+    (scale < READABLE_SCALE).then(|| {
+        format!(
+            "To fit a PNG, this picture is drawn at {}% of its size. Export an SVG, or focus on a part.",
+            (scale * 100.0).ceil()
+        )
+    })
+}
+
+/// `selection` is for the overlays that follow one, such as dominators.
 pub(crate) fn export(
     stage: &Stage,
     view: &View,
@@ -68,19 +86,25 @@ pub(crate) fn export(
     theme: Theme,
     form: Form,
     format: Format,
-) -> Result<Vec<u8>, String> {
+) -> Result<Exported, String> {
     if let Some(refusal) = format.refusal(form) {
         return Err(refusal.to_owned());
     }
     let sitting = Sitting { stage, view, selection, theme };
-    Ok(match (format, form) {
+    let mut note = None;
+    let bytes = match (format, form) {
         (Format::Svg, _) => sitting.svg(form).into(),
-        (Format::Png, _) => files::png(&sitting.svg(form)).map_err(|error| error.to_string())?,
+        (Format::Png, _) => {
+            let svg = sitting.svg(form);
+            note = png_note(&svg);
+            files::png(&svg).map_err(|error| error.to_string())?
+        }
         (Format::Dot, _) => files::dot(&sitting.picture(view.step)).into(),
         (Format::Html, Form::BeforeAfter { before }) => files::html(&sitting.pair(before)).into(),
         (Format::Html, Form::Filmstrip) => files::html(&sitting.frames(Sequence::Filmstrip)).into(),
         (Format::Html, _) => files::html(&sitting.frames(Sequence::Html)).into(),
-    })
+    };
+    Ok(Exported { bytes, note })
 }
 
 /// Everything that the pictures of one export have in common.

@@ -16,7 +16,7 @@ use cfgscope_passes::{Options, Pass};
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use desk::{Desk, Split};
-pub(crate) use export::{Form, Format, export};
+pub(crate) use export::{Exported, Form, Format, export, png_note};
 pub(crate) use look::{Focus, Fold, Look, Note, curved_refusal};
 pub(crate) use names::{Names, Pick, Spot, Version, follow_edge};
 pub(crate) use phases::Chapter;

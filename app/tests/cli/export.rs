@@ -194,3 +194,36 @@ define void @f(i1 %0) {
     assert!(svg.contains(r#"data-mark="changed""#) && !svg.contains(r#"data-mark="added""#));
     assert!(svg.contains(">not in this part<") && !svg.contains("@fragment"));
 }
+
+#[test]
+fn a_png_that_must_shrink_says_so() {
+    let scratch = Scratch::new();
+    let note = |blocks: usize| {
+        let chain: String =
+            (0..blocks).map(|n| format!("b{n}:\n br label %b{}\n", n + 1)).collect();
+        let input = format!("define void @f() {{\n{chain}b{blocks}:\n ret void\n}}\n");
+        piped(&["export", "-", "-o", &scratch.path("a.png")], &input).exits(0).stderr
+    };
+    assert_eq!(note(3), "");
+    assert!(note(3_000).contains("% of its size. Export an SVG"));
+}
+
+#[test]
+fn a_fold_is_labelled_with_the_numbers_of_each_version() {
+    let dump = |pass: &str, first: &str, head: usize| {
+        let (latch, exit) = (head + 1, head + 2);
+        format!(
+            "; *** IR Dump After {pass} on f ***\ndefine void @f(i1 %0) {{\n{first} br label %{head}\n\
+             {head}:\n call void @work()\n br i1 %0, label %{latch}, label %{exit}\n\
+             {latch}:\n br label %{head}\n{exit}:\n ret void\n}}\n"
+        )
+    };
+    let log = dump("A", " %2 = call i32 @g()\n", 3) + &dump("B", "", 2);
+    for (step, block) in [("0", "loop:3"), ("1", "loop:2")] {
+        let label = |svg: String| ["loop %3", "loop %2"].map(|label| svg.contains(label));
+        let flags = ["--step", step, "--fold", block];
+        assert_eq!(label(export(&log, &flags)), [step == "0", step == "1"]);
+    }
+    let both = export(&log, &["--fold", "loop:2", "--before-after"]);
+    assert!(both.contains("loop %3") && both.contains("loop %2"));
+}

@@ -25,6 +25,7 @@ pub(crate) struct Draft {
 
 struct Rendered {
     svg: String,
+    png_note: Option<String>,
     picture: ColorImage,
 }
 
@@ -53,10 +54,13 @@ impl Panels<'_> {
         ui.horizontal_wrapped(|ui| choices(ui, session, draft));
         self.render(ui, session, draft);
         self.preview(ui, draft);
-        if let Some(Ok((_, texture))) = &draft.preview
-            && !(SLENDER.recip()..SLENDER).contains(&texture.aspect_ratio())
-        {
-            ui.weak("A picture this long is hard to read. Focus on a block, or fold some, to export a part.");
+        if let Some(Ok((rendered, texture))) = &draft.preview {
+            let is_png = Format::of(&widgets::typed_path(&draft.path)) == Some(Format::Png);
+            if let Some(note) = rendered.png_note.as_ref().filter(|_| is_png) {
+                ui.weak(note);
+            } else if !(SLENDER.recip()..SLENDER).contains(&texture.aspect_ratio()) {
+                ui.weak("A picture this long is hard to read. Focus on a block, or fold some, to export a part.");
+            }
         }
         let is_entered = path_row(ui, &mut draft.path, true);
         let path = widgets::typed_path(&draft.path);
@@ -92,18 +96,12 @@ impl Panels<'_> {
                 (session.view.clone(), session.selected_subject(), self.theme, draft.form);
             draft.preview = None;
             draft.rendering.start(form, &self.state.waker, move |_| {
-                let svg = String::from_utf8_lossy(&view::export(
-                    &stage,
-                    &view,
-                    selection,
-                    theme,
-                    form,
-                    Format::Svg,
-                )?)
-                .into_owned();
+                let file = view::export(&stage, &view, selection, theme, form, Format::Svg)?;
+                let svg = String::from_utf8_lossy(&file.bytes).into_owned();
                 let pixels = raster(&svg, PICTURE_SIDE).map_err(|error| error.to_string())?;
                 let size = [pixels.width, pixels.height].map(|side| side as usize);
                 Ok(Rendered {
+                    png_note: view::png_note(&svg),
                     svg,
                     picture: ColorImage::from_rgba_premultiplied(size, &pixels.rgba),
                 })

@@ -12,5 +12,5 @@ mod writer;
 pub use animation::animation;
 pub use dot::dot;
 pub use html::html;
-pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, Raster, png, raster};
+pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, Raster, png, png_scale, raster};
 pub use still::{filmstrip, side_by_side, svg};

@@ -43,23 +43,32 @@ pub fn raster(svg: &str, longest_side: u32) -> Result<Raster, PngError> {
     Ok(Raster { width: pixmap.width(), height: pixmap.height(), rgba: pixmap.take() })
 }
 
-fn render(svg: &str, longest_side: u32) -> Result<tiny_skia::Pixmap, PngError> {
-    let scale_of = |tree: &usvg::Tree| {
-        let (width, height) = (tree.size().width(), tree.size().height());
-        SCALE
-            .min(longest_side as f32 / width.max(height))
-            .min((PNG_PIXEL_LIMIT as f32 / (width * height)).sqrt())
-    };
+/// How many pixels [`png`] gives each unit of an exported SVG. It reads only the SVG's first line.
+pub fn png_scale(svg: &str) -> f32 {
+    planned_scale(svg, PNG_SIDE_LIMIT)
+}
+
+fn planned_scale(svg: &str, longest_side: u32) -> f32 {
     let empty = parse(&format!("{}</svg>", svg.lines().next().unwrap_or_default()), None);
-    let tree = if empty.is_ok_and(|empty| scale_of(&empty) < DETAIL_SCALE) {
+    empty.map_or(SCALE, |empty| scale(empty.size(), longest_side))
+}
+
+fn scale(size: usvg::Size, longest_side: u32) -> f32 {
+    SCALE
+        .min(longest_side as f32 / size.width().max(size.height()))
+        .min((PNG_PIXEL_LIMIT as f32 / (size.width() * size.height())).sqrt())
+}
+
+fn render(svg: &str, longest_side: u32) -> Result<tiny_skia::Pixmap, PngError> {
+    let tree = if planned_scale(svg, longest_side) < DETAIL_SCALE {
         let is_text = |line: &&str| line.starts_with("<text") && line.ends_with("</text>");
         let shapes: String = svg.lines().filter(|line| !is_text(line)).collect();
         parse(&shapes, Some("* { stroke-dasharray: none }"))?
     } else {
         parse(svg, None)?
     };
-    let (width, height, scale) = (tree.size().width(), tree.size().height(), scale_of(&tree));
-    let [columns, rows] = [width, height].map(|side| ((side * scale) as u32).max(1));
+    let (size, scale) = (tree.size(), scale(tree.size(), longest_side));
+    let [columns, rows] = [size.width(), size.height()].map(|side| ((side * scale) as u32).max(1));
     let mut pixmap =
         tiny_skia::Pixmap::new(columns, rows).ok_or_else(|| PngError("it is too large".into()))?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
