@@ -1,7 +1,7 @@
 //! What is worked out about a region before any edge moves.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use cfgscope_ir::{BlockId, Function, Value};
@@ -14,6 +14,8 @@ use crate::structurize::order::{Node, positions};
 pub(in crate::structurize) struct Plan {
     pub nodes: Vec<Node>,
     pub exit: BlockId,
+    /// The entries of the nodes that stand for finished regions.
+    pub subregion_entries: BTreeSet<BlockId>,
     /// By position: the rest of what is known.
     pub notes: Vec<Notes>,
     /// In a replay, the order that would have been right.
@@ -97,7 +99,10 @@ impl Plan {
                 });
             }
         }
-        let mut plan = Self { nodes, exit, notes, order_today: None, skeleton: OnceLock::new() };
+        let subregion_entries =
+            nodes.iter().filter(|node| node.subregion.is_some()).map(|node| node.entry).collect();
+        let (order_today, skeleton) = (None, OnceLock::new());
+        let mut plan = Self { nodes, exit, subregion_entries, notes, order_today, skeleton };
         for position in 0..plan.nodes.len() {
             let leave = |link: &Link| Record {
                 at: link.from,

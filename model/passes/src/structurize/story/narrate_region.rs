@@ -54,8 +54,7 @@ impl Narrator<'_> {
 
     /// A block, or the finished region that it stands for.
     fn whole(&self, block: BlockId) -> String {
-        let is_region =
-            self.plan.nodes.iter().any(|it| it.entry == block && it.subregion.is_some());
+        let is_region = self.plan.subregion_entries.contains(&block);
         format!("{}{}", if is_region { "the region at " } else { "" }, self.name(block))
     }
 
