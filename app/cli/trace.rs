@@ -1,6 +1,7 @@
 //! `cfgscope trace`
 
 use std::fmt::Write;
+use std::mem::ManuallyDrop;
 
 use cfgscope_passes::{Outcome, Progress, Step, Trace};
 use serde_json::{Value, json};
@@ -26,6 +27,8 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
     let status = status.max(Status::found_if(differs));
     let (function, status) =
         (session.document.function(id), status.max(Status::of(trace.outcome())));
+    // The process is about to end, and freeing a large trace piece by piece would only delay that.
+    let trace = ManuallyDrop::new(trace);
     Ok(match format {
         Format::Text => Report { text: in_words(function, &trace)?, status },
         Format::Json => Report::json(&to_json(function, &trace), status),
