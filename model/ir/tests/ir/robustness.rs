@@ -1,6 +1,6 @@
 //! No text makes the parser or the printer panic, overflow the stack or take quadratic time.
 
-use cfgscope_ir::{Module, tokens};
+use cfgscope_ir::{Module, demangle, demangle_short, tokens};
 use fastrand::Rng;
 
 use crate::{first_function, forms, llvm, problems, reprint};
@@ -89,4 +89,45 @@ fn damaged_text_is_read_as_far_as_it_can_be() {
         noticed += u64::from(!problems(&text).is_empty());
     }
     assert!(noticed > count / 2, "{noticed}");
+}
+
+#[test]
+fn a_name_that_keeps_doubling_stays_mangled() {
+    let nest = |depth, wrap: fn(String) -> String| {
+        format!("?f@@YAX{}@Z", (0..depth).fold("Ua@@".to_owned(), |inner, _| wrap(inner)))
+    };
+    let pairs = |depth| nest(depth, |inner| format!("U?$p@{inner}U1@@@"));
+    let members = |depth| nest(depth, |inner| format!("U?$p@U?$q@{inner}@@Ux@1@@@"));
+    let callbacks = |depth| {
+        let types = (0..depth).map(|index: u8| format!("P6AX{}@Z", index.to_string().repeat(12)));
+        format!("?f@@YAXPAH{}@Z", types.collect::<String>())
+    };
+    let itanium = |depth| {
+        let types = ('0'..='9').chain('A'..='Z').take(depth).map(|id| format!("S_IS{id}_S{id}_E"));
+        format!("_Z1f1pIiiE{}", types.collect::<String>())
+    };
+    let cases = [
+        (pairs(3), pairs(60)),
+        (members(3), members(60)),
+        (callbacks(2), callbacks(9)),
+        (itanium(3), itanium(36)),
+    ];
+    for (shallow, deep) in cases {
+        assert_eq!(demangle_short(&shallow).as_deref(), Some("f"), "{shallow}");
+        assert_eq!(demangle(&deep), None, "{deep}");
+    }
+}
+
+#[test]
+fn many_back_references_side_by_side_are_demangled() {
+    let symbol = format!("?f@@YAXU?$p@U?$q@H@@{}@@@Z", "U?$r@Ua@@U1@@@".repeat(40));
+    assert_eq!(demangle(&symbol).unwrap().matches("struct a").count(), 80);
+}
+
+#[test]
+fn a_damaged_string_literal_stays_mangled() {
+    assert!(demangle("??_C@_01ABCD@a?$AA@").is_some());
+    for damaged in ["??_C@_01ABCD@a?$+A@", "??_C@_01ABCD@a?$A+@", "??_C@_01ABCD@a?$+"] {
+        assert_eq!(demangle(damaged), None);
+    }
 }

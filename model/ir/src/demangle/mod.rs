@@ -1,9 +1,15 @@
 //! Readable names for MSVC, Itanium and Rust symbols.
 
+mod msvc;
+
+use std::fmt;
+
 use msvc_demangler::DemangleFlags;
 
 /// The demanglers recurse on their input, so longer symbols are shown as they are.
 const MAX_SYMBOL_LENGTH: usize = 4096;
+/// Back references let a name double with every few bytes of its symbol, as nested `pair<T, T>` does.
+const MAX_NAME_LENGTH: usize = 1 << 16;
 
 /// The full demangled name, with parameters, or `None` for a symbol that is not mangled.
 pub fn demangle(symbol: &str) -> Option<String> {
@@ -62,12 +68,24 @@ fn demangle_with(
     if symbol.len() > MAX_SYMBOL_LENGTH {
         None
     } else if symbol.starts_with('?') {
-        msvc_demangler::demangle(symbol, msvc).ok()
+        msvc::demangle(symbol, msvc)
     } else if !["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix)) {
         None
     } else if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         Some(format!("{rust:#}"))
     } else {
-        cpp_demangle::Symbol::new(symbol).ok()?.demangle_with_options(itanium).ok()
+        let mut name = BoundedName(String::new());
+        cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut name, itanium).ok()?;
+        Some(name.0)
+    }
+}
+
+/// Stops the demangler once the name passes [`MAX_NAME_LENGTH`].
+struct BoundedName(String);
+
+impl fmt::Write for BoundedName {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > MAX_NAME_LENGTH { Err(fmt::Error) } else { Ok(()) }
     }
 }
