@@ -24,10 +24,19 @@ fn has_damaged_escape(symbol: &str) -> bool {
 
 /// An estimate: each function type (`P6A`) can repeat the one before it, with a digit for each copy.
 fn has_huge_function_type(symbol: &str) -> bool {
-    let functions = count(symbol, |bytes| matches!(bytes, [b'A' | b'P' | b'Q', b'6' | b'8', _]));
+    let symbol: String = symbol.split_inclusive('@').map(without_hash).collect();
+    // Names such as `RGBA8` look like a start, but bring no end.
+    let starts = count(&symbol, |bytes| matches!(bytes, [b'A' | b'P' | b'Q', b'6' | b'8', _]));
+    let ends = count(&symbol, |bytes| matches!(bytes, [_, b'@' | b'X' | b'Z', b'Z']));
     let copies =
-        count(symbol, |bytes| bytes[1].is_ascii_digit() && !b"@$?TUVW".contains(&bytes[0]));
-    may_multiply(copies, functions)
+        count(&symbol, |bytes| bytes[1].is_ascii_digit() && !b"@$?TUVW".contains(&bytes[0]));
+    may_multiply(copies, starts.min(ends))
+}
+
+/// The digits that name an anonymous namespace or a lambda are no back references.
+fn without_hash(part: &str) -> &str {
+    let start = ["?A0x", "<lambda_"].iter().find_map(|marker| part.find(marker));
+    &part[..start.unwrap_or(part.len())]
 }
 
 /// A template has back references of its own, so each is measured alone, before those that hold it.

@@ -125,6 +125,18 @@ fn many_back_references_side_by_side_are_demangled() {
 }
 
 #[test]
+fn digits_in_names_are_not_taken_for_back_references() {
+    let lambda = "<lambda_0123456789abcdef0123456789abcdef>";
+    let cases = [("?A0x1A634567", 6), ("?A0x12345678", 6), (lambda, 6), ("RGBA8888", 0)];
+    for (scope, callbacks) in cases {
+        let wrap = |inner, _| format!("U?$p@{inner}@{scope}@@");
+        let nested = (0..12).fold(format!("Ua@{scope}@@"), wrap);
+        let symbol = format!("?f@@YAX{nested}{}@Z", "P6AXH@Z".repeat(callbacks));
+        assert_eq!(demangle_short(&symbol).as_deref(), Some("f"), "{symbol}");
+    }
+}
+
+#[test]
 fn a_damaged_string_literal_stays_mangled() {
     assert!(demangle("??_C@_01ABCD@a?$AA@").is_some());
     for damaged in ["??_C@_01ABCD@a?$+A@", "??_C@_01ABCD@a?$A+@", "??_C@_01ABCD@a?$+"] {
