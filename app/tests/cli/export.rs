@@ -227,3 +227,19 @@ fn a_fold_is_labelled_with_the_numbers_of_each_version() {
     let both = export(&log, &["--fold", "loop:2", "--before-after"]);
     assert!(both.contains("loop %3") && both.contains("loop %2"));
 }
+
+#[test]
+fn a_caption_counts_the_blocks_that_are_folded_or_out_of_focus() {
+    let dump = |pass: &str, work: &str| {
+        format!(
+            "; *** IR Dump After {pass} on f ***\ndefine void @f(i1 %c) {{\nentry:\n br label %head\n\
+             head:\n br i1 %c, label %latch, label %exit\n\
+             latch:\n{work} br label %head\nexit:\n ret void\n}}\n"
+        )
+    };
+    let log = dump("A", " call void @work()\n") + &dump("B", "");
+    for look in [&[][..], &["--fold", "loop:head"], &["--focus", "entry", "--radius", "1"]] {
+        let svg = export(&log, &[&["--before-after"], look].concat());
+        assert!(svg.contains("4 blocks, 1 changed."), "{look:?}");
+    }
+}

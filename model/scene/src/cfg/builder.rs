@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function};
 use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Outcome, Step, Tone, Trace, compare};
+use cfgscope_passes::{Step, Tone, compare};
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, CodeCache};
+use super::diff::edits;
 use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::reference::Anchors;
 use super::{Changes, Options, Scene};
-use crate::{Diagram, Item, NodeKind, text};
+use crate::{Diagram, Item};
 
 pub(super) struct Builder<'a> {
     pub function: &'a Function,
@@ -97,6 +98,7 @@ impl Scene {
             &options.annotations.groups
         });
         builder.add_callouts();
+        builder.describe(&self.trace);
 
         let mut diagram = Diagram { families: builder.funclets.families, ..builder.diagram };
         if options.tables {
@@ -106,7 +108,6 @@ impl Scene {
                 .chain(options.annotations.tables.iter().cloned())
                 .collect();
         }
-        describe(&mut diagram, &self.trace, options.changes);
         if let Some(label) = self.label {
             diagram.caption = format!("{label} · {}", diagram.caption);
         }
@@ -130,6 +131,15 @@ impl<'a> Builder<'a> {
         let before = self.other.filter(|_| self.options.changes == Changes::Step)?;
         let is_changed = |id: &BlockId| self.changed.binary_search(id).is_ok();
         Some((before, before.block_ids().filter(is_changed).map(|id| before.block(id)).collect()))
+    }
+
+    /// How one of this version's blocks differs in the other.
+    pub(super) fn change_of(&self, block: &Arc<Block>) -> Option<Tone> {
+        let other = self.other_for(block.id)?;
+        if !other.contains(block.id) {
+            return Some(self.unpaired_tone());
+        }
+        edits(other.block(block.id), block).map(|_| Tone::Changed)
     }
 
     /// The tone of something that the other version lacks.
@@ -162,44 +172,4 @@ fn coloring(step: &Step, codes: &[Arc<Code>]) -> Coloring {
             Some((code.id, entry))
         }))
     })
-}
-
-fn describe(diagram: &mut Diagram, trace: &Trace, changes: Changes) {
-    let (index, last) = (diagram.position, trace.last_index());
-    let step = trace.step(index);
-    // A loop's dump does not say which function it is part of.
-    let named = if compare::is_fragment(&step.function) { trace.input() } else { &step.function };
-    diagram.title = text::title(named.name());
-    let narration = step.narration();
-    let heading = if index == 0 {
-        narration.title
-    } else {
-        format!("Step {index} of {last}: {}", narration.title)
-    };
-    (diagram.caption, diagram.narration) = match changes {
-        Changes::Until(_) => (format!("Before · {heading}"), tally(diagram)),
-        Changes::Since(before) if before + 1 < index => {
-            (format!("After · {heading}"), tally(diagram))
-        }
-        Changes::Since(_) => (format!("After · {heading}"), narration.text),
-        Changes::Step | Changes::Unmarked => (heading, narration.text),
-    };
-    if index == last && *trace.outcome() != Outcome::Finished {
-        diagram.narration += &format!("\n{}", trace.outcome());
-    }
-}
-
-/// Such as "9 blocks, 2 added, 1 changed."
-fn tally(diagram: &Diagram) -> String {
-    let blocks = || diagram.nodes.iter().filter(|node| node.kind == NodeKind::Block);
-    let mut sentence =
-        format!("{} block{}", blocks().count(), if blocks().count() == 1 { "" } else { "s" });
-    for (tone, word) in
-        [(Tone::Added, "added"), (Tone::Removed, "removed"), (Tone::Changed, "changed")]
-    {
-        if let count @ 1.. = blocks().filter(|node| node.tone == Some(tone)).count() {
-            sentence += &format!(", {count} {word}");
-        }
-    }
-    sentence + "."
 }

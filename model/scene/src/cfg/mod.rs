@@ -3,6 +3,7 @@
 mod abridge;
 mod body;
 mod builder;
+mod caption;
 mod code;
 mod diff;
 mod edges;

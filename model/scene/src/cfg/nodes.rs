@@ -145,12 +145,7 @@ impl Builder<'_> {
             block.insts.iter().map(|inst| Subject::Value(inst.id)).chain([Subject::Block(block.id)])
         });
         let contents: Vec<Subject> = contents.collect();
-        let is_changed = |block: &&Arc<Block>| {
-            self.other_for(block.id).is_some_and(|other| {
-                !other.contains(block.id) || edits(other.block(block.id), block).is_some()
-            })
-        };
-        let change = members.iter().any(is_changed).then_some(Tone::Changed);
+        let change = members.iter().find_map(|block| self.change_of(block)).map(|_| Tone::Changed);
         let tones = contents.iter().filter_map(|&subject| self.marks.of(subject).tone_with(change));
         // What comes or goes inside a fold only changes it.
         let outward =
