@@ -1,6 +1,6 @@
 //! Sizes and offsets, from a module's data layout.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use cfgscope_ir::{FloatType, MAX_NESTING, Module, Name, Type};
@@ -24,6 +24,7 @@ pub(crate) struct DataLayout<'a> {
     pointers: FxHashMap<u64, (u64, u64)>,
     guess: Guess,
     named: RefCell<FxHashMap<Name, Extent>>,
+    measured: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,7 +58,13 @@ impl<'a> DataLayout<'a> {
             }
         }
         let is_big_endian = text.split('-').any(|item| item == "E");
-        Self { module, is_big_endian, alignments, pointers, guess, named: RefCell::default() }
+        let (named, measured) = Default::default();
+        Self { module, is_big_endian, alignments, pointers, guess, named, measured }
+    }
+
+    /// How many types and members have been measured since this was last asked.
+    pub(crate) fn take_work(&self) -> usize {
+        self.measured.take()
     }
 
     pub(crate) fn resolve<'t>(&self, ty: &'t Type) -> &'t Type
@@ -114,6 +121,7 @@ impl<'a> DataLayout<'a> {
     }
 
     fn extent(&self, ty: &Type, depth: usize) -> Extent {
+        self.measured.update(|count| count + 1);
         let padded = |size: u64, align: u64, scalars| Extent {
             size: size.checked_next_multiple_of(align).unwrap_or(u64::MAX),
             align,

@@ -7,7 +7,7 @@ use super::record::End;
 use crate::analysis::DataLayout;
 
 /// The most scalars that one value may hold.
-const MAX_SCALARS: u64 = 4096;
+pub(super) const MAX_SCALARS: u64 = 4096;
 
 impl DataLayout<'_> {
     /// Builds a value from its scalars, each of which is asked for by type and offset.

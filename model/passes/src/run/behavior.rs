@@ -23,6 +23,8 @@ pub const DEFAULT_RUNS: usize = 1000;
 const FUEL_PER_RUN: usize = 2000;
 /// The most that the second version gets to show that it ends.
 const MAX_FUEL: usize = 1_000_000;
+/// A run whose instructions have more operands than this, on average, is charged for those.
+const OPERANDS_PER_FUEL: usize = 64;
 
 /// Testing cannot show that two functions are equivalent, so no verdict says so.
 #[derive(Clone, Debug)]
@@ -197,7 +199,8 @@ impl Search<'_> {
             &mut world,
             Budget { instructions, calls: first.calls().count() },
         );
-        self.fuel = self.fuel.saturating_sub(first.executed + second.executed);
+        let cost = |run: &Run| run.executed.max(run.scanned / OPERANDS_PER_FUEL);
+        self.fuel = self.fuel.saturating_sub(cost(&first) + cost(&second));
 
         let programs = self.programs;
         let sharing = |object| {

@@ -100,6 +100,8 @@ impl Machine<'_> {
     pub(super) fn call(&mut self, frame: &Frame<'_>, inst: &Inst) -> Result<Datum, End> {
         let callee = self.operand(frame, &inst.operands[0])?;
         let arguments = self.operands(frame, inst.arguments())?;
+        // A run remembers them all.
+        self.spend(arguments.len() / 16)?;
         let effects = &frame.code.traits(inst, self.program.vocabularies).effects;
         let address = callee
             .address()
@@ -107,6 +109,7 @@ impl Machine<'_> {
             .ok_or(End::Undefined("calls an invalid pointer"))?;
         let symbol = self.program.symbol(address.object());
         let name = symbol.as_ref().map_or("", |symbol| symbol.name.as_str());
+        self.scan_text(name)?;
         if name == "llvm.assume" {
             self.assume_bundles(frame, inst)?;
         }

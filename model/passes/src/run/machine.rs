@@ -1,8 +1,11 @@
 //! Walks a function from block to block.
 
-use cfgscope_ir::{Block, BlockId, Edge, Inst, Opcode, Operand, Origin, Type, Value, ValueId};
+use cfgscope_ir::{
+    Block, BlockId, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
+};
 use rustc_hash::FxHashMap;
 
+use super::aggregates::MAX_SCALARS;
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
 use super::effects::Promise;
@@ -14,6 +17,12 @@ use crate::compare::hash;
 
 /// How many of the blocks that a run enters are remembered.
 const MAX_VISITS: usize = 20_000;
+/// Only a run's first guess is reported, or its second if the first is a `freeze`.
+const MAX_GUESSES: usize = 2;
+/// One instruction can have any number of operands, so fuel alone does not bound a run's time.
+const MAX_SCANNED: usize = 20_000_000;
+/// How much of a name or a constant takes as long to read as one operand.
+const BYTES_PER_OPERAND: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
@@ -31,6 +40,7 @@ pub(super) struct Machine<'a> {
     pub depth: usize,
     pub budget: Budget,
     executed: usize,
+    scanned: usize,
     pub now: Moment,
     visits: Vec<Visit>,
     events: Vec<Event>,
@@ -61,6 +71,7 @@ pub(super) fn run(program: &Program<'_>, world: &mut World, budget: Budget) -> R
         depth: 0,
         budget,
         executed: 0,
+        scanned: 0,
         now: Moment::default(),
         visits: Vec::new(),
         events: Vec::new(),
@@ -70,9 +81,9 @@ pub(super) fn run(program: &Program<'_>, world: &mut World, budget: Budget) -> R
         Ok(arguments) => (arguments.clone(), machine.enter(&program.main, arguments)),
         Err(end) => (Vec::new(), end),
     };
-    let Machine { visits, events, guesses, locals, executed, now: ended_at, .. } = machine;
+    let Machine { visits, events, guesses, locals, executed, scanned, now: ended_at, .. } = machine;
     let locals = locals.into_iter().map(|local| local.name).collect();
-    Run { arguments, visits, events, guesses, end, ended_at, locals, executed }
+    Run { arguments, visits, events, guesses, end, ended_at, locals, executed, scanned }
 }
 
 impl Frame<'_> {
@@ -137,6 +148,7 @@ impl Machine<'_> {
         let mut phis = Vec::new();
         for phi in block.phis() {
             self.spend(1)?;
+            self.scan(phi.operands.len())?;
             let incoming = via.and_then(|edge| phi.incoming_from(edge.from));
             // A fragment starts in the middle of a function.
             let datum = match incoming.or(phi.operand(0).filter(|_| via.is_none())) {
@@ -155,11 +167,13 @@ impl Machine<'_> {
 
     /// Gives the successor slot that the block takes.
     fn run_block(&mut self, frame: &mut Frame<'_>, block: &Block) -> Result<usize, End> {
+        self.scan(block.insts.len())?;
         for inst in block.insts.iter().filter(|inst| !inst.is_phi() && !inst.is_debug()) {
             if self.depth == 0 {
                 self.now.inst = Some(inst.id);
             }
             self.spend(1)?;
+            self.scan(inst.operands.len().max(inst.targets.len()))?;
             if inst.opcode.is_terminator() {
                 return self.terminate(frame, inst);
             }
@@ -243,7 +257,12 @@ impl Machine<'_> {
 
     fn value(&mut self, frame: &Frame<'_>, value: &Value, ty: &Type) -> Result<Datum, End> {
         match value.as_local().map(|id| (id, frame.values.get(&id))) {
-            Some((_, Some(datum))) => Ok(datum.clone()),
+            Some((_, Some(datum))) => {
+                if matches!(datum, Datum::List(_)) {
+                    self.scan(self.program.layout.scalar_count(ty).min(MAX_SCALARS) as usize)?;
+                }
+                Ok(datum.clone())
+            }
             // What a fragment uses but does not define is one more input.
             Some((id, None))
                 if let info = frame.code.function.value(id)
@@ -252,7 +271,11 @@ impl Machine<'_> {
                 let wish = Wish { favorites: frame.code.favorites_of(id), ..Wish::default() };
                 self.world.answer(&self.program.layout, hash(&info.name), ty, wish)
             }
-            _ => self.program.constant(value, ty),
+            _ => {
+                let name = value.as_global().map(Name::as_str);
+                self.scan_text(name.or(value.as_constant().map(|it| &*it.text)).unwrap_or(""))?;
+                self.program.constant(value, ty)
+            }
         }
     }
 
@@ -263,13 +286,27 @@ impl Machine<'_> {
         Ok(())
     }
 
+    fn scan(&mut self, operands: usize) -> Result<(), End> {
+        self.scanned += operands + self.program.layout.take_work();
+        if self.scanned > MAX_SCANNED {
+            let limit = format!("it is past the limit of {MAX_SCANNED} operands read in one run");
+            return Err(End::Unsupported(limit));
+        }
+        Ok(())
+    }
+
+    pub(super) fn scan_text(&mut self, text: &str) -> Result<(), End> {
+        self.scan(text.len() / BYTES_PER_OPERAND)
+    }
+
     pub(super) fn record(&mut self, deed: Deed) {
         self.events.push(Event { at: self.now, deed });
     }
 
     /// Notes that the run relies on something that is not modelled exactly.
     pub(super) fn guess(&mut self, what: &str) {
-        if !self.guesses.iter().any(|guess| guess.what == what) {
+        let is_known = || self.guesses.iter().any(|guess| guess.what == what);
+        if self.guesses.len() < MAX_GUESSES && !is_known() {
             self.guesses.push(Guess { calls_made: self.calls_made, what: what.to_owned() });
         }
     }

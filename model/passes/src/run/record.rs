@@ -16,6 +16,8 @@ pub(super) struct Run {
     /// The name of each local object.
     pub locals: Vec<Option<Name>>,
     pub executed: usize,
+    /// How many operands, and members of types and values, were read or passed over.
+    pub scanned: usize,
 }
 
 pub(super) struct Visit {

@@ -210,3 +210,18 @@ fn an_alias_of_part_of_a_table_reads_that_part() {
     };
     assert_eq!(["ret i32 7", "ret i32 1"].map(differs), [false, true]);
 }
+
+#[test]
+fn a_loop_through_a_huge_instruction_stops_at_the_limit_on_operands() {
+    let forever = |inst: &str| format!("br label %loop; loop:; {inst}; next:; br label %loop");
+    let cases: String = (1..=4_000).map(|case| format!(" i32 {case}, label %next")).collect();
+    let switch = format!("switch i32 0, label %next [{cases} ]");
+    let call = format!("call void @{}(); br label %next", "a".repeat(100_000));
+    for inst in [switch, call] {
+        let text =
+            format!("define void @f() {{\nentry:\n{}\n}}", forever(&inst).replace(';', "\n"));
+        let trace = cfgscope_passes::run::follow(&function(&text), &Default::default());
+        let ending = trace.step(usize::MAX).narration().text;
+        assert!(ending.contains("limit of 20000000 operands"), "{ending:.200}");
+    }
+}
