@@ -136,8 +136,9 @@ fn finish(mut entries: Vec<Entry<'_>>, marks: &Marks<'_>, compact: bool) -> Arc<
         is_vital
             || (is_near_an_end(index, count, INST_LIMIT) && (!compact || is_structural(entry.inst)))
     };
-    let mut lines = Vec::with_capacity(count + 2);
-    for run in runs(entries, is_wanted, |entry| entry.lines.iter().any(is_marked)) {
+    let shown = runs(entries, is_wanted, |entry| entry.lines.iter().any(is_marked));
+    let mut lines = Vec::with_capacity(shown.len() + 2);
+    for run in shown {
         match run {
             Run::Hidden(entries) => {
                 entries.iter().for_each(|entry| hide(&entry.lines));
@@ -204,7 +205,7 @@ fn runs<T>(
     is_wanted: impl Fn(usize, &T) -> bool,
     is_marked: impl Fn(&T) -> bool,
 ) -> Vec<Run<T>> {
-    let mut runs = Vec::with_capacity(items.len());
+    let mut runs = Vec::with_capacity(items.len().min(MARKED_LIMIT));
     for (index, item) in items.into_iter().enumerate() {
         let is_shown = is_wanted(index, &item) || (runs.len() < MARKED_LIMIT && is_marked(&item));
         match runs.last_mut() {
