@@ -144,11 +144,7 @@ fn apply(
         let is_sound = body.errors().next().is_none() && !body.source.is_partial;
         return Ok(is_sound.then_some(body.function));
     };
-    let trace = pass.trace(&body.function, &options, progress);
-    match trace.outcome() {
-        Outcome::Finished => Ok(trace.changes_ir().then(|| trace.output().clone())),
-        outcome => Err(outcome.clone()),
-    }
+    pass.run(&body.function, &options, progress)
 }
 
 /// The pipeline and flags with which `opt` does the same as a pass of ours.

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use cfgscope_ir::Function;
 
 use crate::check::{self, Severity};
-use crate::trace::{Halt, Recorder};
-use crate::{Phase, Progress, Trace, funclets, pointers, structurize};
+use crate::trace::{Halt, Keep, Recorder};
+use crate::{Outcome, Phase, Progress, Trace, funclets, pointers, structurize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -77,24 +77,45 @@ impl Pass {
 
     /// Runs the pass and records every step. Whatever goes wrong, the steps so far are kept.
     pub fn trace(self, function: &Function, options: &Options, progress: &Progress) -> Trace {
-        let definition = self.definition();
-        if let Some(reason) = (definition.inapplicable)(function) {
+        if let Some(reason) = (self.definition().inapplicable)(function) {
             return Trace::halted(function, Halt::NotApplicable(reason));
         }
-        let mut recorder = Recorder::new(function, progress);
+        let mut recorder = Recorder::new(function, Keep::Steps, progress);
+        let result = self.perform(&mut recorder, options);
+        recorder.finish(result)
+    }
+
+    /// What [`Self::trace`] ends with, in less time and memory. `None` if no step changes the function.
+    pub fn run(
+        self,
+        function: &Function,
+        options: &Options,
+        progress: &Progress,
+    ) -> Result<Option<Function>, Outcome> {
+        if let Some(reason) = (self.definition().inapplicable)(function) {
+            return Err(Halt::NotApplicable(reason));
+        }
+        let mut recorder = Recorder::new(function, Keep::Result, progress);
+        self.perform(&mut recorder, options).map(|()| recorder.into_changed())
+    }
+
+    fn perform(self, recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+        let definition = self.definition();
         let run = AssertUnwindSafe(|| {
             recorder.check_limits()?;
             if definition.needs_valid_input {
-                refuse_errors(function)?;
+                refuse_errors(recorder.function())?;
             }
-            (definition.run)(&mut recorder, options)
+            (definition.run)(recorder, options)
         });
-        let result = catch_unwind(run).unwrap_or_else(|panic| {
+        catch_unwind(run).unwrap_or_else(|panic| {
+            if let Some(halt) = panic.downcast_ref::<Halt>() {
+                return Err(halt.clone());
+            }
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
             Err(Halt::Fault(text.to_owned()))
-        });
-        recorder.finish(result)
+        })
     }
 }
 

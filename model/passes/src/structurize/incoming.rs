@@ -66,7 +66,14 @@ impl Incoming {
         self.entry(recorder, phi, from).value(recorder, phi)
     }
 
-    pub(super) fn set(&mut self, recorder: &Recorder<'_>, phi: ValueId, from: BlockId, to: Entry) {
+    pub(super) fn set(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        phi: ValueId,
+        from: BlockId,
+        to: Entry,
+    ) {
+        recorder.charge(size_of::<(BlockId, Entry)>());
         if let Entry::New(Value::Local(value)) = to {
             self.promised.insert(value);
         }
@@ -77,12 +84,12 @@ impl Incoming {
     /// Makes the PHIs of `block` receive from `new` what they receive from `old`.
     pub(super) fn copy(
         &mut self,
-        recorder: &Recorder<'_>,
+        recorder: &mut Recorder<'_>,
         block: BlockId,
         old: BlockId,
         new: BlockId,
     ) {
-        for phi in recorder.block(block).phis() {
+        for phi in recorder.block(block).clone().phis() {
             let entry = self.entry(recorder, phi.id, old);
             self.set(recorder, phi.id, new, entry);
         }

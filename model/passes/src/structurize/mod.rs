@@ -21,7 +21,7 @@ use story::{Deed, phase};
 
 use crate::analysis::{Cfg, Cycles, endless_loops};
 use crate::pass::Definition;
-use crate::trace::{Halt, Recorder};
+use crate::trace::{Halt, Keep, Recorder};
 use crate::{Options, Progress, Replay};
 
 pub(crate) const PASS: Definition = Definition {
@@ -58,7 +58,7 @@ fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
 /// Only a run shows whether the rules for tokens can be kept, and a refusal must change nothing.
 fn rehearse(function: &Function, options: &Options) -> Result<(), Halt> {
     let progress = Progress::default();
-    let mut recorder = Recorder::new(function, &progress);
+    let mut recorder = Recorder::new(function, Keep::Result, &progress);
     if let Err(refusal @ Halt::NotApplicable(_)) = perform(&mut recorder, options) {
         return Err(refusal);
     }

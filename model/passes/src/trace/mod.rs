@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use cfgscope_ir::Function;
-pub(crate) use recorder::Recorder;
+pub(crate) use recorder::{Keep, Recorder};
 
 use crate::analysis::Coloring;
 use crate::{Annotations, Subject, prose};

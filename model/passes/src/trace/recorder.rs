@@ -1,6 +1,7 @@
 //! The only way in which a pass changes IR.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
@@ -12,17 +13,34 @@ use super::{Halt, MAX_BLOCKS, MAX_STEPS, MAX_TRACE_BYTES, Outcome, Progress, Rea
 /// More than most steps add to one block.
 const SPARE_INSTS: usize = 4;
 
+/// The most instructions that a pass may add. With all that is known of it, each takes about 1 kB.
+const MAX_NEW_INSTS: usize = 2_000_000;
+
+/// What a [`Recorder`] keeps. Its limits are the same either way, since they also bound the time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keep {
+    Steps,
+    /// With no snapshot to share it, a block is edited in place.
+    Result,
+}
+
 /// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
 /// An edit costs about as much as the block that it touches.
 pub(crate) struct Recorder<'a> {
     function: Function,
     trace: Trace,
+    keep: Keep,
+    /// The index of the step that is under way.
+    step: usize,
+    has_recorded_edits: bool,
     progress: &'a Progress,
     has_unrecorded_edits: bool,
     names: Names,
     use_order: UseOrder,
     /// By block: the block at the start of each edge to it, oldest first.
     predecessors: Vec<Vec<BlockId>>,
+    /// By block: the step that last changed it.
+    changed_in: Vec<usize>,
     /// By value.
     values: Vec<ValueEntry>,
     /// An estimate of the bytes that the snapshots hold in changed blocks and instructions.
@@ -40,15 +58,19 @@ struct ValueEntry {
 }
 
 impl<'a> Recorder<'a> {
-    pub(crate) fn new(function: &Function, progress: &'a Progress) -> Self {
+    pub(crate) fn new(function: &Function, keep: Keep, progress: &'a Progress) -> Self {
         let mut recorder = Self {
             function: function.clone(),
             trace: Trace::of(function),
+            keep,
+            step: 1,
+            has_recorded_edits: false,
             progress,
             has_unrecorded_edits: false,
             names: Names::of(function),
             use_order: UseOrder::default(),
             predecessors: vec![Vec::new(); function.block_id_limit()],
+            changed_in: vec![0; function.block_id_limit()],
             values: vec![ValueEntry::default(); function.value_id_limit()],
             retained: 0,
         };
@@ -59,8 +81,12 @@ impl<'a> Recorder<'a> {
     /// Records a step: all edits since the last one, for this reason.
     pub(crate) fn step(&mut self, reason: impl Reason + 'static) -> Result<(), Halt> {
         let changes_ir = std::mem::take(&mut self.has_unrecorded_edits);
-        let (reason, function) = (Arc::new(reason), self.function.clone());
-        self.trace.steps.push(Step { reason, function, changes_ir });
+        if self.keep == Keep::Steps {
+            let (reason, function) = (Arc::new(reason), self.function.clone());
+            self.trace.steps.push(Step { reason, function, changes_ir });
+        }
+        self.has_recorded_edits |= changes_ir;
+        self.step += 1;
         self.progress.advance();
         self.check_limits()
     }
@@ -68,14 +94,25 @@ impl<'a> Recorder<'a> {
     pub(crate) fn check_limits(&self) -> Result<(), Halt> {
         if self.progress.is_cancelled() {
             Err(Halt::Cancelled)
-        } else if self.trace.steps.len() > MAX_STEPS {
+        } else if self.step > MAX_STEPS {
             Err(Halt::TooLarge(format!("{MAX_STEPS} steps")))
         } else if self.function.block_count() > MAX_BLOCKS {
             Err(Halt::TooLarge(format!("{MAX_BLOCKS} blocks")))
+        } else if self.values.len() - self.trace.input().value_id_limit() > MAX_NEW_INSTS {
+            Err(Halt::TooLarge(format!("{MAX_NEW_INSTS} new instructions")))
         } else if self.retained > MAX_TRACE_BYTES {
             Err(Halt::TooLarge(format!("{} MB for the steps' snapshots", MAX_TRACE_BYTES >> 20)))
         } else {
             Ok(())
+        }
+    }
+
+    /// Counts memory towards the limit. One step can be quadratic, so past any limit this abandons
+    /// it, by unwinding to [`Pass`](crate::Pass) with the [`Halt`].
+    pub(crate) fn charge(&mut self, bytes: usize) {
+        self.retained += bytes;
+        if let Err(halt) = self.check_limits() {
+            resume_unwind(Box::new(halt));
         }
     }
 
@@ -85,6 +122,11 @@ impl<'a> Recorder<'a> {
             "every edit belongs to a step"
         );
         Trace { outcome: result.err().unwrap_or(Outcome::Finished), ..self.trace }
+    }
+
+    /// The function, if any step has changed it.
+    pub(crate) fn into_changed(self) -> Option<Function> {
+        self.has_recorded_edits.then_some(self.function)
     }
 
     /// Whether anything has been edited since the last step.
@@ -138,7 +180,7 @@ impl<'a> Recorder<'a> {
 
     /// Adds an empty block. An empty name leaves it unnamed, and a taken one gets a number.
     pub(crate) fn add_block(&mut self, name: &str, place: Place) -> BlockId {
-        self.add_block_from(Origin::Step(self.trace.steps.len()), name, place)
+        self.add_block_from(Origin::Step(self.step), name, place)
     }
 
     pub(crate) fn add_block_from(
@@ -150,6 +192,7 @@ impl<'a> Recorder<'a> {
         let name = self.names.claim(name, &mut self.function);
         let id = self.function.add_block(name, origin);
         self.predecessors.push(Vec::new());
+        self.changed_in.push(self.step);
         self.move_block(id, place);
         id
     }
@@ -181,7 +224,7 @@ impl<'a> Recorder<'a> {
         name: &str,
         inst: Inst,
     ) -> ValueId {
-        self.insert_from(Origin::Step(self.trace.steps.len()), block, position, name, inst)
+        self.insert_from(Origin::Step(self.step), block, position, name, inst)
     }
 
     pub(crate) fn insert_from(
@@ -198,7 +241,7 @@ impl<'a> Recorder<'a> {
         inst.id = id;
         let inst = Arc::new(inst);
         self.register(block, &inst);
-        self.charge(&inst);
+        self.charge_for(&inst);
         self.use_order.note(None, &inst);
         self.values[id.index()].position = position;
         self.block_mut(block).insts.insert(position, inst);
@@ -257,7 +300,7 @@ impl<'a> Recorder<'a> {
         self.reindex_edges(block, old.successors(), new.successors());
         self.unregister_uses(&old);
         self.register_uses(block, &new);
-        self.charge(&new);
+        self.charge_for(&new);
         self.use_order.note(Some(&old), &new);
         let position = self.position(block, id);
         self.block_mut(block).insts[position] = new;
@@ -311,23 +354,21 @@ impl<'a> Recorder<'a> {
     }
 
     /// The next snapshot keeps one version of an instruction, however often it has changed.
-    fn charge(&mut self, inst: &Inst) {
-        let step = self.trace.steps.len();
-        if std::mem::replace(&mut self.values[inst.id.index()].changed_in, step) != step {
-            self.retained += size_of::<Inst>() + size_of_val(&inst.operands[..]);
+    fn charge_for(&mut self, inst: &Inst) {
+        if std::mem::replace(&mut self.values[inst.id.index()].changed_in, self.step) != self.step {
+            self.charge(size_of::<Inst>() + size_of_val(&inst.operands[..]));
         }
     }
 
     fn block_mut(&mut self, id: BlockId) -> &mut Block {
         self.has_unrecorded_edits = true;
-        let block = self.function.block(id);
-        let last = self.trace.output();
-        let is_recorded = last.knows_block(id) && Arc::ptr_eq(block, last.block(id));
         let block = self.function.block_mut(id);
-        if is_recorded {
-            // The fresh copy is full, so one more instruction would double its size.
-            block.insts.reserve_exact(SPARE_INSTS);
+        if std::mem::replace(&mut self.changed_in[id.index()], self.step) != self.step {
             self.retained += size_of_val(&block.insts[..]);
+            if self.keep == Keep::Steps {
+                // The fresh copy is full, so one more instruction would double its size.
+                block.insts.reserve_exact(SPARE_INSTS);
+            }
         }
         block
     }

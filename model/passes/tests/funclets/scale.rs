@@ -98,3 +98,19 @@ fn a_run_can_be_cancelled() {
     let trace = Pass::Funclets.trace(&sample("two-catchrets"), &Options::default(), &progress);
     assert_eq!(trace.outcome(), &Outcome::Cancelled);
 }
+
+#[test]
+fn a_run_that_keeps_no_steps_ends_as_the_trace_does() {
+    let (options, progress) = (Options::default(), Progress::default());
+    for function in bodies(&crate::eh::module(0..llvm::case_count(30))) {
+        for &pass in Pass::ALL {
+            let trace = pass.trace(&function, &options, &progress);
+            let expected = match trace.outcome() {
+                Outcome::Finished => Ok(trace.changes_ir().then(|| trace.output().to_string())),
+                outcome => Err(outcome.clone()),
+            };
+            let result = pass.run(&function, &options, &progress);
+            assert_eq!(result.map(|output| output.map(|it| it.to_string())), expected);
+        }
+    }
+}
