@@ -1,7 +1,5 @@
 //! The list of passes. A new pass is one folder, and one variant here.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use cfgscope_ir::Function;
 
 use crate::check::{self, Severity};
@@ -101,20 +99,11 @@ impl Pass {
 
     fn perform(self, recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
         let definition = self.definition();
-        let run = AssertUnwindSafe(|| {
-            recorder.check_limits()?;
+        recorder.guard(|recorder| {
             if definition.needs_valid_input {
                 refuse_errors(recorder.function())?;
             }
             (definition.run)(recorder, options)
-        });
-        catch_unwind(run).unwrap_or_else(|panic| {
-            if let Some(halt) = panic.downcast_ref::<Halt>() {
-                return Err(halt.clone());
-            }
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            Err(Halt::Fault(text.to_owned()))
         })
     }
 }

@@ -21,8 +21,8 @@ use story::{Deed, phase};
 
 use crate::analysis::{Cfg, Cycles, endless_loops};
 use crate::pass::Definition;
-use crate::trace::{Halt, Keep, Recorder};
-use crate::{Options, Progress, Replay};
+use crate::trace::{Halt, Recorder};
+use crate::{Options, Replay};
 
 pub(crate) const PASS: Definition = Definition {
     name: "structurize",
@@ -50,20 +50,19 @@ pub fn activity(function: &Function) -> usize {
 
 fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
     if recorder.function().insts().any(|(_, inst)| !tokens::can_be_phi(&inst.ty)) {
-        rehearse(recorder.function(), options)?;
+        rehearse(recorder.rehearsal(), options)?;
     }
     perform(recorder, options)
 }
 
 /// Only a run shows whether the rules for tokens can be kept, and a refusal must change nothing.
-fn rehearse(function: &Function, options: &Options) -> Result<(), Halt> {
-    let progress = Progress::default();
-    let mut recorder = Recorder::new(function, Keep::Result, &progress);
-    if let Err(refusal @ Halt::NotApplicable(_)) = perform(&mut recorder, options) {
+fn rehearse(mut recorder: Recorder<'_>, options: &Options) -> Result<(), Halt> {
+    let input = recorder.function().clone();
+    if let Err(refusal @ Halt::NotApplicable(_)) = recorder.guard(|it| perform(it, options)) {
         return Err(refusal);
     }
     match tokens::misnested(recorder.function()) {
-        Some(token) if tokens::misnested(function).is_none() => Err(Halt::NotApplicable(format!(
+        Some(token) if tokens::misnested(&input).is_none() => Err(Halt::NotApplicable(format!(
             "Structurization does not run, because a use of the convergence token {} would come after a \
              use of an older one, which LLVM forbids.",
             recorder.function().show_local(token)

@@ -18,8 +18,6 @@ use crate::{Annotations, Subject, prose};
 pub const MAX_BLOCKS: usize = 500_000;
 /// The most steps that a trace may have.
 pub const MAX_STEPS: usize = 1_000_000;
-/// The most that a trace's snapshots may hold in changed blocks and instructions.
-const MAX_TRACE_BYTES: usize = 1 << 30;
 
 /// Never empty: step 0 is the input.
 #[derive(Clone)]

@@ -1,20 +1,18 @@
 //! The only way in which a pass changes IR.
 
+mod limits;
+
 use std::collections::BTreeSet;
-use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
 
 use super::names::Names;
 use super::use_order::{Use, UseOrder};
-use super::{Halt, MAX_BLOCKS, MAX_STEPS, MAX_TRACE_BYTES, Outcome, Progress, Reason, Step, Trace};
+use super::{Halt, Outcome, Progress, Reason, Step, Trace};
 
 /// More than most steps add to one block.
 const SPARE_INSTS: usize = 4;
-
-/// The most instructions that a pass may add. With all that is known of it, each takes about 1 kB.
-const MAX_NEW_INSTS: usize = 2_000_000;
 
 /// What a [`Recorder`] keeps. Its limits are the same either way, since they also bound the time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,6 +76,11 @@ impl<'a> Recorder<'a> {
         recorder
     }
 
+    /// A recorder for trying something out on a copy, which is cancelled with this one.
+    pub(crate) fn rehearsal(&self) -> Self {
+        Self::new(&self.function, Keep::Result, self.progress)
+    }
+
     /// Records a step: all edits since the last one, for this reason.
     pub(crate) fn step(&mut self, reason: impl Reason + 'static) -> Result<(), Halt> {
         let changes_ir = std::mem::take(&mut self.has_unrecorded_edits);
@@ -89,31 +92,6 @@ impl<'a> Recorder<'a> {
         self.step += 1;
         self.progress.advance();
         self.check_limits()
-    }
-
-    pub(crate) fn check_limits(&self) -> Result<(), Halt> {
-        if self.progress.is_cancelled() {
-            Err(Halt::Cancelled)
-        } else if self.step > MAX_STEPS {
-            Err(Halt::TooLarge(format!("{MAX_STEPS} steps")))
-        } else if self.function.block_count() > MAX_BLOCKS {
-            Err(Halt::TooLarge(format!("{MAX_BLOCKS} blocks")))
-        } else if self.values.len() - self.trace.input().value_id_limit() > MAX_NEW_INSTS {
-            Err(Halt::TooLarge(format!("{MAX_NEW_INSTS} new instructions")))
-        } else if self.retained > MAX_TRACE_BYTES {
-            Err(Halt::TooLarge(format!("{} MB for the steps' snapshots", MAX_TRACE_BYTES >> 20)))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Counts memory towards the limit. One step can be quadratic, so past any limit this abandons
-    /// it, by unwinding to [`Pass`](crate::Pass) with the [`Halt`].
-    pub(crate) fn charge(&mut self, bytes: usize) {
-        self.retained += bytes;
-        if let Err(halt) = self.check_limits() {
-            resume_unwind(Box::new(halt));
-        }
     }
 
     pub(crate) fn finish(self, result: Result<(), Halt>) -> Trace {
