@@ -38,10 +38,10 @@ impl Color {
     }
 
     /// The characters of `#rrggbb`.
-    pub(crate) fn hex_digits(self) -> [char; 7] {
-        let digit = |bits: u8| char::from(b"0123456789abcdef"[usize::from(bits & 15)] & 127);
+    pub(crate) fn hex_digits(self) -> [u8; 7] {
+        let digit = |bits: u8| b"0123456789abcdef"[usize::from(bits & 15)];
         let [r, g, b] = [self.r, self.g, self.b];
-        ['#', digit(r >> 4), digit(r), digit(g >> 4), digit(g), digit(b >> 4), digit(b)]
+        [b'#', digit(r >> 4), digit(r), digit(g >> 4), digit(g), digit(b >> 4), digit(b)]
     }
 
     /// Near-black or white, whichever reads better on this colour.
@@ -55,7 +55,7 @@ impl Color {
 /// `#rrggbb`, without the alpha.
 impl std::fmt::Display for Color {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.hex_digits().into_iter().try_for_each(|digit| f.write_char(digit))
+        self.hex_digits().into_iter().try_for_each(|digit| f.write_char(digit.into()))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds the end of a function body and counts what is in it, without parsing it.
 
+use memchr::{memchr2, memchr3};
+
 use super::Cursor;
 use crate::TokenKind::*;
 use crate::{Opcode, Outline, Span};
@@ -51,11 +53,9 @@ impl Counter {
             }
             return is_label;
         }
-        // No early exit, so that many bytes are tested at once.
-        let is_special = |byte: u8| {
-            (byte == b'{') | (byte == b'}') | (byte == b':') | (byte == b'"') | (byte == b'/')
-        };
-        if statement.bytes().fold(false, |found, byte| found | is_special(byte))
+        let bytes = statement.as_bytes();
+        if memchr3(b'{', b'}', b':', bytes).is_some()
+            || memchr2(b'"', b'/', bytes).is_some()
             || statement.ends_with(['(', ','])
         {
             return false;

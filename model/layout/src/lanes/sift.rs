@@ -1,7 +1,7 @@
 //! Removes crossings by sliding one item at a time to the best place among its neighbors.
 
 use super::order::Order;
-use super::plan::{Kind, Plan};
+use super::plan::{Kind, Plan, Span};
 use crate::lists::Lists;
 
 /// Above this many layers per item, sifting would no longer be linear work, and is skipped.
@@ -167,26 +167,30 @@ impl<'a> Sifter<'a> {
             }
         };
         let gain = |mine: f64, theirs: f64| i64::from(mine < theirs) - i64::from(mine > theirs);
-        let my_ends = |slots: std::ops::Range<usize>| {
-            let ends = &self.ends[item];
-            let first = ends.partition_point(|end| end.slot < slots.start);
-            ends[first..].iter().take_while(move |end| end.slot < slots.end)
-        };
         let (my_span, their_span) = (self.plan.items[item].span, self.plan.items[other].span);
-        let mut cost = 0;
-        if their_span.top < their_span.bottom {
-            let passed = my_ends(2 * their_span.top..2 * their_span.bottom);
-            cost += passed.map(|mine| gain(key(mine.other), pivot)).sum::<i64>();
-        }
-        for theirs in &self.ends[other] {
-            let their_key = key(theirs.other);
-            if my_span.passes(theirs.slot / 2) {
+        let (mut mine, theirs) = (self.ends_near(item, their_span), self.ends_near(other, my_span));
+        let passed = mine.iter().filter(|end| their_span.passes(end.slot / 2));
+        let mut cost = passed.map(|end| gain(key(end.other), pivot)).sum();
+        for end in theirs {
+            let their_key = key(end.other);
+            if my_span.passes(end.slot / 2) {
                 cost += gain(pivot, their_key);
             }
-            let alongside = my_ends(theirs.slot..theirs.slot + 1);
+            mine = &mine[mine.iter().take_while(|mine| mine.slot < end.slot).count()..];
+            let alongside = mine.iter().take_while(|mine| mine.slot == end.slot);
             cost += alongside.map(|mine| gain(key(mine.other), their_key)).sum::<i64>();
         }
         cost
+    }
+
+    /// The links of `item` that start or end in one of these layers.
+    fn ends_near(&self, item: usize, span: Span) -> &[End] {
+        let (ends, own) = (&self.ends[item], self.plan.items[item].span);
+        if span.top <= own.top && own.bottom <= span.bottom {
+            return ends;
+        }
+        let ends = &ends[ends.partition_point(|end| end.slot + 1 < 2 * span.top)..];
+        &ends[..ends.iter().take_while(|end| end.slot <= 2 * span.bottom).count()]
     }
 
     fn move_to(&mut self, item: usize, key: f64) {

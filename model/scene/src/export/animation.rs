@@ -102,7 +102,7 @@ impl Film<'_> {
         for (index, frame) in self.frames.iter().enumerate() {
             let mut slide = Writer::new(self.out.theme);
             height = height.max(write(&mut slide, frame));
-            looks.show(slide.text, index, self.frames.len());
+            looks.show(slide.into_text(), index, self.frames.len());
         }
         for (text, shown) in looks.0.iter().filter(|(text, _)| !text.is_empty()) {
             // Two texts at once would be unreadable, so these change at a stroke, as the movement starts.
@@ -135,7 +135,7 @@ impl Film<'_> {
                 look.draw(draw);
                 let sprite = sprites.entry(part).or_insert_with(|| blank.clone());
                 sprite.places[index] = Some(place + offset);
-                sprite.looks.show(look.text, index, count);
+                sprite.looks.show(look.into_text(), index, count);
             });
             let Some(before) = index.checked_sub(1) else { continue };
             for (position, &item) in frame.nodes.items.iter().enumerate() {
@@ -155,7 +155,7 @@ impl Film<'_> {
         write!(self.out, r#"<g transform="translate({})">"#, places[0]);
         self.animate(r#"animateTransform type="translate""#, "transform", &places, 1.0);
         for (text, shown) in &sprite.looks.0 {
-            self.fading(shown, |film| film.out.text += text);
+            self.fading(shown, |film| write!(film.out, "{text}"));
         }
         writeln!(self.out, "</g>");
     }
@@ -167,7 +167,7 @@ impl Film<'_> {
         write!(self.out, r#"<g opacity="{}">"#, u8::from(shown[0]));
         self.animate("animate", "opacity", &opacities(shown), 1.0);
         content(self);
-        self.out.text += "</g>";
+        write!(self.out, "</g>");
     }
 
     fn edges(&mut self, offset: Vec2) {
@@ -195,7 +195,7 @@ impl Film<'_> {
                         write!(film.out, r#" stroke-dashoffset="{}">"#, phases[0]);
                         film.animate("animate", "stroke-dashoffset", &phases, 1.0);
                     } else {
-                        film.out.text += ">";
+                        write!(film.out, ">");
                     }
                     film.animate("animate", "d", &data, 1.0);
                     writeln!(film.out, "</path>");

@@ -45,7 +45,7 @@ pub fn dot(picture: &Picture) -> String {
         );
         writeln!(out, r#"color="{}", style={style}, penwidth={}];"#, stroke.color, stroke.width);
     }
-    out.text + "}\n"
+    out.into_text() + "}\n"
 }
 
 fn write_clusters(out: &mut Writer, picture: &Picture) {

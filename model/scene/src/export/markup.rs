@@ -1,22 +1,23 @@
 //! How numbers, colours and paths are spelled in SVG.
 //!
 //! A picture has several of these for each word of IR, and `write!` costs more than the spelling does.
+//! They go out as bytes, since a `String` takes digits only one at a time.
 
 use kurbo::{BezPath, PathEl, Point, Vec2};
 
 use crate::{Color, Stroke};
 
 pub(super) trait Markup {
-    fn append_to(&self, out: &mut String);
+    fn append_to(&self, out: &mut Vec<u8>);
 
     fn spelled(&self) -> String {
-        let mut text = String::new();
-        self.append_to(&mut text);
-        text
+        let mut bytes = Vec::new();
+        self.append_to(&mut bytes);
+        String::from_utf8(bytes).unwrap_or_default()
     }
 }
 
-/// Appends each part to a string.
+/// Appends each part.
 macro_rules! put {
     ($out:expr, $($part:expr),+ $(,)?) => {{
         $($part.append_to($out);)+
@@ -26,37 +27,34 @@ pub(super) use put;
 
 impl Markup for str {
     #[inline]
-    fn append_to(&self, out: &mut String) {
-        out.push_str(self);
+    fn append_to(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.as_bytes());
     }
 }
 
 /// To a tenth, which is as fine as a picture needs.
 impl Markup for f64 {
-    fn append_to(&self, out: &mut String) {
+    fn append_to(&self, out: &mut Vec<u8>) {
         let tenths = (self.abs() * 10.0 + 0.5) as u64;
         if *self < 0.0 && tenths > 0 {
-            out.push('-');
+            out.push(b'-');
         }
-        out.push_str(itoa::Buffer::new().format(tenths / 10));
+        put!(out, itoa::Buffer::new().format(tenths / 10));
         if let tenth @ 1.. = (tenths % 10) as u8 {
-            out.push('.');
-            out.push(char::from(b'0' + tenth));
+            out.extend_from_slice(&[b'.', b'0' + tenth]);
         }
     }
 }
 
 impl Markup for Point {
-    fn append_to(&self, out: &mut String) {
+    fn append_to(&self, out: &mut Vec<u8>) {
         put!(out, self.x, " ", self.y);
     }
 }
 
 impl Markup for Color {
-    fn append_to(&self, out: &mut String) {
-        out.reserve(7);
-        // `extend` would check for room at each digit.
-        self.hex_digits().iter().for_each(|&digit| out.push(digit));
+    fn append_to(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.hex_digits());
     }
 }
 
@@ -64,7 +62,7 @@ impl Markup for Color {
 pub(super) struct PathData<'a>(pub &'a BezPath, pub Vec2);
 
 impl Markup for PathData<'_> {
-    fn append_to(&self, out: &mut String) {
+    fn append_to(&self, out: &mut Vec<u8>) {
         let Self(path, by) = *self;
         for element in path {
             match element {
@@ -82,21 +80,21 @@ impl Markup for PathData<'_> {
 pub(super) struct Paint(pub &'static str, pub Color);
 
 impl Markup for Paint {
-    fn append_to(&self, out: &mut String) {
+    fn append_to(&self, out: &mut Vec<u8>) {
         let Self(property, color) = *self;
         if color.a == 0 {
             return put!(out, " ", property, "=\"none\"");
         }
         put!(out, " ", property, "=\"", color, "\"");
         if color.a < 255 {
-            *out += &format!(r#" {property}-opacity="{:.2}""#, f64::from(color.a) / 255.0);
+            put!(out, format!(r#" {property}-opacity="{:.2}""#, f64::from(color.a) / 255.0));
         }
     }
 }
 
 /// Its attributes, with a space before each.
 impl Markup for Stroke {
-    fn append_to(&self, out: &mut String) {
+    fn append_to(&self, out: &mut Vec<u8>) {
         put!(out, Paint("stroke", self.color), " stroke-width=\"", self.width, "\"");
         if let Some([dash, gap]) = self.dash {
             put!(out, " stroke-dasharray=\"", dash, " ", gap, "\"");

@@ -127,7 +127,7 @@ impl Writer {
         let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.diagram.nodes[end].title));
         let (kind, back) =
             (escape(edge.kind.name), if route.is_back { r#" data-back="true""# } else { "" });
-        let out = &mut self.text;
+        let out = &mut self.bytes;
         if edge.kind.is_real() {
             put!(out, "<path class=\"edge\" data-from=\"", from, "\" data-to=\"", to);
             put!(out, "\" data-kind=\"", kind, "\"", back);

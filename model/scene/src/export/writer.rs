@@ -1,7 +1,8 @@
 //! Shapes as SVG elements.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::fmt;
+use std::io::Write;
 
 use kurbo::{BezPath, Point, Rect, Vec2};
 use quick_xml::escape::partial_escape;
@@ -16,7 +17,7 @@ const PRESERVED: &str = r#" xml:space="preserve">"#;
 
 /// SVG text being written. Coordinates are moved by `offset` as they go out, so no transform is needed.
 pub(super) struct Writer {
-    pub text: String,
+    pub bytes: Vec<u8>,
     pub theme: Theme,
     pub offset: Vec2,
 }
@@ -33,12 +34,17 @@ pub(super) fn dash_offset(path: &BezPath, [dash, gap]: [f64; 2]) -> f64 {
 
 impl Writer {
     pub(super) fn new(theme: Theme) -> Self {
-        Self { text: String::new(), theme, offset: Vec2::ZERO }
+        Self { bytes: Vec::new(), theme, offset: Vec2::ZERO }
     }
 
-    /// Lets `write!` and `writeln!` be used without a result, as writing to a string cannot fail.
+    /// Lets `write!` and `writeln!` be used without a result, as writing to memory cannot fail.
     pub(super) fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
-        _ = self.text.write_fmt(arguments);
+        _ = self.bytes.write_fmt(arguments);
+    }
+
+    pub(super) fn into_text(self) -> String {
+        // Only text and ASCII go in.
+        String::from_utf8(self.bytes).unwrap_or_default()
     }
 
     pub(super) fn draw<'a>(&mut self, draw: impl FnOnce(&mut Canvas<'a>)) {
@@ -60,13 +66,13 @@ impl Writer {
     }
 
     pub(super) fn path(&mut self, path: &BezPath, stroke: Stroke) {
-        self.text += "<path";
+        put!(&mut self.bytes, "<path");
         self.finish_path(path, stroke);
     }
 
     /// The rest of a `path` element that has been opened.
     pub(super) fn finish_path(&mut self, path: &BezPath, stroke: Stroke) {
-        let out = &mut self.text;
+        let out = &mut self.bytes;
         put!(out, " d=\"", PathData(path, self.offset), "\" fill=\"none\"", stroke);
         if let Some(dash) = stroke.dash {
             put!(out, " stroke-dashoffset=\"", dash_offset(path, dash), "\"");
@@ -75,7 +81,7 @@ impl Writer {
     }
 
     fn rect(&mut self, rect: Rect, corners: Corners, fill: Color, stroke: Option<Stroke>) {
-        let out = &mut self.text;
+        let out = &mut self.bytes;
         if corners.top == corners.bottom {
             let rect = rect + self.offset;
             put!(out, "<rect x=\"", rect.x0, "\" y=\"", rect.y0);
@@ -94,7 +100,7 @@ impl Writer {
     }
 
     fn polygon(&mut self, points: &[Point], fill: Color) {
-        let out = &mut self.text;
+        let out = &mut self.bytes;
         put!(out, "<polygon points=\"");
         for (index, &point) in points.iter().enumerate() {
             put!(out, if index == 0 { "" } else { " " }, point + self.offset);
@@ -107,19 +113,19 @@ impl Writer {
         // In a line of IR the second piece is mostly punctuation, which has the commonest colour.
         let common = run.colors.get(1).or(run.colors.first());
         let Some(&(_, common)) = common.filter(|_| !trimmed.is_empty()) else { return };
-        let (out, start) = (&mut self.text, run.left_center + self.offset);
+        let (out, start) = (&mut self.bytes, run.left_center + self.offset);
         put!(out, "<text x=\"", start.x, "\" y=\"", start.y + BASELINE * run.size);
         put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
         let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
         put!(out, Paint("fill", common), if has_loose_spaces { PRESERVED } else { ">" });
-        let escaped = partial_escape(&*run.text);
+        let is_safe = memchr::memchr3(b'<', b'>', b'&', run.text.as_bytes()).is_none();
+        let escape = |piece| if is_safe { Cow::from(piece) } else { partial_escape(piece) };
         // Some renderers would stretch a piece that is in no `tspan` over the whole length.
         if run.colors.len() == 1 {
-            return put!(out, escaped, "</text>\n");
+            return put!(out, escape(&*run.text), "</text>\n");
         }
-        let is_safe = escaped.len() == run.text.len();
         for (piece, color) in run.pieces() {
-            let piece = if is_safe { piece.into() } else { partial_escape(piece) };
+            let piece = escape(piece);
             if color == common {
                 put!(out, "<tspan>", piece, "</tspan>");
             } else {
