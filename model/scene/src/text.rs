@@ -169,7 +169,7 @@ fn prefix(text: &str, limit: usize) -> &str {
 /// Printable text of at most `limit` columns.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let text = printable(text);
-    if columns(&text) <= limit {
+    if text.len() <= limit || columns(&text) <= limit {
         text
     } else {
         format!("{}…", prefix(&text, limit.saturating_sub(1))).into()

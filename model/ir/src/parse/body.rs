@@ -136,6 +136,7 @@ impl BodyParser<'_> {
         if problem.is_some() {
             let ends_block = self.inst.opcode.is_terminator();
             self.cursor = start;
+            self.take_inst();
             self.begin_inst();
             self.loose_instruction(name.is_some(), ends_block);
         }
@@ -170,7 +171,6 @@ impl BodyParser<'_> {
     }
 
     fn begin_inst(&mut self) {
-        self.inst = Inst::blank(Opcode::Unknown, Type::Void);
         self.inst_start = self.cursor.token.start;
         self.mentions.clear();
     }
@@ -181,11 +181,18 @@ impl BodyParser<'_> {
             self.hole(token.range(), Filler::Operand(self.inst.operands.len()));
             self.inst.operands.push(Operand::new(Type::Metadata, id));
         }
-        let mut inst = std::mem::replace(&mut self.inst, Inst::blank(Opcode::Unknown, Type::Void));
+        let mut inst = self.take_inst();
         inst.text = self.cursor.text_since(self.inst_start);
         inst.holes.sort_by_key(|hole| hole.range.start);
-        inst.holes.shrink_to_fit();
-        inst.operands.shrink_to_fit();
+        inst
+    }
+
+    /// Its lists come out with no spare room, and the roomy ones stay for the next instruction.
+    fn take_inst(&mut self) -> Inst {
+        let mut inst = std::mem::replace(&mut self.inst, Inst::blank(Opcode::Unknown, Type::Void));
+        let (holes, operands) = (inst.holes.split_off(0), inst.operands.split_off(0));
+        self.inst.holes = std::mem::replace(&mut inst.holes, holes);
+        self.inst.operands = std::mem::replace(&mut inst.operands, operands);
         inst
     }
 

@@ -36,8 +36,10 @@ impl Abridger {
 
         let (words, count) = (&self.words, self.words.list.len());
         let mut entries = inst.incoming().map(|(from, _)| Subject::PhiEntry { phi: inst.id, from });
-        let breaks = (1..count).filter_map(|at| Some((at, break_before(inst, words, at)?)));
-        let starts: SmallVec<[_; 4]> = [(0, Flow::Start)].into_iter().chain(breaks).collect();
+        let mut starts = SmallVec::<[_; 4]>::from_slice(&[(0, Flow::Start)]);
+        if can_break(inst) {
+            starts.extend((1..count).filter_map(|at| Some((at, break_before(inst, words, at)?))));
+        }
         let lines = starts.iter().enumerate().map(|(part, &(start, flow))| {
             let end = starts.get(part + 1).map_or(count, |next| next.0);
             let entry = if flow == Flow::Inline { entries.next() } else { None };
@@ -107,6 +109,13 @@ fn condensed(name: &str) -> String {
     candidates
         .find(|candidate| text::columns(candidate) <= SYMBOL_LIMIT)
         .unwrap_or_else(|| short.clone())
+}
+
+fn can_break(inst: &Inst) -> bool {
+    let opcode = inst.opcode;
+    opcode.is_terminator()
+        || opcode.is_pad()
+        || matches!(opcode, Opcode::Phi | Opcode::Call | Opcode::Unknown)
 }
 
 /// Whether a new part starts at this position, which is not the first.

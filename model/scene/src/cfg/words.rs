@@ -117,7 +117,10 @@ impl Words {
     fn name(&mut self, name: &Name, ink: Ink, subject: Subject) {
         self.push(TokenKind::Local, ink, Some(subject), |text| {
             text.push('%');
-            _ = write!(text, "{name}");
+            match name {
+                Name::Numbered(number) => *text += itoa::Buffer::new().format(*number),
+                Name::Named(_) => _ = write!(text, "{name}"),
+            }
         });
     }
 

@@ -35,11 +35,11 @@ impl Markup for str {
 /// To a tenth, which is as fine as a picture needs.
 impl Markup for f64 {
     fn append_to(&self, out: &mut Vec<u8>) {
-        let tenths = (self.abs() * 10.0 + 0.5) as u64;
+        let tenths = (self.abs() * 10.0 + 0.5) as i64;
         if *self < 0.0 && tenths > 0 {
             out.push(b'-');
         }
-        put!(out, itoa::Buffer::new().format(tenths / 10));
+        out.extend(itoa::Buffer::new().format(tenths.unsigned_abs() / 10).bytes());
         if let tenth @ 1.. = (tenths % 10) as u8 {
             out.extend_from_slice(&[b'.', b'0' + tenth]);
         }
@@ -53,6 +53,7 @@ impl Markup for Point {
 }
 
 impl Markup for Color {
+    #[inline]
     fn append_to(&self, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.hex_digits());
     }

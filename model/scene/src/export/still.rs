@@ -16,6 +16,8 @@ pub(super) const PAGE_WIDTH: f64 = 620.0;
 const PANEL_WIDTH: f64 = 400.0;
 /// A filmstrip starts a new row rather than grow wider than this.
 const STRIP_WIDTH: f64 = 2400.0;
+/// A generous guess, which spares the output from being copied as it grows.
+const BYTES_PER_LINE: usize = 320;
 
 /// One picture, with its title, caption, tables and legend.
 pub fn svg(picture: &Picture) -> String {
@@ -54,6 +56,8 @@ fn sheet(pictures: &[&Picture], columns: usize) -> String {
     titles.dedup();
     let title = titles.join(" · ");
     let mut out = Writer::new(pictures.first().map(|picture| picture.theme).unwrap_or_default());
+    let nodes = pictures.iter().flat_map(|picture| &picture.diagram.nodes);
+    out.bytes.reserve(nodes.map(|node| (node.body.lines().len() + 4) * BYTES_PER_LINE).sum());
     let mut area = Area { origin: Point::new(MARGIN, MARGIN - 6.0), width };
     area = area.below(out.title(area, &title) + padding / 2.0);
     for row in pictures.chunks(columns) {
