@@ -55,7 +55,8 @@ impl fmt::Display for Name {
             Self::Numbered(number) => return write!(f, "{number}"),
             Self::Named(name) => name,
         };
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
+        let is_plain =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
         if name.bytes().all(is_plain) && name.starts_with(|c: char| !c.is_ascii_digit()) {
             return f.write_str(name);
         }
