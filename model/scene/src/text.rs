@@ -168,11 +168,18 @@ fn prefix(text: &str, limit: usize) -> &str {
 
 /// Printable text of at most `limit` columns.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    let text = printable(text);
-    if text.len() <= limit || columns(&text) <= limit {
-        text
+    match printable(text) {
+        Cow::Borrowed(text) => clip(text, limit),
+        Cow::Owned(text) => clip(&text, limit).into_owned().into(),
+    }
+}
+
+/// At most `limit` columns of text that is printable already.
+pub(crate) fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit || columns(text) <= limit {
+        text.into()
     } else {
-        format!("{}…", prefix(&text, limit.saturating_sub(1))).into()
+        format!("{}…", prefix(text, limit.saturating_sub(1))).into()
     }
 }
 

@@ -1,6 +1,7 @@
 //! An instruction as a block shows it: without attributes and metadata, with readable names, and
 //! broken into parts that can be marked and moved by themselves.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Inst, Name, Opcode, TokenKind, demangle, demangle_short};
@@ -8,7 +9,7 @@ use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::words::Words;
+use super::words::{Phrases, Words};
 use crate::diagram::Flow;
 use crate::measure::LINE_LIMIT;
 use crate::{Ink, Line, text};
@@ -24,13 +25,15 @@ const PHI_PREFIXES: &[&str] =
 #[derive(Default)]
 pub(super) struct Abridger {
     words: Words,
+    phrases: Phrases,
     /// Readable names by their spelling, since demangling is slow and symbols recur.
     symbols: FxHashMap<String, String>,
 }
 
 impl Abridger {
     pub(super) fn lines(&mut self, function: &Function, inst: &Inst) -> Arc<[Line]> {
-        let source: Arc<str> = text::shorten(self.words.read(function, inst), DETAIL_LIMIT).into();
+        let source = self.words.read(function, inst, &mut self.phrases);
+        let source: Arc<str> = text::clip(source, DETAIL_LIMIT).into();
         drop_noise(inst, &mut self.words);
         self.shorten_names();
 
@@ -63,8 +66,9 @@ impl Abridger {
                     self.words.respell(position, name);
                 }
                 (TokenKind::Local, Ink::Type) => {
-                    let name = text::shorten(self.words.spelling(word), TYPE_LIMIT).into_owned();
-                    self.words.respell(position, &name);
+                    if let Cow::Owned(name) = text::clip(self.words.spelling(word), TYPE_LIMIT) {
+                        self.words.respell(position, &name);
+                    }
                 }
                 _ => {}
             }
@@ -160,8 +164,10 @@ fn drop_noise(inst: &Inst, words: &mut Words) {
             };
             inherited_space.get_or_insert(word.is_spaced);
         } else {
-            words.list[next - 1].is_spaced &= inherited_space.take().unwrap_or(true);
-            words.list.swap(kept, next - 1);
+            if kept + 1 < next {
+                words.list.swap(kept, next - 1);
+                words.list[kept].is_spaced &= inherited_space.take().unwrap_or(true);
+            }
             kept += 1;
         }
     }

@@ -153,11 +153,8 @@ impl Writer {
         let families =
             node.families.iter().filter_map(|&index| picture.diagram.families.get(index));
         let funclets = families.map(|family| escape(&family.name)).collect::<Vec<_>>().join(" ");
-        write!(
-            self,
-            r#"<g class="{class}" data-name="{}" data-funclets="{funclets}""#,
-            escape(&node.title)
-        );
+        put!(&mut self.bytes, "<g class=\"", class, "\" data-name=\"", escape(&node.title));
+        put!(&mut self.bytes, "\" data-funclets=\"", funclets, "\"");
         if let Some(tone) = node.tone {
             write!(self, r#" data-mark="{}""#, format!("{tone:?}").to_lowercase());
         }
