@@ -209,7 +209,17 @@ pub(crate) enum Flow {
 
 impl Line {
     pub fn new(text: Text) -> Self {
-        Self { text: Arc::new(text), ..Self::default() }
+        // The default line would allocate a text of its own.
+        Self {
+            text: Arc::new(text),
+            item: None,
+            tone: None,
+            chips: Vec::new(),
+            detail: None,
+            source: None,
+            flow: Flow::Start,
+            chip_room: 0.0,
+        }
     }
 
     pub fn with_item(self, item: Item) -> Self {

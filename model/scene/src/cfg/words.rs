@@ -46,10 +46,13 @@ impl Phrases {
         if let Some(phrase) = self.0.get(source) {
             return words.append(phrase);
         }
-        words.lex(source);
-        if self.0.len() < PHRASE_COUNT && source.len() <= PHRASE_BYTES {
-            self.0.entry(source.into()).or_default().lex(source);
+        if self.0.len() == PHRASE_COUNT || source.len() > PHRASE_BYTES {
+            return words.lex(source);
         }
+        let phrase = self.0.entry(source.into()).or_default();
+        phrase.text.reserve(source.len());
+        phrase.lex(source);
+        words.append(phrase);
     }
 }
 

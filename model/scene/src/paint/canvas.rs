@@ -37,7 +37,7 @@ impl<'a> Canvas<'a> {
     pub(crate) fn new(theme: Theme) -> Self {
         Self {
             theme,
-            shapes: Vec::new(),
+            shapes: Vec::with_capacity(32),
             view: None,
             zoom: 1.0,
             detail: Detail::Text,
