@@ -18,11 +18,12 @@ const VERIFY: &str = "opt-22 -passes=verify -disable-output sqlite3.ll";
 const STRUCTURIZE: &str = "opt-22 -passes=lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg -S sqlite3VdbeExec.ll";
 
 /// Our arguments, and the command that they are measured against.
-const RIVALS: [(&str, &str); 6] = [
+const RIVALS: [(&str, &str); 7] = [
     ("list sqlite3.ll", VERIFY),
     ("check sqlite3.ll", VERIFY),
     ("export sqlite3.ll --function sqlite3VdbeExec -o out.svg", VERIFY),
     ("export sqlite3WhereBegin.ll -o out.svg", "dot -Tsvg .sqlite3WhereBegin.dot"),
+    ("export sqlite3WhereBegin.ll -o -", "dot -Tsvg .sqlite3WhereBegin.dot"),
     ("run report-O2.ll --pass funclets", "opt-22 -passes=win-eh-prepare -S report-O2.ll"),
     ("trace sqlite3VdbeExec.ll --pass structurize", STRUCTURIZE),
 ];
