@@ -200,13 +200,8 @@ impl Words {
         }
         let start = self.text.len();
         spell(&mut self.text);
-        // No other kind of token can hold a character that is not printable.
-        if let TokenKind::Local
-        | TokenKind::Global
-        | TokenKind::Comdat
-        | TokenKind::Label
-        | TokenKind::String
-        | TokenKind::Invalid = kind
+        // No other token can hold a character that is not printable.
+        if (self.text.ends_with('"') || matches!(kind, TokenKind::Label | TokenKind::Invalid))
             && let Cow::Owned(printable) = text::printable(&self.text[start..])
         {
             self.text.replace_range(start.., &printable);

@@ -348,7 +348,8 @@ impl<'a> Canvas<'a> {
                 self.theme.highlight().faded(0.4),
             );
         }
-        for span in line.text.spans() {
+        let selectable = if self.selection.is_empty() { &[] } else { line.text.spans() };
+        for span in selectable {
             if self.is_selected(span.item) {
                 let columns = line.text.columns_of(span);
                 let end = columns.end.max(columns.start + 1);
