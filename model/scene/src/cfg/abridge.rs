@@ -115,6 +115,7 @@ fn condensed(name: &str) -> String {
         .unwrap_or_else(|| short.clone())
 }
 
+/// Whether [`break_before`] can find anything, which spares most instructions the search.
 fn can_break(inst: &Inst) -> bool {
     let opcode = inst.opcode;
     opcode.is_terminator()

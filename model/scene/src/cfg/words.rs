@@ -150,10 +150,7 @@ impl Words {
     fn name(&mut self, name: &Name, ink: Ink, subject: Subject) {
         self.push(TokenKind::Local, ink, Some(subject), |text| {
             text.push('%');
-            match name {
-                Name::Numbered(number) => *text += itoa::Buffer::new().format(*number),
-                Name::Named(_) => _ = write!(text, "{name}"),
-            }
+            _ = write!(text, "{name}");
         });
     }
 

@@ -118,14 +118,14 @@ impl Writer {
         put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
         let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
         put!(out, Paint("fill", common), if has_loose_spaces { PRESERVED } else { ">" });
-        let is_safe = memchr::memchr3(b'<', b'>', b'&', run.text.as_bytes()).is_none();
-        let escape = |piece| if is_safe { Cow::from(piece) } else { partial_escape(piece) };
+        let escaped = partial_escape(&*run.text);
         // Some renderers would stretch a piece that is in no `tspan` over the whole length.
         if run.colors.len() == 1 {
-            return put!(out, escape(&*run.text), "</text>\n");
+            return put!(out, escaped, "</text>\n");
         }
+        let is_safe = escaped.len() == run.text.len();
         for (piece, color) in run.pieces() {
-            let piece = escape(piece);
+            let piece = if is_safe { piece.into() } else { partial_escape(piece) };
             if color == common {
                 put!(out, "<tspan>", piece, "</tspan>");
             } else {

@@ -168,8 +168,7 @@ impl<'a> Canvas<'a> {
     pub(super) fn styled(&mut self, left_center: Point, size: f64, text: &'a Text) {
         let mut colors: Vec<(usize, Color)> = Vec::with_capacity(text.spans().len());
         for span in text.spans().iter().filter(|span| !span.bytes.is_empty()) {
-            let color = self.theme.ink(span.ink);
-            let color = if self.opacity < 1.0 { color.faded(self.opacity) } else { color };
+            let color = self.theme.ink(span.ink).faded(self.opacity);
             colors.pop_if(|last| last.1 == color);
             colors.push((span.bytes.end, color));
         }

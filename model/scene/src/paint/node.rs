@@ -348,8 +348,7 @@ impl<'a> Canvas<'a> {
                 self.theme.highlight().faded(0.4),
             );
         }
-        let selectable = if self.selection.is_empty() { &[] } else { line.text.spans() };
-        for span in selectable {
+        for span in line.text.spans() {
             if self.is_selected(span.item) {
                 let columns = line.text.columns_of(span);
                 let end = columns.end.max(columns.start + 1);
