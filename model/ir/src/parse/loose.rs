@@ -29,12 +29,13 @@ impl BodyParser<'_> {
 
     /// Takes the tokens up to the next statement as they are, with holes for locals and labels.
     pub(super) fn loose_instruction(&mut self, has_name: bool, ends_block: bool) {
-        let (mut depth, mut ty) = (0_usize, Type::Unknown);
+        let (mut depth, mut ty, mut failed_at) = (0_usize, Type::Unknown, 0);
         // Something must be consumed, or the caller would start here again.
         let mut must_advance = !has_name;
         while std::mem::take(&mut must_advance) || !self.cursor.at_loose_end(depth) {
             let before = self.cursor.clone();
-            if self.loose_operand(&mut ty).is_none() {
+            if self.loose_operand(&mut ty, before.token.start < failed_at).is_none() {
+                failed_at = failed_at.max(self.cursor.token.start);
                 self.cursor = before;
                 let kind = self.cursor.bump().kind;
                 depth =
@@ -47,15 +48,18 @@ impl BodyParser<'_> {
     }
 
     /// Reads a label, a value or a type, if there is one. A value has the last type seen.
-    fn loose_operand(&mut self, ty: &mut Type) -> Option<()> {
+    fn loose_operand(&mut self, ty: &mut Type, is_in_failed_text: bool) -> Option<()> {
         let cursor = &self.cursor;
         match cursor.token.kind {
             Word if cursor.word() == "label" => self.target().ok(),
             Global => self.operand(Type::Ptr(0)).ok(),
             Local if self.at_local_value() => self.operand(ty.clone()).ok(),
             Integer | Number if self.follows_type() => self.operand(ty.clone()).ok(),
-            // Retrying at each bracket of a deep nest would take quadratic time.
-            kind if kind.opens() && cursor.previous.kind.opens() => None,
+            // Retrying each level of a nest would multiply the time by its depth.
+            _ if is_in_failed_text => {
+                *ty = Type::from_word(cursor.word())?;
+                self.cursor.eat(Word).then_some(())
+            }
             _ if cursor.at_type() => self.cursor.ty().ok().map(|read| *ty = read),
             _ => None,
         }

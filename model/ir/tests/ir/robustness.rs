@@ -10,9 +10,10 @@ fn deep_nesting_is_refused() {
     const DEPTH: usize = 200_000;
     let nest = |open: &str, close: &str| format!("{}i8{}", open.repeat(DEPTH), close.repeat(DEPTH));
     let types = [nest("[1 x ", "]"), nest("{", "}"), nest("", "*"), nest("i8(", ")")];
-    let mut texts = types.map(|ty| format!("%t = type {ty}")).to_vec();
+    let defined = types.iter().map(|ty| format!("%t = type {ty}"));
+    let used = types.iter().map(|ty| format!("define void @f() {{\n alloca {ty}\n ret void\n}}"));
+    let mut texts: Vec<_> = defined.chain(used).collect();
     texts.push(format!("@g = global ptr {}", nest("bitcast (ptr ", " to ptr)")));
-    texts.push(format!("define void @f() {{\n  alloca {}\n  ret void\n}}", nest("{", "}")));
     for text in texts {
         let problems = problems(&text);
         assert!(problems.len() == 1 && problems[0].contains("at most 128 levels"), "{problems:?}");
