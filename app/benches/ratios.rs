@@ -31,13 +31,14 @@ const RIVALS: [(&str, &str); 7] = [
 /// Our arguments, what is counted, the input for a count, and the smaller count.
 type Scaling = (&'static str, &'static str, fn(usize) -> Result<String>, usize);
 
-const SCALINGS: [Scaling; 7] = [
+const SCALINGS: [Scaling; 8] = [
     ("check", "diamonds", diamonds, 3_000),
     ("export -o out.svg", "diamonds", diamonds, 1_000),
     ("trace --pass structurize", "diamonds", diamonds, 1_000),
     ("trace --pass structurize", "returns", returns, 2_000),
     ("trace --pass funclets", "funclets", |count| funclets(count, ""), 300),
     ("trace --pass funclets", "funclets that share a PHI", funclets_with_phi, 100),
+    ("trace --pass funclets", "funclets with a PHI each", pads_with_phis, 1_000),
     ("list", "dumps", log, 1_000),
 ];
 
@@ -171,6 +172,15 @@ fn funclets(count: usize, phi: &str) -> Result<String> {
 fn funclets_with_phi(count: usize) -> Result<String> {
     let entries: String = (0..count).map(|index| format!(", [ {index}, %pad{index} ]")).collect();
     funclets(count, &format!("  %from = phi i32 [ -1, %try{} ]{entries}\n", count - 1))
+}
+
+/// Each PHI is demoted to a slot in the entry block.
+fn pads_with_phis(count: usize) -> Result<String> {
+    let with_phi = |line: &str| match line.strip_prefix("pad").and_then(|it| it.strip_suffix(':')) {
+        Some(index) => format!("{line}\n  %from{index} = phi i32 [ 0, %try{index} ]\n"),
+        None => format!("{line}\n"),
+    };
+    Ok(funclets(count, "")?.lines().map(with_phi).collect())
 }
 
 /// Dumps of 20 kB each, in which every tenth pass changes something.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rpds::VectorSync;
 
-use crate::{Global, GlobalId, Header, Inst, Module, Name, Opcode, Problem, Span, Text, Type};
+use crate::block::SharedBlock;
+use crate::{Block, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -61,15 +62,6 @@ impl<Id> Origin<Id> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Block {
-    pub id: BlockId,
-    pub name: Name,
-    pub origin: Origin<BlockId>,
-    /// A terminator can only come last, but a broken block may have none.
-    pub insts: Vec<Arc<Inst>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
 pub struct ValueInfo {
     /// `None` for an instruction without a result.
     pub name: Option<Name>,
@@ -119,24 +111,33 @@ pub(crate) struct Layout {
 
 #[derive(Clone)]
 struct Slot {
-    block: Arc<Block>,
+    block: SharedBlock,
     /// Where its label is in this module, if the block is shared with a version from another.
     moved_to: Option<Span>,
     previous: Option<BlockId>,
     next: Option<BlockId>,
 }
 
+impl Slot {
+    fn unlinked(block: Arc<Block>) -> Self {
+        Self { block: block.into(), moved_to: None, previous: None, next: None }
+    }
+}
+
 impl Layout {
     /// Lays out the blocks in `order`, out of all `blocks`, which are indexed by id.
     pub(crate) fn new(blocks: impl IntoIterator<Item = Arc<Block>>, order: &[BlockId]) -> Self {
-        let unlinked = |block| Slot { block, moved_to: None, previous: None, next: None };
-        let mut slots: Vec<Slot> = blocks.into_iter().map(unlinked).collect();
+        let mut slots: Vec<Slot> = blocks.into_iter().map(Slot::unlinked).collect();
         for pair in order.windows(2) {
             slots[pair[0].index()].next = Some(pair[1]);
             slots[pair[1].index()].previous = Some(pair[0]);
         }
         let (first, last) = (order.first().copied(), order.last().copied());
         Self { slots: slots.into_iter().collect(), first, last, length: order.len() }
+    }
+
+    fn all_blocks(&self) -> impl Iterator<Item = &Arc<Block>> {
+        self.slots.iter().map(|slot| slot.block.get())
     }
 
     /// Makes `next` follow `previous`, where `None` is either end of the list.
@@ -149,54 +150,6 @@ impl Layout {
             Some(id) => self.slots[id.index()].previous = previous,
             None => self.last = previous,
         }
-    }
-}
-
-impl Block {
-    pub fn terminator(&self) -> Option<&Inst> {
-        self.insts.last().map(Arc::as_ref).filter(|inst| inst.opcode.is_terminator())
-    }
-
-    /// May name undefined blocks, which the function does not [contain](Function::contains).
-    pub fn successors(&self) -> &[BlockId] {
-        self.insts.last().map_or(&[], |inst| inst.successors())
-    }
-
-    /// The PHIs at the start of the block.
-    pub fn phis(&self) -> impl Iterator<Item = &Inst> + Clone {
-        self.insts.iter().map(Arc::as_ref).take_while(|inst| inst.is_phi())
-    }
-
-    /// The first instruction that is neither a PHI nor a debug record.
-    pub fn first_non_phi(&self) -> Option<&Inst> {
-        let is_real = |inst: &&Inst| !matches!(inst.opcode, Opcode::Phi | Opcode::DebugRecord);
-        self.insts.iter().map(Arc::as_ref).find(is_real)
-    }
-
-    /// The pad of any kind that the block starts with.
-    pub fn pad(&self) -> Option<&Inst> {
-        self.first_non_phi().filter(|inst| inst.opcode.is_pad())
-    }
-
-    /// Whether two blocks print alike, given the same names for their values.
-    fn reads_as(&self, other: &Self) -> bool {
-        let is_same = |(a, b): (&Arc<Inst>, &Arc<Inst>)| {
-            (a.id, a.opcode, &a.ty, &a.operands, &a.targets)
-                == (b.id, b.opcode, &b.ty, &b.operands, &b.targets)
-                && a.pieces() == b.pieces()
-        };
-        (&self.name, self.insts.len()) == (&other.name, other.insts.len())
-            && std::iter::zip(&self.insts, &other.insts).all(is_same)
-    }
-
-    /// The values that it defines or uses.
-    fn mentioned_values(&self) -> impl Iterator<Item = ValueId> {
-        let operands = self.insts.iter().flat_map(|inst| &inst.operands);
-        self.insts.iter().map(|inst| inst.id).chain(operands.filter_map(|it| it.value.as_local()))
-    }
-
-    pub fn position(&self, inst: ValueId) -> Option<usize> {
-        self.insts.iter().position(|candidate| candidate.id == inst)
     }
 }
 
@@ -234,7 +187,8 @@ impl Function {
     /// The blocks in layout order.
     pub fn blocks(&self) -> impl Iterator<Item = &Arc<Block>> + Clone {
         let slot = |id: Option<BlockId>| id.map(|id| &self.layout.slots[id.index()]);
-        std::iter::successors(slot(self.layout.first), move |it| slot(it.next)).map(|it| &it.block)
+        std::iter::successors(slot(self.layout.first), move |it| slot(it.next))
+            .map(|it| it.block.get())
     }
 
     /// The blocks' ids in layout order.
@@ -253,7 +207,7 @@ impl Function {
 
     /// A block, even one that is undefined or has been removed.
     pub fn block(&self, id: BlockId) -> &Arc<Block> {
-        &self.layout.slots[id.index()].block
+        self.layout.slots[id.index()].block.get()
     }
 
     /// Whether the block is in the layout now. Any id may be asked about.
@@ -272,7 +226,7 @@ impl Function {
 
     /// Where an edge leads. Any edge may be asked about.
     pub fn target(&self, edge: Edge) -> Option<BlockId> {
-        self.layout.slots.get(edge.from.index())?.block.successors().get(edge.slot).copied()
+        self.layout.slots.get(edge.from.index())?.block.get().successors().get(edge.slot).copied()
     }
 
     /// A value's name and origin, even after it has been removed.
@@ -297,7 +251,8 @@ impl Function {
 
     /// The blocks that were made since an `earlier` version of the function.
     pub fn blocks_since(&self, earlier: &Self) -> impl Iterator<Item = &Arc<Block>> {
-        (earlier.block_id_limit()..self.block_id_limit()).map(|at| &self.layout.slots[at].block)
+        (earlier.block_id_limit()..self.block_id_limit())
+            .map(|at| self.layout.slots[at].block.get())
     }
 
     /// The blocks that only one of two versions contains, or that they do not share, in order of id.
@@ -323,7 +278,7 @@ impl Function {
     pub fn block_span(&self, id: BlockId) -> Option<Span> {
         source_span(id, |id| {
             let slot = &self.layout.slots[id.index()];
-            slot.moved_to.map_or(slot.block.origin, Origin::Source)
+            slot.moved_to.map_or(slot.block.get().origin, Origin::Source)
         })
     }
 
@@ -365,7 +320,7 @@ impl Function {
     pub fn add_block(&mut self, name: Name, origin: Origin<BlockId>) -> BlockId {
         let id = BlockId(self.block_id_limit() as u32);
         let block = Arc::new(Block { id, name, origin, insts: Vec::new() });
-        self.layout.slots.push_back_mut(Slot { block, moved_to: None, previous: None, next: None });
+        self.layout.slots.push_back_mut(Slot::unlinked(block));
         id
     }
 
@@ -398,7 +353,14 @@ impl Function {
 
     pub fn block_mut(&mut self, id: BlockId) -> &mut Block {
         self.directives = None;
-        Arc::make_mut(&mut self.layout.slots[id.index()].block)
+        self.layout.slots[id.index()].block.get_mut()
+    }
+
+    /// Puts an instruction first in a block. Unlike other edits this does not copy the block, so
+    /// that a version can be kept after each of many.
+    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) {
+        self.directives = None;
+        self.layout.slots[id.index()].block.prepend(inst);
     }
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with
@@ -418,17 +380,17 @@ impl Function {
             *later.value_mut(id) = info.clone();
             value_ids.push(id);
         }
-        let mut table: Vec<_> = earlier.layout.slots.iter().map(|it| it.block.clone()).collect();
+        let mut table: Vec<_> = earlier.layout.all_blocks().cloned().collect();
         let mut block_ids = Vec::new();
-        for slot in &self.layout.slots {
-            block_ids.push(blocks(slot.block.id).unwrap_or_else(|| {
-                table.push(slot.block.clone());
+        for block in self.layout.all_blocks() {
+            block_ids.push(blocks(block.id).unwrap_or_else(|| {
+                table.push(block.clone());
                 BlockId(table.len() as u32 - 1)
             }));
         }
         let mut shared = Vec::new();
-        for (slot, id) in self.layout.slots.iter().zip(&block_ids) {
-            let mut block = Block { id: *id, ..Block::clone(&slot.block) };
+        for (block, id) in self.layout.all_blocks().zip(&block_ids) {
+            let mut block = Block { id: *id, ..Block::clone(block) };
             for inst in block.insts.iter_mut().map(Arc::make_mut) {
                 inst.id = value_ids[inst.id.index()];
                 inst.remap(

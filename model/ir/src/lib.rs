@@ -4,6 +4,7 @@
 //! gives what it could read, plus [`Problem`]s. An instruction keeps its source text, with holes for
 //! its operands and labels, so even one that is not modelled can be cloned, remapped and printed.
 
+mod block;
 mod build;
 mod demangle;
 mod function;
@@ -19,9 +20,10 @@ mod references;
 mod types;
 mod value;
 
+pub use block::Block;
 pub use build::InstBuilder;
 pub use demangle::{demangle, demangle_short, has_path};
-pub use function::{Block, BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
+pub use function::{BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
 pub use inst::{Bundle, Call, Detail, Inst, Piece};
 pub use lexer::{Token, TokenKind, tokens};
 pub use module::{Global, GlobalId, GlobalKind, Header, HeaderParam, Linkage, Module, Outline};

@@ -81,6 +81,32 @@ fn a_wide_phi_is_pruned_in_few_steps() {
     assert!(trace.steps().len() < 16 * count, "{} steps", trace.steps().len());
 }
 
+/// A copy of the entry block for each slot would pass the limit on snapshots.
+#[test]
+fn each_of_many_slots_has_its_own_step() {
+    let (count, allocas) = (size(), 80_000);
+    let one = |n: usize| {
+        format!(
+            "b{n}:\n  invoke void @g() to label %b{} unwind label %c{n}\n\
+             c{n}:\n  %v{n} = phi i32 [ {n}, %b{n} ]\n  %p{n} = cleanuppad within none []\n\
+             store i32 %v{n}, ptr @sink\n  unreachable\n",
+            n + 1
+        )
+    };
+    let entry: String = (0..allocas).map(|n| format!("  %a{n} = alloca i32\n")).collect();
+    let pads: String = (0..count).map(one).collect();
+    let trace = run(format!("{entry}  br label %b0\n{pads}b{count}:\n  ret void\n"));
+    assert_eq!(trace.outcome(), &Outcome::Finished);
+    let steps: Vec<_> = trace.steps().iter().filter(|it| it.reason.kind() == "add-slot").collect();
+    for n in [count - 1, 0, count / 2] {
+        let function = &steps[n].function;
+        let insts = &function.blocks().next().unwrap().insts;
+        let names = [0, n + 1].map(|at| function.show_local(insts[at].id).to_string());
+        assert_eq!(names, [format!("%v{n}.wineh.spillslot"), "%a0".into()]);
+        assert_eq!(insts.len(), n + 1 + allocas + 1);
+    }
+}
+
 #[test]
 fn cloning_past_a_limit_is_refused_before_it_starts() {
     let adds: String = (0..1_500).map(|n| format!("  %v{n} = add i32 %x, %x\n")).collect();

@@ -222,7 +222,13 @@ impl<'a> Recorder<'a> {
         self.charge_for(&inst);
         self.use_order.note(None, &inst);
         self.values[id.index()].position = position;
-        self.block_mut(block).insts.insert(position, inst);
+        if position == 0 && self.function.entry() == Some(block) {
+            // The entry block may gain a stack slot in each of thousands of steps.
+            self.has_unrecorded_edits = true;
+            self.function.prepend(block, inst);
+        } else {
+            self.block_mut(block).insts.insert(position, inst);
+        }
         id
     }
 
