@@ -65,7 +65,11 @@ fn main() {
         Case::in_sqlite(&sqlite, "sqlite3Pragma", Pass::Structurize),
         Case::in_sqlite(&sqlite, "sqlite3VdbeExec", Pass::Structurize),
     ];
-    steps.iter().filter(|case| case.is_wanted("steps")).for_each(time_steps);
+    // The last trace doubles in size, so its start, which is nearest the goal's, is timed alone too.
+    let runs = steps.iter().map(|case| (case, usize::MAX)).chain([(&steps[3], 2_500)]);
+    for (case, most_blocks) in runs.filter(|(case, _)| case.is_wanted("steps")) {
+        time_steps(case, most_blocks);
+    }
 }
 
 struct Case<'a> {
@@ -89,22 +93,24 @@ impl<'a> Case<'a> {
 
 /// From the message to the finished picture, layout included. The same moves are made in several
 /// fresh windows, and the quickest time of each counts, which leaves out the machine's own stalls.
-fn time_steps(case: &Case<'_>) {
+fn time_steps(case: &Case<'_>, most_blocks: usize) {
     let mut times = [[f64::MAX; 2]; JUMPS];
     let mut sizes = String::new();
     for _ in 0..ROUNDS {
         let (mut window, mut random) = (Window::open(case), fastrand::Rng::with_seed(1));
         let stage = window.session().stage().unwrap().clone();
         let trace = stage.trace().unwrap();
+        let small = trace.steps().iter().take_while(|it| it.function.block_count() <= most_blocks);
+        let last = small.count() - 1;
         for [jump, single] in &mut times {
-            let step = random.usize(..trace.last_index());
+            let step = random.usize(..last);
             *jump = jump.min(window.time_move(step));
             // Back first: after a step forward, the way back is only the picture just left.
             let nearby = [step.saturating_sub(1), step, step + 1].map(|it| window.time_move(it));
             *single = single.min(nearby.into_iter().fold(0.0, f64::max));
         }
-        let [input, output] = [trace.input(), trace.output()].map(|it| it.block_count());
-        sizes = format!("{input} to {output} | {}", trace.last_index());
+        let [input, output] = [0, last].map(|step| trace.step(step).function.block_count());
+        sizes = format!("{input} to {output} | {last}");
     }
     let [[median, slow, slowest], [.., single]] =
         [0, 1].map(|kind| percentiles(times.map(|pair| pair[kind])));
