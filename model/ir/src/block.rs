@@ -97,9 +97,19 @@ impl SharedBlock {
         Arc::make_mut(&mut self.base)
     }
 
-    pub(crate) fn prepend(&mut self, inst: Arc<Inst>) {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        match (&self.prefix, &other.prefix) {
+            (Some(own), Some(other)) => Arc::ptr_eq(own, other),
+            _ => Arc::ptr_eq(self.get(), other.get()),
+        }
+    }
+
+    /// Gives the new number of instructions.
+    pub(crate) fn prepend(&mut self, inst: Arc<Inst>) -> usize {
         let earlier = self.prefix.take().map(|prefix| prefix.insts.clone());
         let insts = earlier.unwrap_or_default().push_front(inst);
+        let length = insts.len() + self.base.insts.len();
         self.prefix = Some(Arc::new(Prefix { insts, joined: OnceLock::new() }));
+        length
     }
 }

@@ -255,19 +255,22 @@ impl Function {
             .map(|at| self.layout.slots[at].block.get())
     }
 
-    /// The blocks that only one of two versions contains, or that they do not share, in order of id.
-    /// It is quick where they share most.
+    /// The blocks that two versions [differ in](Self::differs_in), in order of id. It is quick
+    /// where they share most.
     pub fn blocks_unlike(&self, other: &Self) -> impl Iterator<Item = BlockId> {
         let pairs = std::iter::zip(&self.layout.slots, &other.layout.slots).enumerate();
         let touched = pairs.filter(|(_, (a, b))| !std::ptr::eq(*a, *b)).map(|(index, _)| index);
         let limits = [self, other].map(Self::block_id_limit);
         let suspects = touched.chain(limits[0].min(limits[1])..limits[0].max(limits[1]));
-        suspects.map(|index| BlockId(index as u32)).filter(move |&id| {
-            match [self, other].map(|it| it.contains(id)) {
-                [true, true] => !Arc::ptr_eq(self.block(id), other.block(id)),
-                [here, there] => here != there,
-            }
-        })
+        suspects.map(|index| BlockId(index as u32)).filter(move |&id| self.differs_in(other, id))
+    }
+
+    /// Whether only one of two versions contains a block, or they do not share it.
+    pub fn differs_in(&self, other: &Self, id: BlockId) -> bool {
+        match [self, other].map(|it| it.contains(id).then(|| &it.layout.slots[id.index()].block)) {
+            [Some(here), Some(there)] => !here.is_same(there),
+            [here, there] => here.is_some() != there.is_some(),
+        }
     }
 
     pub fn knows_value(&self, id: ValueId) -> bool {
@@ -356,11 +359,11 @@ impl Function {
         self.layout.slots[id.index()].block.get_mut()
     }
 
-    /// Puts an instruction first in a block. Unlike other edits this does not copy the block, so
-    /// that a version can be kept after each of many.
-    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) {
+    /// Puts an instruction first in a block, and gives the block's new length. Unlike other edits
+    /// this copies the block only when it is next read, so a version can be kept after each of many.
+    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) -> usize {
         self.directives = None;
-        self.layout.slots[id.index()].block.prepend(inst);
+        self.layout.slots[id.index()].block.prepend(inst)
     }
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with

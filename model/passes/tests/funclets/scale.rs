@@ -1,5 +1,7 @@
 //! Very large functions, and the limits.
 
+use std::sync::Arc;
+
 use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
 
 use crate::{bodies, errors, has_one_color_per_block, llvm, sample, trace};
@@ -81,10 +83,9 @@ fn a_wide_phi_is_pruned_in_few_steps() {
     assert!(trace.steps().len() < 16 * count, "{} steps", trace.steps().len());
 }
 
-/// A copy of the entry block for each slot would pass the limit on snapshots.
 #[test]
-fn each_of_many_slots_has_its_own_step() {
-    let (count, allocas) = (size(), 80_000);
+fn steps_that_add_slots_share_the_entry_block() {
+    let count = size();
     let one = |n: usize| {
         format!(
             "b{n}:\n  invoke void @g() to label %b{} unwind label %c{n}\n\
@@ -93,17 +94,19 @@ fn each_of_many_slots_has_its_own_step() {
             n + 1
         )
     };
-    let entry: String = (0..allocas).map(|n| format!("  %a{n} = alloca i32\n")).collect();
     let pads: String = (0..count).map(one).collect();
-    let trace = run(format!("{entry}  br label %b0\n{pads}b{count}:\n  ret void\n"));
+    let trace = run(format!("  %a = alloca i32\n  br label %b0\n{pads}b{count}:\n  ret void\n"));
     assert_eq!(trace.outcome(), &Outcome::Finished);
     let steps: Vec<_> = trace.steps().iter().filter(|it| it.reason.kind() == "add-slot").collect();
+    let (entry, first) = trace.input().insts().next().unwrap();
+    assert!(steps.array_windows().all(|[a, b]| a.function.differs_in(&b.function, entry)));
+    assert!(Arc::strong_count(first) < 10, "{} copies", Arc::strong_count(first));
     for n in [count - 1, 0, count / 2] {
         let function = &steps[n].function;
-        let insts = &function.blocks().next().unwrap().insts;
+        let insts = &function.block(entry).insts;
         let names = [0, n + 1].map(|at| function.show_local(insts[at].id).to_string());
-        assert_eq!(names, [format!("%v{n}.wineh.spillslot"), "%a0".into()]);
-        assert_eq!(insts.len(), n + 1 + allocas + 1);
+        assert_eq!(names, [format!("%v{n}.wineh.spillslot"), "%a".into()]);
+        assert_eq!(insts.len(), n + 3);
     }
 }
 

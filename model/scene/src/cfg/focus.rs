@@ -1,9 +1,8 @@
 //! What lies near the block in focus, and which steps concern it.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use cfgscope_ir::{Block, BlockId, Function};
+use cfgscope_ir::BlockId;
 use cfgscope_passes::analysis::Cfg;
 use cfgscope_passes::{Subject, Trace};
 use rustc_hash::FxHashSet;
@@ -34,7 +33,6 @@ impl Focus {
         }
         Some(move |index: usize| {
             let (before, step) = (&trace.step(index - 1).function, trace.step(index));
-            let is_changed = |&id: &BlockId| version(before, id) != version(&step.function, id);
             let is_near = |subject: Subject| {
                 subjects.contains(&match subject {
                     Subject::Edge(edge) => Subject::Block(edge.from),
@@ -43,17 +41,12 @@ impl Focus {
                 })
             };
             if step.changes_ir {
-                blocks.iter().any(is_changed)
+                blocks.iter().any(|&id| before.differs_in(&step.function, id))
             } else {
                 step.subjects().into_iter().any(is_near)
             }
         })
     }
-}
-
-/// Equal in two snapshots if they share the block, or both lack it.
-fn version(function: &Function, id: BlockId) -> Option<*const Block> {
-    function.contains(id).then(|| Arc::as_ptr(function.block(id)))
 }
 
 /// The block itself if the step has it. Or else its original, or its nearest neighbour that the step has.

@@ -223,9 +223,10 @@ impl<'a> Recorder<'a> {
         self.use_order.note(None, &inst);
         self.values[id.index()].position = position;
         if position == 0 && self.function.entry() == Some(block) {
-            // The entry block may gain a stack slot in each of thousands of steps.
-            self.has_unrecorded_edits = true;
-            self.function.prepend(block, inst);
+            // The entry block may gain a stack slot in each of thousands of steps. The copies that
+            // this spares still count, since reading every snapshot would make them.
+            let length = self.function.prepend(block, inst);
+            self.note_change(block, length);
         } else {
             self.block_mut(block).insts.insert(position, inst);
         }
@@ -345,16 +346,23 @@ impl<'a> Recorder<'a> {
     }
 
     fn block_mut(&mut self, id: BlockId) -> &mut Block {
-        self.has_unrecorded_edits = true;
+        let is_fresh = self.note_change(id, self.block(id).insts.len());
         let block = self.function.block_mut(id);
-        if std::mem::replace(&mut self.changed_in[id.index()], self.step) != self.step {
-            self.retained += size_of_val(&block.insts[..]);
-            if self.keep == Keep::Steps {
-                // The fresh copy is full, so one more instruction would double its size.
-                block.insts.reserve_exact(SPARE_INSTS);
-            }
+        if is_fresh && self.keep == Keep::Steps {
+            // The fresh copy is full, so one more instruction would double its size.
+            block.insts.reserve_exact(SPARE_INSTS);
         }
         block
+    }
+
+    /// Counts one copy of a block for each step that changes it, and tells whether this is it.
+    fn note_change(&mut self, id: BlockId, length: usize) -> bool {
+        self.has_unrecorded_edits = true;
+        let is_first = std::mem::replace(&mut self.changed_in[id.index()], self.step) != self.step;
+        if is_first {
+            self.retained += length * size_of::<Arc<Inst>>();
+        }
+        is_first
     }
 
     fn register(&mut self, block: BlockId, inst: &Arc<Inst>) {
