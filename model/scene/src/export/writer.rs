@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::Write;
 
+use htmlize::{escape_all_quotes, escape_text};
 use kurbo::{BezPath, Point, Rect, Vec2};
-use quick_xml::escape::partial_escape;
 
 use super::markup::{Markup, Paint, PathData, put};
 use crate::paint::Canvas;
@@ -24,7 +24,7 @@ pub(super) struct Writer {
 
 /// Users' text, safe in an element or an attribute of SVG or HTML.
 pub(super) fn escape(text: &str) -> Cow<'_, str> {
-    quick_xml::escape::escape(text::printable(text))
+    escape_all_quotes(text::printable(text))
 }
 
 /// Counts dashes from a path's end, so that edges which share a lane do not fill each other's gaps.
@@ -118,14 +118,14 @@ impl Writer {
         put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
         let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
         put!(out, Paint("fill", common), if has_loose_spaces { PRESERVED } else { ">" });
-        let escaped = partial_escape(&*run.text);
+        let escaped = escape_text(&*run.text);
         // Some renderers would stretch a piece that is in no `tspan` over the whole length.
         if run.colors.len() == 1 {
             return put!(out, escaped, "</text>\n");
         }
         let is_safe = escaped.len() == run.text.len();
         for (piece, color) in run.pieces() {
-            let piece = if is_safe { piece.into() } else { partial_escape(piece) };
+            let piece = if is_safe { piece.into() } else { escape_text(piece) };
             if color == common {
                 put!(out, "<tspan>", piece, "</tspan>");
             } else {
