@@ -21,7 +21,7 @@ pub(super) struct Word {
     bytes: Range<usize>,
     pub kind: TokenKind,
     pub ink: Ink,
-    subject: Option<Subject>,
+    item: Option<Item>,
     pub is_spaced: bool,
     /// How many brackets are around it. A bracket is outside itself.
     pub depth: usize,
@@ -123,7 +123,7 @@ impl Words {
             if spelling == "define" {
                 word.ink = Ink::Keyword;
             } else if let Some((id, _)) = params.next_if(|(_, name)| name == spelling) {
-                (word.ink, word.subject) = (Ink::Value, Some(id.into()));
+                (word.ink, word.item) = (Ink::Value, Some(Subject::Value(id).into()));
             }
         }
         words
@@ -142,13 +142,11 @@ impl Words {
     /// The words at these positions.
     pub(super) fn join(&self, positions: impl SliceIndex<[Word], Output = [Word]>) -> Text {
         let words = self.list[positions].iter();
-        Text::of_words(words.map(|word| {
-            (word.is_spaced, self.spelling(word), word.ink, word.subject.map(Item::from))
-        }))
+        Text::of_words(words.map(|word| (word.is_spaced, self.spelling(word), word.ink, word.item)))
     }
 
     fn name(&mut self, name: &Name, ink: Ink, subject: Subject) {
-        self.push(TokenKind::Local, ink, Some(subject), |text| {
+        self.push(TokenKind::Local, ink, Some(subject.into()), |text| {
             text.push('%');
             _ = write!(text, "{name}");
         });
@@ -188,7 +186,7 @@ impl Words {
         &mut self,
         kind: TokenKind,
         ink: Ink,
-        subject: Option<Subject>,
+        item: Option<Item>,
         spell: impl FnOnce(&mut String),
     ) {
         let is_spaced = std::mem::take(&mut self.is_spaced);
@@ -204,7 +202,7 @@ impl Words {
             self.text.replace_range(start.., &printable);
         }
         let (bytes, depth) = (start..self.text.len(), nest(&mut self.depth, kind));
-        self.list.push(Word { bytes, kind, ink, subject, is_spaced, depth });
+        self.list.push(Word { bytes, kind, ink, item, is_spaced, depth });
     }
 }
 
