@@ -20,7 +20,7 @@ impl Block {
         self.insts.last().map(Arc::as_ref).filter(|inst| inst.opcode.is_terminator())
     }
 
-    /// May name undefined blocks, which the function does not [contain](Function::contains).
+    /// May name undefined blocks, which the function does not [contain](crate::Function::contains).
     pub fn successors(&self) -> &[BlockId] {
         self.insts.last().map_or(&[], |inst| inst.successors())
     }
@@ -93,7 +93,9 @@ impl SharedBlock {
     }
 
     pub(crate) fn get_mut(&mut self) -> &mut Block {
-        *self = self.get().clone().into();
+        if self.prefix.is_some() {
+            *self = self.get().clone().into();
+        }
         Arc::make_mut(&mut self.base)
     }
 

@@ -1,7 +1,5 @@
 //! Finds where in a trace a finding comes true.
 
-use std::sync::Arc;
-
 use cfgscope_ir::{BlockId, Function, Origin, ValueId};
 
 use super::Finding;
@@ -41,10 +39,10 @@ pub fn damage_step(finding: &Finding, trace: &Trace) -> Option<usize> {
 
 /// Whether `block` had `original` or a clone of it, which is now nowhere in the function.
 fn loses(before: &Function, after: &Function, block: BlockId, original: ValueId) -> bool {
-    let (old, new) = (before.block(block), after.block(block));
-    if !before.contains(block) || (after.contains(block) && Arc::ptr_eq(old, new)) {
+    if !before.contains(block) || !before.differs_in(after, block) {
         return false;
     }
+    let (old, new) = (before.block(block), after.block(block));
     let source = |id: &ValueId| match before.value(*id).origin {
         Origin::CloneOf(source) if source < *id => Some(source),
         _ => None,
