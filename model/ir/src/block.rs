@@ -1,8 +1,6 @@
-//! A basic block, and the way in which versions of a function share one.
+//! A basic block.
 
-use std::sync::{Arc, OnceLock};
-
-use rpds::ListSync;
+use std::sync::Arc;
 
 use crate::{BlockId, Inst, Name, Opcode, Origin, ValueId};
 
@@ -60,58 +58,5 @@ impl Block {
 
     pub fn position(&self, inst: ValueId) -> Option<usize> {
         self.insts.iter().position(|candidate| candidate.id == inst)
-    }
-}
-
-/// A block that can grow at its start without being copied.
-#[derive(Clone)]
-pub(crate) struct SharedBlock {
-    base: Arc<Block>,
-    prefix: Option<Arc<Prefix>>,
-}
-
-struct Prefix {
-    insts: ListSync<Arc<Inst>>,
-    /// The whole block, once somebody has read it.
-    joined: OnceLock<Arc<Block>>,
-}
-
-impl From<Arc<Block>> for SharedBlock {
-    fn from(base: Arc<Block>) -> Self {
-        Self { base, prefix: None }
-    }
-}
-
-impl SharedBlock {
-    #[inline]
-    pub(crate) fn get(&self) -> &Arc<Block> {
-        let Some(prefix) = &self.prefix else { return &self.base };
-        prefix.joined.get_or_init(|| {
-            let insts = prefix.insts.iter().chain(&self.base.insts).cloned().collect();
-            Arc::new(Block { name: self.base.name.clone(), insts, ..*self.base })
-        })
-    }
-
-    pub(crate) fn get_mut(&mut self) -> &mut Block {
-        if self.prefix.is_some() {
-            *self = self.get().clone().into();
-        }
-        Arc::make_mut(&mut self.base)
-    }
-
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        match (&self.prefix, &other.prefix) {
-            (Some(own), Some(other)) => Arc::ptr_eq(own, other),
-            _ => Arc::ptr_eq(self.get(), other.get()),
-        }
-    }
-
-    /// Gives the new number of instructions.
-    pub(crate) fn prepend(&mut self, inst: Arc<Inst>) -> usize {
-        let earlier = self.prefix.take().map(|prefix| prefix.insts.clone());
-        let insts = earlier.unwrap_or_default().push_front(inst);
-        let length = insts.len() + self.base.insts.len();
-        self.prefix = Some(Arc::new(Prefix { insts, joined: OnceLock::new() }));
-        length
     }
 }

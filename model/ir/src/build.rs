@@ -1,6 +1,6 @@
 //! Makes new instructions. They get their ids when they are placed in a function.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use crate::inst::{Filler, Hole};
 use crate::{BlockId, Detail, Inst, Opcode, Operand, Piece, Text, Type, Value, ValueId, tokens};
@@ -19,13 +19,13 @@ impl InstBuilder {
     }
 
     pub fn text(mut self, text: impl Display) -> Self {
-        self.text += &text.to_string();
+        _ = write!(self.text, "{text}");
         self
     }
 
     /// An operand without its type.
     pub fn value(mut self, operand: Operand) -> Self {
-        let filler = Filler::Operand(self.inst.operands.len());
+        let filler = self.inst.next_operand();
         self.inst.operands.push(operand);
         self.text(" ").hole(filler)
     }
@@ -35,7 +35,7 @@ impl InstBuilder {
     }
 
     pub fn label(mut self, target: BlockId) -> Self {
-        let filler = Filler::Target(self.inst.targets.len());
+        let filler = self.inst.next_target();
         self.inst.targets.push(target);
         let word = if self.text.ends_with('[') { "label " } else { " label " };
         self.text(word).hole(filler)
@@ -47,11 +47,12 @@ impl InstBuilder {
     }
 
     pub fn finish(self) -> Inst {
-        Inst { text: self.text.into(), ..self.inst }
+        // A clone has no spare room, which a trace would keep.
+        Inst { text: self.text.into(), ..self.inst.clone() }
     }
 
     fn hole(mut self, filler: Filler) -> Self {
-        self.inst.holes.push(Hole { range: self.text.len()..self.text.len(), filler });
+        self.inst.holes.push(Hole::new(self.text.len()..self.text.len(), filler));
         self
     }
 }
@@ -61,6 +62,14 @@ impl Inst {
         let (operands, targets, holes) = Default::default();
         let (id, detail, text) = (ValueId::UNPLACED, Detail::None, Text::new());
         Self { id, opcode, ty, operands, targets, detail, text, holes }
+    }
+
+    pub(crate) fn next_operand(&self) -> Filler {
+        Filler::Operand(self.operands.len() as u32)
+    }
+
+    pub(crate) fn next_target(&self) -> Filler {
+        Filler::Target(self.targets.len() as u32)
     }
 
     pub fn phi(ty: Type, entries: impl IntoIterator<Item = (BlockId, Value)>) -> Self {
@@ -220,8 +229,8 @@ impl Inst {
                         None => builder.text(text),
                     }
                 }
-                Piece::Operand(index) => builder.hole(Filler::Operand(index)),
-                Piece::Target(index) => builder.hole(Filler::Target(index)),
+                Piece::Operand(index) => builder.hole(Filler::Operand(index as u32)),
+                Piece::Target(index) => builder.hole(Filler::Target(index as u32)),
             };
         }
         builder.finish()

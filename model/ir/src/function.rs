@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rpds::VectorSync;
 
-use crate::block::SharedBlock;
-use crate::{Block, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
+use crate::edit::SharedBlock;
+use crate::{Block, Edit, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -124,6 +124,13 @@ impl Slot {
     }
 }
 
+/// A change copies one node at each level, and snapshots keep those, so nodes are only 16 wide.
+pub(crate) fn table<T>(items: Vec<T>) -> VectorSync<T> {
+    let mut table = VectorSync::new_with_bits(4);
+    table.extend(items);
+    table
+}
+
 impl Layout {
     /// Lays out the blocks in `order`, out of all `blocks`, which are indexed by id.
     pub(crate) fn new(blocks: impl IntoIterator<Item = Arc<Block>>, order: &[BlockId]) -> Self {
@@ -133,7 +140,7 @@ impl Layout {
             slots[pair[1].index()].previous = Some(pair[0]);
         }
         let (first, last) = (order.first().copied(), order.last().copied());
-        Self { slots: slots.into_iter().collect(), first, last, length: order.len() }
+        Self { slots: table(slots), first, last, length: order.len() }
     }
 
     fn all_blocks(&self) -> impl Iterator<Item = &Arc<Block>> {
@@ -208,6 +215,11 @@ impl Function {
     /// A block, even one that is undefined or has been removed.
     pub fn block(&self, id: BlockId) -> &Arc<Block> {
         self.layout.slots[id.index()].block.get()
+    }
+
+    /// Unlike reading the block, this leaves its deferred edits unmade.
+    pub(crate) fn block_name(&self, id: BlockId) -> &Name {
+        self.layout.slots[id.index()].block.name()
     }
 
     /// Whether the block is in the layout now. Any id may be asked about.
@@ -359,11 +371,24 @@ impl Function {
         self.layout.slots[id.index()].block.get_mut()
     }
 
-    /// Puts an instruction first in a block, and gives the block's new length. Unlike other edits
-    /// this copies the block only when it is next read, so a version can be kept after each of many.
-    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) -> usize {
+    /// Replaces the block that has this one's id.
+    pub fn set_block(&mut self, block: Arc<Block>) {
         self.directives = None;
-        self.layout.slots[id.index()].block.prepend(inst)
+        let index = block.id.index();
+        self.layout.slots[index].block = block.into();
+    }
+
+    /// Makes an edit, which must [fit](Edit::apply). Unlike other changes this copies the block only
+    /// when it is next read, so a version can be kept after each of many.
+    pub fn defer(&mut self, id: BlockId, position: usize, edit: Edit) {
+        self.directives = None;
+        self.layout.slots[id.index()].block.defer(position, edit);
+    }
+
+    /// [Defers](Self::defer) putting an instruction first in a block, and gives the new length.
+    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) -> usize {
+        self.defer(id, 0, Edit::Insert(inst));
+        self.layout.slots[id.index()].block.length()
     }
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with

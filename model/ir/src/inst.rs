@@ -72,16 +72,23 @@ pub enum Piece<'a> {
     Target(usize),
 }
 
+/// There are several in most instructions, so its numbers are as narrow as a [`Span`](crate::Span)'s.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Hole {
-    pub range: Range<usize>,
+    pub range: Range<u32>,
     pub filler: Filler,
+}
+
+impl Hole {
+    pub(crate) fn new(range: Range<usize>, filler: Filler) -> Self {
+        Self { range: range.start as u32..range.end as u32, filler }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Filler {
-    Operand(usize),
-    Target(usize),
+    Operand(u32),
+    Target(u32),
     PhiEntries,
 }
 
@@ -91,11 +98,11 @@ impl Inst {
         let mut pieces = Vec::with_capacity(2 * self.holes.len() + 1);
         let mut written = 0;
         for hole in &self.holes {
-            pieces.push(Piece::Text(&self.text[written..hole.range.start]));
-            written = hole.range.end;
+            pieces.push(Piece::Text(&self.text[written..hole.range.start as usize]));
+            written = hole.range.end as usize;
             match hole.filler {
-                Filler::Operand(index) => pieces.push(Piece::Operand(index)),
-                Filler::Target(index) => pieces.push(Piece::Target(index)),
+                Filler::Operand(index) => pieces.push(Piece::Operand(index as usize)),
+                Filler::Target(index) => pieces.push(Piece::Target(index as usize)),
                 Filler::PhiEntries => pieces.extend((0..self.targets.len()).flat_map(|index| {
                     let open = Piece::Text(if index == 0 { " [ " } else { ", [ " });
                     let (value, from) = (Piece::Operand(index), Piece::Target(index));

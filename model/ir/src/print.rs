@@ -13,7 +13,7 @@ use crate::{
 impl Function {
     /// `%name`.
     pub fn show_block(&self, id: BlockId) -> String {
-        format!("%{}", self.block(id).name)
+        format!("%{}", self.block_name(id))
     }
 
     /// `%name`, `@name` or a constant, without its type.

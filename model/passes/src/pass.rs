@@ -83,7 +83,8 @@ impl Pass {
         recorder.finish(result)
     }
 
-    /// What [`Self::trace`] ends with, in less time and memory. `None` if no step changes the function.
+    /// What [`Self::trace`] ends with, in less time and memory, and so for some functions too large
+    /// to trace. `None` if no step changes the function.
     pub fn run(
         self,
         function: &Function,

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::trace::Recorder;
 
+const FEW_USERS: usize = 16;
+
 /// Finds a variable's value anywhere, adding PHIs where definitions meet, and reusing a PHI that
 /// is already there. A path with no definition gives poison.
 ///
@@ -95,6 +97,14 @@ fn predecessors(recorder: &Recorder<'_>, block: BlockId) -> Vec<BlockId> {
         Some(phi) => phi.targets.clone(),
         None => recorder.predecessors(block).iter().rev().copied().collect(),
     }
+}
+
+/// Spares a look at each of a block's PHIs. False if the value has too many users to tell quickly.
+fn feeds_no_phi(recorder: &Recorder<'_>, value: ValueId, block: BlockId) -> bool {
+    let is_phi_there = |user| {
+        recorder.block_of(user) == Some(block) && recorder.inst(user).is_some_and(|it| it.is_phi())
+    };
+    recorder.users(value).enumerate().all(|(seen, user)| seen < FEW_USERS && !is_phi_there(user))
 }
 
 impl Search {
@@ -213,8 +223,12 @@ impl Search {
 
     /// Gives a node a PHI that its block has already, if one fits. Says whether it now has a value.
     fn reuse_phi(&mut self, recorder: &Recorder<'_>, index: usize, ty: &Type) -> bool {
-        let mut candidates =
-            recorder.block(self.nodes[index].block).phis().filter(|phi| phi.ty == *ty);
+        let Node { block, inputs, .. } = &self.nodes[index];
+        let mut known = inputs.iter().filter_map(|input| self.value(*input)?.as_local());
+        if known.any(|input| feeds_no_phi(recorder, input, *block)) {
+            return false;
+        }
+        let mut candidates = recorder.block(*block).phis().filter(|phi| phi.ty == *ty);
         let matches = candidates.find_map(|phi| self.match_phi(recorder, index, phi.id));
         for (index, phi) in matches.unwrap_or_default() {
             self.nodes[index].value = Some(phi.into());

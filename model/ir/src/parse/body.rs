@@ -68,7 +68,7 @@ pub(crate) fn body(
         global,
         header: header.clone(),
         params,
-        values: scope.values.into_iter().collect(),
+        values: crate::function::table(scope.values),
         next_number,
         directives: Some(directives.into()),
         problems: scope.problems.into(),
@@ -178,7 +178,7 @@ impl BodyParser<'_> {
     fn finish_inst(&mut self) -> Inst {
         for token in std::mem::take(&mut self.mentions) {
             let id = self.scope.use_value(self.cursor.name(token), self.cursor.span_of(token));
-            self.hole(token.range(), Filler::Operand(self.inst.operands.len()));
+            self.hole(token.range(), self.inst.next_operand());
             self.inst.operands.push(Operand::new(Type::Metadata, id));
         }
         let mut inst = self.take_inst();
@@ -198,7 +198,7 @@ impl BodyParser<'_> {
 
     pub(super) fn hole(&mut self, range: std::ops::Range<usize>, filler: Filler) {
         let range = range.start - self.inst_start..range.end - self.inst_start;
-        self.inst.holes.push(Hole { range, filler });
+        self.inst.holes.push(Hole::new(range, filler));
     }
 
     /// Reads a local or a constant.
@@ -221,7 +221,7 @@ impl BodyParser<'_> {
     pub(super) fn operand(&mut self, ty: Type) -> Parsed<()> {
         let start = self.cursor.token.start;
         let value = self.value(&ty)?;
-        self.hole(start..self.cursor.previous.end, Filler::Operand(self.inst.operands.len()));
+        self.hole(start..self.cursor.previous.end, self.inst.next_operand());
         self.inst.operands.push(Operand { ty, value });
         Ok(())
     }
@@ -245,7 +245,7 @@ impl BodyParser<'_> {
     pub(super) fn target(&mut self) -> Parsed<()> {
         self.cursor.expect_word("label")?;
         let block = self.block_name()?;
-        self.hole(self.cursor.previous.range(), Filler::Target(self.inst.targets.len()));
+        self.hole(self.cursor.previous.range(), self.inst.next_target());
         self.inst.targets.push(block);
         Ok(())
     }

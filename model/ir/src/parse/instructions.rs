@@ -108,7 +108,7 @@ impl BodyParser<'_> {
             self.inst.targets.rotate_right(1);
             for hole in &mut self.inst.holes {
                 if let Filler::Target(index) = &mut hole.filler {
-                    *index = (*index + 1) % self.inst.targets.len();
+                    *index = (*index + 1) % self.inst.targets.len() as u32;
                 }
             }
         }

@@ -92,7 +92,7 @@ fn merge(editor: &mut Editor<'_, '_>, head: BlockId, chain: Vec<BlockId>) -> Res
     }
     let mut seen = FxHashSet::default();
     for to in editor.block(head).successors().to_vec().into_iter().filter(|to| seen.insert(*to)) {
-        editor.update_phis(to, |phi| phi.remap(|_| None, |from| (from == last).then_some(head)));
+        editor.redirect_entries(to, last, head);
     }
     let old_name = editor.block(head).name.clone();
     let mut names = chain.iter().map(|block| editor.block(*block).name.as_str());

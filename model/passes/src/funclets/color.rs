@@ -101,17 +101,18 @@ pub(super) enum Goal {
 pub(super) fn verify(editor: &mut Editor<'_, '_>, goal: Goal) -> Result<(), Halt> {
     let function = editor.function();
     let coloring = Coloring::of(function);
-    let blocks_with = |wanted: fn(usize) -> bool| {
-        let blocks = function.blocks().map(|block| block.id);
-        blocks.filter(|block| wanted(coloring.colors(*block).len())).collect()
-    };
-    let pads = function.blocks().filter(|block| block.pad().is_some());
-    let pad_phis =
-        (goal == Goal::Prepared).then(|| pads.flat_map(|it| it.phis()).map(|phi| phi.id).collect());
-    let verdict = Verdict {
-        shared: blocks_with(|count| count > 1),
-        orphans: blocks_with(|count| count == 0),
-        pad_phis,
-    };
+    let (mut shared, mut orphans, mut pad_phis) = (Vec::new(), Vec::new(), Vec::new());
+    for block in function.blocks() {
+        match coloring.colors(block.id).len() {
+            0 => orphans.push(block.id),
+            1 => {}
+            _ => shared.push(block.id),
+        }
+        if block.pad().is_some() {
+            pad_phis.extend(block.phis().map(|phi| phi.id));
+        }
+    }
+    let verdict =
+        Verdict { shared, orphans, pad_phis: (goal == Goal::Prepared).then_some(pad_phis) };
     editor.record(VERIFY, verdict)
 }

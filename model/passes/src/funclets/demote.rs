@@ -110,9 +110,12 @@ impl Slot {
     }
 
     fn reload_after_pad(&self, editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
-        let position = editor.block(self.pad).insts.iter().position(|inst| inst.opcode.is_pad());
-        let Some(position) = position else { return Ok(()) };
-        let pad = editor.block(self.pad).insts[position].clone();
+        let insts = &editor.block(self.pad).insts;
+        let mut after_phis = insts.partition_point(|inst| inst.is_phi())..insts.len();
+        let Some(position) = after_phis.find(|at| insts[*at].opcode.is_pad()) else {
+            return Ok(());
+        };
+        let pad = insts[position].clone();
         let load = self.load(editor, self.pad, position + 1);
         editor.replace_uses(self.phi, &load.into());
         // The pad's own arguments come before the load.
@@ -133,16 +136,19 @@ impl Slot {
                 continue;
             };
             let (load, block, place) = if inst.is_phi() {
-                let block = self.room_on_edge(editor, inst.targets[index], home)?;
+                let from = inst.targets[index];
+                // A second reference would make each edit copy the PHI.
+                drop(inst);
+                let block = self.room_on_edge(editor, from, home)?;
                 let end = editor.block(block).insts.len() - 1;
                 let load =
                     *loads_at_ends.entry(block).or_insert_with(|| self.load(editor, block, end));
                 (load, block, Reload::OnEdge { user })
             } else {
-                let position = editor.block(home).position(user).unwrap_or(0);
+                let position = editor.position(home, user);
                 (self.load(editor, home, position), home, Reload::Before { user: inst })
             };
-            editor.update(user, |inst| inst.operands[index].value = load.into());
+            editor.set_operand((user, index), load.into());
             self.record(editor, Demotion::Reload { load, block, place })?;
         }
         Ok(())
@@ -164,7 +170,7 @@ impl Slot {
         let split = editor.add_block(&name, Place::After(from));
         editor.jump(split, &catchret, to);
         editor.retarget(from, to, split);
-        editor.update_phis(to, |phi| phi.remap(|_| None, |block| (block == from).then_some(split)));
+        editor.redirect_entries(to, from, split);
         self.record(editor, Demotion::SplitEdge { from, split, to }).map(|()| split)
     }
 

@@ -60,12 +60,6 @@ impl<'r, 'a> Editor<'r, 'a> {
         self.function().value(id).name.as_ref().map_or("", |name| name.as_str()).to_owned()
     }
 
-    /// Whether anything but debug information uses a value.
-    pub(super) fn is_used(&self, id: ValueId) -> bool {
-        let mut users = self.users(id).iter().filter_map(|user| self.inst(*user));
-        users.any(|user| user.operands.iter().any(|it| it.value == id.into() && !it.is_debug()))
-    }
-
     /// Whether an instruction could go without changing what the function does.
     pub(super) fn is_dead(&self, inst: &Inst) -> bool {
         !inst.opcode.is_terminator()
@@ -75,19 +69,18 @@ impl<'r, 'a> Editor<'r, 'a> {
 
     /// Takes one edge's entry out of each PHI of `to`.
     pub(super) fn drop_entry(&mut self, from: BlockId, to: BlockId) {
-        self.shrink_phis(to, |phi| {
-            if let Some(index) = phi.targets.iter().position(|block| *block == from) {
-                phi.remove_incoming(index);
-            }
-        });
+        self.shrink_phis(to, |recorder, phi| recorder.remove_incoming(phi, from));
     }
 
     /// Takes entries out of each PHI of a block. A PHI left with one value is replaced by it.
-    pub(super) fn shrink_phis(&mut self, block: BlockId, shrink: impl Fn(&mut Inst)) {
-        let phis: Vec<ValueId> = self.block(block).phis().map(|phi| phi.id).collect();
+    pub(super) fn shrink_phis(
+        &mut self,
+        block: BlockId,
+        shrink: impl Fn(&mut Recorder<'a>, ValueId),
+    ) {
         let mut gone = Vec::new();
-        for id in phis {
-            self.update(id, &shrink);
+        for id in self.phis(block) {
+            shrink(self.recorder, id);
             let Some(inst) = self.inst(id).cloned() else { continue };
             if let Some(value) = only_value(&inst) {
                 self.replace_uses(id, &value);

@@ -66,15 +66,16 @@ pub(super) fn extend(editor: &mut Editor<'_, '_>, turn: &Turn<'_>) -> Result<(),
                 continue;
             }
             let mut phis = Vec::new();
-            editor.update_phis(block, |phi| {
-                let entries = phi.incoming().filter(|(from, _)| *from == copied.original);
-                let values: Vec<Value> = entries.map(|(_, value)| value.clone()).collect();
-                phis.extend((!values.is_empty()).then_some(phi.id));
+            for phi in editor.phis(block) {
+                let entries = editor.entries_from(phi, copied.original);
+                let values: Vec<Value> =
+                    entries.filter_map(|index| editor.inst(phi)?.operand(index).cloned()).collect();
+                phis.extend((!values.is_empty()).then_some(phi));
                 for value in values {
                     let copy = value.as_local().and_then(|id| turn.value_copy(id));
-                    phi.add_incoming(copied.copy, copy.unwrap_or(value));
+                    editor.add_incoming(phi, copied.copy, copy.unwrap_or(value));
                 }
-            });
+            }
             if !phis.is_empty() {
                 editor.record(REPAIR, Cloning::Extend { copied, block, phis })?;
             }

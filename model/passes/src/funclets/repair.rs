@@ -34,7 +34,7 @@ fn repair_value(editor: &mut Editor<'_, '_>, original: ValueId, copy: ValueId) -
     for at in uses {
         let value = ssa.at_end(editor, at.block);
         if editor.inst(at.user).and_then(|user| user.operand(at.index)) != Some(&value) {
-            editor.update(at.user, |user| user.operands[at.index].value = value);
+            editor.set_operand((at.user, at.index), value);
             users.push(at.user);
         }
     }

@@ -36,18 +36,19 @@ pub(super) fn remove(editor: &mut Editor<'_, '_>, phase: Phase) -> Result<(), Ha
 }
 
 fn remove_blocks(editor: &mut Editor<'_, '_>, dead: &[BlockId], live: &FxHashSet<BlockId>) {
+    let drop_dead_entries = |phi: &mut Inst| {
+        for index in (0..phi.targets.len()).rev() {
+            if !live.contains(&phi.targets[index]) {
+                phi.remove_incoming(index);
+            }
+        }
+    };
     // Each live block is mended once, at the point where LLVM takes its last dead edge away.
     let mut seen = FxHashSet::default();
     let exits = dead.iter().flat_map(|block| editor.block(*block).successors()).rev();
     let exits: Vec<_> = exits.copied().filter(|to| live.contains(to) && seen.insert(*to)).collect();
     for block in exits.into_iter().rev() {
-        editor.shrink_phis(block, |phi| {
-            for index in (0..phi.targets.len()).rev() {
-                if !live.contains(&phi.targets[index]) {
-                    phi.remove_incoming(index);
-                }
-            }
-        });
+        editor.shrink_phis(block, |recorder, phi| recorder.update(phi, drop_dead_entries));
     }
     let insts = dead.iter().flat_map(|block| &editor.block(*block).insts);
     let values: Vec<_> = insts.map(|inst| inst.id).collect();

@@ -128,10 +128,10 @@ impl<'a, 'progress> Editor<'a, 'progress> {
             return Some(operand.clone());
         }
         let home = self.recorder.block_of(condition);
-        let neighbors = self.recorder.users(condition).iter().take(LONG_BLOCK);
-        let neighbors = neighbors.filter(|user| self.recorder.block_of(**user) == home);
-        let mut candidates = self.inversions.get(&condition).into_iter().chain(neighbors);
-        candidates.find(|it| inverted(**it) == Some(&condition.into())).map(|it| (*it).into())
+        let neighbors = self.recorder.users(condition).take(LONG_BLOCK);
+        let neighbors = neighbors.filter(|user| self.recorder.block_of(*user) == home);
+        let mut candidates = self.inversions.get(&condition).copied().into_iter().chain(neighbors);
+        candidates.find(|it| inverted(*it) == Some(&condition.into())).map(Value::from)
     }
 
     /// A value's name with a suffix.
@@ -188,7 +188,7 @@ impl<'a, 'progress> Editor<'a, 'progress> {
 
     /// A lifetime marker may not name a PHI. Without any, an alloca lives until the function ends.
     fn drop_lifetime(&mut self, alloca: ValueId) {
-        for user in self.recorder.users(alloca).clone() {
+        for user in Vec::from_iter(self.recorder.users(alloca)) {
             if self.recorder.inst(user).is_some_and(|inst| is_lifetime_marker(inst)) {
                 self.recorder.remove(user);
             }

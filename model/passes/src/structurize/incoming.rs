@@ -108,8 +108,8 @@ impl Incoming {
 
     /// Whether a PHI has nothing to do with any that has yet to be written, and so may be replaced.
     pub(super) fn is_settled(&self, recorder: &Recorder<'_>, phi: ValueId) -> bool {
-        let mut concerned = recorder.users(phi).iter().chain([&phi]);
-        !self.promised.contains(&phi) && !concerned.any(|inst| self.is_stale(recorder, *inst))
+        let mut concerned = recorder.users(phi).chain([phi]);
+        !self.promised.contains(&phi) && !concerned.any(|inst| self.is_stale(recorder, inst))
     }
 
     pub(super) fn is_wide(recorder: &Recorder<'_>, block: BlockId) -> bool {

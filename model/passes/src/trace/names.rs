@@ -1,7 +1,7 @@
 //! Names for new blocks and values, made unique as LLVM does it.
 
 use cfgscope_ir::{Function, Name};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(super) struct Names {
     taken: FxHashSet<Name>,
@@ -14,10 +14,11 @@ impl Names {
         let params = function.params().iter().map(|param| param.id);
         let values = params.chain(function.insts().map(|(_, inst)| inst.id));
         let values = values.filter_map(|id| function.value(id).name.clone());
-        Self {
-            taken: function.blocks().map(|block| block.name.clone()).chain(values).collect(),
-            clashes: 0,
-        }
+        // Growing would read every name again.
+        let room = function.block_id_limit() + function.value_id_limit();
+        let mut taken = FxHashSet::with_capacity_and_hasher(room, FxBuildHasher);
+        taken.extend(function.blocks().map(|block| block.name.clone()).chain(values));
+        Self { taken, clashes: 0 }
     }
 
     /// `wanted`, with a number after it if it is taken. An empty name gives a fresh number.

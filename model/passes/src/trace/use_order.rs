@@ -24,7 +24,9 @@ impl UseOrder {
 
     /// Notes the operands that an edit has set. A new instruction has no `old` version.
     pub(super) fn note(&mut self, old: Option<&Inst>, new: &Inst) {
-        let kept = old.filter(|old| !(new.is_phi() && self.outgrows(old, new)));
+        let kept = old.filter(|old| {
+            !(new.is_phi() && self.outgrows(new.id, old.targets.len(), new.targets.len()))
+        });
         let is_pruned =
             new.is_phi() && kept.is_some_and(|old| old.targets.len() > new.targets.len());
         for (index, operand) in new.operands.iter().enumerate() {
@@ -39,12 +41,13 @@ impl UseOrder {
         }
     }
 
-    /// A full PHI grows by half, and all its entries are set again.
-    fn outgrows(&mut self, old: &Inst, new: &Inst) -> bool {
-        let capacity = self.capacities.entry(new.id).or_insert(old.targets.len());
-        let is_full = new.targets.len() > *capacity;
+    /// Notes that a PHI goes from `old` entries to `new`. If it is full, it grows by half, and all
+    /// its entries are set again.
+    pub(super) fn outgrows(&mut self, phi: ValueId, old: usize, new: usize) -> bool {
+        let capacity = self.capacities.entry(phi).or_insert(old);
+        let is_full = new > *capacity;
         if is_full {
-            *capacity = new.targets.len().max(*capacity + *capacity / 2);
+            *capacity = new.max(*capacity + *capacity / 2);
         }
         is_full
     }

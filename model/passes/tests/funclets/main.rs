@@ -9,6 +9,7 @@ mod oracle;
 mod samples;
 mod scale;
 mod steps;
+mod wide;
 
 use cfgscope_ir::{Function, Module};
 use cfgscope_passes::analysis::Coloring;

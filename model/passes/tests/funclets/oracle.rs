@@ -32,6 +32,12 @@ fn rare_rules_are_applied_as_opt_applies_them() {
 
 #[test]
 #[ignore = "needs LLVM 22"]
+fn wide_phis_and_long_blocks_are_prepared_as_opt_does_it() {
+    compare_modules("wide", &[crate::wide::module(200)]);
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
 fn results_verify_where_opt_fails() {
     for stage in Stage::ALL {
         assert_eq!(prepare(include_str!("faults.ll"), stage).len(), 3);

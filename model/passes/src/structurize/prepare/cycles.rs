@@ -84,8 +84,7 @@ fn carry_out(
     };
     let insts =
         cycles.blocks(cycle).filter(is_bypassed).flat_map(|it| &editor.recorder.block(it).insts);
-    let users: BTreeSet<_> =
-        insts.flat_map(|inst| editor.recorder.users(inst.id)).copied().collect();
+    let users: BTreeSet<_> = insts.flat_map(|inst| editor.recorder.users(inst.id)).collect();
 
     let (mut carried, mut phis) = (Vec::new(), FxHashMap::default());
     for user in users {

@@ -66,9 +66,7 @@ impl<'a> Mender<'a> {
             if let Some(branch) =
                 editor.terminator(block).filter(|it| it.operand(0) != Some(&condition))
             {
-                editor
-                    .recorder
-                    .update(branch.id, |branch| branch.operands[0].value = condition.clone());
+                editor.recorder.set_operand((branch.id, 0), condition.clone());
                 conditions.push((block, condition));
             }
         }
@@ -150,7 +148,7 @@ impl<'a> Mender<'a> {
         let mut users = BTreeSet::new();
         for &block in bypassed {
             let all = recorder.block(block).insts.iter().flat_map(|inst| recorder.users(inst.id));
-            users.extend(all.copied().filter(|user| match recorder.block_of(*user) {
+            users.extend(all.filter(|user| match recorder.block_of(*user) {
                 home if home == shared_exit => !editor.incoming.is_stale(recorder, *user),
                 home => home != Some(block) || recorder.inst(*user).is_some_and(|it| it.is_phi()),
             }));
@@ -179,7 +177,7 @@ impl<'a> Mender<'a> {
     ) -> Result<(), Halt> {
         let (mut flipped, mut removed) = (Vec::new(), Vec::new());
         for &inversion in inversions {
-            if editor.recorder.users(inversion).is_empty() {
+            if editor.recorder.users(inversion).next().is_none() {
                 editor.recorder.remove(inversion);
                 removed.push(inversion);
             } else {
@@ -273,7 +271,7 @@ impl<'a> Mender<'a> {
 fn flip(editor: &mut Editor<'_, '_>, inversion: ValueId) -> Option<ValueId> {
     let recorder = &mut *editor.recorder;
     let id = inverted_operand(recorder.inst(inversion)?)?.as_local()?;
-    let compare = recorder.inst(id).filter(|_| recorder.users(id).len() == 1)?;
+    let compare = recorder.inst(id).filter(|_| recorder.users(id).eq([inversion]))?;
     let Detail::Predicate(predicate) = &compare.detail else { return None };
     let opposites: &[[&str; 2]] = match compare.opcode {
         Opcode::ICmp => {

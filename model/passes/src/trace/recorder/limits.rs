@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::Recorder;
+use super::{Keep, Recorder};
 use crate::trace::{Halt, MAX_BLOCKS, MAX_STEPS};
 
 /// The most instructions that a pass may add. With all that is known of it, each takes about 1 kB.
@@ -36,6 +36,15 @@ impl Recorder<'_> {
         }
     }
 
+    /// What to count for a copy that may not be made. Reading every snapshot would make it. With no
+    /// snapshots, it only stands for the time of searching or shifting what it would hold.
+    pub(super) fn cost_of_spared(&self, bytes: usize) -> usize {
+        match self.keep {
+            Keep::Steps => bytes,
+            Keep::Result => bytes / 16,
+        }
+    }
+
     pub(crate) fn check_limits(&self) -> Result<(), Halt> {
         if self.progress.is_cancelled() {
             Err(Halt::Cancelled)
@@ -58,7 +67,7 @@ mod tests {
     use cfgscope_ir::{Module, Place};
 
     use super::*;
-    use crate::trace::{Input, Keep, Outcome, Progress};
+    use crate::trace::{Input, Outcome, Progress};
 
     /// How a pass ends that takes one step and then does `rest`. It must keep that step alone.
     fn outcome_after_one_step(rest: impl FnOnce(&mut Recorder<'_>)) -> Outcome {

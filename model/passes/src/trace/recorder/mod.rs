@@ -1,20 +1,23 @@
 //! The only way in which a pass changes IR.
 
+mod blocks;
 mod limits;
+mod operands;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, Value, ValueId, ValueInfo};
+use cfgscope_ir::{Block, BlockId, Edit, Function, Inst, Origin, Place, Type, ValueId, ValueInfo};
 
+use self::blocks::Draft;
 use super::names::Names;
 use super::use_order::{Use, UseOrder};
 use super::{Halt, Outcome, Progress, Reason, Step, Trace};
 
-/// More than most steps add to one block.
-const SPARE_INSTS: usize = 4;
+/// More instructions than this are quicker to remove with one pass over their blocks.
+const MAX_SINGLE_REMOVALS: usize = 16;
 
-/// What a [`Recorder`] keeps. Its limits are the same either way, since they also bound the time.
+/// What a [`Recorder`] keeps. It has limits either way, since they also bound the time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Keep {
     Steps,
@@ -23,7 +26,6 @@ pub(crate) enum Keep {
 }
 
 /// Edits a function, keeps predecessors and uses up to date, and takes a snapshot at each step.
-/// An edit costs about as much as the block that it touches.
 pub(crate) struct Recorder<'a> {
     function: Function,
     trace: Trace,
@@ -35,10 +37,8 @@ pub(crate) struct Recorder<'a> {
     has_unrecorded_edits: bool,
     names: Names,
     use_order: UseOrder,
-    /// By block: the block at the start of each edge to it, oldest first.
-    predecessors: Vec<Vec<BlockId>>,
-    /// By block: the step that last changed it.
-    changed_in: Vec<usize>,
+    /// By block.
+    blocks: Vec<BlockEntry>,
     /// By value.
     values: Vec<ValueEntry>,
     /// An estimate of the bytes that the snapshots hold in changed blocks and instructions.
@@ -46,11 +46,21 @@ pub(crate) struct Recorder<'a> {
 }
 
 #[derive(Clone, Default)]
+struct BlockEntry {
+    /// The block at the start of each edge to it, oldest first.
+    predecessors: Vec<BlockId>,
+    draft: Option<Draft>,
+    /// The step that last changed it.
+    changed_in: usize,
+}
+
+#[derive(Clone, Default)]
 struct ValueEntry {
     definition: Option<(BlockId, Arc<Inst>)>,
-    users: BTreeSet<ValueId>,
-    /// Where in its block the instruction was last seen.
-    position: usize,
+    /// The operands that name it, in debug information too.
+    mentions: BTreeSet<Use>,
+    /// Rises through a block, so that the instruction can be found there by halving.
+    rank: usize,
     /// The step that last changed it.
     changed_in: usize,
 }
@@ -67,8 +77,7 @@ impl<'a> Recorder<'a> {
             has_unrecorded_edits: false,
             names: Names::of(function),
             use_order: UseOrder::default(),
-            predecessors: vec![Vec::new(); function.block_id_limit()],
-            changed_in: vec![0; function.block_id_limit()],
+            blocks: vec![BlockEntry::default(); function.block_id_limit()],
             values: vec![ValueEntry::default(); function.value_id_limit()],
             retained: 0,
         };
@@ -116,8 +125,14 @@ impl<'a> Recorder<'a> {
         &self.function
     }
 
+    /// Reading a large block here is quicker than through the function.
     pub(crate) fn block(&self, id: BlockId) -> &Arc<Block> {
-        self.function.block(id)
+        let draft = self.blocks[id.index()].draft.as_ref();
+        draft.map_or_else(|| self.function.block(id), |draft| &draft.block)
+    }
+
+    pub(crate) fn phis(&self, block: BlockId) -> Vec<ValueId> {
+        self.block(block).phis().map(|phi| phi.id).collect()
     }
 
     /// The ids of the blocks, in layout order.
@@ -127,7 +142,7 @@ impl<'a> Recorder<'a> {
 
     /// One entry per edge, oldest first. LLVM lists them the other way round.
     pub(crate) fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.predecessors[block.index()]
+        &self.blocks[block.index()].predecessors
     }
 
     /// The instruction, unless the id is an argument's or has been removed.
@@ -137,23 +152,6 @@ impl<'a> Recorder<'a> {
 
     pub(crate) fn block_of(&self, id: ValueId) -> Option<BlockId> {
         self.values[id.index()].definition.as_ref().map(|(block, _)| *block)
-    }
-
-    /// Each instruction that mentions the value, if only in debug information, in order of id.
-    pub(crate) fn users(&self, id: ValueId) -> &BTreeSet<ValueId> {
-        &self.values[id.index()].users
-    }
-
-    /// The uses of a value apart from debug information, in the order of LLVM's use list.
-    pub(crate) fn uses(&self, id: ValueId) -> Vec<Use> {
-        let mut uses = Vec::new();
-        for user in self.users(id).iter().filter_map(|user| self.inst(*user)) {
-            let operands = user.operands.iter().enumerate();
-            let real = operands.filter(|(_, it)| it.value == id.into() && !it.is_debug());
-            uses.extend(real.map(|(index, _)| (user.id, index)));
-        }
-        self.use_order.sort(&self.function, id, &mut uses);
-        uses
     }
 
     /// Adds an empty block. An empty name leaves it unnamed, and a taken one gets a number.
@@ -169,8 +167,7 @@ impl<'a> Recorder<'a> {
     ) -> BlockId {
         let name = self.names.claim(name, &mut self.function);
         let id = self.function.add_block(name, origin);
-        self.predecessors.push(Vec::new());
-        self.changed_in.push(self.step);
+        self.blocks.push(BlockEntry { changed_in: self.step, ..BlockEntry::default() });
         self.move_block(id, place);
         id
     }
@@ -215,21 +212,14 @@ impl<'a> Recorder<'a> {
     ) -> ValueId {
         let name = (inst.ty != Type::Void).then(|| self.names.claim(name, &mut self.function));
         let id = self.function.add_value(ValueInfo { name, origin });
-        self.values.push(ValueEntry::default());
+        self.values
+            .push(ValueEntry { rank: self.rank_at(block, position), ..ValueEntry::default() });
         inst.id = id;
         let inst = Arc::new(inst);
         self.register(block, &inst);
-        self.charge_for(&inst);
+        self.charge_for(id, size_of_inst(&inst));
         self.use_order.note(None, &inst);
-        self.values[id.index()].position = position;
-        if position == 0 && self.function.entry() == Some(block) {
-            // The entry block may gain a stack slot in each of thousands of steps. The copies that
-            // this spares still count, since reading every snapshot would make them.
-            let length = self.function.prepend(block, inst);
-            self.note_change(block, length);
-        } else {
-            self.block_mut(block).insts.insert(position, inst);
-        }
+        self.edit(block, position, Edit::Insert(inst));
         id
     }
 
@@ -250,11 +240,16 @@ impl<'a> Recorder<'a> {
 
     /// Removes an instruction. Its uses are the caller's to mend.
     pub(crate) fn remove(&mut self, id: ValueId) {
-        self.remove_all(&[id]);
+        let Some((block, inst)) = self.values[id.index()].definition.clone() else { return };
+        self.forget(block, &inst);
+        let position = self.position(block, id);
+        self.edit(block, position, Edit::Remove);
     }
 
-    /// Removes instructions with one pass over each of their blocks.
     pub(crate) fn remove_all(&mut self, ids: &[ValueId]) {
+        if ids.len() <= MAX_SINGLE_REMOVALS {
+            return ids.iter().for_each(|id| self.remove(*id));
+        }
         let mut blocks = BTreeSet::new();
         for id in ids {
             if let Some((block, inst)) = self.values[id.index()].definition.clone() {
@@ -283,12 +278,12 @@ impl<'a> Recorder<'a> {
         new.targets.shrink_to_fit();
         let new = Arc::new(new);
         self.reindex_edges(block, old.successors(), new.successors());
-        self.unregister_uses(&old);
+        self.remove_mentions(&old, 0..old.operands.len());
         self.register_uses(block, &new);
-        self.charge_for(&new);
+        self.charge_for(id, size_of_inst(&new));
         self.use_order.note(Some(&old), &new);
         let position = self.position(block, id);
-        self.block_mut(block).insts[position] = new;
+        self.edit(block, position, Edit::Replace(new));
     }
 
     /// Moves all of `from`'s instructions to the end of `to`. They keep their ids.
@@ -301,15 +296,6 @@ impl<'a> Recorder<'a> {
         self.block_mut(to).insts.extend(insts);
     }
 
-    /// Makes every user of `old` use `new`.
-    pub(crate) fn replace_uses(&mut self, old: ValueId, new: &Value) {
-        let uses = self.uses(old);
-        for user in self.users(old).clone() {
-            self.update(user, |inst| inst.remap(|id| (id == old).then(|| new.clone()), |_| None));
-        }
-        uses.into_iter().for_each(|operand| self.use_order.set(operand));
-    }
-
     /// Makes every edge from `block` to `old` lead to `new`. PHIs are not touched.
     pub(crate) fn retarget(&mut self, block: BlockId, old: BlockId, new: BlockId) {
         if let Some(terminator) = self.block(block).terminator() {
@@ -319,50 +305,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Changes each PHI of a block.
-    pub(crate) fn update_phis(&mut self, block: BlockId, mut change: impl FnMut(&mut Inst)) {
-        for phi in self.block(block).clone().phis() {
-            self.update(phi.id, &mut change);
-        }
-    }
-
-    /// Finding one instruction that has moved finds all of its block again, so that changing each
-    /// in turn takes linear time.
-    fn position(&mut self, block: BlockId, id: ValueId) -> usize {
-        let insts = &self.function.block(block).insts;
-        if insts.get(self.values[id.index()].position).is_none_or(|inst| inst.id != id) {
-            for (position, inst) in insts.iter().enumerate() {
-                self.values[inst.id.index()].position = position;
-            }
-        }
-        self.values[id.index()].position
-    }
-
     /// The next snapshot keeps one version of an instruction, however often it has changed.
-    fn charge_for(&mut self, inst: &Inst) {
-        if std::mem::replace(&mut self.values[inst.id.index()].changed_in, self.step) != self.step {
-            self.charge(size_of::<Inst>() + size_of_val(&inst.operands[..]));
+    fn charge_for(&mut self, inst: ValueId, bytes: usize) {
+        if std::mem::replace(&mut self.values[inst.index()].changed_in, self.step) != self.step {
+            self.charge(bytes);
         }
-    }
-
-    fn block_mut(&mut self, id: BlockId) -> &mut Block {
-        let is_fresh = self.note_change(id, self.block(id).insts.len());
-        let block = self.function.block_mut(id);
-        if is_fresh && self.keep == Keep::Steps {
-            // The fresh copy is full, so one more instruction would double its size.
-            block.insts.reserve_exact(SPARE_INSTS);
-        }
-        block
-    }
-
-    /// Counts one copy of a block for each step that changes it, and tells whether this is it.
-    fn note_change(&mut self, id: BlockId, length: usize) -> bool {
-        self.has_unrecorded_edits = true;
-        let is_first = std::mem::replace(&mut self.changed_in[id.index()], self.step) != self.step;
-        if is_first {
-            self.retained += length * size_of::<Arc<Inst>>();
-        }
-        is_first
     }
 
     fn register(&mut self, block: BlockId, inst: &Arc<Inst>) {
@@ -372,20 +319,12 @@ impl<'a> Recorder<'a> {
 
     fn register_uses(&mut self, block: BlockId, inst: &Arc<Inst>) {
         self.values[inst.id.index()].definition = Some((block, inst.clone()));
-        for used in inst.locals() {
-            self.values[used.index()].users.insert(inst.id);
-        }
-    }
-
-    fn unregister_uses(&mut self, inst: &Inst) {
-        for used in inst.locals() {
-            self.values[used.index()].users.remove(&inst.id);
-        }
+        self.add_mentions(inst, 0..inst.operands.len());
     }
 
     fn forget(&mut self, block: BlockId, inst: &Inst) {
         self.reindex_edges(block, inst.successors(), &[]);
-        self.unregister_uses(inst);
+        self.remove_mentions(inst, 0..inst.operands.len());
         self.values[inst.id.index()].definition = None;
         if let Some(name) = &self.function.value(inst.id).name {
             self.names.release(name);
@@ -396,7 +335,7 @@ impl<'a> Recorder<'a> {
     fn reindex_edges(&mut self, block: BlockId, old: &[BlockId], new: &[BlockId]) {
         for slot in (0..old.len().max(new.len())).filter(|slot| old.get(*slot) != new.get(*slot)) {
             if let Some(target) = old.get(slot) {
-                let predecessors = &mut self.predecessors[target.index()];
+                let predecessors = &mut self.blocks[target.index()].predecessors;
                 // Edges tend to go in order, so the one sought is near one end or the other.
                 let count = predecessors.len();
                 let mut inward = (0..count).flat_map(|step| [count - 1 - step, step]);
@@ -405,8 +344,12 @@ impl<'a> Recorder<'a> {
                 }
             }
             if let Some(target) = new.get(slot) {
-                self.predecessors[target.index()].push(block);
+                self.blocks[target.index()].predecessors.push(block);
             }
         }
     }
+}
+
+fn size_of_inst(inst: &Inst) -> usize {
+    size_of::<Inst>() + size_of_val(&inst.operands[..])
 }
