@@ -31,7 +31,7 @@ const RIVALS: [(&str, &str); 7] = [
 /// Our arguments, what is counted, the input for a count, and the smaller count.
 type Scaling = (&'static str, &'static str, fn(usize) -> Result<String>, usize);
 
-const SCALINGS: [Scaling; 8] = [
+const SCALINGS: [Scaling; 10] = [
     ("check", "diamonds", diamonds, 3_000),
     ("export -o out.svg", "diamonds", diamonds, 1_000),
     ("trace --pass structurize", "diamonds", diamonds, 1_000),
@@ -39,6 +39,8 @@ const SCALINGS: [Scaling; 8] = [
     ("trace --pass funclets", "funclets", |count| funclets(count, ""), 300),
     ("trace --pass funclets", "funclets that share a PHI", funclets_with_phi, 100),
     ("trace --pass funclets", "funclets with a PHI each", pads_with_phis, 1_000),
+    ("trace --pass funclets", "PHIs on one pad", phis_on_one_pad, 300),
+    ("trace --pass funclets", "constant branches into one PHI", constant_branches, 300),
     ("list", "dumps", log, 1_000),
 ];
 
@@ -181,6 +183,26 @@ fn pads_with_phis(count: usize) -> Result<String> {
         None => format!("{line}\n"),
     };
     Ok(funclets(count, "")?.lines().map(with_phi).collect())
+}
+
+fn phis_on_one_pad(count: usize) -> Result<String> {
+    let phi = |index| format!("  %from{index} = phi i32 [ {index}, %try0 ]\n");
+    let phis: String = (0..count).map(phi).collect();
+    Ok(funclets(1, "")?.replace("pad0:\n", &format!("pad0:\n{phis}")))
+}
+
+/// Each step folds a branch, and takes its entry out of the PHI.
+fn constant_branches(count: usize) -> Result<String> {
+    let (mut text, mut entries) = (String::from("  br label %if0\n"), String::new());
+    for index in 0..count {
+        writeln!(text, "if{index}:\n  br i1 false, label %end, label %if{}", index + 1)?;
+        write!(entries, ", [ {index}, %if{index} ]")?;
+    }
+    writeln!(
+        text,
+        "if{count}:\n  br label %end\nend:\n  %from = phi i32 [ -1, %if{count} ]{entries}"
+    )?;
+    funclets(1, &text)
 }
 
 /// Dumps of 20 kB each, in which every tenth pass changes something.

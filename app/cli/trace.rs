@@ -11,6 +11,9 @@ use super::session::Session;
 use super::{Failure, Format, Report, Status, both_names, count};
 use crate::document::{FunctionInfo, Request};
 
+/// A generous guess, which spares the text from being copied as it grows.
+const BYTES_PER_STEP: usize = 300;
+
 pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     args.pass.chosen()?;
     let session = Session::open(&args.input)?;
@@ -37,6 +40,7 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
 
 fn in_words(function: &FunctionInfo, trace: &Trace) -> Result<String, Failure> {
     let mut text = both_names(&function.name.raw(), function.demangled.as_deref());
+    text.reserve(trace.steps().len() * BYTES_PER_STEP);
     writeln!(text, "\n{}", count(trace.last_index(), "step"))?;
     let width = trace.last_index().to_string().len();
     let mut phase = None;
