@@ -111,9 +111,18 @@ impl Deferred {
     fn applied_to(&self, base: &Block) -> Arc<Block> {
         let mut block = base.clone();
         block.insts.reserve_exact(self.length.saturating_sub(base.insts.len()));
-        for (position, edit) in Vec::from_iter(&self.edits).into_iter().rev() {
-            edit.clone().apply(&mut block, *position);
+        let edits = Vec::from_iter(&self.edits);
+        for run in edits.chunk_by(|a, b| prepended(a).and(prepended(b)).is_some()).rev() {
+            match run {
+                [(position, edit)] => edit.clone().apply(&mut block, *position),
+                // One at a time, each would move all the others.
+                _ => _ = block.insts.splice(0..0, run.iter().filter_map(|it| prepended(it))),
+            }
         }
         Arc::new(block)
     }
+}
+
+fn prepended(edit: &(usize, Edit)) -> Option<Arc<Inst>> {
+    if let (0, Edit::Insert(inst)) = edit { Some(inst.clone()) } else { None }
 }

@@ -102,6 +102,7 @@ fn each_version_has_the_edits_that_were_deferred_before_it() {
         versions.push(function.clone());
     }
     assert_eq!(function.prepend(a, jump), 2);
+    assert_eq!(function.prepend(a, Inst::unreachable().into()), 3);
     versions.push(function.clone());
     function.block_mut(a).insts.clear();
 
@@ -109,7 +110,7 @@ fn each_version_has_the_edits_that_were_deferred_before_it() {
         Vec::from_iter(version.insts().map(|(_, inst)| version.show_inst(inst))).join("; ")
     };
     let expected = [
-        "br label %a; %x = phi i32 [ 3, %a ], [ undef, %a ]",
+        "unreachable; br label %a; %x = phi i32 [ 3, %a ], [ undef, %a ]",
         "%x = phi i32 [ 3, %a ], [ undef, %a ]",
         "%x = phi i32 [ 3, %a ], [ 2, %a ]",
         "%x = phi i32 [ 3, %a ], [ 2, %a ]; br label %a",

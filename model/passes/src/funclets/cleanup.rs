@@ -20,7 +20,7 @@ pub(super) fn clean_up(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
         if let Some(event) = branches::fold(editor, block) {
             editor.record(CLEANUP, event)?;
         }
-        if let [from] = *editor.predecessors(block)
+        if let Some(from) = editor.only_predecessor(block)
             && editor
                 .terminator(from)
                 .is_some_and(|it| it.opcode == Opcode::Br && it.targets.len() == 1)

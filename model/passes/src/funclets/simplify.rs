@@ -80,7 +80,7 @@ fn compare_slot(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
 /// The outcome of a comparison that the only way into its block has just branched on.
 fn repeated_test(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
     let block = editor.block_of(test.id)?;
-    let &[from] = editor.predecessors(block) else { return None };
+    let from = editor.only_predecessor(block)?;
     let branch = editor.terminator(from).filter(|it| it.opcode == Opcode::Br)?;
     let earlier = editor.inst(branch.operand(0)?.as_local()?)?;
     (earlier.detail == test.detail && earlier.operands == test.operands)

@@ -123,7 +123,7 @@ impl Incoming {
         for phi in before.phis().take(if self.stale.remove(&block) { usize::MAX } else { 0 }) {
             let table =
                 self.tables.remove(&phi.id).unwrap_or_else(|| PhiTable::of(recorder, phi.id));
-            let mut sources = recorder.predecessors(block).to_vec();
+            let mut sources = Vec::from(recorder.predecessors(block).clone());
             sources.sort_by_key(|from| table.written.get(from).copied().unwrap_or(usize::MAX));
             let operand =
                 |from: &_| Operand::new(phi.ty.clone(), table.entry(*from).value(recorder, phi.id));

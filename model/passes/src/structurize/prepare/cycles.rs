@@ -76,7 +76,7 @@ fn carry_out(
     dominators: &Dominators,
     guard: BlockId,
 ) -> Result<Vec<ValueId>, Halt> {
-    let exiting = editor.recorder.predecessors(guard).to_vec();
+    let exiting = editor.recorder.predecessors(guard).clone();
     let common =
         exiting.iter().copied().reduce(|a, b| dominators.nearest_common(a, b).unwrap_or(a));
     let is_bypassed = |block: &BlockId| {

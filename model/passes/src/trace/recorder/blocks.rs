@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Block, BlockId, Edit, ValueId};
+use cfgscope_ir::{Block, BlockId, Edit, Inst, ValueId};
 
 use super::{Keep, Recorder};
 
@@ -30,6 +30,21 @@ impl Draft {
 }
 
 impl Recorder<'_> {
+    pub(super) fn place(&mut self, id: BlockId, position: usize, inst: Arc<Inst>) {
+        // Sharing the rank of the instruction before leaves the others findable.
+        let before = position.checked_sub(1).map(|before| self.block(id).insts[before].id);
+        self.values[inst.id.index()].rank = before.map_or(0, |it| self.values[it.index()].rank);
+
+        let is_start = position == 0 && self.function.entry() == Some(id);
+        if is_start && self.keep == Keep::Steps && self.blocks[id.index()].draft.is_none() {
+            // Thousands of stack slots may come here unread, and each would shift a whole draft.
+            let length = self.function.prepend(id, inst);
+            self.note_change(id, length);
+        } else {
+            self.edit(id, position, Edit::Insert(inst));
+        }
+    }
+
     pub(super) fn edit(&mut self, id: BlockId, position: usize, edit: Edit) {
         let entry = &mut self.blocks[id.index()];
         if self.keep == Keep::Steps && entry.changed_in != self.step && entry.draft.is_none() {
@@ -40,7 +55,7 @@ impl Recorder<'_> {
                 *edits_left -= 1;
                 edit.clone().apply(Arc::make_mut(block), position);
                 self.function.defer(id, position, edit);
-                self.note_change(id);
+                self.note_change(id, self.block(id).insts.len());
             }
             _ => edit.apply(self.block_mut(id), position),
         }
@@ -48,7 +63,7 @@ impl Recorder<'_> {
 
     /// For any change at all, at the cost of a copy in each step.
     pub(super) fn block_mut(&mut self, id: BlockId) -> &mut Block {
-        let is_fresh = self.note_change(id);
+        let is_fresh = self.note_change(id, self.block(id).insts.len());
         if let Some(draft) = self.blocks[id.index()].draft.take() {
             self.function.set_block(draft.block);
         }
@@ -61,12 +76,12 @@ impl Recorder<'_> {
     }
 
     /// Counts one copy of a block for each step that changes it, and tells whether this is it.
-    fn note_change(&mut self, id: BlockId) -> bool {
+    fn note_change(&mut self, id: BlockId, length: usize) -> bool {
         self.has_unrecorded_edits = true;
         let changed_in = &mut self.blocks[id.index()].changed_in;
         let is_first = std::mem::replace(changed_in, self.step) != self.step;
         if is_first {
-            self.retained += self.cost_of_spared(size_of_val(&self.block(id).insts[..]));
+            self.retained += self.cost_of_spared(length * size_of::<Arc<Inst>>());
         }
         is_first
     }
@@ -84,17 +99,11 @@ impl Recorder<'_> {
         }
         self.values[id.index()].rank - 1
     }
-
-    /// A new instruction shares the rank of the one before it, which leaves the others findable.
-    pub(super) fn rank_at(&self, block: BlockId, position: usize) -> usize {
-        let before = self.block(block).insts[..position].last();
-        before.map_or(0, |inst| self.values[inst.id.index()].rank)
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use cfgscope_ir::{Inst, Module, Operand, Type, Value};
+    use cfgscope_ir::{Module, Operand, Type, Value};
 
     use super::*;
     use crate::trace::{Input, Progress};
@@ -144,8 +153,9 @@ mod tests {
             }
             let [(recorder, _), _] = twins;
             let fresh = recorder.rehearsal();
-            let mentions =
-                |it: &Recorder<'_>| Vec::from_iter(it.values.iter().map(|it| it.mentions.clone()));
+            let mentions = |it: &Recorder<'_>| {
+                Vec::from_iter(it.values.iter().map(|it| (it.mentions.clone(), it.use_count)))
+            };
             assert_eq!(mentions(&recorder), mentions(&fresh));
             let trace = recorder.finish(Ok(()));
             let actual = Vec::from_iter(trace.steps().iter().map(|it| it.function.to_string()));

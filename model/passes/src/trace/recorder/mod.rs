@@ -4,7 +4,7 @@ mod blocks;
 mod limits;
 mod operands;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use cfgscope_ir::{Block, BlockId, Edit, Function, Inst, Origin, Place, Type, ValueId, ValueInfo};
@@ -48,7 +48,7 @@ pub(crate) struct Recorder<'a> {
 #[derive(Clone, Default)]
 struct BlockEntry {
     /// The block at the start of each edge to it, oldest first.
-    predecessors: Vec<BlockId>,
+    predecessors: VecDeque<BlockId>,
     draft: Option<Draft>,
     /// The step that last changed it.
     changed_in: usize,
@@ -59,6 +59,8 @@ struct ValueEntry {
     definition: Option<(BlockId, Arc<Inst>)>,
     /// The operands that name it, in debug information too.
     mentions: BTreeSet<Use>,
+    /// How many of those are not in debug information.
+    use_count: usize,
     /// Rises through a block, so that the instruction can be found there by halving.
     rank: usize,
     /// The step that last changed it.
@@ -141,8 +143,14 @@ impl<'a> Recorder<'a> {
     }
 
     /// One entry per edge, oldest first. LLVM lists them the other way round.
-    pub(crate) fn predecessors(&self, block: BlockId) -> &[BlockId] {
+    pub(crate) fn predecessors(&self, block: BlockId) -> &VecDeque<BlockId> {
         &self.blocks[block.index()].predecessors
+    }
+
+    /// Where the only edge to a block comes from.
+    pub(crate) fn only_predecessor(&self, block: BlockId) -> Option<BlockId> {
+        let all = self.predecessors(block);
+        all.front().copied().filter(|_| all.len() == 1)
     }
 
     /// The instruction, unless the id is an argument's or has been removed.
@@ -212,14 +220,13 @@ impl<'a> Recorder<'a> {
     ) -> ValueId {
         let name = (inst.ty != Type::Void).then(|| self.names.claim(name, &mut self.function));
         let id = self.function.add_value(ValueInfo { name, origin });
-        self.values
-            .push(ValueEntry { rank: self.rank_at(block, position), ..ValueEntry::default() });
+        self.values.push(ValueEntry::default());
         inst.id = id;
         let inst = Arc::new(inst);
         self.register(block, &inst);
         self.charge_for(id, size_of_inst(&inst));
         self.use_order.note(None, &inst);
-        self.edit(block, position, Edit::Insert(inst));
+        self.place(block, position, inst);
         id
     }
 
@@ -344,7 +351,7 @@ impl<'a> Recorder<'a> {
                 }
             }
             if let Some(target) = new.get(slot) {
-                self.blocks[target.index()].predecessors.push(block);
+                self.blocks[target.index()].predecessors.push_back(block);
             }
         }
     }
