@@ -125,6 +125,21 @@ fn a_function_that_a_pass_cannot_handle_is_printed_unchanged_with_the_reason() {
 }
 
 #[test]
+fn a_long_trace_is_told_in_order_with_each_phase_named_once() {
+    let block = |n: usize| format!("b{n}:\n  br label %b{}\n", n + 1);
+    let blocks: String = (0..17_000).map(block).collect();
+    let text = format!(
+        "define void @f() personality ptr @__CxxFrameHandler3 {{\n{blocks}b17000:\n  ret void\n}}\n"
+    );
+    let output = piped(&["trace", "-", "--pass", "funclets"], text).exits(0).stdout;
+    let (steps, headings): (Vec<_>, Vec<_>) =
+        output.lines().filter(|line| !line.is_empty()).partition(|line| line.starts_with(' '));
+    assert_eq!(headings, ["f", "17004 steps", "input", "colour", "cleanup", "verify"]);
+    let numbers = steps.iter().map(|line| line.split('.').next()?.trim().parse().ok());
+    assert!(numbers.eq((0..=17_004).map(Some)));
+}
+
+#[test]
 fn trace_tells_each_step_and_a_replay_leaves_some_out() {
     let kinds = |flags: &[&str]| {
         let trace = cfgscope(&[&["trace", CATCHRETS, "--json"], flags].concat()).exits(0).json();
