@@ -17,6 +17,7 @@ pub(super) fn demote(editor: &mut Editor<'_, '_>, catchswitch_only: bool) -> Res
         return Ok(());
     }
     let has_typed_pointers = has_typed_pointers(editor.function());
+    let on_pads: FxHashSet<_> = phis.iter().map(|(_, phi)| *phi).collect();
     let mut demoted = Vec::new();
     for (pad, phi) in phis {
         let Some(inst) = editor.inst(phi).cloned() else { continue };
@@ -25,7 +26,10 @@ pub(super) fn demote(editor: &mut Editor<'_, '_>, catchswitch_only: bool) -> Res
             editor.record(DEMOTE, Demoted { phi, pad, action: Demotion::Keep })?;
             continue;
         }
-        let reloads = uses_to_reload(editor, phi);
+        // There is no room for a load before a pad, or before a PHI on one.
+        let is_pad = |user| editor.inst(user).is_some_and(|it| it.opcode.is_pad());
+        let mut reloads = editor.uses(phi);
+        reloads.retain(|(user, _)| !is_pad(*user) && !on_pads.contains(user));
         let needs_slot = !is_catchswitch(editor, pad) || !reloads.is_empty();
         if needs_slot {
             let slot = Slot::add(editor, pad, &inst, has_typed_pointers)?;
@@ -60,15 +64,6 @@ fn has_typed_pointers(function: &Function) -> bool {
     let is_typed = |operand: &Operand| matches!(operand.ty, Type::TypedPtr(..));
     function.module().has_typed_pointers()
         || function.insts().any(|(_, inst)| inst.operands.iter().any(is_typed))
-}
-
-/// There is no room for a load before a pad, or before a PHI on one.
-fn uses_to_reload(editor: &Editor<'_, '_>, phi: ValueId) -> Vec<(ValueId, usize)> {
-    let has_room = |user: ValueId| {
-        let (inst, block) = (editor.inst(user)?, editor.block(editor.block_of(user)?));
-        Some(!(inst.opcode.is_pad() || inst.is_phi() && block.pad().is_some()))
-    };
-    editor.uses(phi).into_iter().filter(|(user, _)| has_room(*user) == Some(true)).collect()
 }
 
 struct Slot {
