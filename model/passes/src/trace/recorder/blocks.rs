@@ -162,4 +162,14 @@ mod tests {
             assert_eq!(actual, expected, "seed {seed}");
         }
     }
+
+    #[test]
+    fn each_version_that_a_list_of_edits_keeps_counts_towards_the_limit() {
+        let text = format!("a:\n%x = phi i32 [ 0, %a ]{}\nbr label %a", ", [ 0, %a ]".repeat(999));
+        let function = Module::parse(&text).bodies().next().unwrap();
+        let (phi, progress) = (function.insts().next().unwrap().1, Progress::default());
+        let mut recorder = Recorder::new(&function, Keep::Steps, &progress);
+        (1..=10).for_each(|n| recorder.update(phi.id, |phi| phi.operands[0].value = Value::Int(n)));
+        assert_eq!(recorder.retained / size_of_val(&phi.operands[..]), 10);
+    }
 }

@@ -287,6 +287,12 @@ impl<'a> Recorder<'a> {
         self.reindex_edges(block, old.successors(), new.successors());
         self.remove_mentions(&old, 0..old.operands.len());
         self.register_uses(block, &new);
+        if self.values[id.index()].changed_in == self.step
+            && self.blocks[block.index()].draft.is_some()
+        {
+            // A list of edits keeps the earlier version too.
+            self.charge(size_of_inst(&old));
+        }
         self.charge_for(id, size_of_inst(&new));
         self.use_order.note(Some(&old), &new);
         let position = self.position(block, id);
