@@ -155,7 +155,7 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     }
     let failed =
         |error| format!("cannot write {}: {}", args.output.display(), file::describe(&error));
-    file::write(&args.output, &bytes).map_err(failed)?;
+    file::write_unflushed(&args.output, &bytes).map_err(failed)?;
     Ok(Report { text: String::new(), status })
 }
 

@@ -94,8 +94,23 @@ pub(super) fn decode(bytes: Vec<u8>) -> String {
     }
 }
 
-/// Replaces the file at `path` in one step.
+/// Replaces the file at `path` in one step, once the new one is on the disk.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, bytes, |file| file.sync_all())
+}
+
+/// The same without waiting for the disk, for what can be made again after a power cut.
+pub(crate) fn write_unflushed(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A network's file system may report a full disk only now, and dropping the file would hide that.
+    replace(path, bytes, |file| {
+        cfg_select! {
+            unix => { Ok(nix::unistd::close(file)?) }
+            _ => { file.sync_all() }
+        }
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8], finish: fn(File) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe cannot be replaced.
@@ -111,8 +126,9 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(metadata) = existing {
         draft.as_file().set_permissions(metadata.permissions())?;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    let (file, draft) = draft.into_parts();
+    finish(file)?;
+    draft.persist(&target).map_err(|failure| failure.error)
 }
 
 /// The cause of an error in plain words, without the system's number for it.
@@ -141,5 +157,16 @@ mod tests {
         write(&path, b"second").unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"second");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_disk_that_is_found_full_at_the_end_leaves_only_the_old_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("graph.svg");
+        write_unflushed(&path, b"old").unwrap();
+        let error = replace(&path, b"new", |_| Err(io::ErrorKind::StorageFull.into())).unwrap_err();
+        assert_eq!(describe(&error), "no space is left on the disk");
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
 }
