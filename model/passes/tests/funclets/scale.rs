@@ -100,7 +100,7 @@ fn steps_that_add_slots_share_the_entry_block() {
     let steps: Vec<_> = trace.steps().iter().filter(|it| it.reason.kind() == "add-slot").collect();
     let (entry, first) = trace.input().insts().next().unwrap();
     assert!(steps.array_windows().all(|[a, b]| a.function.differs_in(&b.function, entry)));
-    assert!(Arc::strong_count(first) < count / 10, "{} copies", Arc::strong_count(first));
+    assert!(Arc::strong_count(first) < 10, "{} copies", Arc::strong_count(first));
     for n in [count - 1, 0, count / 2] {
         let function = &steps[n].function;
         let insts = &function.block(entry).insts;
