@@ -10,8 +10,8 @@ use super::story::{Deed, Ledger, Moment, Rewrite};
 use super::tokens::can_be_phi;
 use crate::trace::{Halt, Recorder};
 
-/// Each step keeps a copy of the blocks that it changes, so a block longer than this takes no
-/// inversions on behalf of other blocks' branches.
+/// A block counts towards the snapshots' limit in each step that changes it, so one longer than this
+/// takes no inversions on behalf of other blocks' branches.
 const LONG_BLOCK: usize = 256;
 
 pub(super) struct Editor<'a, 'progress> {

@@ -153,9 +153,8 @@ mod tests {
             }
             let [(recorder, _), _] = twins;
             let fresh = recorder.rehearsal();
-            let mentions = |it: &Recorder<'_>| {
-                Vec::from_iter(it.values.iter().map(|it| (it.mentions.clone(), it.use_count)))
-            };
+            let mentions =
+                |it: &Recorder<'_>| Vec::from_iter(it.values.iter().map(|it| it.mentions.clone()));
             assert_eq!(mentions(&recorder), mentions(&fresh));
             let trace = recorder.finish(Ok(()));
             let actual = Vec::from_iter(trace.steps().iter().map(|it| it.function.to_string()));

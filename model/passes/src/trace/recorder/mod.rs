@@ -59,8 +59,6 @@ struct ValueEntry {
     definition: Option<(BlockId, Arc<Inst>)>,
     /// The operands that name it, in debug information too.
     mentions: BTreeSet<Use>,
-    /// How many of those are not in debug information.
-    use_count: usize,
     /// Rises through a block, so that the instruction can be found there by halving.
     rank: usize,
     /// The step that last changed it.

@@ -1,4 +1,4 @@
-//! Who uses a value, and edits to one operand, which take no longer on a wide PHI than on any other.
+//! Who uses a value, and edits to one operand, which spare a wide PHI from being copied.
 
 use cfgscope_ir::{BlockId, Edit, Inst, Value, ValueId};
 
@@ -15,17 +15,20 @@ impl Recorder<'_> {
 
     /// Whether anything but debug information uses a value.
     pub(crate) fn is_used(&self, id: ValueId) -> bool {
-        self.values[id.index()].use_count > 0
+        self.unordered_uses(id).next().is_some()
     }
 
     /// The uses of a value apart from debug information, in the order of LLVM's use list.
     pub(crate) fn uses(&self, id: ValueId) -> Vec<Use> {
-        let mut uses = Vec::from_iter(self.values[id.index()].mentions.iter().copied());
-        uses.retain(|(user, index)| {
-            self.inst(*user).is_some_and(|it| !it.operands[*index].is_debug())
-        });
+        let mut uses: Vec<_> = self.unordered_uses(id).collect();
         self.use_order.sort(&self.function, id, &mut uses);
         uses
+    }
+
+    fn unordered_uses(&self, id: ValueId) -> impl Iterator<Item = Use> {
+        self.values[id.index()].mentions.iter().copied().filter(|(user, index)| {
+            self.inst(*user).is_some_and(|user| !user.operands[*index].is_debug())
+        })
     }
 
     /// Makes every user of `old` use `new`.
@@ -96,17 +99,13 @@ impl Recorder<'_> {
 
     pub(super) fn add_mentions(&mut self, inst: &Inst, indices: impl Iterator<Item = usize>) {
         for (used, index) in locals_at(inst, indices) {
-            let entry = &mut self.values[used.index()];
-            let is_new = entry.mentions.insert((inst.id, index));
-            entry.use_count += usize::from(is_new && !inst.operands[index].is_debug());
+            self.values[used.index()].mentions.insert((inst.id, index));
         }
     }
 
     pub(super) fn remove_mentions(&mut self, inst: &Inst, indices: impl Iterator<Item = usize>) {
         for (used, index) in locals_at(inst, indices) {
-            let entry = &mut self.values[used.index()];
-            let was_there = entry.mentions.remove(&(inst.id, index));
-            entry.use_count -= usize::from(was_there && !inst.operands[index].is_debug());
+            self.values[used.index()].mentions.remove(&(inst.id, index));
         }
     }
 }
