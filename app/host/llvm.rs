@@ -10,6 +10,7 @@ use std::time::Duration;
 use cfgscope_passes::Progress;
 use serde::{Deserialize, Serialize};
 
+use super::clang::Language;
 use super::process::{self, Installed, Output, ToolError};
 
 /// Up to this size, a module can be printed whole after every change.
@@ -40,50 +41,7 @@ impl Default for Tools {
     }
 }
 
-/// A language that clang compiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Language {
-    C,
-    Cpp,
-    Cuda,
-    Hip,
-    OpenCl,
-}
-
-impl Language {
-    pub(crate) const ALL: [Self; 5] = [Self::C, Self::Cpp, Self::Cuda, Self::Hip, Self::OpenCl];
-
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "c" => Some(Self::C),
-            "cpp" | "cc" | "cxx" | "c++" => Some(Self::Cpp),
-            "cu" => Some(Self::Cuda),
-            "hip" => Some(Self::Hip),
-            "cl" => Some(Self::OpenCl),
-            _ => None,
-        }
-    }
-
-    /// The GPU languages are not optimised, which would inline away their blocks and the chains between symbols.
-    fn default_flags(self) -> &'static str {
-        match self {
-            Self::C => "-x c -O1 -fblocks",
-            Self::Cpp => "-x c++ -O1 --target=x86_64-pc-windows-msvc",
-            Self::Cuda => {
-                "-x cuda -O0 --cuda-device-only -nocudainc -nocudalib --cuda-gpu-arch=sm_70 --cuda-feature=+ptx63"
-            }
-            Self::Hip => "-x hip -O0 --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx900",
-            Self::OpenCl => "-x cl -O0 -cl-std=CL2.0 --target=amdgcn-amd-amdhsa -nogpulib",
-        }
-    }
-}
-
 impl Tools {
-    /// The flags that clang gets for a language.
-    pub(crate) fn flags(&self, language: Language) -> &str {
-        self.clang_flags.get(&language).map_or(language.default_flags(), String::as_str)
-    }
-
     pub(crate) fn disassemble(
         &self,
         bitcode: &[u8],
@@ -91,26 +49,6 @@ impl Tools {
     ) -> Result<String, ToolError> {
         let program = self.locate(&self.llvm_dis, "llvm-dis", progress)?;
         Ok(self.run(&program, ["-", "-o", "-"], bitcode, progress)?.stdout)
-    }
-
-    pub(crate) fn compile(
-        &self,
-        source: &Path,
-        language: Language,
-        progress: &Progress,
-    ) -> Result<String, ToolError> {
-        let program = self.locate(&self.clang, "clang", progress)?;
-        let flags = self.flags(language);
-        // A backslash is part of a Windows path, not an escape.
-        let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
-        let flags = shlex::split(&escaped).ok_or_else(|| ToolError::Flags(flags.into()))?;
-        let mut arguments = Vec::from(
-            ["-S", "-emit-llvm", "-fno-discard-value-names", "-o", "-"].map(OsString::from),
-        );
-        arguments.extend(flags.into_iter().map(OsString::from));
-        // Behind `./`, a name that starts with `-` or `@` is not taken for an option.
-        arguments.push(Path::new(".").join(source).into());
-        Ok(self.run(&program, arguments, &[], progress)?.stdout)
     }
 
     /// The module after `opt -passes=PIPELINE OPTIONS`.
@@ -152,7 +90,7 @@ impl Tools {
             .map(Into::into))
     }
 
-    fn locate(
+    pub(super) fn locate(
         &self,
         setting: &Option<PathBuf>,
         name: &'static str,
@@ -190,7 +128,7 @@ impl Tools {
         )
     }
 
-    fn run(
+    pub(super) fn run(
         &self,
         program: &Path,
         arguments: impl IntoIterator<Item = impl Into<OsString>>,

@@ -1,11 +1,13 @@
 //! The outside world: files, and the user's LLVM tools.
 
+mod clang;
 pub(crate) mod file;
 mod llvm;
 mod process;
 mod watch;
 
-pub(crate) use llvm::{Language, Tools};
+pub(crate) use clang::Language;
+pub(crate) use llvm::Tools;
 pub(crate) use process::ToolError;
 pub(crate) use watch::Watch;
 
