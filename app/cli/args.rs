@@ -22,7 +22,8 @@ Examples:
 FILE may be IR, bitcode, a pass log, a patch, text with IR in it, or source code (C, C++, CUDA,
 HIP, OpenCL). `-` is standard input.
 
-Exit status: 0 fine; 1 an error finding or a difference; 2 bad usage or unreadable input.";
+Exit status: 0 fine; 1 an error finding or a difference; 2 bad usage or unreadable input;
+3 no difference in behaviour was found, but something that changed got no verdict.";
 
 /// See inside LLVM's control-flow passes, step by step.
 #[derive(Parser)]
@@ -166,7 +167,7 @@ pub(super) struct PassArgs {
     #[arg(long, value_name = "PHASE", help = stops_help())]
     stop_after: Option<String>,
 
-    /// Run a reconstruction of a historical fault of LLVM's. It implies its pass
+    /// Run a reconstruction of a fault of LLVM's. It implies its pass
     #[arg(long, value_name = "BUG", value_parser = one_of(Replay::ALL, Replay::name))]
     replay: Option<Replay>,
 

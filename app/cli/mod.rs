@@ -33,6 +33,8 @@ enum Status {
     /// An error finding or a difference.
     Found = 1,
     Failed = 2,
+    /// No difference in behaviour was found, but something that changed got no verdict.
+    Unjudged = 3,
 }
 
 impl Status {

@@ -147,7 +147,7 @@ impl Tools {
 }
 
 /// `opt` skips a function marked `optnone`. The `noinline` that must go with that mark can stand in for it.
-fn without_optnone(module: &str) -> String {
+pub(super) fn without_optnone(module: &str) -> String {
     let mut result = String::with_capacity(module.len());
     for line in module.split_inclusive('\n') {
         if !line.contains("optnone") {

@@ -102,12 +102,12 @@ impl Panels<'_> {
 
 fn pass_switches(ui: &mut Ui, pass: Pass, options: &mut Options) {
     for replay in Replay::ALL.iter().filter(|replay| replay.pass() == pass) {
-        let mut is_on = options.replay.is_some();
+        let mut is_on = options.replay == Some(*replay);
         let switch = ui.checkbox(&mut is_on, format!("Replay {} bug", replay.name()));
-        switch.on_hover_text(
-            "A reconstruction of a fault that LLVM once had, beside the correct run",
-        );
-        options.replay = is_on.then_some(*replay);
+        let hint = "A reconstruction of a fault of LLVM's, beside the correct run";
+        if switch.on_hover_text(hint).changed() {
+            options.replay = is_on.then_some(*replay);
+        }
     }
     if pass == Pass::Funclets {
         let switch = ui.checkbox(&mut options.catchswitch_only, "Wasm demotion");

@@ -128,15 +128,13 @@ impl Reels {
     ) -> Result<Self, Error> {
         let trace = document.trace(id, request, tools, progress)?;
         if let Request::Pass(pass, options) = request
-            && options.replay.is_some()
+            && let Some(replay) = options.replay
         {
             let mut options: Options = *options;
             options.replay = None;
             let correct = pass.trace(trace.input(), &options, progress);
-            let (titles, parting) = (
-                ["Historical bug (a reconstruction)", "Correct run"],
-                trace.first_difference(&correct),
-            );
+            let (titles, parting) =
+                ([replay.title(), "Correct run"], trace.first_difference(&correct));
             return Ok(Self::of_trace(trace).beside(correct, titles, parting));
         }
         let is_lone = *request == Request::Changes && document.kind() == Kind::Module;

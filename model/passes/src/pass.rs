@@ -14,7 +14,7 @@ pub enum Pass {
     Pointers,
 }
 
-/// A historical fault of LLVM's, reconstructed.
+/// A fault of LLVM's, reconstructed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Replay {
@@ -22,6 +22,8 @@ pub enum Replay {
     Catchret,
     /// The node order of 2017, which took forward edges for back edges.
     Backedge,
+    /// Demotion as in LLVM 22, which can lose the value of a PHI on a catchswitch.
+    LostPhi,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -118,19 +120,28 @@ fn refuse_errors(function: &Function) -> Result<(), Halt> {
 }
 
 impl Replay {
-    pub const ALL: &[Self] = &[Self::Catchret, Self::Backedge];
+    pub const ALL: &[Self] = &[Self::Catchret, Self::Backedge, Self::LostPhi];
 
     /// As on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Catchret => "catchret",
             Self::Backedge => "backedge",
+            Self::LostPhi => "lost-phi",
+        }
+    }
+
+    /// What to call the faulty run, beside the correct one.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Catchret | Self::Backedge => "Historical bug (a reconstruction)",
+            Self::LostPhi => "As LLVM 22 does it (a reconstruction)",
         }
     }
 
     pub fn pass(self) -> Pass {
         match self {
-            Self::Catchret => Pass::Funclets,
+            Self::Catchret | Self::LostPhi => Pass::Funclets,
             Self::Backedge => Pass::Structurize,
         }
     }
