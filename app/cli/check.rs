@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use annotate_snippets::{Group, Level};
-use cfgscope_extract::Dump;
+use cfgscope_extract::Version;
 use cfgscope_ir::GlobalId;
 use cfgscope_passes::Pass;
 use cfgscope_passes::check::{self, Finding, Severity};
@@ -25,7 +25,7 @@ struct Placed {
     function: Option<String>,
     block: Option<String>,
     /// In a log, the first dump that has it.
-    since: Option<Dump>,
+    since: Option<Version>,
 }
 
 pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure> {
@@ -42,6 +42,7 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
     };
     let status =
         Status::found_if(findings.iter().any(|placed| placed.finding.severity == Severity::Error));
+    let status = status.max(session.status);
     if format == Format::Json {
         return Ok(Report::json(&findings.iter().map(Placed::to_json).collect(), status));
     }
@@ -85,7 +86,7 @@ fn in_log(document: &Document, id: FunctionId, pass: Option<Pass>) -> Vec<Placed
         seen.extend(findings.iter().map(|finding| Symptom::of(finding, &body.function)));
         placed.extend(findings.into_iter().map(|finding| Placed {
             function: Some(document.function(id).name.raw().into()),
-            since: Some(version.dump.clone()),
+            since: Some(version.clone()),
             ..Placed::new(finding, &body)
         }));
     }
@@ -119,9 +120,8 @@ impl Placed {
             "column": location.map(|location| location.column),
             "hint": self.finding.hint,
         });
-        if let Some(dump) = &self.since {
-            object["first_seen"] =
-                json!({ "dump": dump.number, "title": dump.to_string(), "pass": dump.pass });
+        if let Some(version) = &self.since {
+            object["first_seen"] = super::list::origin_to_json(version);
         }
         object
     }
@@ -136,8 +136,10 @@ impl Placed {
             Some(block) => format!("in block {block} of {function}"),
             None => format!("in {function}"),
         });
-        let since =
-            self.since.as_ref().map(|dump| format!("first seen in dump {}: {dump}", dump.number));
+        let since = self
+            .since
+            .as_ref()
+            .map(|it| format!("first seen in dump {}: {}", it.dump.number, it.title()));
         group = group.elements(
             place
                 .into_iter()

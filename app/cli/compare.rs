@@ -43,7 +43,7 @@ pub(super) fn with_pass(
     runs: Option<usize>,
     format: Format,
 ) -> Result<Report, Failure> {
-    let Session { document, tools, function } = session;
+    let Session { document, tools, function, .. } = session;
     let (ours, status) = run::transform(session, Some(pass));
     let withheld = match (with, function) {
         (With::Llvm, None) => ours.unfit_for_llvm(pass.0),

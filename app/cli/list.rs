@@ -72,3 +72,8 @@ fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
     }
     row
 }
+
+/// The dump that first shows a version, and the passes behind it.
+pub(super) fn origin_to_json(version: &Version) -> Value {
+    json!({ "dump": version.dump.number, "title": version.title(), "pass": version.dump.pass })
+}

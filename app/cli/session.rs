@@ -14,6 +14,8 @@ pub(super) struct Session {
     pub(super) tools: Tools,
     /// What `--function` names.
     pub(super) function: Option<FunctionId>,
+    /// What opening the input has to add to the exit status.
+    pub(super) status: Status,
 }
 
 impl Session {
@@ -47,7 +49,7 @@ impl Session {
         function: Option<&str>,
     ) -> Result<Self, Failure> {
         let function = function.map(|name| document.find_function(name)).transpose()?;
-        Ok(Self { document, tools, function })
+        Ok(Self { document, tools, function, status: Status::Fine })
     }
 
     /// What the pass flags ask for. With none, a log or a pair shows its changes.

@@ -10,10 +10,6 @@ use rustc_hash::FxHashMap;
 
 use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
 
-/// Parts of the names of the passes that change one function by what they know of others.
-const INTERPROCEDURAL: [&str; 6] =
-    ["Inlin", "IPSCCP", "Interprocedural", "Argument", "GlobalOpt", "Attributor"];
-
 /// What became of a function.
 pub(crate) enum Compared<'a> {
     Added,
@@ -111,13 +107,9 @@ impl Document {
             Some(_) => {
                 Some("a pass made or deleted it, so only one of the two modules has it".to_owned())
             }
-            None => (self.timeline(id).iter().skip(1).map(|version| &version.dump.pass))
-                .find(|pass| INTERPROCEDURAL.iter().any(|word| pass.contains(word)))
-                .map(|pass| {
-                    format!(
-                        "{pass} drew on other functions. Make the log with `-print-module-scope`"
-                    )
-                }),
+            None => self.interprocedural_pass(id).map(|pass| {
+                format!("{pass} drew on other functions. Make the log with `-print-module-scope`")
+            }),
         };
         reason.map_or(verdict, Verdict::Unsupported)
     }
@@ -149,11 +141,7 @@ impl Document {
         progress: &Progress,
     ) -> Result<Trace, Error> {
         let trace = if self.log().is_some() {
-            let timeline = self.timeline(id);
-            let versions = timeline
-                .iter()
-                .filter_map(|it| Some((it.dump.to_string(), self.version_body(it)?.function)));
-            compare::timeline(versions, Strictness::Exact, progress)
+            self.trace_log(id, progress)
         } else {
             let sides = self.side_titles().into_iter().zip(self.sides(id));
             compare::timeline(

@@ -5,6 +5,7 @@
 mod changes;
 mod choose;
 mod findings;
+mod log;
 mod open;
 mod parallel;
 mod request;

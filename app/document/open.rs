@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use cfgscope_extract::{Claim, Contents, Excerpt, extract};
+use cfgscope_extract::{Claim, Contents, extract};
 use cfgscope_passes::Progress;
 use cfgscope_passes::compare::Strictness;
 
@@ -70,30 +70,6 @@ impl Document {
         Self::read(name, text, if claims_ir { Claim::Ir } else { Claim::Unknown })
     }
 
-    /// The log of `opt -passes=PIPELINE` on this document's module.
-    pub(crate) fn run_pipeline(
-        &self,
-        pipeline: &str,
-        tools: &Tools,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
-        let failed = |cause| self.tool_failed(cause);
-        let (log, result) = tools
-            .log_pipeline(self.source().module.source(), pipeline, progress)
-            .map_err(failed)?;
-        let mut document = Self::read(format!("{} ({pipeline})", self.name), log, Claim::Unknown)?;
-        if let Content::Log { last, .. } = &mut document.content {
-            // The log may not show the last module in one piece.
-            *last =
-                Source::new(&document.name, Excerpt { text: result, ..Excerpt::default() }).into();
-        }
-        document.notes.push(format!(
-            "The pipeline was run by {}.",
-            tools.opt_version(progress).map_err(failed)?
-        ));
-        Ok(document)
-    }
-
     pub(super) fn tool_failed(&self, cause: ToolError) -> Error {
         Error::Tool { name: self.name.clone(), cause }
     }
@@ -103,7 +79,7 @@ impl Document {
         Ok(Self { name: name.into(), ..Self::read(format!("{name} (as IR)"), output, Claim::Ir)? })
     }
 
-    fn read(name: String, text: String, claim: Claim) -> Result<Self, Error> {
+    pub(super) fn read(name: String, text: String, claim: Claim) -> Result<Self, Error> {
         let found = extract(text, claim).ok_or_else(|| Error::NoIr(name.clone()))?;
         let source = |excerpt| Source::new(&name, excerpt);
         let content = match found.contents {

@@ -12,7 +12,7 @@ mod patch;
 mod prose;
 mod syntax;
 
-pub use log::{Dump, Fit, Log, Moment, Version};
+pub use log::*;
 use margin::Line;
 
 /// What a text turned out to hold.

@@ -71,6 +71,11 @@ pub struct Version {
 }
 
 impl Version {
+    /// What to call it.
+    pub fn title(&self) -> String {
+        self.dump.to_string()
+    }
+
     /// Whether it is only some blocks, such as a loop or a region, with no `define`.
     pub fn is_fragment(&self) -> bool {
         self.entry.form == Form::Blocks || self.head.is_none()
