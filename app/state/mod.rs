@@ -4,6 +4,7 @@
 
 mod bookmarks;
 mod camera;
+mod damage;
 mod editor;
 mod job;
 mod lookahead;

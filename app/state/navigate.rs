@@ -2,7 +2,7 @@
 
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
-use cfgscope_passes::check::{self, Finding};
+use cfgscope_passes::check::Finding;
 use cfgscope_scene::{Item, Picture};
 
 use super::session::Aim;
@@ -18,15 +18,10 @@ impl Session {
             Navigate::Back => self.go_back(),
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
-            Navigate::TraceFinding(finding) => {
-                if !self.stage().is_some_and(|stage| {
-                    stage.has_versions()
-                        || stage.mode.pass().is_some_and(|it| it.0 == Pass::Funclets)
-                }) {
-                    self.set_mode(Mode::of_pass(Pass::Funclets));
-                }
-                self.traced = Some(finding);
-            }
+            Navigate::TraceFinding(finding) => match self.damage.step_of(&finding) {
+                Some(step) => self.go_to_damage(step),
+                None => self.traced = Some(finding),
+            },
             Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
             Navigate::Camera { pane, motion } => self.cameras[pane].apply(motion),
         }
@@ -87,25 +82,25 @@ impl Session {
         }
     }
 
-    /// Starts the search for a finding's step, once the stage is there.
+    fn go_to_damage(&mut self, step: usize) {
+        if !matches!(self.view.mode.pass(), Some((Pass::Funclets, _))) {
+            self.set_mode(Mode::of_pass(Pass::Funclets));
+        }
+        (self.view.step, self.playback.is_playing) = (step, false);
+    }
+
+    /// Starts the search for a finding's first version, once the stage is there.
     pub(super) fn trace_finding(&mut self, waker: &Waker) {
         let Some(stage) = self.stage().cloned() else { return };
-        let (Some(finding), step) = (self.traced.take(), self.view.step) else { return };
+        let Some(finding) = self.traced.take().filter(|_| stage.has_versions()) else { return };
+        let step = self.view.step;
         self.tracing.start((), waker, move |progress| {
-            let found = match stage.trace() {
-                Some(_) if stage.has_versions() => {
-                    first_appearance(&stage, step, &finding, || progress.is_cancelled())
-                }
-                Some(trace) => check::damage_step(&finding, trace),
-                None => None,
-            };
-            found
-                .ok_or_else(|| "No step of this pass touches what the finding is about.".to_owned())
+            Ok(first_appearance(&stage, step, &finding, || progress.is_cancelled()).unwrap_or(step))
         });
     }
 }
 
-/// The first version that has a finding like this one, which is of the version at `step`.
+/// The first version before `step` that has a finding like this one, which is of that step.
 fn first_appearance(
     stage: &Stage,
     step: usize,
@@ -117,5 +112,5 @@ fn first_appearance(
     let wanted = symptom(step, finding);
     let has_it =
         |step: &usize| stage.findings(*step).iter().any(|other| symptom(*step, other) == wanted);
-    (0..step).take_while(|_| !is_cancelled()).find(has_it).or(Some(step))
+    (0..step).take_while(|_| !is_cancelled()).find(has_it)
 }

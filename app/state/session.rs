@@ -9,6 +9,7 @@ use cfgscope_passes::{Outcome, Progress, Subject};
 use cfgscope_scene::{Item, Theme};
 
 use super::bookmarks::Bookmarks;
+use super::damage::Damage;
 use super::lookahead::Lookahead;
 use super::playback::Playback;
 use super::search::Search;
@@ -34,6 +35,7 @@ pub(crate) struct Session {
     pub playback: Playback,
     pub search: Search,
     pub survey: Survey,
+    pub damage: Damage,
     pub is_editing: bool,
     pub editor: Option<Editor>,
     pub(super) has_unsaved_notes: bool,
@@ -41,7 +43,7 @@ pub(crate) struct Session {
     pub trail: Vec<Departure>,
     /// What the camera does when the next picture arrives.
     pub(super) aim: Option<Aim>,
-    /// A finding whose step is to be looked for, and the search for it.
+    /// A finding whose first version is to be looked for, and the search for it.
     pub(super) traced: Option<Box<Finding>>,
     pub(super) tracing: Job<(), usize>,
     /// The stage for the view, once it is built.
@@ -97,6 +99,7 @@ impl Session {
             playback: Playback::default(),
             search: Search::default(),
             survey: Survey::default(),
+            damage: Damage::default(),
             is_editing: false,
             editor: None,
             has_unsaved_notes: false,
@@ -213,6 +216,7 @@ impl Session {
         (self.selection, self.aim) = (None, Some(Aim::Afresh));
         self.playback.is_playing = false;
         self.trail.clear();
+        self.traced = None;
         self.tracing.abandon();
     }
 
@@ -260,6 +264,7 @@ impl Session {
         let shown = self.shot.as_ref().filter(is_wanted);
         self.lookahead.work(shown, waker);
         self.search.work(self.shot.as_ref(), waker);
+        self.damage.work(self.stage().cloned(), waker);
         self.trace_finding(waker);
         failure
     }
@@ -330,7 +335,8 @@ impl Session {
     pub(super) fn is_working(&self) -> bool {
         let is_running =
             self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();
-        let is_preparing = self.lookahead.is_running() || self.survey.is_running();
+        let is_preparing =
+            self.lookahead.is_running() || self.survey.is_running() || self.damage.is_running();
         is_running || is_preparing || !self.is_staged() || self.search.is_running()
     }
 

@@ -138,14 +138,12 @@ impl Panels<'_> {
         let Some(shot) = session.shot.as_ref().filter(|_| !finding.subjects.is_empty()) else {
             return;
         };
-        let title = match finding.severity {
-            _ if shot.order.stage.has_versions() && shot.order.step > 0 => {
-                "Go to the first pass with this"
-            }
-            Severity::Warning | Severity::Note if shot.funclets.len() > 1 => {
-                "Go to the step where it happens"
-            }
-            _ => return,
+        let title = if shot.order.stage.has_versions() && shot.order.step > 0 {
+            "Go to the first pass with this"
+        } else if session.damage.step_of(finding).is_some() {
+            "Go to the step where it happens"
+        } else {
+            return;
         };
         if ui.link(RichText::new(title).size(12.5)).clicked() {
             self.send(Navigate::TraceFinding(Box::new(finding.clone())));

@@ -1,9 +1,11 @@
-use cfgscope_passes::Tone;
+use cfgscope_passes::{Options, Pass, Tone};
 use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
+use crate::document::Request;
 use crate::state::{Message, Navigate, Play};
+use crate::view::Mode;
 
 #[test]
 fn keys_and_buttons_move_through_the_steps() {
@@ -192,4 +194,23 @@ fn a_narrow_window_has_its_tabs_in_a_menu() {
     window.click("Funclets ▾");
     window.click("Pointers");
     window.assert_shows("DXIL rules");
+}
+
+#[test]
+fn a_finding_offers_its_step_from_any_tab_but_only_if_the_pass_gets_there() {
+    const OFFER: &str = "Go to the step where it happens";
+    let mut window = Window::on_sample("vanishing-handler.ll");
+    let mut options = Options::default();
+    options.stop_after = Some("clone");
+    window.send(Message::SetMode(Mode::Trace(Request::Pass(Pass::Funclets, options))));
+    let (findings, damage) = (&window.shot().findings, &window.session().damage);
+    let offers = findings.iter().filter_map(|finding| damage.step_of(finding)).count();
+    assert!(offers < findings.len());
+    assert_eq!(window.0.query_all_by_label(OFFER).count(), offers);
+
+    window.click("Pointers");
+    window.0.get_all_by_label(OFFER).next().unwrap().click();
+    window.settle();
+    let stage = &window.shot().order.stage;
+    assert_eq!(stage.segments[stage.segment_at(window.shot().order.step)].phase, "implausible");
 }

@@ -1,0 +1,59 @@
+//! The steps of funclet preparation at which a function's findings come true.
+
+use std::sync::Arc;
+
+use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::{Options, Pass, Progress};
+
+use super::{Job, Waker};
+use crate::view::Stage;
+
+#[derive(Default)]
+pub(crate) struct Damage {
+    /// Empty until the search is done.
+    steps: Vec<(Finding, usize)>,
+    job: Job<Arc<Stage>, Vec<(Finding, usize)>>,
+}
+
+impl Damage {
+    pub(crate) fn step_of(&self, finding: &Finding) -> Option<usize> {
+        self.steps.iter().find(|(known, _)| known == finding).map(|(_, step)| *step)
+    }
+
+    pub(super) fn work(&mut self, stage: Option<Arc<Stage>>, waker: &Waker) {
+        let Some(stage) = stage else { return *self = Self::default() };
+        if !self.job.key().is_some_and(|searched| Arc::ptr_eq(searched, &stage)) {
+            self.steps.clear();
+            self.job.start(stage.clone(), waker, move |progress| {
+                Ok(search(&stage, progress).unwrap_or_default())
+            });
+        }
+        if let Some(Ok(steps)) = self.job.poll() {
+            self.steps = steps;
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn is_running(&self) -> bool {
+        self.job.is_running()
+    }
+}
+
+/// In the stage's own trace if it shows that pass, and otherwise in the one that its tab would show.
+fn search(stage: &Stage, progress: &Progress) -> Option<Vec<(Finding, usize)>> {
+    let has_funclets = |id: &_| stage.document.function(*id).outline.funclets > 0;
+    let id = stage.function.filter(|_| !stage.has_versions()).filter(has_funclets)?;
+    let function = stage.document.body(id).ok()?.function;
+    let mut findings = check::function(&function);
+    findings.retain(|finding| finding.severity < Severity::Error && !finding.subjects.is_empty());
+    if findings.is_empty() {
+        return None;
+    }
+    let trace = match stage.mode.pass() {
+        Some((Pass::Funclets, _)) => stage.scene()?.trace().clone(),
+        _ => Arc::new(Pass::Funclets.trace(&function, &Options::default(), progress)),
+    };
+    let with_step = |finding| check::damage_step(&finding, &trace).map(|step| (finding, step));
+    let findings = findings.into_iter().take_while(|_| !progress.is_cancelled());
+    Some(findings.filter_map(with_step).collect())
+}
