@@ -92,7 +92,7 @@ struct StepArgs {
     #[arg(long, group = "form")]
     before_after: bool,
 
-    /// With --before-after, the earlier step [default: the one before --step N, or else 0]
+    /// With --before-after, the earlier step [default: the one before --step, or else 0]
     #[arg(long, value_name = "N", requires = "before_after")]
     from: Option<usize>,
 
@@ -122,16 +122,17 @@ struct Setup {
 }
 
 pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
-    let (form, is_stdout) = (args.steps.form(), args.output.as_os_str() == "-");
+    let is_stdout = args.output.as_os_str() == "-";
     let format = Format::of(&args.output).or(is_stdout.then_some(Format::Svg));
     let format = format.ok_or_else(|| {
         format!("{}: the name must end in .svg, .png, .html or .dot", args.output.display())
     })?;
-    format.refusal(form).map_or(Ok(()), Err)?;
+    format.refusal(args.steps.form(LAST_STEP)).map_or(Ok(()), Err)?;
 
     let Setup { stage, mut view, selection, status } =
         if formats::is_stored(&args.input.file) { from_stored(args)? } else { from_ir(args)? };
     view.step = args.steps.choose(view.step, stage.last_step())?;
+    let form = args.steps.form(view.step);
     let selection = args.look.apply(&mut view, &stage)?.or(selection);
     if let Some(notice) = &stage.notice {
         tell("note", &notice.text);
@@ -235,9 +236,9 @@ impl SubjectArgs {
 }
 
 impl StepArgs {
-    fn form(&self) -> Form {
-        let previous =
-            self.step.filter(|step| *step != LAST_STEP).map_or(0, |step| step.saturating_sub(1));
+    /// `shown` is the number of the step that was chosen.
+    fn form(&self, shown: usize) -> Form {
+        let previous = if self.step.is_some() { shown.saturating_sub(1) } else { 0 };
         let forms = [
             (self.before_after, Form::BeforeAfter { before: self.from.unwrap_or(previous) }),
             (self.filmstrip, Form::Filmstrip),

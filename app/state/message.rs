@@ -87,6 +87,10 @@ pub(crate) enum Navigate {
     /// Selects something and brings it into view, leaving a way back.
     JumpTo(Item),
     Back,
+    /// Moves by this many matches of the search, once they are found.
+    StepMatch(isize),
+    /// A position among the matches that are listed.
+    GoToMatch(usize),
     /// A double click: follows an edge, opens a fold or a function, or zooms to a block.
     Activate(Item),
     ShowFinding(Box<Finding>),

@@ -27,6 +27,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use camera::{Camera, MINIMAP_ROOM, Move, Pose};
+use cfgscope_ir::Name;
 use cfgscope_passes::{Progress, Tone};
 use cfgscope_scene::Theme;
 pub(crate) use editor::Editor;
@@ -44,8 +45,8 @@ use self::writing::Writing;
 use crate::formats::lesson::Lesson;
 use crate::formats::settings::Settings;
 use crate::samples;
-use crate::view::Notice;
 pub(crate) use crate::view::Split;
+use crate::view::{Mode, Notice, View};
 
 pub(crate) struct State {
     pub settings: Settings,
@@ -59,6 +60,8 @@ pub(crate) struct State {
     pub tour: Option<Tour>,
     /// What came of the last action, until it is dismissed.
     pub notice: Option<Notice>,
+    /// The last failure of a view's work, and the function and mode that it is about.
+    view_failure: Option<(String, Option<Name>, Mode)>,
     pub is_presenting: bool,
     /// A message that would drop unsaved edits or notes, until the user has decided.
     pub held: Option<Message>,
@@ -97,6 +100,7 @@ impl State {
             lessons: samples::lessons().flatten().map(Arc::new).collect(),
             session: None,
             tour: None,
+            view_failure: None,
             is_presenting: false,
             held: None,
             should_quit: false,
@@ -154,8 +158,21 @@ impl State {
             let failure = session.work(&self.settings.tools, self.theme, &self.waker);
             session.animate(seconds, self.settings.reduced_motion);
             if let Some(text) = failure {
+                let View { function, mode, .. } = &session.view;
+                self.view_failure = Some((text.clone(), function.clone(), mode.clone()));
                 self.fail(text);
             }
+        }
+        self.drop_outdated_failure();
+    }
+
+    /// A notice about the file or the settings stays, whatever is looked at.
+    fn drop_outdated_failure(&mut self) {
+        let view = self.session.as_ref().map(|it| (&it.view.function, &it.view.mode));
+        let outdated =
+            self.view_failure.take_if(|(_, function, mode)| view != Some((&*function, &*mode)));
+        if let Some((text, ..)) = outdated {
+            self.notice.take_if(|notice| notice.text == text);
         }
     }
 

@@ -16,6 +16,10 @@ impl Session {
             Navigate::Select(item) => self.select(item),
             Navigate::JumpTo(item) => self.jump_to(item),
             Navigate::Back => self.go_back(),
+            Navigate::StepMatch(stride) => self.search.step(stride),
+            Navigate::GoToMatch(index) => {
+                self.search.choose(index).into_iter().for_each(|item| self.jump_to(item))
+            }
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
             Navigate::TraceFinding(finding) => match self.damage.step_of(&finding) {

@@ -14,6 +14,10 @@ pub(crate) struct Search {
     pub text: String,
     /// Blocks first, then definitions, then any other line, each in layout order.
     pub matches: Vec<Match>,
+    /// The match that was last gone to.
+    pub current: Option<usize>,
+    /// Moves through the matches that wait until those are of the text and the step.
+    strides: Vec<isize>,
     job: Job<(String, Arc<Shot>), Vec<Match>>,
 }
 
@@ -23,9 +27,38 @@ pub(crate) struct Match {
 }
 
 impl Search {
+    pub(super) fn set_text(&mut self, text: String) {
+        (self.text, self.current, self.strides) = (text, None, Vec::new());
+    }
+
+    pub(super) fn step(&mut self, stride: isize) {
+        self.strides.push(stride);
+    }
+
+    pub(super) fn choose(&mut self, index: usize) -> Option<Item> {
+        let item = self.matches.get(index)?.item;
+        self.current = Some(index);
+        Some(item)
+    }
+
+    /// Makes the moves that were asked for, once [`Self::work`] has caught up. Gives where they end.
+    pub(super) fn arrive(&mut self) -> Option<Item> {
+        if self.job.is_running() || self.strides.is_empty() {
+            return None;
+        }
+        let (strides, count) = (std::mem::take(&mut self.strides), self.matches.len() as isize);
+        let moved = |at: Option<usize>, stride: isize| {
+            at.map_or(
+                Some(0),
+                |at| Some((at as isize + stride).checked_rem_euclid(count)? as usize),
+            )
+        };
+        self.choose(strides.into_iter().fold(self.current, moved)?)
+    }
+
     pub(super) fn work(&mut self, shot: Option<&Arc<Shot>>, waker: &Waker) {
-        if let Some(Ok(matches)) = self.job.poll() {
-            self.matches = matches;
+        if let Some(matches) = self.job.poll() {
+            self.matches = matches.unwrap_or_default();
         }
         let Some(shot) = shot.filter(|_| !self.text.trim().is_empty()) else {
             (self.matches, self.job) = Default::default();

@@ -171,7 +171,7 @@ impl Session {
                 self.refresh_editor();
             }
             Message::RunAgain => self.staging = Job::default(),
-            Message::Search(text) => self.search.text = text,
+            Message::Search(text) => self.search.set_text(text),
             Message::Play(play) => self.play(play),
             Message::Navigate(navigate) => self.navigate(navigate),
             _ => {}
@@ -264,6 +264,12 @@ impl Session {
         let shown = self.shot.as_ref().filter(is_wanted);
         self.lookahead.work(shown, waker);
         self.search.work(self.shot.as_ref(), waker);
+        if shown.is_some()
+            && let Some(item) = self.search.arrive()
+        {
+            self.jump_to(item);
+            waker();
+        }
         self.damage.work(self.stage().cloned(), waker);
         self.trace_finding(waker);
         failure

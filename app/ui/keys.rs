@@ -1,6 +1,6 @@
 //! The keyboard, pasting, and dropped files.
 
-use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
+use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::Panels;
 use super::dialogs::{Dialog, Errand};
@@ -67,7 +67,7 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (NONE, Key::B, Command::Sidebar, "Show or hide the sidebar"),
     (NONE, Key::P, Command::Present, "Presentation mode"),
     (NONE, Key::T, Command::Theme, "Light or dark"),
-    (NONE, Key::Escape, Command::Escape, "Close search, deselect, or stop presenting"),
+    (NONE, Key::Escape, Command::Escape, "Close a menu or search, deselect, or stop presenting"),
     (COMMAND, Key::O, Command::Open, "Open a file"),
     (COMMAND, Key::L, Command::OpenPath, "Open by path"),
     (COMMAND, Key::R, Command::Reload, "Reload"),
@@ -98,14 +98,17 @@ impl Panels<'_> {
         if !dropped.is_empty() {
             self.send(Message::Open(Source::Files(dropped)));
         }
-        if self.drafts.dialog.is_some() || self.state.held.is_some() || context.any_popup_open() {
+        if self.drafts.dialog.is_some() || self.state.held.is_some() {
             return;
         }
         let is_typing = context.text_edit_focused();
         // Space presses a focused button.
         let has_focus = context.memory(|memory| memory.focused().is_some());
+        // Escape closes an open menu.
+        let has_menu = Popup::is_any_open(context);
         for &(modifiers, key, command, _) in KEYS {
-            let is_free = (modifiers.command || !is_typing) && !(key == Key::Space && has_focus);
+            let is_taken = (key == Key::Space && has_focus) || (key == Key::Escape && has_menu);
+            let is_free = (modifiers.command || !is_typing) && !is_taken;
             let presses = if is_free {
                 context.input_mut(|input| input.count_and_consume_key(modifiers, key))
             } else {

@@ -13,9 +13,8 @@ const WIDTH: f32 = 380.0;
 pub(super) struct Draft {
     pub(super) is_open: bool,
     wants_focus: bool,
-    /// The match that was last gone to.
-    current: Option<usize>,
-    wants_scroll: bool,
+    /// The match that the list has last been scrolled to.
+    scrolled_to: Option<usize>,
 }
 
 impl Draft {
@@ -41,7 +40,7 @@ impl Panels<'_> {
     }
 
     fn search_field(&mut self, ui: &mut Ui, session: &Session) {
-        let (matches, mut text) = (&session.search.matches, session.search.text.clone());
+        let mut text = session.search.text.clone();
         let field = widgets::field(
             ui,
             &mut text,
@@ -56,17 +55,11 @@ impl Panels<'_> {
         }
         self.drafts.search.wants_focus |= ui.is_sizing_pass();
         if field.changed() {
-            self.drafts.search.current = None;
             self.send(Message::Search(text));
         }
-        if is_entered && !matches.is_empty() {
-            let stride =
-                if ui.input(|input| input.modifiers.shift) { matches.len() - 1 } else { 1 };
-            let next =
-                self.drafts.search.current.map_or(0, |current| (current + stride) % matches.len());
-            self.drafts.search.current = Some(next);
-            self.drafts.search.wants_scroll = true;
-            self.send(Navigate::JumpTo(matches[next].item));
+        if is_entered {
+            let stride = if ui.input(|input| input.modifiers.shift) { -1 } else { 1 };
+            self.send(Navigate::StepMatch(stride));
         }
         if ui.button("Close").clicked() {
             self.close_search();
@@ -83,7 +76,7 @@ impl Panels<'_> {
         if session.search.text.trim().is_empty() {
             return;
         }
-        let current = self.drafts.search.current.filter(|current| *current < matches.len());
+        let current = session.search.current.filter(|current| *current < matches.len());
         ui.weak(match (matches.len(), current) {
             (0, _) => "No match".to_owned(),
             (1, _) => "1 match. Enter goes to it.".to_owned(),
@@ -92,24 +85,20 @@ impl Panels<'_> {
         });
         let height = matches.len().min(8) as f32 * ROW_HEIGHT;
         let mut area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-        if let Some(at) = current.filter(|_| std::mem::take(&mut self.drafts.search.wants_scroll)) {
+        let has_moved = std::mem::replace(&mut self.drafts.search.scrolled_to, current) != current;
+        if let Some(at) = current.filter(|_| has_moved) {
             let first = at.saturating_sub(4).min(matches.len().saturating_sub(8));
             area = area.vertical_scroll_offset(first as f32 * ROW_HEIGHT);
         }
         area.show(ui, |ui| {
             widgets::visible_rows(ui, matches.len(), ROW_HEIGHT, |ui, index| {
                 let found = &matches[index];
-                let mut row = ListRow::new(
-                    ui,
-                    self.theme,
-                    &found.text,
-                    ROW_HEIGHT,
-                    self.drafts.search.current == Some(index),
-                );
+                let mut row =
+                    ListRow::new(ui, self.theme, &found.text, ROW_HEIGHT, current == Some(index));
                 row.text(&found.text, FontId::monospace(style::CODE_SIZE), Ink::Plain);
                 if row.response.clicked() {
-                    self.drafts.search.current = Some(index);
-                    self.send(Navigate::JumpTo(found.item));
+                    self.drafts.search.scrolled_to = Some(index);
+                    self.send(Navigate::GoToMatch(index));
                 }
             });
         });

@@ -9,7 +9,7 @@ use eframe::egui::{
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::state::{Activity, Message, Play, Session};
-use crate::view::{Notice, curved_refusal};
+use crate::view::{Notice, Stage, curved_refusal};
 
 /// Work that is quicker than this, in seconds, shows no spinner.
 const PATIENCE: f64 = 0.25;
@@ -34,6 +34,13 @@ impl Panels<'_> {
             self.banner(ui, Tone::Warning, text, None);
         }
         let Some(shot) = &session.shot else { return };
+        // The picture of the function before stays until there is another, but its notices do not.
+        let Stage { document, function, .. } = &*shot.order.stage;
+        if function
+            .is_some_and(|id| Some(&document.function(id).name) != session.view.function.as_ref())
+        {
+            return;
+        }
         if let Some(Notice { tone, text }) = &shot.order.stage.notice {
             let is_cancelled =
                 shot.order.stage.trace().is_some_and(|it| *it.outcome() == Outcome::Cancelled);

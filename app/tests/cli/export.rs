@@ -117,6 +117,18 @@ fn a_block_that_the_pass_adds_can_be_in_focus_at_every_step() {
 }
 
 #[test]
+fn the_last_step_is_the_same_by_name_and_by_number() {
+    let svg = |more: &[&str]| export(&two_diamonds(), &[&["--pass", "structurize"], more].concat());
+    let last = svg(&["--step", "last"]);
+    let number = last.split_once("Step ").unwrap().1.split(' ').next().unwrap();
+    for form in [&[][..], &["--before-after"], &["--before-after", "--from", "1"]] {
+        let [named, numbered] =
+            ["last", number].map(|step| svg(&[&["--step", step], form].concat()));
+        assert_eq!(named, numbered, "{form:?}");
+    }
+}
+
+#[test]
 fn a_filmstrip_with_a_focus_leaves_out_what_happens_elsewhere() {
     let flags = ["--pass", "structurize", "--filmstrip", "--focus", "a0", "--radius", "1"];
     let svg = export(&two_diamonds(), &flags);

@@ -314,3 +314,21 @@ fn search_finds_a_line_as_the_graph_abridges_it() {
     search(&mut window, "h(i32 4)");
     assert_eq!(window.session().search.matches.len(), 1);
 }
+
+#[test]
+fn enter_waits_for_the_matches_of_what_was_typed() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    search(&mut window, "outer");
+    window.press_with(eframe::egui::Modifiers::COMMAND, Key::A);
+    let modifiers = eframe::egui::Modifiers::NONE;
+    let enter = eframe::egui::Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    };
+    window.0.input_mut().events.extend([eframe::egui::Event::Text("join".into()), enter]);
+    window.settle();
+    assert_eq!(window.session().selection, Some(window.block("join")));
+}

@@ -1,5 +1,5 @@
 use cfgscope_passes::{Outcome, Overlay};
-use eframe::egui::Key;
+use eframe::egui::{Key, Popup};
 
 use super::{Window, sample};
 use crate::samples;
@@ -110,4 +110,26 @@ fn a_symbol_opens_its_graph() {
     window.send(Navigate::Activate(item));
     assert!(!matches!(window.session().view.mode, Mode::Symbols { .. }));
     assert_eq!(*window.shot().function().unwrap().name(), name);
+}
+
+#[test]
+fn escape_closes_a_menu_and_nothing_else() {
+    let mut window = Window::on_sample("two-catchrets.ll");
+    window.send(Navigate::Select(Some(window.block("join"))));
+    for menu in ["Open ▾", "Overlays ▾"] {
+        window.click(menu);
+        assert!(Popup::is_any_open(&window.0.ctx));
+        window.press(Key::Escape);
+        assert!(!Popup::is_any_open(&window.0.ctx) && window.session().selection.is_some());
+    }
+}
+
+#[test]
+fn a_failure_goes_with_its_function() {
+    let mut window =
+        Window::on_text("define void @f() {\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n");
+    window.send(Message::SetMode(Mode::Symbols { calls_only: false, chosen: Some("zz".into()) }));
+    assert!(window.notice().contains("no symbol"));
+    window.click("g");
+    assert_eq!(window.notice(), "");
 }
