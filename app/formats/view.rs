@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Overlay, Pass, Replay, pointers};
-use cfgscope_scene::Style;
+use cfgscope_scene::{self as scene, Style};
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Request};
@@ -35,6 +35,8 @@ pub(crate) struct SavedView {
     focus: Option<Focus>,
     #[serde(default)]
     notes: Vec<Note>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    gone_notes: Vec<GoneNote>,
     #[serde(default)]
     other_functions: Vec<OtherFunction>,
     selection: Option<Pick>,
@@ -80,6 +82,8 @@ struct OtherFunction {
     folds: Vec<Fold>,
     focus: Option<Focus>,
     notes: Vec<Note>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    gone_notes: Vec<GoneNote>,
 }
 
 /// Here and below, names with no `named_in` are those of the view's step.
@@ -106,6 +110,13 @@ struct Note {
     named_in: Option<Version>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct GoneNote {
+    /// In words, since the name may now be another block's.
+    was_on: String,
+    text: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Camera {
     pub x: f64,
@@ -120,15 +131,14 @@ impl SavedView {
         desk: Desk,
         camera: Option<Camera>,
     ) -> Self {
-        let Look { overlays, style, compact, folds, focus, notes } = view.look.clone();
+        let Look { overlays, style, compact, folds, focus, notes, gone_notes } = view.look.clone();
         let other = |(name, look): (Name, Look)| OtherFunction {
             function: name.to_string(),
             folds: look.folds.into_iter().map(Fold::of).collect(),
             focus: look.focus.map(Focus::of),
             notes: look.notes.into_iter().map(Note::of).collect(),
+            gone_notes: look.gone_notes.into_iter().map(GoneNote::of).collect(),
         };
-        let is_worth_keeping =
-            |it: &OtherFunction| !it.folds.is_empty() || it.focus.is_some() || !it.notes.is_empty();
         Self {
             version: VERSION,
             // The folders on the writer's machine are nobody else's business.
@@ -142,11 +152,12 @@ impl SavedView {
             folds: folds.into_iter().map(Fold::of).collect(),
             focus: focus.map(Focus::of),
             notes: notes.into_iter().map(Note::of).collect(),
+            gone_notes: gone_notes.into_iter().map(GoneNote::of).collect(),
             other_functions: desk
                 .other_looks
                 .into_iter()
+                .filter(|(_, look)| look.marks().next().is_some())
                 .map(other)
-                .filter(is_worth_keeping)
                 .collect(),
             selection: desk.selection,
             split: desk.split,
@@ -178,21 +189,25 @@ impl SavedView {
         };
         let version =
             if self.show == Show::Changes { Version::Step(self.step) } else { Version::Latest };
-        let marked = |folds: Vec<Fold>, focus: Option<Focus>, notes: Vec<Note>| Look {
-            folds: folds.into_iter().map(|fold| fold.restore(version)).collect(),
-            focus: focus.map(|focus| focus.restore(version)),
-            notes: notes.into_iter().map(|note| note.restore(version)).collect(),
-            ..Look::default()
-        };
+        let marked =
+            |folds: Vec<Fold>, focus: Option<Focus>, notes: Vec<Note>, gone: Vec<GoneNote>| Look {
+                folds: folds.into_iter().map(|fold| fold.restore(version)).collect(),
+                focus: focus.map(|focus| focus.restore(version)),
+                notes: notes.into_iter().map(|note| note.restore(version)).collect(),
+                gone_notes: gone.into_iter().map(GoneNote::restore).collect(),
+                ..Look::default()
+            };
         let overlay = |name: &String| named("overlay", Overlay::ALL, name, Overlay::name);
         let look = Look {
             overlays: self.overlays.iter().map(overlay).collect::<Result<_, _>>()?,
             style: if self.curved { Style::Curved } else { Style::Lanes },
             compact: self.compact,
-            ..marked(self.folds, self.focus, self.notes)
+            ..marked(self.folds, self.focus, self.notes, self.gone_notes)
         };
         let name = |spelling: String| Name::from_spelling(spelling.into());
-        let other = |it: OtherFunction| (name(it.function), marked(it.folds, it.focus, it.notes));
+        let other = |it: OtherFunction| {
+            (name(it.function), marked(it.folds, it.focus, it.notes, it.gone_notes))
+        };
         let other_looks = self.other_functions.into_iter().map(other).collect();
         let desk = Desk { selection: self.selection, split: self.split, other_looks };
         let (function, mode) = (self.function.map(name), self.show.mode()?);
@@ -237,6 +252,16 @@ impl Note {
             Some(slot) => view::Spot::Edge { from: self.block, slot },
         };
         view::Note { spot, version: self.named_in.unwrap_or(usual), text: self.text }
+    }
+}
+
+impl GoneNote {
+    fn of(scene::GoneNote { place, text }: scene::GoneNote) -> Self {
+        Self { was_on: place, text }
+    }
+
+    fn restore(self) -> scene::GoneNote {
+        scene::GoneNote { place: self.was_on, text: self.text }
     }
 }
 

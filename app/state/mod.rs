@@ -8,6 +8,7 @@ mod damage;
 mod editor;
 mod job;
 mod lookahead;
+mod marks;
 mod message;
 mod navigate;
 mod opened;
@@ -66,6 +67,8 @@ pub(crate) struct State {
     /// A message that would drop unsaved edits or notes, until the user has decided.
     pub held: Option<Message>,
     pub should_quit: bool,
+    /// While a note is being written, its block must keep its name, so a new version waits.
+    pub is_noting: bool,
     opening: Job<Purpose, Opened>,
     writing: Job<Writing, String>,
     /// Cancelled only by the user. A write that another one follows must still finish.
@@ -104,6 +107,7 @@ impl State {
             is_presenting: false,
             held: None,
             should_quit: false,
+            is_noting: false,
             opening: Job::default(),
             writing: Job::default(),
             write_permit: Arc::default(),

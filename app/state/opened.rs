@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cfgscope_passes::{Overlay, Pass, Progress, symbols};
 use kurbo::Point;
 
+use super::marks::Carried;
 use super::watched::Watched;
 use super::{Pose, Tour};
 use crate::document::{self, Document, Input, Kind, Request};
@@ -33,6 +34,8 @@ pub(super) struct Opened {
     pub pose: Option<Pose>,
     pub tour: Option<Tour>,
     pub files: Watched,
+    /// For a new version of what is open: the session's marks, as this version names them.
+    pub marks: Option<Carried>,
 }
 
 impl Opened {
@@ -60,7 +63,7 @@ impl Opened {
 
     fn with_view(document: Arc<Document>, view: View) -> Self {
         let (desk, files) = Default::default();
-        Self { document, view, desk, pose: None, tour: None, files }
+        Self { document, view, desk, pose: None, tour: None, files, marks: None }
     }
 
     pub(super) fn from_source(

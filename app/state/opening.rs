@@ -93,12 +93,20 @@ impl State {
         open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
     ) {
         let tools = self.settings.tools.clone();
-        self.opening.start(purpose, &self.waker, move |progress| open(&tools, progress));
+        let marks = self.session.as_ref().filter(|_| purpose != Purpose::Open).map(Session::marks);
+        self.opening.start(purpose, &self.waker, move |progress| {
+            let opened = open(&tools, progress)?;
+            let marks = marks.map(|marks| marks.carry(&opened.document, &tools, progress));
+            Ok(Opened { marks, ..opened })
+        });
     }
 
     pub(super) fn collect_opened(&mut self) {
         // A reload waits while it would drop edits, or stop something else from opening.
         let is_leaving = self.opening.is_running() && self.opening.key() == Some(&Purpose::Open);
+        if self.is_noting && !is_leaving {
+            return;
+        }
         let is_changed =
             |session: &Session| !session.has_unsaved_edits() && session.files.take_change();
         if !is_leaving && self.session.as_ref().is_some_and(is_changed) {
@@ -112,10 +120,15 @@ impl State {
     }
 
     fn show_opened(&mut self, opened: Opened, purpose: Purpose) {
+        if let (Some(session), Some(marks)) = (&self.session, &opened.marks)
+            && !session.can_take(marks)
+        {
+            return self.start_opening(purpose, |_, _| Ok(opened));
+        }
         self.notice = None;
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
-                let Opened { document, view, desk, pose, tour, mut files } = opened;
+                let Opened { document, view, desk, pose, tour, mut files, .. } = opened;
                 files.paths.iter().for_each(|path| self.settings.remember(path));
                 self.save_settings();
                 // A saved view is a snapshot, which the user may well save over.
@@ -131,9 +144,13 @@ impl State {
                 self.turn_to(old.map_or(0, |tour| tour.page));
             }
             (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
+                opened.marks.into_iter().for_each(|marks| session.take_marks(marks));
                 session.reloaded(opened.document)
             }
-            (Purpose::Edit, Some(session)) => session.document = opened.document,
+            (Purpose::Edit, Some(session)) => {
+                opened.marks.into_iter().for_each(|marks| session.take_marks(marks));
+                session.document = opened.document
+            }
             _ => {}
         }
     }

@@ -11,6 +11,7 @@ use cfgscope_scene::{Item, Theme};
 use super::bookmarks::Bookmarks;
 use super::damage::Damage;
 use super::lookahead::Lookahead;
+use super::marks::Memory;
 use super::playback::Playback;
 use super::search::Search;
 use super::shot::Order;
@@ -51,8 +52,9 @@ pub(crate) struct Session {
     staging: Job<Staging, Stage>,
     shooting: Job<Order, Shot>,
     lookahead: Lookahead,
-    other_looks: BTreeMap<Name, Look>,
-    bookmarks: Bookmarks,
+    pub(super) other_looks: BTreeMap<Name, Look>,
+    pub(super) memory: Memory,
+    pub(super) bookmarks: Bookmarks,
     /// A saved view's selection, until there is a stage to find it in.
     pick: Option<Pick>,
 }
@@ -112,6 +114,7 @@ impl Session {
             shooting: Job::default(),
             lookahead: Lookahead::default(),
             other_looks: desk.other_looks,
+            memory: Memory::default(),
             bookmarks: Bookmarks::default(),
             pick: desk.selection,
         }
@@ -179,6 +182,7 @@ impl Session {
     }
 
     pub(super) fn show_function(&mut self, name: Name) {
+        self.memory.awaited = None;
         if let Mode::Symbols { chosen, .. } = &mut self.view.mode {
             *chosen = Some(name.raw().into_owned());
         }
@@ -193,10 +197,9 @@ impl Session {
 
     /// Folds, focus and notes belong to one function, and wait for the user's return to it.
     fn switch_look(&mut self, function: &Name) {
-        let Look { folds, focus, notes, .. } =
-            self.other_looks.remove(function).unwrap_or_default();
-        let look = Look { folds, focus, notes, ..self.view.look.clone() };
-        let old = std::mem::replace(&mut self.view.look, look);
+        let (old, new) = (self.view.look.clone(), self.other_looks.remove(function));
+        self.view.look.clear_marks();
+        new.iter().flat_map(Look::marks).for_each(|mark| self.view.look.add_mark(mark));
         self.other_looks.extend(self.view.function.clone().map(|name| (name, old)));
     }
 

@@ -43,7 +43,7 @@ impl Vantage {
 impl Session {
     /// Opens a fold that hides the item, and moves a focus that leaves it out.
     pub(super) fn jump_to(&mut self, item: Item) {
-        let Some(shot) = self.shot.clone() else { return };
+        let Some(shot) = self.shot.clone().filter(|_| !self.is_shot_outdated()) else { return };
         let (picture, look) = (shot.picture(), &mut self.view.look);
         let block = shot.function().and_then(|it| Some(it.block(item.subject()?.block(it)?)));
         let place = block.and_then(|block| picture.rect_of(Item::Subject(block.id.into())));

@@ -119,6 +119,10 @@ impl Panels<'_> {
                     self.send(Navigate::Activate(fold));
                 }
             }
+            (Some(Item::GoneNote(index)), _) => {
+                let note = shot.order.look.gone_notes.get(index);
+                note.into_iter().for_each(|note| self.delete_button(ui, session, note));
+            }
             (_, Some(details)) if shot.order.selection == session.selected_subject() => {
                 self.selection_actions(ui, session, details);
             }

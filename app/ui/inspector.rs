@@ -129,6 +129,9 @@ impl Panels<'_> {
 
     /// Also the canvas's context menu.
     pub(super) fn selection_actions(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
+        if session.is_shot_outdated() {
+            ui.disable();
+        }
         if let Some(note) = &details.note
             && ui.button(if note.text.is_empty() { "Add note" } else { "Edit note" }).clicked()
         {

@@ -217,6 +217,8 @@ impl App {
             Theme::Light
         }));
 
+        state.is_noting = matches!(self.drafts.dialog, Some(Dialog::Note(_)));
+
         let name =
             state.session.as_ref().map(|session| widgets::file_name(session.document.name()));
         let mark = if state.has_unsaved_edits() { "*" } else { "" };

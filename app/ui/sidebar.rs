@@ -1,7 +1,7 @@
 //! The left panel: the functions, the funclet tree and the findings.
 
-use cfgscope_passes::Subject;
-use cfgscope_scene::{Ink, Item};
+use cfgscope_passes::{Subject, Tone};
+use cfgscope_scene::{GoneNote, Ink, Item};
 use eframe::egui::{FontId, ScrollArea, Ui};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};
@@ -20,8 +20,33 @@ impl Panels<'_> {
             ui.separator();
             style::section().show(ui, |ui| self.funclet_tree(ui, session, shot, height * 0.22));
         }
+        if !session.view.look.gone_notes.is_empty() {
+            ui.separator();
+            style::section().show(ui, |ui| self.gone_notes(ui, session, height * 0.2));
+        }
         ui.separator();
         style::section().show(ui, |ui| self.findings(ui, session));
+    }
+
+    fn gone_notes(&mut self, ui: &mut Ui, session: &Session, height: f32) {
+        let notes = &session.view.look.gone_notes;
+        widgets::heading(ui, &format!("Notes whose block is gone · {}", notes.len()));
+        let area = ScrollArea::vertical().id_salt("gone notes").max_height(height);
+        area.auto_shrink([false, true]).show(ui, |ui| {
+            for note in notes {
+                ui.label(&note.text);
+                ui.horizontal_wrapped(|ui| {
+                    ui.weak(format!("Was on {}", note.place));
+                    self.delete_button(ui, session, note);
+                });
+            }
+        });
+    }
+
+    pub(super) fn delete_button(&mut self, ui: &mut Ui, session: &Session, note: &GoneNote) {
+        if ui.small_button("Delete note").clicked() {
+            self.change_look(session, |look| look.gone_notes.retain(|other| other != note));
+        }
     }
 
     fn function_list(&mut self, ui: &mut Ui, session: &Session, height: f32) {
@@ -85,6 +110,9 @@ impl Panels<'_> {
         row.free = lower;
         for (word, tone) in badges.iter().flat_map(|badges| badges.words()) {
             row.badge(&word, Ink::Tone(tone));
+        }
+        if session.has_gone_notes(&function.name) {
+            row.badge("gone note", Ink::Tone(Tone::Note));
         }
         let count = |number: usize, noun: &str| {
             format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cfgscope_ir::{BlockId, Function};
+use cfgscope_ir::{BlockId, Function, Name};
 use cfgscope_passes::{Annotations, Overlay, Subject};
-use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, Style};
+use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, GoneNote, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::renumber;
@@ -19,6 +19,7 @@ pub(crate) struct Look {
     pub folds: Vec<Fold>,
     pub focus: Option<Focus>,
     pub notes: Vec<Note>,
+    pub gone_notes: Vec<GoneNote>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,32 @@ pub(crate) struct Note {
     pub text: String,
 }
 
+/// A part of a look that belongs to one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Fold(Fold),
+    Focus(Focus),
+    Note(Note),
+    Gone(GoneNote),
+}
+
+impl Mark {
+    /// What is left of it without its blocks, or without its whole function if that is given.
+    pub(crate) fn remains(&self, function: Option<&Name>) -> Option<Self> {
+        let Note { spot, text, .. } = match self {
+            Self::Fold(_) | Self::Focus(_) => return None,
+            Self::Gone(_) => return Some(self.clone()),
+            Self::Note(note) => note,
+        };
+        let mut place = match spot {
+            Spot::Block(block) => format!("block %{block}"),
+            Spot::Edge { from, .. } => format!("edge from %{from}"),
+        };
+        place.extend(function.map(|name| format!(" of @{name}")));
+        Some(Self::Gone(GoneNote { place, text: text.clone() }))
+    }
+}
+
 impl Fold {
     /// One of an overlay's boxes.
     pub(crate) fn of_group(names: Names<'_>, overlay: &Annotations, index: usize) -> Self {
@@ -65,6 +92,12 @@ impl Fold {
     }
 }
 
+impl Note {
+    fn shares_spot(&self, other: &Self) -> bool {
+        (&self.spot, self.version) == (&other.spot, other.version)
+    }
+}
+
 impl Focus {
     pub(crate) fn on(names: Names<'_>, block: BlockId, radius: usize) -> Self {
         let (version, home) = names.home_of(&[block]);
@@ -73,6 +106,30 @@ impl Focus {
 }
 
 impl Look {
+    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
+        (self.folds.iter().cloned().map(Mark::Fold))
+            .chain(self.focus.clone().map(Mark::Focus))
+            .chain(self.notes.iter().cloned().map(Mark::Note))
+            .chain(self.gone_notes.iter().cloned().map(Mark::Gone))
+    }
+
+    pub(crate) fn clear_marks(&mut self) {
+        (self.folds, self.focus, self.notes, self.gone_notes) = Default::default();
+    }
+
+    /// The first focus stays, and two notes on one spot become one.
+    pub(crate) fn add_mark(&mut self, mark: Mark) {
+        match mark {
+            Mark::Fold(fold) => self.folds.push(fold),
+            Mark::Focus(focus) => _ = self.focus.get_or_insert(focus),
+            Mark::Note(note) => match self.notes.iter_mut().find(|old| old.shares_spot(&note)) {
+                Some(old) => old.text += &format!("\n{}", note.text),
+                None => self.notes.push(note),
+            },
+            Mark::Gone(note) => self.gone_notes.push(note),
+        }
+    }
+
     /// The note on a subject's edge or block, or an empty one that would go there.
     pub(crate) fn note_on(&self, names: Names<'_>, subject: Subject) -> Option<Note> {
         let (spot, version) = names.spot_of(subject)?;
@@ -83,7 +140,7 @@ impl Look {
 
     /// Replaces the note at its spot. An empty one removes it.
     pub(crate) fn set_note(&mut self, note: Note) {
-        self.notes.retain(|old| (&old.spot, old.version) != (&note.spot, note.version));
+        self.notes.retain(|old| !old.shares_spot(&note));
         self.notes.extend(Some(note).filter(|note| !note.text.trim().is_empty()));
     }
 
@@ -109,6 +166,7 @@ impl Look {
                 Some(scene::Focus { block, radius: focus.radius })
             }),
             callouts: self.notes.iter().filter_map(callout).collect(),
+            gone_notes: self.gone_notes.clone(),
             ..scene::Options::default()
         }
     }
@@ -123,7 +181,7 @@ pub(crate) fn curved_refusal() -> String {
 
 /// Adds the blocks that a pass has put between two of these. Left outside a fold, they would seem
 /// to form a loop with it.
-fn with_added_blocks(
+pub(super) fn with_added_blocks(
     function: &Function,
     mut blocks: Vec<BlockId>,
     is_added: impl Fn(BlockId) -> bool,

@@ -5,6 +5,7 @@ mod anchor;
 mod desk;
 mod diagrams;
 mod export;
+mod follow;
 mod look;
 mod names;
 mod phases;
@@ -17,11 +18,12 @@ use cfgscope_passes::{Options, Pass};
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use desk::{Desk, Split};
 pub(crate) use export::{Exported, Form, Format, export, png_note};
-pub(crate) use look::{Focus, Fold, Look, Note, curved_refusal};
+pub(crate) use follow::Follower;
+pub(crate) use look::{Focus, Fold, Look, Mark, Note, curved_refusal};
 pub(crate) use names::{Names, Pick, Spot, Version, follow_edge};
 pub(crate) use phases::Chapter;
 pub(crate) use reel::Rival;
-pub(crate) use stage::{Notice, Stage};
+pub(crate) use stage::{Notice, Stage, default_function};
 
 use crate::document::{Kind, Request};
 

@@ -60,10 +60,18 @@ pub(crate) fn follow_edge(edge: Edge, from: &Function, to: &Function) -> Edge {
 
 /// Text that names blocks of one version, with the names that they have in another.
 pub(super) fn renumber(text: &str, from: &Function, to: &Function) -> String {
+    reword(text, from, |id| to.contains(id).then(|| to.show_block(id)))
+}
+
+/// Text that names blocks, with those spelled anew for which `spell` has a spelling.
+pub(super) fn reword(
+    text: &str,
+    from: &Function,
+    spell: impl Fn(BlockId) -> Option<String>,
+) -> String {
     let renamed = |word: &str| {
-        let name = word.strip_prefix('%')?.trim_end_matches(',');
-        let block = from.block_named(name).filter(|&id| to.contains(id))?;
-        Some(word.replacen(&from.show_block(block), &to.show_block(block), 1))
+        let block = from.block_named(word.strip_prefix('%')?.trim_end_matches(','))?;
+        Some(word.replacen(&from.show_block(block), &spell(block)?, 1))
     };
     let words = text.split(' ').map(|word| renamed(word).unwrap_or_else(|| word.to_owned()));
     Vec::from_iter(words).join(" ")
@@ -77,6 +85,12 @@ impl Spot {
             Subject::Edge(edge) => Self::Edge { from: name, slot: edge.slot },
             _ => Self::Block(name),
         })
+    }
+
+    /// The block, or the one that the edge leaves.
+    pub(super) fn block(&self) -> &str {
+        let (Self::Block(name) | Self::Edge { from: name, .. }) = self;
+        name
     }
 
     fn find(&self, block: impl FnOnce(&str) -> Option<BlockId>) -> Option<Subject> {

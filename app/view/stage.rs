@@ -232,7 +232,8 @@ fn text_with_only(function: &Function) -> String {
     text
 }
 
-fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {
+/// The function in which this mode has most to show.
+pub(crate) fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {
     let with_blocks = (*mode == Mode::Captures).then(|| document.most_active(captures::activity));
     let request = match mode {
         Mode::Trace(request) => request,

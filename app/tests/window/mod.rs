@@ -3,6 +3,7 @@
 mod big_graphs;
 mod editing;
 mod files;
+mod following;
 mod lessons;
 mod saved_views;
 mod stepping;

@@ -41,14 +41,14 @@ impl Window {
         self.click("Keep note");
     }
 
-    fn noted_blocks(&self) -> Vec<&str> {
+    pub(super) fn noted_blocks(&self) -> Vec<&str> {
         let diagram = self.shot().picture().diagram();
         let leaders =
             diagram.edges.iter().filter(|it| diagram.nodes[it.to].kind == NodeKind::Callout);
         leaders.map(|edge| diagram.nodes[edge.from].title.as_str()).collect()
     }
 
-    fn saved_and_opened(&mut self, path: &Path) -> Self {
+    pub(super) fn saved_and_opened(&mut self, path: &Path) -> Self {
         self.send(Message::SaveView(path.to_owned()));
         Self::new(None, &[path])
     }

@@ -23,6 +23,8 @@ pub enum Item {
     Fold(usize),
     /// A position in [`crate::Options::callouts`].
     Callout(usize),
+    /// A position in [`crate::Options::gone_notes`].
+    GoneNote(usize),
     /// The card that lists a function's arguments.
     Signature,
     /// A node or line of any other diagram, numbered by its maker.

@@ -25,7 +25,9 @@ mod text;
 mod theme;
 
 pub use captures::captures_diagram;
-pub use cfg::{Callout, Changes, Focus, Fold, Listing, Options, Row, Scene, Sequence, highlight};
+pub use cfg::{
+    Callout, Changes, Focus, Fold, GoneNote, Listing, Options, Row, Scene, Sequence, highlight,
+};
 pub use cfgscope_layout::{CURVED_LIMIT, Style};
 pub use diagram::{Chip, Cluster, Diagram, Edge, EdgeKind, Family, Item, Line, Node, NodeKind};
 pub use display::{Corners, Shape, Stroke, TextRun, polylines};

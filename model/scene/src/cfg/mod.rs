@@ -30,7 +30,7 @@ use self::code::CodeCache;
 use self::funclets::{Funclets, Palette};
 pub use self::listing::{Listing, Row};
 use self::marks::Reserve;
-pub use self::options::{Callout, Changes, Focus, Fold, Options};
+pub use self::options::{Callout, Changes, Focus, Fold, GoneNote, Options};
 use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::words::highlight;

@@ -200,20 +200,12 @@ impl Builder<'_> {
                 .block(self.function)
                 .filter(|_| !matches!(callout.subject, Subject::Edge(_)));
             let Some(from) = block.and_then(|block| self.node_of[block.index()]) else { continue };
-            let lines =
-                callout_lines(&callout.text).map(|line| Line::new(Text::new(&line, Ink::Plain)));
-            let node = Node::new(Item::Callout(index), "Note").with_lines(lines.collect());
-            let cluster = self.diagram.nodes[from].cluster;
-            let to = self.add_node(
-                [],
-                Node {
-                    kind: NodeKind::Callout,
-                    detail: Some(callout.text.as_str().into()),
-                    cluster,
-                    ..node
-                },
-            );
+            let node = note_node(Item::Callout(index), "Note", &callout.text);
+            let to = self.add_node([], Node { cluster: self.diagram.nodes[from].cluster, ..node });
             self.diagram.edges.push(Edge::new(Item::Callout(index), from, to, &LEADER));
+        }
+        for (index, note) in self.options.gone_notes.iter().enumerate() {
+            self.add_node([], note_node(Item::GoneNote(index), &note.title(), &note.text));
         }
     }
 
@@ -253,6 +245,12 @@ impl Builder<'_> {
             node.cluster = group.and_then(|group| cluster_of[group]);
         }
     }
+}
+
+fn note_node(item: Item, title: &str, note: &str) -> Node {
+    let lines = callout_lines(note).map(|line| Line::new(Text::new(&line, Ink::Plain)));
+    let node = Node::new(item, title).with_lines(lines.collect());
+    Node { kind: NodeKind::Callout, detail: Some(note.into()), ..node }
 }
 
 pub(super) fn callout_lines(note: &str) -> impl Iterator<Item = String> {

@@ -23,6 +23,7 @@ pub struct Options {
     pub folds: Vec<Fold>,
     pub focus: Option<Focus>,
     pub callouts: Vec<Callout>,
+    pub gone_notes: Vec<GoneNote>,
 }
 
 /// Which differences a picture marks.
@@ -58,4 +59,18 @@ pub struct Focus {
 pub struct Callout {
     pub subject: Subject,
     pub text: String,
+}
+
+/// A user's note on something that the function no longer has. It is in every picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GoneNote {
+    /// What it was on, such as `block %3`.
+    pub place: String,
+    pub text: String,
+}
+
+impl GoneNote {
+    pub fn title(&self) -> String {
+        format!("Note: the old {} is gone", self.place)
+    }
 }
