@@ -8,13 +8,19 @@ use std::ops::Index;
 use cfgscope_ir::{BlockId, Edge};
 
 use super::search::SearchTree;
-use super::{Cfg, Merged};
+use super::{Cfg, Merged, Nesting};
+
+/// How many entries or exits [`Cycles::abridged`] lists in all, and how many it allows any cycle.
+const LISTED_IN_ALL: usize = 50_000;
+const LISTED_FOR_EACH: usize = 8;
 
 /// The cycles among the reachable blocks.
 #[derive(Clone, Debug)]
 pub struct Cycles {
     cycles: Vec<Cycle>,
     innermost: Vec<Option<CycleId>>,
+    /// The length at which a list of entries or exits may stop short.
+    list_limit: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,13 +79,26 @@ impl Index<CycleId> for Cycles {
 
 impl Cycles {
     pub fn of(cfg: &Cfg) -> Self {
-        // LLVM's search takes the last successor first, which decides the headers.
-        let search = SearchTree::new(cfg, |block| cfg.successors(block).iter().rev().copied());
+        let search = SearchTree::new(cfg, |block| search_order(cfg, block));
         let mut cycles = Self::nest(cfg, &search, find(cfg, &search));
-        for &block in cfg.blocks() {
-            cycles.add_block(cfg, block);
-        }
+        cycles.add_blocks(cfg);
         cycles
+    }
+
+    /// The same cycles in near-linear time. Where they nest by the thousand, each has thousands of
+    /// entries and exits, so those lists may be cut. Entries after the header are in layout order.
+    pub fn abridged(cfg: &Cfg) -> Self {
+        let search = SearchTree::new(cfg, |block| search_order(cfg, block));
+        let mut cycles = Self::nest(cfg, &search, find_members(cfg, &search));
+        cycles.list_limit = (LISTED_IN_ALL / cycles.cycles.len().max(1)).max(LISTED_FOR_EACH);
+        cycles.add_blocks(cfg);
+        cycles.add_entries(cfg, &search);
+        cycles
+    }
+
+    /// Whether a cycle may have more entries or exits than this list of them.
+    pub fn is_cut(&self, list: &[BlockId]) -> bool {
+        list.len() >= self.list_limit
     }
 
     /// Every cycle, each directly before its descendants.
@@ -109,7 +128,11 @@ impl Cycles {
 
     /// Numbers the cycles in preorder.
     fn nest(cfg: &Cfg, search: &SearchTree, mut found: Vec<Found>) -> Self {
-        let mut nest = Self { cycles: Vec::new(), innermost: vec![None; cfg.id_limit()] };
+        let mut nest = Self {
+            cycles: Vec::new(),
+            innermost: vec![None; cfg.id_limit()],
+            list_limit: usize::MAX,
+        };
         let outermost = search.preorder.iter().rev().filter(|it| !found[it.index()].is_member);
         let mut pending: Vec<(BlockId, Option<CycleId>)> =
             outermost.map(|it| (*it, None)).collect();
@@ -143,26 +166,63 @@ impl Cycles {
         nest
     }
 
-    /// Lists a block in its cycle, and as an exit of each cycle that an edge to it leaves.
-    fn add_block(&mut self, cfg: &Cfg, block: BlockId) {
-        if let Some(id) = self.innermost(block) {
-            self.cycles[id.0].own_blocks.push(block);
-            if self[id].header() == block {
-                let inside = cfg.incoming(block).iter().filter(|it| self.contains(id, it.from));
-                self.cycles[id.0].back_edges = inside.copied().collect();
+    /// Lists each block in its cycle, and as an exit of each cycle that an edge to it leaves.
+    fn add_blocks(&mut self, cfg: &Cfg) {
+        // Leads from a cycle whose list is full to the next one out that has room.
+        let mut with_room = Merged::new();
+        for &block in cfg.blocks() {
+            if let Some(id) = self.innermost(block) {
+                self.cycles[id.0].own_blocks.push(block);
+                if self[id].header() == block {
+                    let inside = cfg.incoming(block).iter().filter(|it| self.contains(id, it.from));
+                    self.cycles[id.0].back_edges = inside.copied().collect();
+                }
             }
-        }
-        for &from in cfg.predecessors(block) {
-            let mut left = self.innermost(from);
-            while let Some(id) = left
-                && !self.contains(id, block)
-                && self[id].exit_blocks.last() != Some(&block)
-            {
-                self.cycles[id.0].exit_blocks.push(block);
-                left = self[id].parent;
+            for &from in cfg.predecessors(block) {
+                let mut left = self.innermost(from);
+                while let Some(id) = with_room.representative(left)
+                    && !self.contains(id, block)
+                    && self[id].exit_blocks.last() != Some(&block)
+                {
+                    self.cycles[id.0].exit_blocks.push(block);
+                    left = self[id].parent;
+                    if self.is_cut(&self[id].exit_blocks) {
+                        let outer = with_room.representative(left);
+                        with_room.merge(Some(id), outer);
+                    }
+                }
             }
         }
     }
+
+    /// Lists each block as an entry of the cycles that it does not head and that an edge to it
+    /// enters. The innermost of those lists it even if full, so that every entry is in some list.
+    fn add_entries(&mut self, cfg: &Cfg, search: &SearchTree) {
+        let mut with_room = Merged::new();
+        for &block in cfg.blocks() {
+            let sources = cfg.predecessors(block).iter().copied().filter(|it| search.reaches(*it));
+            // Cycles are numbered in preorder, so one that holds these two holds all the sources.
+            let home = |source: &BlockId| self.innermost(*source);
+            let outliers = [sources.clone().min_by_key(home), sources.max_by_key(home)];
+            let mut entered = self
+                .innermost(block)
+                .and_then(|id| if self[id].header() == block { self[id].parent } else { Some(id) });
+            while let Some(id) = entered
+                && outliers.iter().flatten().any(|source| !self.contains(id, *source))
+            {
+                self.cycles[id.0].entries.push(block);
+                entered = with_room.representative(self[id].parent);
+                if self[id].entries.len() == self.list_limit {
+                    with_room.merge(Some(id), entered);
+                }
+            }
+        }
+    }
+}
+
+/// LLVM's search takes the last successor first, which decides the headers.
+fn search_order(cfg: &Cfg, block: BlockId) -> impl Iterator<Item = BlockId> {
+    cfg.successors(block).iter().rev().copied()
 }
 
 /// What the search learns about a block.
@@ -175,7 +235,27 @@ struct Found {
     is_member: bool,
 }
 
-/// Takes each block as a header, innermost first, and floods backwards from its back edges.
+/// What [`find`] finds, but with no entries besides the headers.
+fn find_members(cfg: &Cfg, search: &SearchTree) -> Vec<Found> {
+    let (blocks, mut found) = (&search.preorder, vec![Found::default(); cfg.id_limit()]);
+    if blocks.is_empty() {
+        return found;
+    }
+    let numbered =
+        |block: &BlockId| search_order(cfg, *block).map(|it| search.number(it)).collect();
+    let nesting = Nesting::of(0, &Vec::from_iter(blocks.iter().map(numbered)));
+    for (number, &block) in blocks.iter().enumerate() {
+        found[block.index()].entries.extend(nesting.is_header[number].then_some(block));
+        if let Some(header) = nesting.outer_header[number] {
+            found[block.index()].is_member = true;
+            found[blocks[header].index()].members.push(block);
+        }
+    }
+    found
+}
+
+/// Takes each block as a header, innermost first, and floods backwards from its back edges. This
+/// gives the entries in LLVM's order.
 fn find(cfg: &Cfg, search: &SearchTree) -> Vec<Found> {
     let mut found = vec![Found::default(); cfg.id_limit()];
     let mut merged = Merged::new();

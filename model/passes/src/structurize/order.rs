@@ -1,9 +1,9 @@
 //! A region's nodes, and the order in which they are wired.
 
 use cfgscope_ir::{BlockId, Function};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::analysis::{Cycles, Region, RegionId, Regions};
+use crate::analysis::{Cycles, Nesting, Region, RegionId, Regions};
 
 /// One of a region's own blocks, or a whole subregion.
 #[derive(Clone)]
@@ -19,7 +19,6 @@ pub(super) struct NodeGraph {
     nodes: Vec<Node>,
     start: usize,
     successors: Vec<Vec<usize>>,
-    predecessors: Vec<Vec<usize>>,
 }
 
 impl NodeGraph {
@@ -39,25 +38,21 @@ impl NodeGraph {
             node.successors.iter().filter_map(|it| indices.get(it).copied()).collect()
         };
         let successors: Vec<Vec<usize>> = nodes.iter().map(inside).collect();
-        let mut predecessors = vec![Vec::new(); nodes.len()];
-        for (from, targets) in successors.iter().enumerate() {
-            targets.iter().for_each(|to| predecessors[*to].push(from));
-        }
-        Self { start: indices[&region.entry], nodes, successors, predecessors }
+        Self { start: indices[&region.entry], nodes, successors }
     }
 
     /// Today's order: topological, with each cycle in one piece and its header first.
     pub(super) fn order(&self) -> Vec<Node> {
+        let Nesting { postorder, outer_header, .. } = Nesting::of(self.start, &self.successors);
+        // Each list is a stack, and so gives its nodes in reverse postorder.
+        let (mut pending, mut members) = (Vec::new(), vec![Vec::new(); self.nodes.len()]);
+        for node in postorder {
+            outer_header[node].map_or(&mut pending, |header| &mut members[header]).push(node);
+        }
         let mut order = Vec::with_capacity(self.nodes.len());
-        let mut pending = self.components(self.start, |_| true);
-        while let Some(component) = pending.pop() {
-            order.push(self.nodes[component[0]].clone());
-            if component.len() > 1 {
-                let body: FxHashSet<_> = component[1..].iter().copied().collect();
-                pending.extend(self.components(component[0], |node| body.contains(&node)));
-                // The header, which is now a component by itself.
-                pending.pop();
-            }
+        while let Some(node) = pending.pop() {
+            order.push(self.nodes[node].clone());
+            pending.append(&mut members[node]);
         }
         order
     }
@@ -65,7 +60,8 @@ impl NodeGraph {
     /// The order of 2017: reverse postorder, except that on leaving a loop its remaining nodes are
     /// pulled forward. Those of deeper loops are forgotten.
     pub(super) fn order_of_2017(&self, cycles: &Cycles) -> Vec<Node> {
-        let plain = self.reverse_postorder(self.start, |_| true);
+        let mut plain = Nesting::of(self.start, &self.successors).postorder;
+        plain.reverse();
         let innermost = |node: usize| cycles.innermost(self.nodes[node].entry);
         let depth = |node: usize| cycles.depth(self.nodes[node].entry);
         let mut by_loop = FxHashMap::<_, Vec<usize>>::default();
@@ -79,42 +75,6 @@ impl NodeGraph {
             order.extend(due.filter(|it| !std::mem::replace(&mut is_placed[*it], true)));
         }
         order.into_iter().map(|node| self.nodes[node].clone()).collect()
-    }
-
-    /// The strongly connected components, last first, each with its first-found node in front.
-    /// Only edges to nodes that `may_enter` count.
-    fn components(&self, start: usize, may_enter: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let order = self.reverse_postorder(start, &may_enter);
-        let mut unassigned: FxHashSet<_> = order.iter().copied().collect();
-        let mut components = Vec::new();
-        for root in order {
-            let mut component = Vec::from_iter(unassigned.take(&root));
-            let mut searched = 0;
-            while let Some(&node) = component.get(searched).filter(|node| may_enter(**node)) {
-                component
-                    .extend(self.predecessors[node].iter().filter_map(|it| unassigned.take(it)));
-                searched += 1;
-            }
-            components.extend((!component.is_empty()).then_some(component));
-        }
-        components.reverse();
-        components
-    }
-
-    fn reverse_postorder(&self, start: usize, may_enter: impl Fn(usize) -> bool) -> Vec<usize> {
-        let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([start]));
-        let mut stack = vec![(start, self.successors[start].iter())];
-        while let Some((node, successors)) = stack.last_mut() {
-            match successors.find(|next| may_enter(**next) && seen.insert(**next)) {
-                Some(&next) => stack.push((next, self.successors[next].iter())),
-                None => {
-                    order.push(*node);
-                    stack.pop();
-                }
-            }
-        }
-        order.reverse();
-        order
     }
 }
 

@@ -57,7 +57,7 @@ pub(crate) fn regions(function: &Function) -> Annotations {
 }
 
 pub(crate) fn loops(function: &Function) -> Annotations {
-    let cycles = Cycles::of(&Cfg::of(function));
+    let cycles = Cycles::abridged(&Cfg::of(function));
     let (mut annotations, mut rows) = (Annotations::default(), Vec::new());
     for cycle in cycles.all() {
         let (kind, tone) = if cycle.is_reducible() {
@@ -72,9 +72,13 @@ pub(crate) fn loops(function: &Function) -> Annotations {
             parent: cycle.parent.map(|parent| parent.index()),
             blocks: cycle.own_blocks.clone(),
         });
-        annotations.marks.extend(cycle_marks(cycle, &name));
-        let lists = [&cycle.entries, &cycle.latches(), &cycle.exit_blocks];
-        let lists = lists.map(|blocks| prose::blocks(function, blocks.iter().copied()));
+        annotations.marks.extend(cycle_marks(&cycles, cycle, &name));
+        let (entries, exits) = (&cycle.entries, &cycle.exit_blocks);
+        let lists = [
+            block_list(function, entries, cycles.is_cut(entries)),
+            block_list(function, &cycle.latches(), false),
+            block_list(function, exits, cycles.is_cut(exits)),
+        ];
         let row =
             Row::new(std::iter::once(cycle.depth.to_string()).chain(lists)).about(cycle.header());
         rows.push(if cycle.is_reducible() { row } else { row.tone(tone) });
@@ -84,13 +88,25 @@ pub(crate) fn loops(function: &Function) -> Annotations {
     annotations
 }
 
-fn cycle_marks(cycle: &Cycle, name: &str) -> Vec<Mark> {
+/// The end of a list that is cut gives no count.
+fn block_list(function: &Function, blocks: &[BlockId], is_cut: bool) -> String {
+    const SHOWN_IF_CUT: usize = 5;
+    let names = blocks.iter().map(|block| function.show_block(*block));
+    if is_cut {
+        prose::list(names.take(SHOWN_IF_CUT).chain(["others".to_owned()]))
+    } else {
+        prose::list(names)
+    }
+}
+
+fn cycle_marks(cycles: &Cycles, cycle: &Cycle, name: &str) -> Vec<Mark> {
     let mark = |block, tone, label, role: &str| {
         Mark::new(block, tone).label(label).detail(format!("{role} the {name}."))
     };
     let mut marks = vec![mark(cycle.header(), Tone::Note, "header", "The header of")];
     if !cycle.is_reducible() {
-        let role = format!("One of {} ways into", cycle.entries.len());
+        let least = if cycles.is_cut(&cycle.entries) { "at least " } else { "" };
+        let role = format!("One of {least}{} ways into", cycle.entries.len());
         marks.extend(cycle.entries.iter().map(|entry| mark(*entry, Tone::Warning, "entry", &role)));
     }
     let latch = |block| mark(block, Tone::Info, "latch", "Branches back to the header of");
@@ -100,7 +116,7 @@ fn cycle_marks(cycle: &Cycle, name: &str) -> Vec<Mark> {
 
 /// The edges from inside a cycle to its header.
 pub(crate) fn back_edges(function: &Function) -> Annotations {
-    let cycles = Cycles::of(&Cfg::of(function));
+    let cycles = Cycles::abridged(&Cfg::of(function));
     let (mut marks, mut rows) = (Vec::new(), Vec::new());
     for cycle in cycles.all() {
         let header = function.show_block(cycle.header());

@@ -1,6 +1,9 @@
 //! The control-flow overlays.
 
+use std::collections::BTreeSet;
+
 use cfgscope_ir::Function;
+use cfgscope_passes::analysis::{Cfg, Cycles};
 use cfgscope_passes::{Annotations, Overlay};
 
 use crate::{cfg, labels, parse, sample, trace};
@@ -122,4 +125,50 @@ fn overlays_work_mid_pass_and_on_broken_functions() {
             assert!(groups.all(|(index, group)| group.parent.is_none_or(|parent| parent < index)));
         }
     }
+}
+
+/// Each block branches to the next and to a random one.
+fn state_machine(size: u64, seed: u64) -> Function {
+    let mut random = seed;
+    let block = |n: u64| {
+        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let mut targets = [n + 1, (random >> 33) % size];
+        targets.rotate_left(usize::from(seed % 2 == 1 && random >> 63 == 1));
+        format!("s{n}: br i1 %c, label %s{}, label %s{}\n", targets[0], targets[1])
+    };
+    let blocks: String = (0..size).map(block).collect();
+    parse(&format!("define void @f(i1 %c) {{\nbr label %s0\n{blocks}s{size}: ret void\n}}"))
+}
+
+#[test]
+fn abridged_cycles_are_the_whole_ones_but_for_long_lists() {
+    let machines = (0..200).map(|seed| state_machine(2 + seed / 4, seed));
+    let others = (0..50).map(|seed| parse(&cfg::module(seed)));
+    for function in machines.chain(others).chain([state_machine(1500, 0)]) {
+        let cfg = Cfg::of(&function);
+        let (whole, abridged) = (Cycles::of(&cfg), Cycles::abridged(&cfg));
+        assert_eq!(whole.all().len(), abridged.all().len());
+        for (a, b) in std::iter::zip(whole.all(), abridged.all()) {
+            assert_eq!(
+                (a.header(), a.parent, &a.own_blocks),
+                (b.header(), b.parent, &b.own_blocks)
+            );
+            for (all, listed) in [(&a.entries, &b.entries), (&a.exit_blocks, &b.exit_blocks)] {
+                assert!(BTreeSet::from_iter(listed).is_subset(&BTreeSet::from_iter(all)));
+                assert!(abridged.is_cut(listed) || listed.len() == all.len(), "{function}");
+            }
+        }
+        let [all, listed] = [&whole, &abridged].map(|cycles| {
+            BTreeSet::from_iter(cycles.all().iter().flat_map(|cycle| &cycle.entries))
+        });
+        assert_eq!(all, listed);
+    }
+}
+
+#[test]
+fn cycles_that_nest_by_the_thousand_take_few_marks_for_each_block() {
+    let function = state_machine(10_000, 0);
+    let loops = Overlay::Loops.annotate(&function, None);
+    assert!(loops.groups.len() > 1000 && loops.marks.len() < 10 * function.block_count());
+    assert_eq!(Overlay::Order.annotate(&function, None).marks.len(), function.block_count());
 }
