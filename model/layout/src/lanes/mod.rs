@@ -2,6 +2,7 @@
 //! carries long edges, or a cluster's wall. The phases are [`plan`] (what the items are),
 //! [`order`] (left to right), [`place`] (x), [`ports`], [`tracks`], [`levels`] (y) and [`draw`].
 
+mod ancestry;
 mod crossings;
 mod draw;
 mod levels;

@@ -1,5 +1,6 @@
 //! Turns nodes, edges and clusters into items, and links between items of adjacent layers.
 
+use super::ancestry::Ancestry;
 use super::levels::CLUSTER_PADDING;
 use super::ports;
 use crate::Graph;
@@ -203,7 +204,7 @@ fn title_reaches(graph: &Graph, spans: &[Span]) -> Vec<f64> {
 /// Adds a lane for each block that long edges reach, and another if back edges do.
 fn add_lanes(graph: &Graph, flow: &Flow, clusters: &[Span], items: &mut Vec<Item>) -> Vec<Link> {
     let mut links = Vec::with_capacity(graph.edges.len());
-    let mut exits = Vec::new();
+    let (mut exits, ancestry) = (Vec::new(), Ancestry::new(graph));
     let mut lanes_into = vec![[None; 2]; graph.nodes.len()];
     for (edge, &is_back) in graph.edges.iter().zip(&flow.is_back) {
         let (source, target) = (items[edge.from.0], items[edge.to.0]);
@@ -223,26 +224,16 @@ fn add_lanes(graph: &Graph, flow: &Flow, clusters: &[Span], items: &mut Vec<Item
             items.len() - 1
         });
         items[lane].span = items[lane].span.union(Span::at(channel + 1));
-        items[lane].cluster = common_cluster(graph, items[lane].cluster, source.cluster);
+        items[lane].cluster = ancestry.common(items[lane].cluster, source.cluster);
         links.push(Link { upper: edge.from.0, lower: lane, channel });
     }
     for exit in &exits {
         // A lane stays in the cluster of its sources only if it ends there.
         let lane = &mut items[exit.upper];
-        while let Some(cluster) = lane.cluster
-            && clusters[cluster].bottom < lane.solid_span().bottom
-        {
-            lane.cluster = graph.parent_of(cluster);
-        }
+        let bottom = lane.solid_span().bottom;
+        let holds_end = |cluster: usize| bottom <= clusters[cluster].bottom;
+        lane.cluster = lane.cluster.and_then(|cluster| ancestry.innermost(cluster, holds_end));
     }
     links.extend(exits);
     links
-}
-
-fn common_cluster(graph: &Graph, mut a: Option<usize>, mut b: Option<usize>) -> Option<usize> {
-    while a? != b? {
-        // Parents come first, so the later cluster cannot hold the other.
-        (a, b) = (a.min(b), graph.parent_of(a.max(b)?));
-    }
-    a
 }
