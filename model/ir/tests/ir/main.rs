@@ -4,6 +4,7 @@ mod building;
 #[path = "../../../passes/tests/support/llvm.rs"]
 mod llvm;
 mod model;
+mod names;
 mod recovery;
 mod robustness;
 mod round_trip;

@@ -72,7 +72,8 @@ fn without_spaces(name: &str) -> String {
 impl Symbol {
     /// The demangled parameter list, with its brackets.
     pub(super) fn parameters(&self) -> Option<&str> {
-        let list = &self.demangled[..=self.demangled.rfind(')')?];
+        let whole = self.demangled.split(" (.").next()?;
+        let list = &whole[..=whole.rfind(')')?];
         let mut depth = 0;
         let start = list.rfind(|c| {
             depth += i32::from(c == ')') - i32::from(c == '(');
