@@ -35,8 +35,9 @@ pub enum TokenKind {
     Integer,
     /// A floating-point or hexadecimal literal.
     #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?")]
-    #[regex(r"[-+]?[usf]?0x[0-9A-Za-z]+(\.[0-9A-Fa-f]*[pP][-+]?[0-9]+)?", priority = 20)]
-    #[regex(r"[-+](inf|qnan)")]
+    #[regex(r"[-+]?[usf]?0x[0-9A-Za-z]+", priority = 20)]
+    #[regex(r"[-+]?0x[0-9A-Fa-f]+(\.[0-9A-Fa-f]*)?[pP][-+]?[0-9]+", priority = 21)]
+    #[regex(r"[-+](inf|qnan|s?nan\(0x[0-9A-Fa-f]+\))")]
     Number,
     #[token("\"", string_or_label)]
     #[token("c\"", string_or_label)]

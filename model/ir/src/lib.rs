@@ -8,6 +8,7 @@ mod block;
 mod build;
 mod demangle;
 mod edit;
+mod float;
 mod function;
 mod inst;
 mod lexer;

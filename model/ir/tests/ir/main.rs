@@ -1,6 +1,7 @@
 //! The parser, the printer and the builders.
 
 mod building;
+mod floats;
 #[path = "../../../passes/tests/support/llvm.rs"]
 mod llvm;
 mod model;
