@@ -2,15 +2,19 @@
 //!
 //! Text goes through the same stages whatever its form. Terminal codes and odd line ends are removed, and then the
 //! margin that a mail reader, an editor or a build server put before each line. What is left is a log if it has
-//! banners, and a patch if it has marked lines. Last, the lines that are not IR are blanked, so that every line keeps
+//! banners. Otherwise demangled names get their quotes, and it is Alive2's printout if it has an arrow, and a patch if
+//! it has marked lines. Last, the lines that are not IR are blanked, so that every line keeps
 //! its number. Nothing here parses IR.
 
+mod alive;
 mod clean;
+mod demangled;
 mod log;
 mod margin;
 mod patch;
 mod prose;
 mod syntax;
+mod versions;
 
 pub use log::*;
 use margin::Line;
@@ -80,7 +84,8 @@ impl Placement {
 }
 
 impl Excerpt {
-    fn whole(text: String) -> Self {
+    /// All of a text that is known to be IR.
+    pub fn whole(text: String) -> Self {
         Self { text, ..Self::default() }
     }
 
@@ -101,22 +106,34 @@ pub fn extract(text: String, claim: Claim) -> Option<Found> {
         Ok(log) => return Some(Found { notes: log.notes(), contents: Contents::Log(log) }),
         Err(text) => text,
     };
+    let Some((quoted, note)) = demangled::quote(&text) else { return find_modules(text, claim) };
+    let mut found = find_modules(quoted, claim)?;
+    found.notes.push(note);
+    Some(found)
+}
+
+fn find_modules(text: String, claim: Claim) -> Option<Found> {
     let plain =
         |text| Some(Found { contents: Contents::Module(Excerpt::whole(text)), notes: Vec::new() });
     let first_code = text.lines().map(str::trim).find(|line| !syntax::is_blank_or_comment(line));
     match first_code {
         None => return if text.trim().is_empty() { None } else { plain(text) },
-        Some(line) if claim == Claim::Ir && syntax::starts_entity(line) => return plain(text),
+        Some(line) if claim == Claim::Ir && syntax::starts_entity(line) && !may_be_pair(&text) => {
+            return plain(text);
+        }
         Some(_) => {}
     }
 
     let lines: Vec<Line> = margin::strip(&text).collect();
+    if let Some(found) = alive::read(&lines) {
+        return Some(found);
+    }
     if patch::is_patch(&lines) {
         return patch::read(&lines);
     }
     let sifted = prose::sift(&lines)?;
     let is_wrapped = lines.iter().any(|line| line.margin > 0 || syntax::is_fence(line.text));
-    if !is_wrapped && (claim == Claim::Ir || sifted.skipped.is_none()) {
+    if !is_wrapped && sifted.earlier.is_none() && (claim == Claim::Ir || sifted.skipped.is_none()) {
         return plain(text);
     }
     let mut notes = Vec::from_iter(sifted.skipped.map(|skipped| skipped.to_string()));
@@ -131,4 +148,8 @@ pub fn extract(text: String, claim: Claim) -> Option<Found> {
         }
     };
     Some(Found { contents, notes })
+}
+
+fn may_be_pair(text: &str) -> bool {
+    versions::defines_twice(text) || memchr::memmem::find(text.as_bytes(), b"\n=>").is_some()
 }

@@ -6,10 +6,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
 use crate::margin::Line;
-use crate::{Excerpt, syntax};
+use crate::{Excerpt, syntax, versions};
 
 pub(crate) struct Sifted {
     pub(crate) latest: Excerpt,
@@ -38,25 +36,26 @@ impl fmt::Display for Skipped {
 
 /// Keeps the IR among `lines`, if there is any.
 pub(crate) fn sift(lines: &[Line]) -> Option<Sifted> {
-    let has_function = lines.iter().any(|line| syntax::starts_function(line.text.trim()));
-    let runs = runs_of_ir(lines, has_function);
-    let versions = split_versions(lines, &runs);
-    let (latest, earlier) = versions.split_last()?;
-    let excerpt = |runs: &[Range<usize>]| {
-        let mut kept = vec![Line::default(); runs.last().map_or(0, |run| run.end)];
-        for run in runs {
-            kept[run.clone()].copy_from_slice(&lines[run.clone()]);
-        }
-        Excerpt::from_lines(kept)
+    let runs = Some(runs_of_ir(lines)).filter(|runs| !runs.is_empty())?;
+    let skipped = skipped(lines, &runs);
+    let (earlier, latest) = match versions::split(lines, &runs) {
+        Some([first, last]) => (Some(excerpt(lines, &first)), last),
+        None => (None, runs),
     };
-    Some(Sifted {
-        latest: excerpt(latest),
-        earlier: earlier.first().map(|runs| excerpt(runs)),
-        skipped: skipped(lines, &runs),
-    })
+    Some(Sifted { latest: excerpt(lines, &latest), earlier, skipped })
 }
 
-fn runs_of_ir(lines: &[Line], has_function: bool) -> Vec<Range<usize>> {
+/// These runs, each on the lines where it was.
+pub(crate) fn excerpt(lines: &[Line], runs: &[Range<usize>]) -> Excerpt {
+    let mut kept = vec![Line::default(); runs.last().map_or(0, |run| run.end)];
+    for run in runs {
+        kept[run.clone()].copy_from_slice(&lines[run.clone()]);
+    }
+    Excerpt::from_lines(kept)
+}
+
+pub(crate) fn runs_of_ir(lines: &[Line]) -> Vec<Range<usize>> {
+    let has_function = lines.iter().any(|line| syntax::starts_function(line.text.trim()));
     let mut runs = Vec::new();
     let mut at = 0;
     while at < lines.len() {
@@ -116,24 +115,6 @@ fn length_of_ir(lines: &[Line], has_function: bool) -> usize {
 fn looks_like_code(line: &str) -> bool {
     let is_sentence = line.ends_with(['.', '?', '!', ':']) || line.contains(": ");
     line == "{" || (!is_sentence && !line.starts_with('@') && syntax::mentions_value(line))
-}
-
-/// Starts a new version at each run that defines a function again.
-fn split_versions<'a>(lines: &[Line], runs: &'a [Range<usize>]) -> Vec<&'a [Range<usize>]> {
-    let names = |run: &Range<usize>| {
-        let heads = lines[run.clone()].iter().map(|line| line.text.trim());
-        heads.filter(|line| line.starts_with("define ")).filter_map(syntax::function_name)
-    };
-    let mut defined = FxHashSet::default();
-    let same_version = |previous: &Range<usize>, run: &Range<usize>| {
-        defined.extend(names(previous));
-        let is_repeat = names(run).any(|name| defined.contains(name));
-        if is_repeat {
-            defined = FxHashSet::default();
-        }
-        !is_repeat
-    };
-    runs.chunk_by(same_version).collect()
 }
 
 fn skipped(lines: &[Line], runs: &[Range<usize>]) -> Option<Skipped> {

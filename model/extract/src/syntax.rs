@@ -100,6 +100,11 @@ pub(crate) fn function_name(line: &str) -> Option<&str> {
     (!name.is_empty() && rest.trim_start().starts_with('(')).then_some(name)
 }
 
+/// The name of the function that the line starts to define. The line may be indented.
+pub(crate) fn defined_function(line: &str) -> Option<&str> {
+    function_name(line.trim_start().strip_prefix("define ")?)
+}
+
 /// A name without its quotes and `\XX` escapes.
 pub(crate) fn unquote(name: &str) -> String {
     let mut rest = name.trim_matches('"').as_bytes();
@@ -146,7 +151,7 @@ fn first_word(line: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-fn split_name(text: &str) -> (&str, &str) {
+pub(crate) fn split_name(text: &str) -> (&str, &str) {
     let length = match text.strip_prefix('"') {
         Some(quoted) => quoted.find('"').map_or(0, |end| end + 2),
         None => text
