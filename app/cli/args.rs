@@ -192,6 +192,10 @@ pub(super) struct CheckArgs {
     /// With `structurize`, also warn of what LLVM's own pass would skip or miscompile
     #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
     pub(super) pass: Option<Pass>,
+
+    /// Also give the verdict of your opt's verifier on the whole module
+    #[arg(long)]
+    pub(super) against_llvm: bool,
 }
 
 #[derive(Args)]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use annotate_snippets::{Group, Level};
 use cfgscope_extract::Version;
-use cfgscope_ir::GlobalId;
-use cfgscope_passes::Pass;
-use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_ir::{Global, GlobalId};
+use cfgscope_passes::check::{self, Code, Finding, Severity};
+use cfgscope_passes::{Pass, Progress};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
@@ -30,7 +30,10 @@ struct Placed {
 
 pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure> {
     let session = Session::open(&args.input)?;
-    let findings = match session.document.kind() {
+    let ask_llvm = || session.document.llvm_verdict(&session.tools, &Progress::default());
+    let verdict = args.against_llvm.then(ask_llvm).transpose()?;
+    let verdict = verdict.map(|finding| Placed::in_source(finding, session.document.source()));
+    let findings: Vec<Placed> = match session.document.kind() {
         Kind::Log => {
             let in_function = |id: &FunctionId| in_log(&session.document, *id, args.pass);
             map_in_parallel(&session.document.selection(session.function), in_function)
@@ -40,38 +43,35 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
         }
         _ => in_module(&session, args.pass),
     };
-    let status =
-        Status::found_if(findings.iter().any(|placed| placed.finding.severity == Severity::Error));
-    let status = status.max(session.status);
+    let all = || findings.iter().chain(&verdict);
+    let has_error = all().any(|placed| placed.finding.severity == Severity::Error);
+    let status = Status::found_if(has_error);
     if format == Format::Json {
-        return Ok(Report::json(&findings.iter().map(Placed::to_json).collect(), status));
+        return Ok(Report::json(&all().map(Placed::to_json).collect(), status));
     }
-    let text: String = findings.iter().map(Placed::to_text).collect();
-    Ok(Report {
-        text: text + &summary(&findings, session.document.selection(session.function).len()),
-        status,
-    })
+    // Acceptance is a closing line, and no finding to count.
+    let (accepted, shown): (Vec<_>, Vec<_>) =
+        all().partition(|it| it.finding.code == Code::LlvmAccepts);
+    let mut text: String = shown.iter().map(|placed| placed.to_text()).collect();
+    text += &summary(&shown, session.document.selection(session.function).len());
+    if let Some(accepted) = accepted.first() {
+        text += &format!("{}\n", printable(&accepted.finding.message));
+    } else if !has_error {
+        text +=
+            &format!("{}\nFor those, add --against-llvm, which asks your opt.\n", check::UNCHECKED);
+    }
+    Ok(Report { text, status })
 }
 
 fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
     let source = session.document.source();
-    let place = |finding| Placed {
-        finding,
-        source: source.clone(),
-        function: None,
-        block: None,
-        since: None,
-    };
     let ids: Vec<GlobalId> = session.document.globals(session.function);
     let in_bodies = map_in_parallel(&ids, |id| {
         let Some(body) = source.body_of(*id) else { return Vec::new() };
         findings(&body, pass).into_iter().map(|finding| Placed::new(finding, &body)).collect()
     });
-    check::module(&source.module)
-        .into_iter()
-        .map(place)
-        .chain(in_bodies.into_iter().flatten())
-        .collect()
+    let outside = source.findings().into_iter().map(|finding| Placed::in_source(finding, source));
+    outside.chain(in_bodies.into_iter().flatten()).collect()
 }
 
 /// Each finding once, at the first dump that has it.
@@ -106,6 +106,18 @@ impl Placed {
         let block = finding.block.map(|block| body.function.block(block).name.raw().into());
         let function = Some(body.function.name().raw().into());
         Self { finding, source: body.source.clone(), function, block, since: None }
+    }
+
+    /// A finding about the module, which may still point into a function.
+    fn in_source(finding: Finding, source: &Arc<Source>) -> Self {
+        let is_in_body = |global: &&Global| {
+            let (body, span) = (global.outline().map(|it| it.span.range()), finding.span);
+            body.zip(span).is_some_and(|(body, span)| body.contains(&span.range().start))
+        };
+        let globals = source.module.globals();
+        let earlier = globals.partition_point(|it| Some(it.span) <= finding.span);
+        let function = globals[..earlier].last().filter(is_in_body).map(|it| it.name.raw().into());
+        Self { finding, source: source.clone(), function, block: None, since: None }
     }
 
     fn to_json(&self) -> Value {
@@ -159,7 +171,7 @@ fn level(severity: Severity) -> Level<'static> {
     }
 }
 
-fn summary(findings: &[Placed], functions: usize) -> String {
+fn summary(findings: &[&Placed], functions: usize) -> String {
     let tally =
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
             let number =

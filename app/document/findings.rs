@@ -1,14 +1,14 @@
 //! Findings in what the user has, and how to know one again in another dump of a log.
 
 use cfgscope_ir::Function;
-use cfgscope_passes::check::{self, Code, Finding, Severity};
+use cfgscope_passes::check::{Code, Finding, Severity};
 
 use super::Body;
 
 impl Body {
     /// The function's findings, less the errors that come of its being a fragment.
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        let mut findings = check::function(&self.function);
+        let mut findings = cfgscope_passes::findings(&self.function);
         findings.retain(|finding| !(self.source.is_partial && is_usual_in_a_fragment(finding)));
         findings
     }

@@ -11,6 +11,7 @@ mod parallel;
 mod request;
 mod source;
 mod transform;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

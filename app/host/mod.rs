@@ -4,6 +4,7 @@ mod clang;
 pub(crate) mod file;
 mod llvm;
 mod process;
+mod verifier;
 mod watch;
 
 pub(crate) use clang::Language;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::demangle_short;
-use cfgscope_passes::check::{self, Finding, Severity};
+use cfgscope_passes::check::{Finding, Severity};
 use cfgscope_passes::funclets::Forecast;
 use cfgscope_passes::{Progress, Tone};
 
@@ -63,11 +63,8 @@ impl Survey {
 
 fn survey(document: &Document, progress: &Progress) -> (Vec<Badges>, Vec<Finding>) {
     let functions = document.functions().iter().take_while(|_| !progress.is_cancelled());
-    let mut findings = if document.kind() == Kind::Log {
-        Vec::new()
-    } else {
-        check::module(&document.source().module)
-    };
+    let mut findings =
+        if document.kind() == Kind::Log { Vec::new() } else { document.source().findings() };
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     (functions.map(|function| badges(document, function)).collect(), findings)
 }

@@ -46,6 +46,7 @@ impl Panels<'_> {
             |ui| {
                 if count == 0 {
                     ui.weak("Nothing wrong was found.");
+                    ui.weak(cfgscope_passes::check::UNCHECKED);
                 }
                 for (index, finding) in
                     errors.iter().chain(own).chain(others).enumerate().skip(page * PAGE).take(PAGE)

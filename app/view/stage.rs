@@ -130,7 +130,7 @@ impl Stage {
         let Some(trace) = self.trace() else { return Arc::default() };
         let of_step = |step: usize| {
             let function = &trace.step(step).function;
-            let mut findings = check::function(function);
+            let mut findings = cfgscope_passes::findings(function);
             if self.is_fragment(step) {
                 findings.retain(|finding| !is_usual_in_a_fragment(finding));
             } else if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {

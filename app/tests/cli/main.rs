@@ -1,5 +1,6 @@
 //! Runs the real program, as outside scripts do.
 
+mod check;
 mod commands;
 mod export;
 mod inputs;

@@ -18,6 +18,7 @@ mod opcode;
 mod parse;
 mod print;
 mod problem;
+mod properties;
 mod references;
 mod types;
 mod value;
@@ -34,6 +35,7 @@ pub use name::Name;
 pub use opcode::Opcode;
 pub use print::print_module;
 pub use problem::{Location, Problem, ProblemKind, Span};
+pub use properties::{CallingConvention, InlineAsm, ParamAttribute, Passing, TailKind};
 
 pub use types::{FloatType, Signature, Type};
 pub use value::{Constant, ConstantKind, Operand, Value};

@@ -14,6 +14,7 @@ pub mod structurize;
 pub mod symbols;
 
 mod annotate;
+mod findings;
 mod overlay;
 mod pass;
 mod prose;
@@ -21,6 +22,7 @@ mod ssa;
 mod trace;
 
 pub use annotate::{Annotations, Group, Mark, Row, Subject, Table, Tone};
+pub use findings::findings;
 pub use overlay::Overlay;
 pub use pass::{Options, Pass, Replay};
 pub use trace::{MAX_BLOCKS, MAX_STEPS, Narration, Outcome, Phase, Progress, Reason, Step, Trace};

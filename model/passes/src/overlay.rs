@@ -81,7 +81,7 @@ impl Overlay {
         use structurize::overlays;
         let block = || selection?.block(function);
         match self {
-            Self::Findings => check::annotate(&check::function(function)),
+            Self::Findings => check::annotate(&crate::findings(function)),
             Self::States => analysis::states::annotate(function),
             Self::Structure => overlays::structure(function),
             Self::Regions => overlays::regions(function),

@@ -6,6 +6,7 @@ mod constants;
 mod instructions;
 mod loose;
 mod outline;
+mod properties;
 mod scope;
 mod top_level;
 mod types;

@@ -67,7 +67,8 @@ impl Cursor<'_> {
                     depth.wrapping_add(u8::from(byte == open)).wrapping_sub(u8::from(byte == close))
                 })
             };
-            let is_whole = node.starts_with('=')
+            // A second `=` may start another node.
+            let is_whole = node.strip_prefix('=').is_some_and(|rest| !rest.contains('='))
                 && node.ends_with([')', '}'])
                 && count(b'(', b')') == 0
                 && count(b'{', b'}') == 0;

@@ -1,8 +1,8 @@
 //! What a pass may assume about a call, from its attributes or because it is an intrinsic.
 
-use cfgscope_ir::{Function, Inst, Module, Opcode, Operand, Value};
+use cfgscope_ir::{Function, Header, Inst, Module, Opcode, Operand, Value};
 
-use super::intrinsics;
+use super::{Personality, intrinsics};
 
 /// LLVM gives an intrinsic its attributes even if the declaration leaves them out.
 const NORETURN_INTRINSICS: &[&str] =
@@ -17,6 +17,39 @@ pub(crate) fn never_throws(module: &Module, inst: &Inst) -> bool {
     intrinsics::never_calls(module, inst)
         || intrinsics::is_lowered_to_call(inst)
         || module.call_has_attribute(inst, "nounwind")
+}
+
+/// Unlike the opposite of [`never_throws`], this is false where a fragment does not tell.
+pub(crate) fn may_throw(module: &Module, call: &Inst) -> bool {
+    let is_described = match call.callee() {
+        Some(Value::Global(name)) => match module.global(name) {
+            Some(callee) => {
+                callee.header().is_none_or(|it| module.knows_attributes(&it.attributes))
+            }
+            None => intrinsics::name(call).is_some(),
+        },
+        Some(Value::Constant(callee)) => callee.as_inline_asm().is_none_or(|asm| asm.may_unwind),
+        _ => true,
+    };
+    is_described
+        && call.call().is_some_and(|it| module.knows_attributes(&it.attributes))
+        && !never_throws(module, call)
+}
+
+/// Whether hardware faults are exceptions too, as under SEH and in C++ compiled with `/EHa`.
+pub(crate) fn faults_unwind(function: &Function) -> bool {
+    Personality::of(function).is_some_and(Personality::is_seh)
+        || function.module().has_flag("eh-asynch")
+}
+
+pub(crate) fn is_convergent(module: &Module, call: &Inst) -> bool {
+    intrinsics::is_convergent(call) || module.call_has_attribute(call, "convergent")
+}
+
+/// False if the attribute could be in a group that a fragment leaves out.
+pub(crate) fn surely_lacks(module: &Module, header: &Header, keyword: &str) -> bool {
+    module.knows_attributes(&header.attributes)
+        && !module.has_attribute(&header.attributes, keyword)
 }
 
 /// Whether an instruction matters even if nothing uses its result.
@@ -71,7 +104,7 @@ pub(crate) fn dead_end(function: &Function, inst: &Inst) -> Option<DeadEnd> {
                 Some(DeadEnd::FalseAssumption)
             }
             (Some("experimental.guard"), Some(&Value::FALSE)) => Some(DeadEnd::FailedGuard),
-            _ => (never_returns(function.module(), inst) && !inst.has_word("musttail"))
+            _ => (never_returns(function.module(), inst) && !inst.is_must_tail())
                 .then_some(DeadEnd::NoReturn),
         },
         _ => None,

@@ -16,6 +16,66 @@ const THROWING: &[&str] = &[
     "wasm.throw",
 ];
 
+/// The only families that may be invoked.
+const INVOKABLE: &[&str] = &[
+    "coro.await.suspend",
+    "coro.destroy",
+    "coro.resume",
+    "donothing",
+    "experimental.gc.statepoint",
+    "experimental.patchpoint",
+    "seh.scope.",
+    "seh.try.",
+    "wasm.rethrow",
+    "wasm.throw",
+];
+
+/// The common families that are convergent. Any other counts if its declaration says so.
+const CONVERGENT: &[&str] = &[
+    "amdgcn.ballot",
+    "amdgcn.ds.bpermute",
+    "amdgcn.ds.permute",
+    "amdgcn.ds.swizzle",
+    "amdgcn.readfirstlane",
+    "amdgcn.readlane",
+    "amdgcn.s.barrier",
+    "amdgcn.wave.barrier",
+    "amdgcn.writelane",
+    "experimental.convergence.",
+    "nvvm.barrier",
+    "nvvm.shfl.",
+    "nvvm.vote.",
+];
+
+/// The intrinsics under `llvm.objc.` that stand for a function of the runtime.
+const OBJC_RUNTIME: &[&str] = &[
+    "autorelease",
+    "autoreleasePoolPop",
+    "autoreleasePoolPush",
+    "autoreleaseReturnValue",
+    "copyWeak",
+    "destroyWeak",
+    "initWeak",
+    "loadWeak",
+    "loadWeakRetained",
+    "moveWeak",
+    "release",
+    "retain",
+    "retain.autorelease",
+    "retainAutorelease",
+    "retainAutoreleaseReturnValue",
+    "retainAutoreleasedReturnValue",
+    "retainBlock",
+    "retainedObject",
+    "storeStrong",
+    "storeWeak",
+    "sync.enter",
+    "sync.exit",
+    "unretainedObject",
+    "unretainedPointer",
+    "unsafeClaimAutoreleasedReturnValue",
+];
+
 /// The callee's name after `llvm.`, if it is an intrinsic.
 pub(crate) fn name(call: &Inst) -> Option<&str> {
     call.callee_name()?.as_str().strip_prefix("llvm.")
@@ -27,20 +87,27 @@ fn is_among(name: &str, families: &[&str]) -> bool {
 
 /// Whether this calls an Objective-C intrinsic that becomes a call into the runtime.
 pub(crate) fn is_lowered_to_call(call: &Inst) -> bool {
-    let name = name(call).and_then(|name| name.strip_prefix("objc."));
-    name.is_some_and(|name| !is_among(name, &["arc.annotation.", "clang.arc.", "claim"]))
+    name(call)
+        .and_then(|name| name.strip_prefix("objc."))
+        .is_some_and(|it| OBJC_RUNTIME.contains(&it))
 }
 
 /// Whether this calls an intrinsic that neither throws nor becomes a real call.
 pub(crate) fn never_calls(module: &Module, call: &Inst) -> bool {
-    let is_nounwind =
-        |name| !is_among(name, THROWING) || module.call_has_attribute(call, "nounwind");
+    // An Objective-C name that LLVM does not know has only the attributes that are written.
+    let is_known_nounwind = |name: &str| match name.strip_prefix("objc.") {
+        Some(name) => is_among(name, &["arc.annotation.", "clang.arc.", "claimAutoreleased"]),
+        None => !is_among(name, THROWING),
+    };
+    let is_nounwind = |name| is_known_nounwind(name) || module.call_has_attribute(call, "nounwind");
     name(call).is_some_and(is_nounwind) && !is_lowered_to_call(call)
 }
 
-/// Whether `invoke` is allowed for this intrinsic. One that LLVM 22 lacks is not judged.
+pub(crate) fn is_convergent(call: &Inst) -> bool {
+    name(call).is_some_and(|name| is_among(name, CONVERGENT))
+}
+
+/// Whether `invoke` is allowed for this intrinsic.
 pub(crate) fn may_be_invoked(name: &str) -> bool {
-    const COMMON: &[&str] =
-        &["assume", "debugtrap", "expect", "lifetime.", "mem", "objc.", "stack", "trap", "va_"];
-    !is_among(name, COMMON)
+    is_among(name, INVOKABLE)
 }

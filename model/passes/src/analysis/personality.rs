@@ -19,7 +19,10 @@ pub enum Personality {
 impl Personality {
     pub fn of(function: &Function) -> Option<Self> {
         function.header().personality.as_ref()?;
-        Some(match Self::name(function).map_or("", Name::as_str) {
+        let name = Self::name(function).map_or("", Name::as_str);
+        // Arm64EC marks the names of native functions with `#`.
+        let is_arm64ec = function.module().triple().starts_with("arm64ec");
+        Some(match name.strip_prefix('#').filter(|_| is_arm64ec).unwrap_or(name) {
             "__CxxFrameHandler3" => Self::MsvcCxx,
             "_except_handler3" | "_except_handler4" => Self::X86Seh,
             "__C_specific_handler" => Self::TableSeh,

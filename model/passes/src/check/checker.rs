@@ -16,6 +16,9 @@ pub(super) struct Checker<'a> {
     sites: Vec<Option<Site<'a>>>,
 }
 
+/// A finding's code, message and hint.
+pub(super) type Fault = (Code, String, String);
+
 /// An instruction, and where it is.
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
@@ -117,6 +120,12 @@ impl<'a> Checker<'a> {
         let finding =
             Finding { block: Some(site.block), span, ..Finding::new(code, message, hint) };
         self.findings.push_mut(finding).mark([site.inst.id])
+    }
+
+    pub(super) fn report_fault(&mut self, site: Site<'_>, fault: Option<Fault>) {
+        if let Some((code, message, hint)) = fault {
+            self.report(code, site, message, hint);
+        }
     }
 
     /// Reports a finding about a whole block.

@@ -39,6 +39,7 @@ macro_rules! codes {
                 }
             }
 
+            /// What a fragment may leave undeclared is an error in a whole module.
             pub fn severity(self) -> Severity {
                 match self {
                     $($(Self::$variant)|* => Severity::$severity,)*
@@ -85,6 +86,14 @@ codes! {
         UnwindMismatch "unwind-mismatch",
         UnwindCycle "unwind-cycle",
         IntrinsicWithoutBundle "intrinsic-without-bundle",
+        CallArguments "call-arguments",
+        BadCallBr "bad-callbr",
+        BadMustTail "bad-musttail",
+        BadSwiftError "bad-swifterror",
+        BadConvergenceToken "bad-convergence-token",
+        MixedConvergence "mixed-convergence",
+        ConvergenceRegion "convergence-region",
+        LlvmRejects "llvm-rejects",
     }
     Warning {
         UnknownInstruction "unknown-instruction",
@@ -95,6 +104,10 @@ codes! {
         ClonedBlockAddress "cloned-blockaddress",
         CatchPadArguments "catchpad-arguments",
         PersonalityMismatch "personality-mismatch",
+        HandlerInCleanup "handler-in-cleanup",
+        LostCatchObject "lost-catch-object",
+        SkippedPad "skipped-pad",
+        UnbalancedScope "unbalanced-scope",
         UnloweredSwitch "unlowered-switch",
         IrreducibleCycle "irreducible-cycle",
         SeveralExits "several-exits",
@@ -106,6 +119,8 @@ codes! {
     Note {
         SharedBlock "shared-block",
         NeedlessDemotion "needless-demotion",
+        DeadHandler "dead-handler",
+        LlvmAccepts "llvm-accepts",
         UndeclaredGlobal "undeclared-global",
         UndeclaredType "undeclared-type",
         UndeclaredAttributes "undeclared-attributes",

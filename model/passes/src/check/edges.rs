@@ -4,7 +4,7 @@ use cfgscope_ir::{BlockId, ConstantKind, Name, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use super::Code;
-use super::checker::{Checker, Site, with_article};
+use super::checker::{Checker, Fault, Site, with_article};
 
 pub(super) fn check_terminators(checker: &mut Checker<'_>) {
     for block in checker.blocks.clone() {
@@ -41,8 +41,6 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
     check_block_addresses(checker);
 }
-
-type Fault = (Code, String, String);
 
 fn fault(checker: &Checker<'_>, site: Site<'_>, slot: usize, to: BlockId) -> Option<Fault> {
     let pad = checker.pad_in(to);

@@ -8,9 +8,11 @@ use super::checker::{Checker, Site};
 use crate::analysis::{Cut, Survival};
 use crate::{Subject, prose};
 
-pub(super) fn check(checker: &mut Checker<'_>) {
+pub(super) fn check(checker: &mut Checker<'_>, survival: &Survival) {
     let function = checker.function;
-    let Some(survival) = Survival::of(function).filter(|it| !it.cuts.is_empty()) else { return };
+    if survival.cuts.is_empty() {
+        return;
+    }
     let mut doomed = Survival::without_cuts(function).unwrap_or_default().reached;
     doomed.retain(|block| !survival.reached.contains(block));
     let mut reported = FxHashSet::default();
@@ -50,7 +52,7 @@ fn losses(checker: &Checker<'_>, site: Site<'_>, blocks: &[BlockId]) -> (String,
 }
 
 /// Takes out of `doomed` the blocks that follow `start`, so that each is blamed on one cut.
-fn claim_doomed(
+pub(super) fn claim_doomed(
     checker: &Checker<'_>,
     start: BlockId,
     doomed: &mut FxHashSet<BlockId>,

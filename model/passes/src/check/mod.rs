@@ -3,17 +3,21 @@
 //! The checks run in stages, and each assumes that the earlier ones found nothing that it relies
 //! on. That keeps one mistake from causing a string of findings.
 //!
-//! Checked: names, terminators, PHIs, dominance, operand types, and all of the verifier's rules for
-//! exception handling. Not checked: attributes, metadata, intrinsics' own rules, alignments,
-//! atomic orderings, `musttail`, and the insides of constants.
+//! Checked: names, terminators, PHIs, dominance, operand types, and the verifier's rules for
+//! exception handling, tokens, calls and convergence control. For the rest, see [`UNCHECKED`].
 
+mod calls;
 mod checker;
 mod code;
+mod convergence;
 mod damage;
 mod demotion;
 mod dominance;
 mod edges;
+mod handlers;
+mod headers;
 mod implausible;
+mod must_tail;
 mod nesting;
 mod operands;
 mod pads;
@@ -21,18 +25,27 @@ mod pasting;
 mod personality;
 mod phis;
 mod problems;
+mod runtime;
 mod sharing;
 mod structurize;
+mod swift_error;
 mod types;
 mod undeclared;
 mod unwinding;
+mod verdict;
 
 use cfgscope_ir::{BlockId, Function, Module, Span};
 
+use crate::analysis::Survival;
 use crate::{Annotations, Mark, Subject, Tone};
 use checker::Checker;
 pub use code::{Code, Severity};
 pub use damage::damage_step;
+pub use handlers::with_dead_handlers;
+pub use verdict::verdict;
+
+/// What LLVM's verifier may still reject when there is no error here.
+pub const UNCHECKED: &str = "Not checked: most attributes, metadata, the rules of particular intrinsics, alignments, flags, atomic orderings, the sizes of types and the insides of constants.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,16 +80,21 @@ impl Finding {
 /// Findings outside function bodies.
 pub fn module(module: &Module) -> Vec<Finding> {
     let problems = module.problems().iter().map(|it| problems::finding(it, module.source()));
-    in_order(problems.chain(undeclared::in_variables(module)).collect())
+    let declarations = module.globals().iter().filter(|global| global.outline().is_none());
+    let declarations = declarations.filter_map(|global| headers::check(module, global));
+    in_order(problems.chain(declarations).chain(undeclared::in_module(module)).collect())
 }
 
 /// The findings of one function: errors, then warnings, then notes, each in source order.
+/// [`findings`](crate::findings) adds those that take a pass to find.
 pub fn function(function: &Function) -> Vec<Finding> {
     let mut checker = Checker::new(function);
     let is_readable = problems::check(&mut checker);
     undeclared::check(&mut checker);
+    checker.findings.extend(headers::check(function.module(), function.global()));
     if is_readable {
         types::check(&mut checker);
+        swift_error::check(&mut checker);
         if checker.passes(edges::check_terminators) {
             check_graph(&mut checker);
         }
@@ -90,10 +108,16 @@ fn check_graph(checker: &mut Checker<'_>) {
     }
     let unwinds_soundly = checker.passes(unwinding::check);
     let is_ssa = unwinds_soundly && checker.passes(phis::check) && checker.passes(dominance::check);
+    if is_ssa {
+        convergence::check(checker);
+    }
     if unwinds_soundly && checker.has_pads() {
         personality::check(checker);
         if checker.is_prepared() && checker.passes(sharing::check) {
-            implausible::check(checker);
+            if let Some(survival) = Survival::of(checker.function) {
+                implausible::check(checker, &survival);
+                runtime::check(checker, &survival);
+            }
             if is_ssa {
                 demotion::check(checker);
             }

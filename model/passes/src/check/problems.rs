@@ -71,11 +71,9 @@ pub(super) fn finding(problem: &Problem, source: &str) -> Finding {
 }
 
 fn similar_name(checker: &Checker<'_>, problem: &Problem) -> Option<String> {
-    const MAX_LENGTH: usize = 80;
     let function = checker.function;
     let written = function.module().source().get(problem.span.range())?;
     let names: Vec<String> = match problem.kind {
-        _ if written.len() > MAX_LENGTH || written.get(1..)?.parse::<u32>().is_ok() => return None,
         ProblemKind::UndefinedLabel => {
             checker.blocks.iter().map(|block| checker.label(block.id)).collect()
         }
@@ -86,6 +84,15 @@ fn similar_name(checker: &Checker<'_>, problem: &Problem) -> Option<String> {
         }
         _ => return None,
     };
+    closest(written, names)
+}
+
+/// The one of `names` that `written` may be a misspelling of. All have their sigils.
+pub(super) fn closest(written: &str, names: Vec<String>) -> Option<String> {
+    const MAX_LENGTH: usize = 80;
+    if written.len() > MAX_LENGTH || written.get(1..)?.parse::<u32>().is_ok() {
+        return None;
+    }
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     similar::get_close_matches(written, &names, 1, 0.78).first().map(|name| (*name).to_owned())
 }

@@ -2,12 +2,11 @@
 
 use std::iter::zip;
 
-use cfgscope_ir::{Module, Opcode, Operand, Type};
+use cfgscope_ir::{Detail, Inst, Module, Opcode, Operand, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Code;
 use super::checker::{Checker, Site};
-use crate::analysis::intrinsics;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let function = checker.function;
@@ -18,14 +17,18 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             continue;
         }
         let before = checker.findings.len();
-        // A callee's type is not written.
-        for operand in site.inst.operands.iter().skip(usize::from(site.inst.call().is_some())) {
+        for (index, operand) in site.inst.operands.iter().enumerate() {
             let Some(id) = operand.value.as_local().filter(|_| !operand.is_debug()) else {
                 continue;
             };
             let definition = checker.site(id);
             let ty = definition.map(|it| &it.inst.ty).or_else(|| params.get(&id).copied());
-            if let Some(ty) = ty.filter(|ty| !agree(function.module(), ty, &operand.ty))
+            // A callee's address space is not part of its operand.
+            let is_callee = index == 0 && site.inst.call().is_some();
+            let fits = |ty: &Type| {
+                (is_callee && ty.is_pointer()) || agree(function.module(), ty, &operand.ty)
+            };
+            if let Some(ty) = ty.filter(|ty| !fits(ty))
                 && reported.insert(id)
             {
                 let message = format!(
@@ -90,19 +93,24 @@ fn check_inst(checker: &mut Checker<'_>, site: Site<'_>) {
             let hint = "Give each funclet its own copy of the code that uses the token.";
             checker.report(Code::TokenMisuse, site, message, hint);
         }
-        Opcode::Invoke => {
-            if let Some(name) = intrinsics::name(inst).filter(|it| !intrinsics::may_be_invoked(it))
-            {
-                let message = format!("The intrinsic @llvm.{name} cannot be invoked.");
-                checker.report(
-                    Code::InvokedIntrinsic,
-                    site,
-                    message,
-                    "Use `call`, followed by `br`.",
-                );
-            }
+        Opcode::Alloca | Opcode::Load | Opcode::Store
+            if memory_type(inst) == Some(&Type::Token) =>
+        {
+            let message =
+                format!("This {} keeps a token in memory, but a token has no size.", site.word());
+            checker.report(Code::TokenMisuse, site, message, "Use the token directly.");
         }
+        Opcode::Call | Opcode::Invoke | Opcode::CallBr => super::calls::check(checker, site),
         _ => {}
+    }
+}
+
+/// The type that an alloca, a load or a store has in memory.
+fn memory_type(inst: &Inst) -> Option<&Type> {
+    match &inst.detail {
+        Detail::Element(ty) => Some(ty),
+        _ if inst.opcode == Opcode::Load => Some(&inst.ty),
+        _ => Some(&inst.operands.first()?.ty),
     }
 }
 

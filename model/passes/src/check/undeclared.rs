@@ -1,10 +1,11 @@
-//! What a pasted fragment uses without declaring. LLVM needs these, but cfgscope does not.
+//! What is used without being declared. That is usual in a pasted fragment, which cfgscope can do
+//! without. In a whole module it is a misspelt name, or a file that was cut short.
 
 use cfgscope_ir::{Detail, Global, Module, Span, TokenKind, Type};
 use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
-use super::{Code, Finding};
+use super::{Code, Finding, Severity};
 use crate::prose;
 
 struct Use {
@@ -23,12 +24,46 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         let span = || function.value_span(inst.id).unwrap_or_default();
         types.for_each(|ty| add_types(module, ty, &span, &mut uses));
     }
+    // The module's own findings have these.
+    if !uses.is_empty() && module.is_whole() {
+        uses.retain(|it| !is_needed(it.code));
+    }
     checker.findings.extend(notes(&uses));
 }
 
-pub(super) fn in_variables(module: &Module) -> Vec<Finding> {
-    let variables = module.globals().iter().filter(|global| global.header().is_none());
-    notes(&variables.flat_map(|global| uses_in(module, global)).collect::<Vec<_>>())
+/// What variables lack and, in a whole module, what any function lacks that LLVM needs.
+pub(super) fn in_module(module: &Module) -> Vec<Finding> {
+    let (is_whole, mut uses) = (module.is_whole(), Vec::new());
+    for global in module.globals() {
+        if global.header().is_none() {
+            uses.extend(uses_in(module, global));
+        } else if is_whole {
+            uses.extend(uses_in(module, global).into_iter().filter(|it| is_needed(it.code)));
+        }
+    }
+    let mut findings = notes(&uses);
+    for finding in findings.iter_mut().filter(|it| is_whole && is_needed(it.code)) {
+        finding.severity = Severity::Error;
+        finding.hint = similar_global(module, finding).map_or_else(
+            || "This is a whole module, so check the spelling, and that the file was not cut short.".into(),
+            |name| format!("Did you mean {name}?"),
+        );
+    }
+    findings
+}
+
+/// Whether LLVM rejects a module that lacks this, wherever it is used.
+fn is_needed(code: Code) -> bool {
+    matches!(code, Code::UndeclaredGlobal | Code::UndeclaredMetadata)
+}
+
+/// Mangled names are all alike, so only a plain one gets a suggestion.
+fn similar_global(module: &Module, finding: &Finding) -> Option<String> {
+    let written = &module.source()[finding.span?.range()];
+    let is_plain =
+        written.starts_with('@') && !written.starts_with("@_Z") && !written.contains('"');
+    let names = module.globals().iter().map(|global| format!("@{}", global.name));
+    is_plain.then(|| super::problems::closest(written, names.collect()))?
 }
 
 fn uses_in(module: &Module, global: &Global) -> Vec<Use> {

@@ -9,7 +9,6 @@ use super::branches;
 use super::editor::Editor;
 use super::steps::Rewrite;
 use crate::Phase;
-use crate::analysis::Personality;
 use crate::analysis::calls::{self, DeadEnd};
 use crate::trace::Halt;
 
@@ -94,9 +93,7 @@ fn redirect_invoke(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrit
 /// Takes the unwind edge from an invoke that cannot throw.
 fn relax_invoke(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> {
     let invoke = invoke(editor, block).filter(|it| calls::never_throws(editor.module(), it))?;
-    // Hardware faults are exceptions too under SEH, and in C++ compiled with `/EHa`.
-    let is_seh = Personality::of(editor.function()).is_some_and(Personality::is_seh);
-    if is_seh || editor.module().has_flag("eh-asynch") {
+    if calls::faults_unwind(editor.function()) {
         return None;
     }
     editor.drop_unwind_edge(block, &invoke);

@@ -1,6 +1,6 @@
 //! What findings predict, against what the pass then does.
 
-use cfgscope_ir::Module;
+use cfgscope_ir::{Module, Opcode};
 use cfgscope_passes::check::{self, Code};
 use cfgscope_passes::{Options, Pass, Progress, Subject, Tone};
 
@@ -45,6 +45,31 @@ fn predicted_deletions_happen_in_the_pass() {
         }
     }
     assert!(checked > 50, "{checked}");
+}
+
+#[test]
+fn just_the_handlers_that_the_trace_deletes_have_a_finding() {
+    let (mut warned, mut noted) = (0, 0);
+    for function in Module::parse(&eh::module(0..llvm::case_count(400))).bodies() {
+        let trace = Pass::Funclets.trace(&function, &Options::default(), &Progress::default());
+        let findings = cfgscope_passes::findings(&function);
+        let handlers = function
+            .blocks()
+            .filter(|it| it.pad().is_some_and(|pad| pad.opcode == Opcode::CatchPad));
+        for handler in handlers.map(|block| block.id) {
+            let finding = findings.iter().find(|it| {
+                it.ghosts.contains(&handler.into())
+                    || (it.code, it.block) == (Code::DeadHandler, Some(handler))
+            });
+            let context = format!("{} in {function}", function.show_block(handler));
+            assert_eq!(finding.is_some(), !trace.output().contains(handler), "{context}");
+            let Some(finding) = finding else { continue };
+            assert!(check::damage_step(finding, &trace).is_some(), "{context}");
+            warned += usize::from(finding.code == Code::HandlerInCleanup);
+            noted += usize::from(finding.code == Code::DeadHandler);
+        }
+    }
+    assert!(warned > 5 && noted > 20, "{warned}, {noted}");
 }
 
 /// Cloning and dead code add and remove PHIs, which the check does not foresee, so they come first.

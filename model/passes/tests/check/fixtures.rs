@@ -20,7 +20,11 @@ fn fixtures() -> Vec<PathBuf> {
 
 fn findings(path: &Path) -> Vec<(usize, Finding)> {
     let module = Module::parse(&llvm::read(path));
-    let check = if path.ends_with("structurize.ll") { check::structurize } else { check::function };
+    let check = if path.ends_with("structurize.ll") {
+        check::structurize
+    } else {
+        cfgscope_passes::findings
+    };
     let all = check::module(&module).into_iter().chain(module.bodies().flat_map(|it| check(&it)));
     all.map(|it| (module.locate(it.span.expect("a place")).line, it)).collect()
 }
@@ -73,10 +77,12 @@ fn findings_are_sentences_about_something() {
 
 #[test]
 fn every_code_has_a_fixture_and_is_in_the_manual() {
+    let verdicts = [None, Some("no")].map(|it| check::verdict(&Module::default(), "LLVM", it).code);
     let all = fixtures()
         .iter()
         .flat_map(|path| findings(path))
         .map(|it| it.1.code)
+        .chain(verdicts)
         .collect::<BTreeSet<_>>();
     let manual = llvm::read(&llvm::samples().join("../docs/findings.md"));
     for code in Code::ALL {

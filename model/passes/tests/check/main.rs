@@ -1,5 +1,6 @@
 //! Findings, state numbers and dominators, against fixtures and against LLVM 22.
 
+mod convergence;
 mod damage;
 mod dominators;
 #[path = "../support/eh.rs"]
@@ -7,6 +8,7 @@ mod eh;
 mod fixtures;
 #[path = "../support/llvm.rs"]
 mod llvm;
+mod modules;
 mod mutations;
 mod real;
 mod scale;
