@@ -58,14 +58,14 @@ pub(crate) fn split(lines: &[Line], runs: &[Range<usize>]) -> Option<[Runs; 2]> 
     if !repeats(&functions) {
         return None;
     }
-    if repeats(&others) {
+    let count = |header| others.iter().filter(|key| **key == Key::Other(header)).count();
+    let is_one_module = count("source_filename").max(count("target triple")) == 1;
+    if repeats(&others) && !is_one_module {
         let modules = first_and_last(&items, |item| Vec::from_iter(item.key))?;
         return Some(modules.map(|items| items.iter().map(|item| item.lines.clone()).collect()));
     }
     // In a compiler's module, two functions of one name that are far apart are a mistake for the parser to report.
-    let is_whole =
-        others.iter().any(|key| matches!(key, Key::Other("source_filename" | "target triple")));
-    let is_mistake = is_whole && functions.windows(2).all(|pair| pair[0] != pair[1]);
+    let is_mistake = is_one_module && functions.windows(2).all(|pair| pair[0] != pair[1]);
     (!is_mistake).then(|| [Side::Before, Side::After].map(|side| one_of_each(lines, runs, side)))
 }
 

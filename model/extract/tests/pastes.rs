@@ -38,6 +38,7 @@ fn demangled_names_get_quotes_wherever_they_stand() {
         "A::operator()(int) &&",
         "A::operator->() const",
         "operator%(A, A)",
+        "bool operator<<int>(W<int>, W<int>)",
         "operator\"\" _k(unsigned long long)",
         "operator new[](unsigned long)",
         "decltype(auto) id<int>(int)",
@@ -101,6 +102,7 @@ fn the_variants_of_a_destructor_are_not_two_versions() {
     let text = format!("{0}\n{0}\n", function("A<int>::~A()", 0));
     let expected = [function("\"A<int>::~A()\"", 0), function("\"A<int>::~A() #2\"", 0)];
     assert_eq!(code(&module(&text)), expected.join(" "));
+    assert_eq!(code(&module(&format!("{0}\n{0}\n", expected[0]))), expected.join(" "));
 }
 
 #[test]

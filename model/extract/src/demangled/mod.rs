@@ -51,7 +51,7 @@ const TYPE_WORDS: [&str; 12] =
 
 const EXTERN_C: &str = "extern \"C\"";
 
-/// A name that needs quotes.
+/// A demangled name, which may have its quotes already.
 struct Name {
     /// In its line, after the sigil.
     range: Range<usize>,
@@ -71,21 +71,27 @@ pub(crate) fn quote(text: &str) -> Option<(String, String)> {
         for Name { range, .. } in names(line) {
             let (before, name, after) =
                 (&line[done..range.start], &line[range.clone()], &line[range.end..]);
+            let is_escaped = after_quoted_name(&line[range.start..]).is_some();
             let name = name.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(name);
             let variant = if done == 0 { variants.number(before, name, after) } else { 1 };
             let number = if variant > 1 { format!(" #{variant}") } else { String::new() };
-            let name = name.replace('\\', "\\5C").replace('"', "\\22");
+            let name = if is_escaped {
+                name.into()
+            } else {
+                name.replace('\\', "\\5C").replace('"', "\\22")
+            };
             quoted.extend([before, "\"", &name, &number, "\""]);
             done = range.end;
         }
         quoted += &line[done..];
     }
-    let mut note = "Demangled names were put in quotes.".to_owned();
+    let mut note =
+        "Its names are demangled, and any that lacked quotes were given them.".to_owned();
     if variants.are_numbered {
         note += " Some symbols demangle alike, as a destructor's variants do, so later ones were numbered. \
             A use does not say which it means, and is shown as one of the first.";
     }
-    Some((quoted, note))
+    (quoted != text).then_some((quoted, note))
 }
 
 /// Most text has none, so only the lines where a sigil is followed by something unusual are read.
@@ -97,6 +103,9 @@ fn has_demangled_name(text: &str) -> bool {
         }
         let name = &text[at + 1..];
         let rest = after_quoted_name(name).unwrap_or_else(|| after_identifier(name));
+        if is_quoted_signature(&name[..name.len() - rest.len()]) {
+            return true;
+        }
         if rest.starts_with([',', ')', '\n']) || rest.starts_with(" =") {
             return false;
         }
@@ -125,9 +134,17 @@ fn after_quoted_name(text: &str) -> Option<&str> {
     let rest = rest.strip_prefix('"')?;
     let is_ended = match name {
         "" => rest.starts_with(" = ") || rest.starts_with('('),
-        _ => rest.is_empty() || rest.starts_with([' ', ',', '(', ')', ']', '}', '>', '\n']),
+        _ => {
+            rest.is_empty()
+                || rest.starts_with(|c: char| c.is_whitespace() || ",;=(){}]>".contains(c))
+        }
     };
     is_ended.then_some(rest)
+}
+
+/// Such as `"A::~A()"`. It needs no repair, but another symbol may demangle to the same.
+fn is_quoted_signature(name: &str) -> bool {
+    name.ends_with(")\"") && name.contains("::")
 }
 
 /// The length of a name with quotes of its own. MSVC's symbol for a string demangles to that string, or its start.
@@ -163,6 +180,14 @@ fn names(line: &str) -> Vec<Name> {
                         rest[..length].contains("\"\"") || rest[..length].contains(EXTERN_C);
                     names.push(Name { range: at..at + length, is_certain });
                     at += length;
+                    continue;
+                }
+                if let Some(after) = after_quoted_name(rest) {
+                    let range = at..line.len() - after.len();
+                    at = range.end;
+                    if line[range.clone()].ends_with(")\"") {
+                        names.push(Name { range, is_certain: false });
+                    }
                     continue;
                 }
                 let (length, reach) = measure(rest, is_callee);
@@ -209,9 +234,10 @@ fn measure(text: &str, is_callee: bool) -> (Option<usize>, usize) {
     while let Some(first) = text[at..].chars().next().filter(|it| *it != '\n') {
         let (before, rest) = text.split_at(at);
         let ends = first == ',' || first == ';' || (first == ' ' && ends_name(before, rest));
-        if open.is_empty()
-            && (ends || (matches!(first, ')' | ']' | '}' | '>') && !rest.starts_with(">(")))
-        {
+        // In `operator<int>`, the `<` was taken for the operator's.
+        let closes =
+            || matches!(first, ')' | ']' | '}') || (first == '>' && !before.contains("operator<"));
+        if open.is_empty() && (ends || closes()) {
             break;
         }
         let is_in_arguments = is_callee && open.first() == Some(&'(');

@@ -53,7 +53,7 @@ fn has_variants(name: &str) -> bool {
     let plain: String = outside_templates.collect();
     let parts: Vec<&str> = plain.split("::").collect();
     let is_named_after = |class, method: &str| {
-        method.trim_start_matches('~').strip_prefix(class).is_some_and(|it| it.starts_with('('))
+        method.starts_with('~') || method.strip_prefix(class).is_some_and(|it| it.starts_with('('))
     };
     parts.windows(2).any(|pair| is_named_after(pair[0], pair[1]))
 }
