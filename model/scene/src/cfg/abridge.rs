@@ -9,7 +9,7 @@ use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::words::{Phrases, Words};
+use super::words::Words;
 use crate::diagram::Flow;
 use crate::measure::LINE_LIMIT;
 use crate::{Ink, Line, text};
@@ -25,14 +25,13 @@ const PHI_PREFIXES: &[&str] =
 #[derive(Default)]
 pub(super) struct Abridger {
     words: Words,
-    phrases: Phrases,
     /// Readable names by their spelling, since demangling is slow and symbols recur.
     symbols: FxHashMap<String, String>,
 }
 
 impl Abridger {
     pub(super) fn lines(&mut self, function: &Function, inst: &Inst) -> Arc<[Line]> {
-        let source = self.words.read(function, inst, &mut self.phrases);
+        let source = self.words.read(function, inst);
         let source: Arc<str> = text::clip(source, DETAIL_LIMIT).into();
         drop_noise(inst, &mut self.words);
         self.shorten_names();

@@ -7,13 +7,8 @@ use std::slice::SliceIndex;
 
 use cfgscope_ir::{Function, Inst, Name, Opcode, Operand, Piece, TokenKind, tokens};
 use cfgscope_passes::Subject;
-use rustc_hash::FxHashMap;
 
 use crate::{Ink, Item, Text, text};
-
-/// How many phrases are remembered, and the most bytes in one.
-const PHRASE_COUNT: usize = 4096;
-const PHRASE_BYTES: usize = 128;
 
 #[derive(Clone)]
 pub(super) struct Word {
@@ -37,55 +32,26 @@ pub(super) struct Words {
     is_spaced: bool,
 }
 
-/// The words of constants and of the text between operands, most of which recurs.
-#[derive(Default)]
-pub(super) struct Phrases(FxHashMap<Box<str>, Words>);
-
-impl Phrases {
-    fn add_to(&mut self, words: &mut Words, source: &str) {
-        if let Some(phrase) = self.0.get(source) {
-            return words.append(phrase);
-        }
-        if self.0.len() == PHRASE_COUNT || source.len() > PHRASE_BYTES {
-            return words.lex(source);
-        }
-        let phrase = self.0.entry(source.into()).or_default();
-        phrase.text.reserve(source.len());
-        phrase.lex(source);
-        words.append(phrase);
-    }
-}
-
 impl Words {
     pub(super) fn of(function: &Function, inst: &Inst) -> Self {
         let mut words = Self::default();
-        words.read_with(function, inst, Self::lex);
+        words.read(function, inst);
         words
     }
 
     /// Gives the whole instruction, on one line.
-    pub(super) fn read(&mut self, function: &Function, inst: &Inst, known: &mut Phrases) -> &str {
-        self.read_with(function, inst, |words, source| known.add_to(words, source));
-        &self.text
-    }
-
-    fn read_with(
-        &mut self,
-        function: &Function,
-        inst: &Inst,
-        mut add: impl FnMut(&mut Self, &str),
-    ) {
+    pub(super) fn read(&mut self, function: &Function, inst: &Inst) -> &str {
         self.list.clear();
         self.text.clear();
         (self.depth, self.is_spaced) = (0, false);
         let name_of = |id| function.knows_value(id).then(|| function.value(id).name.as_ref())?;
         if let Some(name) = name_of(inst.id) {
             self.name(name, Ink::Value, inst.id.into());
-            add(self, " = ");
+            self.lex(" = ");
         }
         for piece in inst.pieces() {
             match piece {
-                Piece::Text(text) => add(self, text),
+                Piece::Text(text) => self.lex(text),
                 Piece::Target(index) => {
                     let target = inst.targets[index];
                     self.name(&function.block(target).name, Ink::Label, target.into());
@@ -94,7 +60,7 @@ impl Words {
                     let Operand { value, ty } = &inst.operands[index];
                     match value.as_local().and_then(|id| Some((id, name_of(id)?))) {
                         Some((id, name)) => self.name(name, Ink::Value, id.into()),
-                        None => add(self, &function.show_value(value, ty)),
+                        None => self.lex(&function.show_value(value, ty)),
                     }
                 }
             }
@@ -107,6 +73,7 @@ impl Words {
             word.ink = Ink::Keyword;
         }
         outermost.filter(|word| is(word, "unwind")).for_each(|word| word.ink = Ink::Keyword);
+        &self.text
     }
 
     /// A function's `define` line, whose arguments can be selected.
@@ -163,25 +130,6 @@ impl Words {
         self.is_spaced |= end < source.len();
     }
 
-    /// Has the effect of lexing here what `phrase` was lexed from.
-    fn append(&mut self, phrase: &Self) {
-        if let Some(first) = phrase.list.first() {
-            let is_spaced = std::mem::take(&mut self.is_spaced) | first.is_spaced;
-            if is_spaced && !first.is_spaced {
-                self.text.push(' ');
-            }
-            let (position, offset) = (self.list.len(), self.text.len());
-            self.text += &phrase.text;
-            self.list.extend(phrase.list.iter().map(|word| Word {
-                bytes: offset + word.bytes.start..offset + word.bytes.end,
-                depth: nest(&mut self.depth, word.kind),
-                ..*word
-            }));
-            self.list[position].is_spaced = is_spaced;
-        }
-        self.is_spaced |= phrase.is_spaced;
-    }
-
     fn push(
         &mut self,
         kind: TokenKind,
@@ -201,16 +149,11 @@ impl Words {
         {
             self.text.replace_range(start.., &printable);
         }
-        let (bytes, depth) = (start..self.text.len(), nest(&mut self.depth, kind));
+        let (bytes, depth) =
+            (start..self.text.len(), self.depth.saturating_sub(kind.closes().into()));
+        self.depth = depth + usize::from(kind.opens());
         self.list.push(Word { bytes, kind, ink, item, is_spaced, depth });
     }
-}
-
-/// Moves a count of open brackets past a token, and gives how many are around that token.
-fn nest(open: &mut usize, kind: TokenKind) -> usize {
-    let around = open.saturating_sub(kind.closes().into());
-    *open = around + usize::from(kind.opens());
-    around
 }
 
 /// Colours for raw IR that may not parse, such as an editor's. The ranges cover the text in order.
@@ -254,40 +197,5 @@ fn ink(kind: TokenKind, word: &str) -> Ink {
             _ => Ink::Muted,
         },
         _ => Ink::Muted,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use cfgscope_ir::Module;
-
-    use super::*;
-
-    #[test]
-    fn remembered_phrases_give_the_same_words_as_lexing() {
-        let module = Module::parse(
-            "define i32 @f(i32 %n, ptr %p) {
-             entry:
-               %a=call i32 @\"g\u{1}\"(i32 %n,[2 x i32] [i32 1, i32 2] , ptr\t%p) ; why
-               switch i32 %a, label %out [ ; cases
-                 i32 1, label %out
-               ]
-             out:
-               %b = phi i32 [%a,%entry], [ %a, %entry ]
-               ret i32 %b
-             }",
-        );
-        let function = module.bodies().next().expect("a function");
-        let (mut words, mut known) = (Words::default(), Phrases::default());
-        let insts = || function.blocks().flat_map(|block| &block.insts);
-        let shape = |words: &Words| {
-            let depths: Vec<_> = words.list.iter().map(|word| word.depth).collect();
-            (words.text.clone(), words.join(..), depths)
-        };
-        assert_eq!(insts().count(), 4);
-        for inst in insts().chain(insts()) {
-            words.read(&function, inst, &mut known);
-            assert_eq!(shape(&words), shape(&Words::of(&function, inst)));
-        }
     }
 }

@@ -102,7 +102,7 @@ impl Film<'_> {
         for (index, frame) in self.frames.iter().enumerate() {
             let mut slide = Writer::new(self.out.theme);
             height = height.max(write(&mut slide, frame));
-            looks.show(slide.into_text(), index, self.frames.len());
+            looks.show(slide.text, index, self.frames.len());
         }
         for (text, shown) in looks.0.iter().filter(|(text, _)| !text.is_empty()) {
             // Two texts at once would be unreadable, so these change at a stroke, as the movement starts.
@@ -135,7 +135,7 @@ impl Film<'_> {
                 look.draw(draw);
                 let sprite = sprites.entry(part).or_insert_with(|| blank.clone());
                 sprite.places[index] = Some(place + offset);
-                sprite.looks.show(look.into_text(), index, count);
+                sprite.looks.show(look.text, index, count);
             });
             let Some(before) = index.checked_sub(1) else { continue };
             for (position, &item) in frame.nodes.items.iter().enumerate() {

@@ -45,7 +45,7 @@ pub fn dot(picture: &Picture) -> String {
         );
         writeln!(out, r#"color="{}", style={style}, penwidth={}];"#, stroke.color, stroke.width);
     }
-    out.into_text() + "}\n"
+    out.text + "}\n"
 }
 
 fn write_clusters(out: &mut Writer, picture: &Picture) {

@@ -57,5 +57,5 @@ pub fn html(frames: &[impl Borrow<Picture>]) -> String {
         "<script>\nconst HOLD = {HOLD}, MOVE = {MOVE};\n{}</script>",
         include_str!("player.js")
     );
-    out.into_text() + "</body>\n</html>\n"
+    out.text + "</body>\n</html>\n"
 }

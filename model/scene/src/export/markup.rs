@@ -1,19 +1,18 @@
 //! How numbers, colours and paths are spelled in SVG.
 //!
 //! A picture has several of these for each word of IR, and `write!` costs more than the spelling does.
-//! They go out as bytes, since a `String` takes digits only one at a time.
 
 use kurbo::{BezPath, PathEl, Point, Vec2};
 
 use crate::{Color, Stroke};
 
 pub(super) trait Markup {
-    fn append_to(&self, out: &mut Vec<u8>);
+    fn append_to(&self, out: &mut String);
 
     fn spelled(&self) -> String {
-        let mut bytes = Vec::new();
-        self.append_to(&mut bytes);
-        String::from_utf8(bytes).unwrap_or_default()
+        let mut text = String::new();
+        self.append_to(&mut text);
+        text
     }
 }
 
@@ -26,36 +25,35 @@ macro_rules! put {
 pub(super) use put;
 
 impl Markup for str {
-    #[inline]
-    fn append_to(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.as_bytes());
+    fn append_to(&self, out: &mut String) {
+        out.push_str(self);
     }
 }
 
 /// To a tenth, which is as fine as a picture needs.
 impl Markup for f64 {
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn append_to(&self, out: &mut String) {
         let tenths = (self.abs() * 10.0 + 0.5) as i64;
         if *self < 0.0 && tenths > 0 {
-            out.push(b'-');
+            out.push('-');
         }
-        out.extend(itoa::Buffer::new().format(tenths.unsigned_abs() / 10).bytes());
+        out.push_str(itoa::Buffer::new().format(tenths / 10));
         if let tenth @ 1.. = (tenths % 10) as u8 {
-            out.extend_from_slice(&[b'.', b'0' + tenth]);
+            out.push('.');
+            out.push(char::from(b'0' + tenth));
         }
     }
 }
 
 impl Markup for Point {
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn append_to(&self, out: &mut String) {
         put!(out, self.x, " ", self.y);
     }
 }
 
 impl Markup for Color {
-    #[inline]
-    fn append_to(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.hex_digits());
+    fn append_to(&self, out: &mut String) {
+        out.extend(self.hex_digits().map(char::from));
     }
 }
 
@@ -63,7 +61,7 @@ impl Markup for Color {
 pub(super) struct PathData<'a>(pub &'a BezPath, pub Vec2);
 
 impl Markup for PathData<'_> {
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn append_to(&self, out: &mut String) {
         let Self(path, by) = *self;
         for element in path {
             match element {
@@ -81,7 +79,7 @@ impl Markup for PathData<'_> {
 pub(super) struct Paint(pub &'static str, pub Color);
 
 impl Markup for Paint {
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn append_to(&self, out: &mut String) {
         let Self(property, color) = *self;
         if color.a == 0 {
             return put!(out, " ", property, "=\"none\"");
@@ -95,7 +93,7 @@ impl Markup for Paint {
 
 /// Its attributes, with a space before each.
 impl Markup for Stroke {
-    fn append_to(&self, out: &mut Vec<u8>) {
+    fn append_to(&self, out: &mut String) {
         put!(out, Paint("stroke", self.color), " stroke-width=\"", self.width, "\"");
         if let Some([dash, gap]) = self.dash {
             put!(out, " stroke-dasharray=\"", dash, " ", gap, "\"");

@@ -55,9 +55,8 @@ impl Writer {
             out,
             r#"<rect class="background" width="{width}" height="{height}" fill="{background}"/>"#
         );
-        self.bytes.splice(..0, out.bytes);
-        writeln!(self, "</svg>");
-        self.into_text()
+        self.text.insert_str(0, &out.text);
+        self.text + "</svg>\n"
     }
 
     fn prose(&mut self, area: Area, prose: &str, size: f64, ink: Ink) -> f64 {

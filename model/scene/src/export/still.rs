@@ -16,8 +16,6 @@ pub(super) const PAGE_WIDTH: f64 = 620.0;
 const PANEL_WIDTH: f64 = 400.0;
 /// A filmstrip starts a new row rather than grow wider than this.
 const STRIP_WIDTH: f64 = 2400.0;
-/// A generous guess, which spares the output from being copied as it grows.
-const BYTES_PER_LINE: usize = 320;
 
 /// One picture, with its title, caption, tables and legend.
 pub fn svg(picture: &Picture) -> String {
@@ -56,8 +54,6 @@ fn sheet(pictures: &[&Picture], columns: usize) -> String {
     titles.dedup();
     let title = titles.join(" · ");
     let mut out = Writer::new(pictures.first().map(|picture| picture.theme).unwrap_or_default());
-    let nodes = pictures.iter().flat_map(|picture| &picture.diagram.nodes);
-    out.bytes.reserve(nodes.map(|node| (node.body.lines().len() + 4) * BYTES_PER_LINE).sum());
     let mut area = Area { origin: Point::new(MARGIN, MARGIN - 6.0), width };
     area = area.below(out.title(area, &title) + padding / 2.0);
     for row in pictures.chunks(columns) {
@@ -131,7 +127,7 @@ impl Writer {
         let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.diagram.nodes[end].title));
         let (kind, back) =
             (escape(edge.kind.name), if route.is_back { r#" data-back="true""# } else { "" });
-        let out = &mut self.bytes;
+        let out = &mut self.text;
         if edge.kind.is_real() {
             put!(out, "<path class=\"edge\" data-from=\"", from, "\" data-to=\"", to);
             put!(out, "\" data-kind=\"", kind, "\"", back);
@@ -153,8 +149,8 @@ impl Writer {
         let families =
             node.families.iter().filter_map(|&index| picture.diagram.families.get(index));
         let funclets = families.map(|family| escape(&family.name)).collect::<Vec<_>>().join(" ");
-        put!(&mut self.bytes, "<g class=\"", class, "\" data-name=\"", escape(&node.title));
-        put!(&mut self.bytes, "\" data-funclets=\"", funclets, "\"");
+        put!(&mut self.text, "<g class=\"", class, "\" data-name=\"", escape(&node.title));
+        put!(&mut self.text, "\" data-funclets=\"", funclets, "\"");
         if let Some(tone) = node.tone {
             write!(self, r#" data-mark="{}""#, format!("{tone:?}").to_lowercase());
         }

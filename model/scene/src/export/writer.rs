@@ -1,8 +1,7 @@
 //! Shapes as SVG elements.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::io::Write;
+use std::fmt::{self, Write};
 
 use htmlize::{escape_all_quotes, escape_text};
 use kurbo::{BezPath, Point, Rect, Vec2};
@@ -17,7 +16,7 @@ const PRESERVED: &str = r#" xml:space="preserve">"#;
 
 /// SVG text being written. Coordinates are moved by `offset` as they go out, so no transform is needed.
 pub(super) struct Writer {
-    pub bytes: Vec<u8>,
+    pub text: String,
     pub theme: Theme,
     pub offset: Vec2,
 }
@@ -34,17 +33,12 @@ pub(super) fn dash_offset(path: &BezPath, [dash, gap]: [f64; 2]) -> f64 {
 
 impl Writer {
     pub(super) fn new(theme: Theme) -> Self {
-        Self { bytes: Vec::new(), theme, offset: Vec2::ZERO }
+        Self { text: String::new(), theme, offset: Vec2::ZERO }
     }
 
-    /// Lets `write!` and `writeln!` be used without a result, as writing to memory cannot fail.
+    /// Lets `write!` and `writeln!` be used without a result, as writing to a string cannot fail.
     pub(super) fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
-        _ = self.bytes.write_fmt(arguments);
-    }
-
-    pub(super) fn into_text(self) -> String {
-        // Only text and ASCII go in.
-        String::from_utf8(self.bytes).unwrap_or_default()
+        _ = self.text.write_fmt(arguments);
     }
 
     pub(super) fn draw<'a>(&mut self, draw: impl FnOnce(&mut Canvas<'a>)) {
@@ -66,13 +60,13 @@ impl Writer {
     }
 
     pub(super) fn path(&mut self, path: &BezPath, stroke: Stroke) {
-        put!(&mut self.bytes, "<path");
+        put!(&mut self.text, "<path");
         self.finish_path(path, stroke);
     }
 
     /// The rest of a `path` element that has been opened.
     pub(super) fn finish_path(&mut self, path: &BezPath, stroke: Stroke) {
-        let out = &mut self.bytes;
+        let out = &mut self.text;
         put!(out, " d=\"", PathData(path, self.offset), "\" fill=\"none\"", stroke);
         if let Some(dash) = stroke.dash {
             put!(out, " stroke-dashoffset=\"", dash_offset(path, dash), "\"");
@@ -81,7 +75,7 @@ impl Writer {
     }
 
     fn rect(&mut self, rect: Rect, corners: Corners, fill: Color, stroke: Option<Stroke>) {
-        let out = &mut self.bytes;
+        let out = &mut self.text;
         if corners.top == corners.bottom {
             let rect = rect + self.offset;
             put!(out, "<rect x=\"", rect.x0, "\" y=\"", rect.y0);
@@ -100,7 +94,7 @@ impl Writer {
     }
 
     fn polygon(&mut self, points: &[Point], fill: Color) {
-        let out = &mut self.bytes;
+        let out = &mut self.text;
         put!(out, "<polygon points=\"");
         for (index, &point) in points.iter().enumerate() {
             put!(out, if index == 0 { "" } else { " " }, point + self.offset);
@@ -113,7 +107,7 @@ impl Writer {
         // In a line of IR the second piece is mostly punctuation, which has the commonest colour.
         let common = run.colors.get(1).or(run.colors.first());
         let Some(&(_, common)) = common.filter(|_| !trimmed.is_empty()) else { return };
-        let (out, start) = (&mut self.bytes, run.left_center + self.offset);
+        let (out, start) = (&mut self.text, run.left_center + self.offset);
         put!(out, "<text x=\"", start.x, "\" y=\"", start.y + BASELINE * run.size);
         put!(out, "\" font-size=\"", run.size, "\" textLength=\"", run.width(), "\"");
         let has_loose_spaces = trimmed.len() < run.text.len() || trimmed.contains("  ");
