@@ -1,6 +1,7 @@
 //! The flags that say how an export is drawn.
 
 use cfgscope_ir::{BlockId, Function, Global, Module};
+use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Overlay, Step, Subject, captures, pointers};
 use cfgscope_scene::{Style, Theme};
 use clap::Args;
@@ -101,7 +102,7 @@ fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<Fold, String> {
         Some(Fold::of_group(names, &annotations, index))
     };
     let funclet = || {
-        let coloring = step.coloring();
+        let coloring = Coloring::at(step);
         let head = *coloring.colors(block).iter().find(|head| function.entry() != Some(**head))?;
         Some(Fold::of_funclet(names, head))
     };

@@ -18,6 +18,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use cfgscope_basics::count;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
@@ -143,18 +144,6 @@ fn written(result: io::Result<()>, status: Status) -> Result<Status, Failure> {
 /// Writes a line on standard error. If even that fails, there is nobody left to tell.
 fn tell(level: &str, message: impl std::fmt::Display) {
     writeln!(io::stderr(), "{level}: {message}").ok();
-}
-
-/// `1 block`, `2 blocks`.
-fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
 }
 
 /// The raw name, and then the demangled one.

@@ -1,6 +1,6 @@
 //! `cfgscope trace`
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::mem::ManuallyDrop;
 
 use cfgscope_passes::{Outcome, Progress, Step, Trace};
@@ -9,12 +9,7 @@ use serde_json::{Value, json};
 use super::args::PassCommand;
 use super::session::Session;
 use super::{Failure, Format, Report, Status, both_names, count};
-use crate::document::{FunctionInfo, Request, map_in_parallel};
-
-/// How many steps one thread puts into words at a time. For fewer, a second costs more than it saves.
-const BATCH: usize = 16_384;
-/// A generous guess, which spares the text from being copied as it grows.
-const BYTES_PER_STEP: usize = 256;
+use crate::document::{FunctionInfo, Request};
 
 pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     args.pass.chosen()?;
@@ -41,33 +36,18 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
 }
 
 fn in_words(function: &FunctionInfo, trace: &Trace) -> Result<String, Failure> {
-    let starts = Vec::from_iter((0..trace.steps().len()).step_by(BATCH));
-    let batches = map_in_parallel(&starts, |start| batch_in_words(function, trace, *start));
-    let mut text = batches.into_iter().collect::<Result<String, _>>()?;
-    if *trace.outcome() != Outcome::Finished {
-        writeln!(text, "\n{}", trace.outcome())?;
-    }
-    Ok(text)
-}
-
-fn batch_in_words(
-    function: &FunctionInfo,
-    trace: &Trace,
-    start: usize,
-) -> Result<String, fmt::Error> {
-    let steps = trace.steps().iter().enumerate().skip(start).take(BATCH);
-    let mut text = String::with_capacity(steps.len() * BYTES_PER_STEP);
-    if start == 0 {
-        let names = both_names(&function.name.raw(), function.demangled.as_deref());
-        writeln!(text, "{names}\n{}", count(trace.last_index(), "step"))?;
-    }
+    let mut text = both_names(&function.name.raw(), function.demangled.as_deref());
+    writeln!(text, "\n{}", count(trace.last_index(), "step"))?;
     let width = trace.last_index().to_string().len();
-    for (index, step) in steps {
+    for (index, step) in trace.steps().iter().enumerate() {
         if index == 0 || trace.step(index - 1).phase() != step.phase() {
             writeln!(text, "\n{}", step.phase().0)?;
         }
         let narration = step.narration();
         writeln!(text, "  {index:width$}. {}: {}", narration.title, narration.text)?;
+    }
+    if *trace.outcome() != Outcome::Finished {
+        writeln!(text, "\n{}", trace.outcome())?;
     }
     Ok(text)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{Global, Name};
+use cfgscope_passes::analysis::input_trace;
 use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
@@ -150,7 +151,7 @@ impl Document {
                 progress,
             )
         };
-        trace.map_or_else(|| Ok(Trace::of(&self.body(id)?.function)), Ok)
+        trace.map_or_else(|| Ok(input_trace(&self.body(id)?.function)), Ok)
     }
 
     fn strictness(&self) -> Strictness {

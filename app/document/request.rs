@@ -1,5 +1,6 @@
 //! Turns what the user asks to see into a trace.
 
+use cfgscope_passes::analysis::input_trace;
 use cfgscope_passes::{Options, Pass, Progress, Trace};
 
 use super::{Document, Error, FunctionId, Kind};
@@ -28,7 +29,7 @@ impl Document {
     ) -> Result<Trace, Error> {
         match *request {
             Request::Changes if self.kind() != Kind::Module => self.trace_changes(id, progress),
-            Request::Input | Request::Changes => Ok(Trace::of(&self.body(id)?.function)),
+            Request::Input | Request::Changes => Ok(input_trace(&self.body(id)?.function)),
             Request::Pass(pass, options) => {
                 Ok(pass.trace(&self.body(id)?.function, &options, progress))
             }

@@ -1,7 +1,7 @@
 //! What there is to say about the selected block, edge or value.
 
 use cfgscope_ir::{BlockId, Edge, Function};
-use cfgscope_passes::analysis::explain_colors;
+use cfgscope_passes::analysis::{Coloring, explain_colors};
 use cfgscope_passes::{Annotations, Mark, Row, Step, Subject, Table, Trace};
 
 use super::shot::Order;
@@ -130,7 +130,7 @@ fn folds_around(
         std::iter::successors(innermost, |index| overlays.groups[*index].parent).take(LEVELS);
     let mut folds = Vec::from_iter(groups.map(|index| Fold::of_group(names, overlays, index)));
     if has_funclets(&step.function) {
-        let coloring = step.coloring();
+        let coloring = Coloring::at(step);
         let heads = coloring.colors(block).iter().take(LEVELS);
         folds.extend(heads.map(|head| Fold::of_funclet(names, *head)));
     }

@@ -1,5 +1,6 @@
 //! The left panel: the functions, the funclet tree and the findings.
 
+use cfgscope_basics::count;
 use cfgscope_passes::{Subject, Tone};
 use cfgscope_scene::{GoneNote, Ink, Item};
 use eframe::egui::{FontId, ScrollArea, Ui};
@@ -114,9 +115,6 @@ impl Panels<'_> {
         if session.has_gone_notes(&function.name) {
             row.badge("gone note", Ink::Tone(Tone::Note));
         }
-        let count = |number: usize, noun: &str| {
-            format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-        };
         let mut size = count(function.outline.blocks, "block");
         if function.outline.funclets > 0 {
             size += &format!(", {}", count(function.outline.funclets, "funclet"));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Function, Name};
+use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Annotations, Overlay, Subject};
 use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, GoneNote, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -77,7 +78,7 @@ impl Fold {
     }
 
     pub(crate) fn of_funclet(names: Names<'_>, head: BlockId) -> Self {
-        let (function, coloring) = (names.function(), names.trace.step(names.step).coloring());
+        let (function, coloring) = (names.function(), Coloring::at(names.trace.step(names.step)));
         let blocks = function.blocks().map(|block| block.id);
         let members = blocks.filter(|id| coloring.colors(*id).contains(&head));
         Self::of(names, &format!("funclet {}", function.show_block(head)), members)

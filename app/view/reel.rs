@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::Function;
+use cfgscope_passes::analysis::input_trace;
 use cfgscope_passes::run::{self, Inputs, Verdict};
 use cfgscope_passes::{Options, Outcome, Progress, Tone, Trace};
 use cfgscope_scene::Scene;
@@ -78,7 +79,7 @@ impl Reels {
         let (Kind::Pair | Kind::Log, [Some(before), Some(after)]) =
             (document.kind(), document.sides(id))
         else {
-            let reels = Self::of_trace(Trace::of(&document.body(id)?.function));
+            let reels = Self::of_trace(input_trace(&document.body(id)?.function));
             return Ok(
                 reels.with_notice(Tone::Info, "There is only one version of this function.".into())
             );
@@ -87,7 +88,7 @@ impl Reels {
         let verdict = document.qualified(id, verdict);
         let text = format!("Verdict: {verdict}");
         let Verdict::Differs(difference) = &verdict else {
-            return Ok(Self::of_trace(Trace::of(&after.function)).with_notice(Tone::Info, text));
+            return Ok(Self::of_trace(input_trace(&after.function)).with_notice(Tone::Info, text));
         };
         let [first, second] = difference.traces(&before.function, &after.function);
         let (parting, titles) = (Some(first.last_index()), ["Before", "After"]);

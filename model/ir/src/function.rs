@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rpds::VectorSync;
 
-use crate::edit::SharedBlock;
-use crate::{Block, Edit, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
+use crate::{Block, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
 
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -111,7 +110,7 @@ pub(crate) struct Layout {
 
 #[derive(Clone)]
 struct Slot {
-    block: SharedBlock,
+    block: Arc<Block>,
     /// Where its label is in this module, if the block is shared with a version from another.
     moved_to: Option<Span>,
     previous: Option<BlockId>,
@@ -120,7 +119,7 @@ struct Slot {
 
 impl Slot {
     fn unlinked(block: Arc<Block>) -> Self {
-        Self { block: block.into(), moved_to: None, previous: None, next: None }
+        Self { block, moved_to: None, previous: None, next: None }
     }
 }
 
@@ -144,7 +143,7 @@ impl Layout {
     }
 
     fn all_blocks(&self) -> impl Iterator<Item = &Arc<Block>> {
-        self.slots.iter().map(|slot| slot.block.get())
+        self.slots.iter().map(|slot| &slot.block)
     }
 
     /// Makes `next` follow `previous`, where `None` is either end of the list.
@@ -194,8 +193,7 @@ impl Function {
     /// The blocks in layout order.
     pub fn blocks(&self) -> impl Iterator<Item = &Arc<Block>> + Clone {
         let slot = |id: Option<BlockId>| id.map(|id| &self.layout.slots[id.index()]);
-        std::iter::successors(slot(self.layout.first), move |it| slot(it.next))
-            .map(|it| it.block.get())
+        std::iter::successors(slot(self.layout.first), move |it| slot(it.next)).map(|it| &it.block)
     }
 
     /// The blocks' ids in layout order.
@@ -214,12 +212,7 @@ impl Function {
 
     /// A block, even one that is undefined or has been removed.
     pub fn block(&self, id: BlockId) -> &Arc<Block> {
-        self.layout.slots[id.index()].block.get()
-    }
-
-    /// Unlike reading the block, this leaves its deferred edits unmade.
-    pub(crate) fn block_name(&self, id: BlockId) -> &Name {
-        self.layout.slots[id.index()].block.name()
+        &self.layout.slots[id.index()].block
     }
 
     /// Whether the block is in the layout now. Any id may be asked about.
@@ -238,7 +231,7 @@ impl Function {
 
     /// Where an edge leads. Any edge may be asked about.
     pub fn target(&self, edge: Edge) -> Option<BlockId> {
-        self.layout.slots.get(edge.from.index())?.block.get().successors().get(edge.slot).copied()
+        self.layout.slots.get(edge.from.index())?.block.successors().get(edge.slot).copied()
     }
 
     /// A value's name and origin, even after it has been removed.
@@ -263,8 +256,7 @@ impl Function {
 
     /// The blocks that were made since an `earlier` version of the function.
     pub fn blocks_since(&self, earlier: &Self) -> impl Iterator<Item = &Arc<Block>> {
-        (earlier.block_id_limit()..self.block_id_limit())
-            .map(|at| self.layout.slots[at].block.get())
+        (earlier.block_id_limit()..self.block_id_limit()).map(|at| &self.layout.slots[at].block)
     }
 
     /// The blocks that two versions [differ in](Self::differs_in), in order of id. It is quick
@@ -279,8 +271,8 @@ impl Function {
 
     /// Whether only one of two versions contains a block, or they do not share it.
     pub fn differs_in(&self, other: &Self, id: BlockId) -> bool {
-        match [self, other].map(|it| it.contains(id).then(|| &it.layout.slots[id.index()].block)) {
-            [Some(here), Some(there)] => !here.is_same(there),
+        match [self, other].map(|it| it.contains(id).then(|| it.block(id))) {
+            [Some(here), Some(there)] => !Arc::ptr_eq(here, there),
             [here, there] => here.is_some() != there.is_some(),
         }
     }
@@ -293,7 +285,7 @@ impl Function {
     pub fn block_span(&self, id: BlockId) -> Option<Span> {
         source_span(id, |id| {
             let slot = &self.layout.slots[id.index()];
-            slot.moved_to.map_or(slot.block.get().origin, Origin::Source)
+            slot.moved_to.map_or(slot.block.origin, Origin::Source)
         })
     }
 
@@ -368,27 +360,7 @@ impl Function {
 
     pub fn block_mut(&mut self, id: BlockId) -> &mut Block {
         self.directives = None;
-        self.layout.slots[id.index()].block.get_mut()
-    }
-
-    /// Replaces the block that has this one's id.
-    pub fn set_block(&mut self, block: Arc<Block>) {
-        self.directives = None;
-        let index = block.id.index();
-        self.layout.slots[index].block = block.into();
-    }
-
-    /// Makes an edit, which must [fit](Edit::apply). Unlike other changes this copies the block only
-    /// when it is next read, so a version can be kept after each of many.
-    pub fn defer(&mut self, id: BlockId, position: usize, edit: Edit) {
-        self.directives = None;
-        self.layout.slots[id.index()].block.defer(position, edit);
-    }
-
-    /// [Defers](Self::defer) putting an instruction first in a block, and gives the new length.
-    pub fn prepend(&mut self, id: BlockId, inst: Arc<Inst>) -> usize {
-        self.defer(id, 0, Edit::Insert(inst));
-        self.layout.slots[id.index()].block.length()
+        Arc::make_mut(&mut self.layout.slots[id.index()].block)
     }
 
     /// This function, as a later version of `earlier`: whatever `blocks` and `values` pair with

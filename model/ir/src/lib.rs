@@ -7,7 +7,6 @@
 mod block;
 mod build;
 mod demangle;
-mod edit;
 mod float;
 mod function;
 mod inst;
@@ -26,7 +25,6 @@ mod value;
 pub use block::Block;
 pub use build::InstBuilder;
 pub use demangle::{demangle, demangle_short, has_path};
-pub use edit::Edit;
 pub use function::{BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
 pub use inst::{Bundle, Call, Detail, Inst, Piece};
 pub use lexer::{Token, TokenKind, tokens};

@@ -4,6 +4,7 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
+use cfgscope_basics::Memo;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::function::id;
@@ -37,6 +38,8 @@ pub struct Module {
     pub(crate) block_addresses: OnceLock<FxHashSet<(Name, Name)>>,
     pub(crate) flags: OnceLock<Vec<Text>>,
     line_starts: OnceLock<Vec<u32>>,
+    /// What analyses keep of the whole module. It must not hold the module, which would never be freed.
+    pub memo: Memo,
 }
 
 #[derive(Clone, Debug)]

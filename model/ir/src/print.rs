@@ -13,7 +13,7 @@ use crate::{
 impl Function {
     /// `%name`.
     pub fn show_block(&self, id: BlockId) -> String {
-        format!("%{}", self.block_name(id))
+        format!("%{}", self.block(id).name)
     }
 
     /// `%name`, `@name` or a constant, without its type.

@@ -1,7 +1,8 @@
 //! The shape of the control flow: back edges, loops, and a layer for each node.
 
+use cfgscope_basics::Lists;
+
 use crate::Graph;
-use crate::lists::Lists;
 
 pub(crate) struct Flow {
     /// Each node's outgoing edges, in successor order.

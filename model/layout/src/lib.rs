@@ -5,7 +5,6 @@ mod curved;
 mod dominators;
 mod flow;
 mod lanes;
-mod lists;
 
 pub use anchor::Anchor;
 pub use kurbo::{BezPath, Point, Rect, Size};

@@ -2,6 +2,7 @@
 
 use cfgscope_ir::Function;
 
+use crate::analysis::input_trace;
 use crate::check::{self, Severity};
 use crate::trace::{Halt, Keep, Recorder};
 use crate::{Outcome, Phase, Progress, Trace, funclets, pointers, structurize};
@@ -78,9 +79,9 @@ impl Pass {
     /// Runs the pass and records every step. Whatever goes wrong, the steps so far are kept.
     pub fn trace(self, function: &Function, options: &Options, progress: &Progress) -> Trace {
         if let Some(reason) = (self.definition().inapplicable)(function) {
-            return Trace::halted(function, Halt::NotApplicable(reason));
+            return input_trace(function).ending_in(Halt::NotApplicable(reason));
         }
-        let mut recorder = Recorder::new(function, Keep::Steps, progress);
+        let mut recorder = Recorder::new(input_trace(function), Keep::Steps, progress);
         let result = self.perform(&mut recorder, options);
         recorder.finish(result)
     }
@@ -96,7 +97,7 @@ impl Pass {
         if let Some(reason) = (self.definition().inapplicable)(function) {
             return Err(Halt::NotApplicable(reason));
         }
-        let mut recorder = Recorder::new(function, Keep::Result, progress);
+        let mut recorder = Recorder::new(input_trace(function), Keep::Result, progress);
         self.perform(&mut recorder, options).map(|()| recorder.into_changed())
     }
 

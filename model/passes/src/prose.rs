@@ -1,16 +1,7 @@
 //! Small helpers for the sentences that explain steps and findings.
 
+pub(crate) use cfgscope_basics::count;
 use cfgscope_ir::{BlockId, Function, Name, demangle_short};
-
-/// `1 block`, `2 blocks`, `2 entries`, `2 branches`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    match noun.strip_suffix('y') {
-        _ if number == 1 => format!("1 {noun}"),
-        Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
-        _ if noun.ends_with("ch") || noun.ends_with('s') => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
-    }
-}
 
 /// `a`, `a and b`, `a, b and c`. A long list ends in `and 7 more`.
 pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -7,7 +7,8 @@ use std::error::Error;
 use std::sync::Arc;
 
 use cfgscope_ir::Module;
-use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Trace};
+use cfgscope_passes::analysis::input_trace;
+use cfgscope_passes::{Annotations, Overlay, Pass, Progress};
 use cfgscope_scene::{Options, Scene, Sequence, Style, Theme, export};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -24,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let function = global.and_then(|it| module.body(it.id)).ok_or("no function")?;
     let trace = match Pass::ALL.iter().find(|pass| has(pass.name())) {
         Some(pass) => pass.trace(&function, &Default::default(), &Progress::default()),
-        None => Trace::of(&function),
+        None => input_trace(&function),
     };
     let step = words.iter().find_map(|word| word.parse().ok()).unwrap_or(0);
     let mut annotations = Annotations::default();

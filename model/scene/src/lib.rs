@@ -19,7 +19,6 @@ mod legend;
 mod measure;
 mod paint;
 mod picture;
-mod recent;
 mod symbols;
 mod text;
 mod theme;

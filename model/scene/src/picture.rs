@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cfgscope_basics::Recent;
 use cfgscope_layout::{self as layout, ClusterId, Graph, Layout, NodeId, Style};
 use cfgscope_passes::Tone;
 use kurbo::{ParamCurveNearest, Point, Rect, Size, Vec2};
@@ -10,7 +11,6 @@ use rustc_hash::FxHashMap;
 use crate::diagram::BACK;
 use crate::measure::{self, CHIP_SIZE, COLUMN, ROW};
 use crate::paint::Pairing;
-use crate::recent::Recent;
 use crate::{Color, Diagram, EdgeKind, Ink, Item, Line, Node, Theme, paint, text};
 
 /// How near an edge, in pixels, counts as on it.

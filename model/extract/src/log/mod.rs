@@ -12,6 +12,8 @@ mod timeline;
 use std::fmt;
 use std::ops::Range;
 
+use cfgscope_basics::count;
+
 pub use self::latest::Fit;
 use crate::margin::Margin;
 use crate::patch::Side;
@@ -217,8 +219,4 @@ impl Log {
     fn head(&self, whole: &Entry) -> Range<usize> {
         whole.range.start..crate::clean::line_end(&self.text, whole.range.start)
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

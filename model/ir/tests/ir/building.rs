@@ -1,8 +1,6 @@
 //! New instructions and edited functions print as valid IR.
 
-use cfgscope_ir::{
-    Edit, Function, Inst, Module, Name, Opcode, Operand, Origin, Place, Type, Value, print_module,
-};
+use cfgscope_ir::{Inst, Module, Name, Opcode, Operand, Origin, Place, Type, Value, print_module};
 
 use crate::first_function;
 
@@ -83,38 +81,4 @@ fn blocks_go_where_they_are_placed() {
     assert_eq!(names, ["c", "b", "a"]);
     assert_eq!(function.block_span(c), function.block_span(b));
     assert_eq!(function.blocks_since(&original).map(|block| block.id).collect::<Vec<_>>(), [c]);
-}
-
-#[test]
-fn each_version_has_the_edits_that_were_deferred_before_it() {
-    let mut function = first_function("a:\n%x = phi i32 [ 1, %a ], [ 2, %a ]\nbr label %a");
-    let a = function.entry().expect("a block");
-    let jump = function.block(a).insts[1].clone();
-    let edits = [
-        (0, Edit::AddIncoming(a, Value::Int(3))),
-        (0, Edit::RemoveIncoming(0)),
-        (1, Edit::Remove),
-        (0, Edit::SetOperand(1, Value::Undef)),
-    ];
-    let mut versions = Vec::new();
-    for (position, edit) in edits {
-        function.defer(a, position, edit);
-        versions.push(function.clone());
-    }
-    assert_eq!(function.prepend(a, jump), 2);
-    assert_eq!(function.prepend(a, Inst::unreachable().into()), 3);
-    versions.push(function.clone());
-    function.block_mut(a).insts.clear();
-
-    let text = |version: &Function| {
-        Vec::from_iter(version.insts().map(|(_, inst)| version.show_inst(inst))).join("; ")
-    };
-    let expected = [
-        "unreachable; br label %a; %x = phi i32 [ 3, %a ], [ undef, %a ]",
-        "%x = phi i32 [ 3, %a ], [ undef, %a ]",
-        "%x = phi i32 [ 3, %a ], [ 2, %a ]",
-        "%x = phi i32 [ 3, %a ], [ 2, %a ]; br label %a",
-        "%x = phi i32 [ 1, %a ], [ 2, %a ], [ 3, %a ]; br label %a",
-    ];
-    assert_eq!(Vec::from_iter(versions.iter().rev().map(text)), expected);
 }

@@ -5,8 +5,8 @@ mod engine;
 
 use crate::flow::Flow;
 use crate::lanes::ports::{LABEL_OFFSET, room};
-use crate::lists::Lists;
 use crate::{BezPath, CURVED_LIMIT, Graph, Layout, Point, Rect, Route, Style};
+use cfgscope_basics::Lists;
 use engine::Placement;
 
 /// layout-rs takes cubic time in the rows crossed by all edges, so dense graphs are refused too.

@@ -1,8 +1,9 @@
 //! Finds the crossings of an order.
 
+use cfgscope_basics::Lists;
+
 use super::order::Order;
 use super::plan::{Link, Plan};
-use crate::lists::Lists;
 
 /// Counting stops here, as a dense graph has quadratically many.
 const MAX_CROSSINGS: usize = 20_000;

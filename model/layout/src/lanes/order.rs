@@ -1,9 +1,10 @@
 //! One left-to-right order of all items. It only matters between items that share a layer.
 
+use cfgscope_basics::Lists;
+
 use super::crossings::crossed_links;
 use super::plan::{Kind, Plan};
 use super::sift::{self, Effort};
-use crate::lists::Lists;
 
 /// How far beside its neighbor an item starts, to put it on one side. Less than any gap.
 pub(super) const NUDGE: f64 = 1.0;

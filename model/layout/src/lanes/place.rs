@@ -1,12 +1,13 @@
 //! Gives each item an x: spines straight, parents centered, and everything close together.
 
+use cfgscope_basics::Lists;
+
 use super::levels::CLUSTER_PADDING;
 use super::order::Order;
 use super::plan::{Item, Plan};
 use super::ports;
 use super::simplex::{self, Spring};
 use super::springs;
-use crate::lists::Lists;
 
 pub(super) const BLOCK_GAP: f64 = 28.0;
 const BLOCK_TO_LANE_GAP: f64 = 16.0;

@@ -1,11 +1,12 @@
 //! Turns nodes, edges and clusters into items, and links between items of adjacent layers.
 
+use cfgscope_basics::Lists;
+
 use super::ancestry::Ancestry;
 use super::levels::CLUSTER_PADDING;
 use super::ports;
 use crate::Graph;
 use crate::flow::Flow;
-use crate::lists::Lists;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

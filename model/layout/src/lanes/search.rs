@@ -4,11 +4,12 @@
 //! Sifting cannot move a whole branch, so small graphs also try walks that take another successor
 //! first somewhere above a crossing.
 
+use cfgscope_basics::Lists;
+
 use super::crossings::crossed_links;
 use super::order::{self, Order};
 use super::plan::{Kind, Plan};
 use super::sift::{self, Effort};
-use crate::lists::Lists;
 
 /// How many cells and links may be visited, summed over all further walks.
 const BUDGET: usize = 20_000;

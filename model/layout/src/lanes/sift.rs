@@ -1,8 +1,9 @@
 //! Removes crossings by sliding one item at a time to the best place among its neighbors.
 
+use cfgscope_basics::Lists;
+
 use super::order::Order;
 use super::plan::{Kind, Plan, Span};
-use crate::lists::Lists;
 
 /// Above this many layers per item, sifting would no longer be linear work, and is skipped.
 const MAX_MEAN_SPAN: usize = 24;

@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use crate::lists::Lists;
+use cfgscope_basics::Lists;
 
 const RIGID: i32 = i32::MAX / 2;
 

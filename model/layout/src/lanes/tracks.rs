@@ -1,8 +1,9 @@
 //! Packs the horizontal runs of each channel into tracks, so that no two overlap.
 
+use cfgscope_basics::Lists;
+
 use super::plan::{Kind, Plan};
 use super::ports::Ends;
-use crate::lists::Lists;
 
 /// The least space between two runs on one track.
 const CLEARANCE: f64 = 10.0;

@@ -1,5 +1,6 @@
 //! The control-flow graph of a snapshot, in dense tables.
 
+use cfgscope_basics::Lists;
 use cfgscope_ir::{BlockId, Edge, Function};
 
 /// Edges to undefined blocks are left out. Parallel edges are all there.
@@ -42,7 +43,7 @@ impl Cfg {
 
     /// The length of a table that is indexed by block.
     pub fn id_limit(&self) -> usize {
-        self.successors.starts.len() - 1
+        self.successors.limit()
     }
 
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
@@ -75,35 +76,5 @@ impl Cfg {
             }
         }
         order
-    }
-}
-
-/// A list for each small number, all in one allocation.
-#[derive(Clone, Debug)]
-pub(super) struct Lists<T> {
-    starts: Vec<usize>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Lists<T> {
-    /// Groups items by their keys, which are below `limit`. Each list keeps the given order.
-    pub(super) fn new(
-        limit: usize,
-        pairs: impl DoubleEndedIterator<Item = (usize, T)> + Clone,
-    ) -> Self {
-        let mut starts = vec![0; limit + 1];
-        pairs.clone().for_each(|(key, _)| starts[key] += 1);
-        (1..=limit).for_each(|key| starts[key] += starts[key - 1]);
-        let mut items: Vec<T> = pairs.clone().map(|(_, item)| item).collect();
-        for (key, item) in pairs.rev() {
-            starts[key] -= 1;
-            items[starts[key]] = item;
-        }
-        Self { starts, items }
-    }
-
-    /// Empty for a key past the limit.
-    pub(super) fn get(&self, key: usize) -> &[T] {
-        self.starts.get(key + 1).map_or(&[], |end| &self.items[self.starts[key]..*end])
     }
 }

@@ -9,7 +9,7 @@ use cfgscope_ir::{Block, BlockId, Edge, Function, Inst, Opcode, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::{Annotations, MAX_STEPS, Mark, Row, Table, Tone, prose};
+use crate::{Annotations, MAX_STEPS, Mark, Row, Step, Table, Tone, prose};
 
 /// Each block's colours, in the order that they arrived. Cloning it is cheap.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,11 @@ impl Coloring {
     pub fn of(function: &Function) -> Self {
         let visits = ColorWalk::new(function).filter(|visit| visit.is_new).take(MAX_STEPS);
         Self::from_pairs(visits.map(|visit| (visit.block, visit.color)))
+    }
+
+    /// The pass's own colour table if it keeps one, or else the function coloured from scratch.
+    pub fn at(step: &Step) -> Self {
+        step.kept_analysis().unwrap_or_else(|| Self::of(&step.function))
     }
 
     /// From each block with one of its colours.

@@ -3,10 +3,10 @@
 //! They are built by the method of Lengauer and Tarjan, since the iterative one takes quadratic
 //! time on a ladder of blocks.
 
+use cfgscope_basics::Lists;
 use cfgscope_ir::BlockId;
 
 use super::Cfg;
-use super::cfg::Lists;
 
 /// A dominator tree or, when built on reversed edges, a post-dominator forest.
 #[derive(Clone, Debug)]

@@ -172,10 +172,6 @@ impl Comparison {
         self.matching.blocks.before(after)
     }
 
-    pub fn value_after(&self, before: ValueId) -> Option<ValueId> {
-        self.matching.values.after(before)
-    }
-
     pub fn value_before(&self, after: ValueId) -> Option<ValueId> {
         self.matching.values.before(after)
     }

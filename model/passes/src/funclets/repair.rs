@@ -32,6 +32,7 @@ fn repair_value(editor: &mut Editor<'_, '_>, original: ValueId, copy: ValueId) -
     }
     let mut users = Vec::new();
     for at in uses {
+        editor.check_limits()?;
         let value = ssa.at_end(editor, at.block);
         if editor.inst(at.user).and_then(|user| user.operand(at.index)) != Some(&value) {
             editor.set_operand((at.user, at.index), value);

@@ -75,12 +75,6 @@ impl Bytes {
     }
 }
 
-/// Does now the whole-module work that the first overlay or trace of `module` would do. The result
-/// is kept while the module lives, so call this off the UI thread.
-pub fn prepare(module: &Arc<Module>, mode: Mode) {
-    cache::of_module(module, mode);
-}
-
 /// Roughly how much there is to infer in a function, judged from its text without parsing it.
 pub fn activity(module: &Module, function: &Global) -> usize {
     let body = function.outline().and_then(|outline| module.source().get(outline.span.range()));

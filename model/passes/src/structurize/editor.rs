@@ -172,6 +172,7 @@ impl<'a, 'progress> Editor<'a, 'progress> {
         let (inst, mut changes) = (inst.clone(), Vec::new());
         for (index, operand) in inst.operands.iter().enumerate().filter(|(_, it)| !it.is_debug()) {
             let Value::Local(old) = operand.value else { continue };
+            self.recorder.check_limits()?;
             let block = if inst.is_phi() { inst.targets[index] } else { home };
             let new = replace(self, old, &operand.ty, block)?;
             changes.extend((new != operand.value).then_some((index, old, new)));

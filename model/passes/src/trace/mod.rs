@@ -1,18 +1,21 @@
 //! A pass's work, as a list of steps that each hold a snapshot.
 
 mod names;
+mod progress;
 mod recorder;
+#[cfg(test)]
+mod testing;
 mod use_order;
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use cfgscope_ir::Function;
+pub use progress::Progress;
 pub(crate) use recorder::{Keep, Recorder};
 
-use crate::analysis::Coloring;
-use crate::{Annotations, Subject, prose};
+use crate::{Annotations, Subject};
 
 /// The most blocks that a function may have, before or during a pass.
 pub const MAX_BLOCKS: usize = 500_000;
@@ -66,8 +69,8 @@ pub trait Reason: Send + Sync {
         None
     }
 
-    /// The pass's own colour table, where it keeps one.
-    fn coloring(&self) -> Option<Coloring> {
+    /// An analysis that the pass keeps up to date by hand, and which can so differ from a fresh one.
+    fn kept_analysis(&self) -> Option<Box<dyn Any>> {
         None
     }
 
@@ -129,47 +132,16 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// Lets another thread watch and cancel slow work.
-#[derive(Debug, Default)]
-pub struct Progress {
-    done: AtomicUsize,
-    is_cancelled: AtomicBool,
-}
-
-impl Progress {
-    /// Counts one more unit of work, such as a step.
-    pub fn advance(&self) {
-        self.done.fetch_add(1, Ordering::Relaxed);
-    }
-
-    pub fn done(&self) -> usize {
-        self.done.load(Ordering::Relaxed)
-    }
-
-    pub fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
-    }
-}
-
 impl Trace {
-    /// The input alone.
-    pub fn of(function: &Function) -> Self {
-        Self::halted(function, Outcome::Finished)
-    }
-
-    pub(crate) fn halted(function: &Function, outcome: Outcome) -> Self {
-        let input = Step { reason: Arc::new(Input), function: function.clone(), changes_ir: false };
-        Self::new(input, [], outcome)
-    }
-
-    /// Steps made elsewhere than in a pass. Each function must be a later version of the one
-    /// before, so that one id means one thing throughout.
+    /// Each function must be a later version of the one before, so that one id means one thing
+    /// throughout.
     pub fn new(first: Step, later: impl IntoIterator<Item = Step>, outcome: Outcome) -> Self {
         Self { steps: std::iter::once(first).chain(later).collect(), outcome }
+    }
+
+    #[must_use]
+    pub(crate) fn ending_in(self, outcome: Outcome) -> Self {
+        Self { outcome, ..self }
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -227,42 +199,8 @@ impl Step {
         self.reason.facts(&self.function)
     }
 
-    /// The pass's colour table if it keeps one, or else the function coloured from scratch.
-    pub fn coloring(&self) -> Coloring {
-        self.reason.coloring().unwrap_or_else(|| Coloring::of(&self.function))
-    }
-}
-
-struct Input;
-
-impl Reason for Input {
-    fn phase(&self) -> Phase {
-        Phase::INPUT
-    }
-
-    fn kind(&self) -> &'static str {
-        "input"
-    }
-
-    fn narrate(&self, function: &Function) -> Narration {
-        let mut text = format!(
-            "The function as it was read: {}",
-            prose::count(function.block_count(), "block")
-        );
-        if let funclets @ 1.. = function.global().outline().map_or(0, |outline| outline.funclets) {
-            text += &format!(", with {} besides the body", prose::count(funclets, "funclet"));
-            let coloring = Coloring::of(function);
-            let shared =
-                function.blocks().map(|block| block.id).filter(|id| coloring.colors(*id).len() > 1);
-            if shared.clone().next().is_some() {
-                text +=
-                    &format!(". More than one funclet reaches {}", prose::blocks(function, shared));
-            }
-        }
-        Narration::new("Input", text + ".")
-    }
-
-    fn subjects(&self) -> Vec<Subject> {
-        Vec::new()
+    /// The [analysis that the pass keeps](Reason::kept_analysis), if it is a `T`.
+    pub fn kept_analysis<T: Any>(&self) -> Option<T> {
+        Some(*self.reason.kept_analysis()?.downcast().ok()?)
     }
 }

@@ -1,7 +1,5 @@
 //! Very large functions, and the limits.
 
-use std::sync::Arc;
-
 use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
 
 use crate::{bodies, errors, has_one_color_per_block, llvm, sample, trace};
@@ -84,7 +82,7 @@ fn a_wide_phi_is_pruned_in_few_steps() {
 }
 
 #[test]
-fn steps_that_add_slots_share_the_entry_block() {
+fn each_step_that_adds_a_slot_has_its_own_entry_block() {
     let count = size();
     let one = |n: usize| {
         format!(
@@ -98,9 +96,8 @@ fn steps_that_add_slots_share_the_entry_block() {
     let trace = run(format!("  %a = alloca i32\n  br label %b0\n{pads}b{count}:\n  ret void\n"));
     assert_eq!(trace.outcome(), &Outcome::Finished);
     let steps: Vec<_> = trace.steps().iter().filter(|it| it.reason.kind() == "add-slot").collect();
-    let (entry, first) = trace.input().insts().next().unwrap();
+    let entry = trace.input().entry().unwrap();
     assert!(steps.array_windows().all(|[a, b]| a.function.differs_in(&b.function, entry)));
-    assert!(Arc::strong_count(first) < 10, "{} copies", Arc::strong_count(first));
     for n in [count - 1, 0, count / 2] {
         let function = &steps[n].function;
         let insts = &function.block(entry).insts;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::Function;
+use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::funclets::Forecast;
 use cfgscope_passes::{Options, Outcome, Pass, Replay, Step, Subject, Tone, Trace};
 
@@ -30,7 +31,7 @@ fn of_kind<'a>(trace: &'a Trace, kind: &str) -> Vec<&'a Step> {
 
 fn color_names(step: &Step, block: &str) -> Vec<String> {
     let block = step.function.block_named(block).expect("the block exists");
-    step.coloring().colors(block).iter().map(|head| step.function.show_block(*head)).collect()
+    Coloring::at(step).colors(block).iter().map(|head| step.function.show_block(*head)).collect()
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn each_colour_is_a_step_along_an_edge() {
     let steps = of_kind(&trace, "assign-colour");
     assert_eq!(steps.len(), trace.input().block_count() + 1);
     for (count, step) in (1..).zip(&steps) {
-        let coloring = step.coloring();
+        let coloring = Coloring::at(step);
         assert_eq!(
             step.function.blocks().map(|it| coloring.colors(it.id).len()).sum::<usize>(),
             count

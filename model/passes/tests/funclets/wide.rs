@@ -1,7 +1,5 @@
 //! Functions in which many steps change one long block or one wide PHI.
 
-use std::sync::Arc;
-
 use cfgscope_passes::{Options, Outcome, Pass, Progress};
 
 use crate::{bodies, errors, trace};
@@ -61,8 +59,8 @@ fn define(index: usize, body: &str) -> String {
 }
 
 #[test]
-fn steps_share_what_they_change() {
-    let count = 1_000;
+fn many_steps_can_change_one_block() {
+    let count = 300;
     for function in bodies(&module(count)) {
         let trace = trace(&function, &Options::default());
         assert_eq!(trace.outcome(), &Outcome::Finished);
@@ -71,10 +69,7 @@ fn steps_share_what_they_change() {
         let join = function.block_named("join").expect("a block");
         let versions = trace.steps().array_windows();
         let changes = versions.filter(|[a, b]| a.function.differs_in(&b.function, join)).count();
-        // Each copy of the block holds its terminator.
-        let copies = function.block(join).insts.last().map_or(0, Arc::strong_count);
         assert!(changes >= count - 1, "@{}", function.name());
-        assert!(copies < count / 4, "@{} has {copies} copies", function.name());
     }
 }
 

@@ -219,6 +219,30 @@ fn wide_phis_and_many_exits_come_out_right() {
     structurized(&chain(80, repeat, "ret i32 %p"));
 }
 
+/// Each block goes on to the next, or to a random one.
+fn state_machine(states: usize) -> Function {
+    let link = |this, next| {
+        let other = fastrand::Rng::with_seed(this as u64).usize(..states);
+        format!(
+            "%c{this} = icmp eq i32 %x, {this}\nbr i1 %c{this}, label %b{other}, label %b{next}"
+        )
+    };
+    chain(states, link, "ret i32 0")
+}
+
+#[test]
+fn a_tangle_is_refused_before_its_exit_guards_are_made() {
+    assert!(is_structured(trace(&state_machine(60)).output()));
+
+    let function = state_machine(1_000);
+    let trace = Pass::Structurize.trace(&function, &Options::default(), &Progress::default());
+    let sentence = trace.outcome().to_string();
+    assert!(sentence.contains("PHI entries, which giving each loop one exit"), "{sentence}");
+    assert!(trace.output().block_named("loop.exit.guard").is_none());
+    let result = Pass::Structurize.run(&function, &Options::default(), &Progress::default());
+    assert_eq!(result.err().as_ref(), Some(trace.outcome()));
+}
+
 #[test]
 fn long_functions_need_no_deep_recursion() {
     let run = || {

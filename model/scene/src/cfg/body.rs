@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cfgscope_basics::lock;
 use cfgscope_ir::{BlockId, Inst, Value};
 use cfgscope_passes::Tone;
 use rustc_hash::FxHashMap;
@@ -12,7 +13,6 @@ use super::diff::Edit;
 use super::marks::{Marks, remark};
 use crate::diagram::{Few, Flow};
 use crate::measure::{self, CHIP_GAP};
-use crate::recent::lock;
 use crate::{Body, Ink, Item, Line, Text};
 
 /// A block with more instructions than this shows only its first, its last and its marked ones.

@@ -161,8 +161,10 @@ fn changed_blocks(function: &Function, other: &Function) -> Vec<BlockId> {
 /// With no pads, the body's colour goes to whatever is reachable, which the codes are quicker to tell.
 fn coloring(step: &Step, codes: &[Arc<Code>]) -> Coloring {
     let has_pads = codes.iter().any(|code| code.is_funclet_pad);
-    let Some(entry) = step.function.entry().filter(|_| !has_pads) else { return step.coloring() };
-    step.reason.coloring().unwrap_or_else(|| {
+    let Some(entry) = step.function.entry().filter(|_| !has_pads) else {
+        return Coloring::at(step);
+    };
+    step.kept_analysis().unwrap_or_else(|| {
         let mut unvisited = vec![None; step.function.block_id_limit()];
         codes.iter().for_each(|code| unvisited[code.id.index()] = Some(code));
         let mut stack = Vec::from_iter(unvisited[entry.index()].take());

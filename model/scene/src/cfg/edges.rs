@@ -1,6 +1,7 @@
 //! The edges of a step's diagram.
 
 use cfgscope_ir::{self as ir, BlockId, Function, Inst, Opcode};
+use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::{Subject, Tone};
 use kurbo::Size;
 use rustc_hash::FxHashSet;
@@ -147,7 +148,7 @@ impl Builder<'_> {
     /// The colour that has just reached a block, if one has.
     fn token_ink(&self, target: BlockId) -> Ink {
         let colors = self.coloring.colors(target);
-        let before = self.previous.and_then(|step| step.reason.coloring());
+        let before = self.previous.and_then(|step| step.kept_analysis::<Coloring>());
         let gained = colors
             .last()
             .filter(|_| before.is_some_and(|before| before.colors(target).len() < colors.len()));

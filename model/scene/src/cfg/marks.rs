@@ -154,7 +154,7 @@ impl Reserve {
             all[..step].iter().rposition(|it| it.phase() != phase).map_or(0, |before| before + 1);
         let end = step + all[step..].iter().take_while(|it| it.phase() == phase).count();
         let mut reserve =
-            Self { steps: start..end, coloring: all[end - 1].reason.coloring(), ..Self::default() };
+            Self { steps: start..end, coloring: all[end - 1].kept_analysis(), ..Self::default() };
         // Facts mostly accumulate, so the last step matters most. A long phase is only sampled.
         let mut cost = 0;
         for step in all[start..end]

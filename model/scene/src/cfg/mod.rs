@@ -21,6 +21,7 @@ mod words;
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_basics::Recent;
 use cfgscope_ir::Function;
 use cfgscope_layout::{Graph, Layout, Style, layout};
 use cfgscope_passes::analysis::{Funclet, funclet_tree};
@@ -34,7 +35,6 @@ pub use self::options::{Callout, Changes, Focus, Fold, GoneNote, Options};
 use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::words::highlight;
-use crate::recent::Recent;
 use crate::{Ink, Picture};
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.

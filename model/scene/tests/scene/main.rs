@@ -9,7 +9,8 @@ mod sweep;
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::{Pass, Progress, Subject, Trace};
+use cfgscope_passes::analysis::input_trace;
+use cfgscope_passes::{Pass, Progress, Subject};
 use cfgscope_scene::{Item, Node, Picture, Scene};
 
 /// `%join` is in two funclets, so it is cloned, a catchret is retargeted and its PHI is pruned.
@@ -48,7 +49,7 @@ fn parse(text: &str) -> Function {
 }
 
 fn still(text: &str) -> Scene {
-    Scene::new(Arc::new(Trace::of(&parse(text))))
+    Scene::new(Arc::new(input_trace(&parse(text))))
 }
 
 fn traced(function: &Function, pass: Pass) -> Scene {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::{Pass, Subject, Trace};
+use cfgscope_passes::analysis::input_trace;
+use cfgscope_passes::{Pass, Subject};
 use cfgscope_scene::{Frame, Item, NodeKind, Options, Picture, Scene, Sequence, Style, export};
 use kurbo::{BezPath, ParamCurve, Rect};
 
@@ -241,7 +242,7 @@ fn the_corpus_is_drawn_whole_with_no_overlap_and_no_edge_through_a_block() {
     for function in functions(&Path::new(&shared).join("corpus")) {
         check_svg(
             &function,
-            &Scene::new(Arc::new(Trace::of(&function))).picture(0, &Options::default()),
+            &Scene::new(Arc::new(input_trace(&function))).picture(0, &Options::default()),
         );
         count += 1;
     }

@@ -9,6 +9,7 @@ mod prune;
 mod table;
 mod unreachable;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value, demangle_short};
@@ -22,7 +23,7 @@ pub(super) use table::ColorTable;
 pub(super) use unreachable::{Fold, Rewrite};
 
 use super::{CLEANUP, COLOR, IMPLAUSIBLE, UNREACHABLE};
-use crate::analysis::{Cfg, Coloring};
+use crate::analysis::Cfg;
 use crate::{Annotations, Mark, Narration, Phase, Reason, Subject, Tone, prose};
 
 /// The part of a [`Reason`] that differs from one kind of step to another.
@@ -91,8 +92,8 @@ impl<E: Event> Reason for Step<E> {
         facts
     }
 
-    fn coloring(&self) -> Option<Coloring> {
-        self.table.as_ref().map(ColorTable::coloring)
+    fn kept_analysis(&self) -> Option<Box<dyn Any>> {
+        Some(Box::new(self.table.as_ref()?.coloring()))
     }
 }
 

@@ -8,11 +8,13 @@ use std::collections::BTreeSet;
 use cfgscope_ir::{BlockId, Inst, Place, Value, ValueId};
 use rustc_hash::FxHashMap;
 
+use super::forecast::{self, Exits};
 use super::{Editor, Halt, Preparation, guards};
 use crate::analysis::{Cfg, Cycle, CycleId, Cycles, Dominators};
 
 pub(super) fn make_reducible(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     let cycles = Cycles::of(&Cfg::of(editor.recorder.function()));
+    forecast::check_entry_guards(editor.recorder.function(), &cycles)?;
     let irreducible = cycles.all().iter().filter(|cycle| !cycle.is_reducible()).collect();
     super::mend_each(editor, irreducible, |editor, cycle: &Cycle| {
         let mut edges = Vec::new();
@@ -24,7 +26,7 @@ pub(super) fn make_reducible(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
         }
         // Every entry could be reached from outside before, so no value loses sight of a use.
         let place = Place::Before(cycles.blocks(cycle.id).next().unwrap_or(cycle.header()));
-        let guards = guards::insert(editor, "irr.guard", place, &edges, &cycle.entries);
+        let guards = guards::insert(editor, "irr.guard", place, &edges, &cycle.entries)?;
         Ok(Preparation::FixIrreducible { entries: cycle.entries.clone(), guards })
     })
 }
@@ -35,6 +37,9 @@ pub(super) fn unify_exits(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     let needy = several_exits(&cycles);
     if needy.is_empty() {
         return Ok(());
+    }
+    if !editor.is_replay {
+        forecast::check_exit_guards(editor.recorder.function(), &cycles)?;
     }
     let dominators = Dominators::of(&cfg);
     super::mend_each(editor, needy, |editor, cycle| {
@@ -51,7 +56,7 @@ pub(super) fn unify_exits(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
             return Ok(Preparation::KeepLoopExits { header, exits });
         }
         let place = Place::After(cycles[cycle].own_blocks.last().copied().unwrap_or(header));
-        let guards = guards::insert(editor, "loop.exit.guard", place, &edges, &exits);
+        let guards = guards::insert(editor, "loop.exit.guard", place, &edges, &exits)?;
         let carried = carry_out(editor, &cycles, cycle, &dominators, guards[0])?;
         Ok(Preparation::UnifyLoopExits { header, exits, guards, carried })
     })
@@ -59,11 +64,7 @@ pub(super) fn unify_exits(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
 
 /// The loops that still have several exit blocks once those around them have one each.
 fn several_exits(cycles: &Cycles) -> Vec<CycleId> {
-    let is_needy = |cycle: &&Cycle| {
-        let in_parent = |it: &&_| cycle.parent.is_none_or(|parent| cycles.contains(parent, **it));
-        let near = cycle.exit_blocks.iter().filter(in_parent).count();
-        near + usize::from(near < cycle.exit_blocks.len()) > 1
-    };
+    let is_needy = |cycle: &&Cycle| Exits::of(cycles, cycle).count() > 1;
     cycles.all().iter().filter(is_needy).map(|cycle| cycle.id).collect()
 }
 

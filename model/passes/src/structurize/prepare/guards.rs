@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::structurize::editor::{Editor, Test};
 use crate::structurize::incoming::Entry;
 use crate::structurize::story::Route;
+use crate::trace::Halt;
 
 /// With more targets than this, one number says which is meant, in place of a flag for each.
 const MOST_FLAGS: usize = 32;
@@ -30,7 +31,7 @@ pub(super) fn insert(
     place: Place,
     edges: &[(BlockId, BlockId)],
     targets: &[BlockId],
-) -> Vec<BlockId> {
+) -> Result<Vec<BlockId>, Halt> {
     let sources = sources(editor, edges, targets);
     let mut guards = vec![editor.recorder.add_block(name, place)];
     for previous in 0..targets.len() - 2 {
@@ -41,6 +42,7 @@ pub(super) fn insert(
     for (index, &target) in targets.iter().enumerate() {
         let sender = guards[index.min(guards.len() - 1)];
         for (phi, ty) in editor.phis(target) {
+            editor.recorder.check_limits()?;
             let entries = sources.iter().map(|source| match source.choices.contains(&index) {
                 true => (source.block, editor.incoming.value(editor.recorder, phi, source.block)),
                 false => (source.block, Value::Poison),
@@ -70,7 +72,12 @@ pub(super) fn insert(
         editor.incoming.write_unless_wide(editor.recorder, target);
         editor.fold_phis(target);
     }
-    guards
+    Ok(guards)
+}
+
+/// How many PHIs a chain of guards needs to choose among its targets.
+pub(super) fn choice_phis(targets: usize) -> usize {
+    if targets <= MOST_FLAGS { targets - 1 } else { 1 }
 }
 
 fn route(editor: &Editor<'_, '_>, from: BlockId, to: BlockId) -> Route {

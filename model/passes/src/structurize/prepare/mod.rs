@@ -3,6 +3,7 @@
 
 mod cycles;
 mod exits;
+mod forecast;
 mod guards;
 mod switches;
 

@@ -11,13 +11,17 @@ pub(super) fn lower(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     });
     let switches = switches.collect();
     super::mend_each(editor, switches, |editor, (block, switch)| {
-        Ok(lower_one(editor, block, &switch))
+        lower_one(editor, block, &switch)
     })?;
     // Cases that cover every value leave the default behind.
     super::remove_unreachable(editor)
 }
 
-fn lower_one(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Preparation {
+fn lower_one(
+    editor: &mut Editor<'_, '_>,
+    block: BlockId,
+    switch: &Inst,
+) -> Result<Preparation, Halt> {
     let (subject, default) = (switch.operands[0].clone(), switch.targets[0]);
     let values = switch.operands[1..].iter().map(|operand| &operand.value);
     let mut cases: Vec<_> = values.zip(switch.targets[1..].iter().copied()).collect();
@@ -35,15 +39,17 @@ fn lower_one(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Prep
     let tests = search.tests;
     editor.jump(block, first);
     for &test in &tests {
+        editor.recorder.check_limits()?;
         for target in editor.successors(test).to_vec() {
             editor.incoming.copy(editor.recorder, target, block, test);
         }
     }
     switch.targets.iter().for_each(|target| editor.incoming.invalidate(*target));
     for &target in &switch.targets {
+        editor.recorder.check_limits()?;
         editor.incoming.write_unless_wide(editor.recorder, target);
     }
-    Preparation::LowerSwitch { block, subject, cases: switch.targets.len() - 1, tests }
+    Ok(Preparation::LowerSwitch { block, subject, cases: switch.targets.len() - 1, tests })
 }
 
 /// Consecutive case values that share a target.

@@ -51,6 +51,7 @@ impl<'a> Mender<'a> {
             predicates.iter().map(|(key, values)| (*key, values)).collect();
         let mut conditions = Vec::new();
         for &(decision, point) in &self.skeleton.branches {
+            editor.recorder.check_limits()?;
             let places =
                 self.plan.records(decision).iter().map(|it| self.skeleton.node_points[it.at]);
             let values = predicates.get(&decision).into_iter().flat_map(|it| it.iter().cloned());
@@ -93,6 +94,7 @@ impl<'a> Mender<'a> {
                 continue;
             }
             for (phi, ty) in editor.phis(block) {
+                editor.recorder.check_limits()?;
                 self.carry(editor, phi, &ty, &notes.forward_links, &arrivals);
                 self.carry(editor, phi, &ty, &notes.back_links, latch.copied().as_slice());
             }

@@ -1,47 +1,45 @@
-//! Stops a pass that is cancelled, grows too large or fails, even in the middle of a step.
+//! Stops a pass that is cancelled, grows too large or fails.
+//!
+//! An edit only counts towards the limits. They are checked after each step, and wherever the pass
+//! calls [`Recorder::check_limits`], which it must do in a step that can outgrow the function.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Keep, Recorder};
 use crate::trace::{Halt, MAX_BLOCKS, MAX_STEPS};
 
 /// The most instructions that a pass may add. With all that is known of it, each takes about 1 kB.
 const MAX_NEW_INSTS: usize = 2_000_000;
-/// The most that a trace's snapshots may hold in changed blocks and instructions.
-const MAX_TRACE_BYTES: usize = 1 << 30;
+/// The most that a pass may write in blocks and instructions, all of which snapshots would keep.
+const MAX_WRITTEN_BYTES: usize = 1 << 30;
+/// How much quicker it is to search or shift a list than to copy it.
+const IN_PLACE_DISCOUNT: usize = 16;
 
 impl Recorder<'_> {
-    /// Does a pass's work, and gives a step that was abandoned, or a panic, as a [`Halt`].
+    /// Does a pass's work, and gives a panic as a fault, on platforms where one can be caught.
     pub(crate) fn guard(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         self.check_limits()?;
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|panic| {
-            if let Some(halt) = panic.downcast_ref::<Halt>() {
-                return Err(halt.clone());
-            }
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
             Err(Halt::Fault(text.to_owned()))
         })
     }
 
-    /// Counts memory towards the limit. One step can be quadratic, so past any limit this abandons
-    /// it, by unwinding to [`Self::guard`]. That spares every edit a `Result`.
+    /// Counts memory towards the limit.
     pub(crate) fn charge(&mut self, bytes: usize) {
-        self.retained += bytes;
-        if let Err(halt) = self.check_limits() {
-            resume_unwind(Box::new(halt));
-        }
+        self.written += bytes;
     }
 
-    /// What to count for a copy that may not be made. Reading every snapshot would make it. With no
-    /// snapshots, it only stands for the time of searching or shifting what it would hold.
-    pub(super) fn cost_of_spared(&self, bytes: usize) -> usize {
+    /// What to count for a small change to something so large. With no snapshot to share it, it is
+    /// changed in place, and the count stands for the time that this takes.
+    pub(super) fn cost_of_changing(&self, bytes: usize) -> usize {
         match self.keep {
             Keep::Steps => bytes,
-            Keep::Result => bytes / 16,
+            Keep::Result => bytes / IN_PLACE_DISCOUNT,
         }
     }
 
@@ -54,8 +52,12 @@ impl Recorder<'_> {
             Err(Halt::TooLarge(format!("{MAX_BLOCKS} blocks")))
         } else if self.values.len() - self.trace.input().value_id_limit() > MAX_NEW_INSTS {
             Err(Halt::TooLarge(format!("{MAX_NEW_INSTS} new instructions")))
-        } else if self.retained > MAX_TRACE_BYTES {
-            Err(Halt::TooLarge(format!("{} MB for the steps' snapshots", MAX_TRACE_BYTES >> 20)))
+        } else if self.written > MAX_WRITTEN_BYTES {
+            let what = match self.keep {
+                Keep::Steps => "the steps' snapshots",
+                Keep::Result => "the instructions that it writes and rewrites",
+            };
+            Err(Halt::TooLarge(format!("{} MB for {what}", MAX_WRITTEN_BYTES >> 20)))
         } else {
             Ok(())
         }
@@ -67,19 +69,20 @@ mod tests {
     use cfgscope_ir::{Module, Place};
 
     use super::*;
-    use crate::trace::{Input, Outcome, Progress};
+    use crate::trace::testing::{Blank, recorder};
+    use crate::trace::{Outcome, Progress};
 
     /// How a pass ends that takes one step and then does `rest`. It must keep that step alone.
-    fn outcome_after_one_step(rest: impl FnOnce(&mut Recorder<'_>)) -> Outcome {
+    fn outcome_after_one_step(rest: impl FnOnce(&mut Recorder<'_>) -> Result<(), Halt>) -> Outcome {
         let function = Module::parse("define void @f() {\n ret void\n}").bodies().next().unwrap();
         let progress = Progress::default();
-        let mut recorder = Recorder::new(&function, Keep::Steps, &progress);
+        let mut recorder = recorder(&function, Keep::Steps, &progress);
         let result = recorder.guard(|recorder| {
             recorder.add_block("kept", Place::Last);
-            recorder.step(Input)?;
+            recorder.step(Blank)?;
             recorder.add_block("abandoned", Place::Last);
-            rest(recorder);
-            recorder.step(Input)
+            rest(recorder)?;
+            recorder.step(Blank)
         });
         let trace = recorder.finish(result);
         assert_eq!((trace.steps().len(), trace.output().block_count()), (2, 2));
@@ -91,17 +94,27 @@ mod tests {
         let outcome = outcome_after_one_step(|recorder| {
             loop {
                 recorder.charge(1 << 20);
+                recorder.check_limits()?;
             }
         });
         assert_eq!(outcome, Outcome::TooLarge("1024 MB for the steps' snapshots".into()));
     }
 
     #[test]
+    fn a_run_that_takes_no_snapshots_blames_none() {
+        let function = Module::parse("define void @f() {\n ret void\n}").bodies().next().unwrap();
+        let progress = Progress::default();
+        let mut recorder = recorder(&function, Keep::Result, &progress);
+        recorder.charge(MAX_WRITTEN_BYTES + 1);
+        let limit = "1024 MB for the instructions that it writes and rewrites";
+        assert_eq!(recorder.step(Blank), Err(Outcome::TooLarge(limit.into())));
+    }
+
+    #[test]
     fn cancelling_does_not_wait_for_the_step_to_end() {
         let outcome = outcome_after_one_step(|recorder| {
             recorder.progress.cancel();
-            recorder.charge(1);
-            unreachable!("the step went on");
+            recorder.check_limits()
         });
         assert_eq!(outcome, Outcome::Cancelled);
     }

@@ -7,9 +7,8 @@ mod operands;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use cfgscope_ir::{Block, BlockId, Edit, Function, Inst, Origin, Place, Type, ValueId, ValueInfo};
+use cfgscope_ir::{Block, BlockId, Function, Inst, Origin, Place, Type, ValueId, ValueInfo};
 
-use self::blocks::Draft;
 use super::names::Names;
 use super::use_order::{Use, UseOrder};
 use super::{Halt, Outcome, Progress, Reason, Step, Trace};
@@ -41,15 +40,14 @@ pub(crate) struct Recorder<'a> {
     blocks: Vec<BlockEntry>,
     /// By value.
     values: Vec<ValueEntry>,
-    /// An estimate of the bytes that the snapshots hold in changed blocks and instructions.
-    retained: usize,
+    /// An estimate of the bytes of blocks and instructions that the steps have written.
+    written: usize,
 }
 
 #[derive(Clone, Default)]
 struct BlockEntry {
     /// The block at the start of each edge to it, oldest first.
     predecessors: VecDeque<BlockId>,
-    draft: Option<Draft>,
     /// The step that last changed it.
     changed_in: usize,
 }
@@ -66,10 +64,12 @@ struct ValueEntry {
 }
 
 impl<'a> Recorder<'a> {
-    pub(crate) fn new(function: &Function, keep: Keep, progress: &'a Progress) -> Self {
+    /// Goes on from the only step of `input`.
+    pub(crate) fn new(input: Trace, keep: Keep, progress: &'a Progress) -> Self {
+        let function = &input.input().clone();
         let mut recorder = Self {
             function: function.clone(),
-            trace: Trace::of(function),
+            trace: input,
             keep,
             step: 1,
             has_recorded_edits: false,
@@ -79,7 +79,7 @@ impl<'a> Recorder<'a> {
             use_order: UseOrder::default(),
             blocks: vec![BlockEntry::default(); function.block_id_limit()],
             values: vec![ValueEntry::default(); function.value_id_limit()],
-            retained: 0,
+            written: 0,
         };
         function.insts().for_each(|(block, inst)| recorder.register(block, inst));
         recorder
@@ -87,7 +87,8 @@ impl<'a> Recorder<'a> {
 
     /// A recorder for trying something out on a copy, which is cancelled with this one.
     pub(crate) fn rehearsal(&self) -> Self {
-        Self::new(&self.function, Keep::Result, self.progress)
+        let first = Step { function: self.function.clone(), ..self.trace.steps[0].clone() };
+        Self::new(Trace::new(first, [], Outcome::Finished), Keep::Result, self.progress)
     }
 
     /// Records a step: all edits since the last one, for this reason.
@@ -108,7 +109,7 @@ impl<'a> Recorder<'a> {
             result.is_err() || !self.has_unrecorded_edits,
             "every edit belongs to a step"
         );
-        Trace { outcome: result.err().unwrap_or(Outcome::Finished), ..self.trace }
+        self.trace.ending_in(result.err().unwrap_or(Outcome::Finished))
     }
 
     /// The function, if any step has changed it.
@@ -125,10 +126,8 @@ impl<'a> Recorder<'a> {
         &self.function
     }
 
-    /// Reading a large block here is quicker than through the function.
     pub(crate) fn block(&self, id: BlockId) -> &Arc<Block> {
-        let draft = self.blocks[id.index()].draft.as_ref();
-        draft.map_or_else(|| self.function.block(id), |draft| &draft.block)
+        self.function.block(id)
     }
 
     pub(crate) fn phis(&self, block: BlockId) -> Vec<ValueId> {
@@ -248,7 +247,7 @@ impl<'a> Recorder<'a> {
         let Some((block, inst)) = self.values[id.index()].definition.clone() else { return };
         self.forget(block, &inst);
         let position = self.position(block, id);
-        self.edit(block, position, Edit::Remove);
+        self.block_mut(block).insts.remove(position);
     }
 
     pub(crate) fn remove_all(&mut self, ids: &[ValueId]) {
@@ -285,16 +284,10 @@ impl<'a> Recorder<'a> {
         self.reindex_edges(block, old.successors(), new.successors());
         self.remove_mentions(&old, 0..old.operands.len());
         self.register_uses(block, &new);
-        if self.values[id.index()].changed_in == self.step
-            && self.blocks[block.index()].draft.is_some()
-        {
-            // A list of edits keeps the earlier version too.
-            self.charge(size_of_inst(&old));
-        }
         self.charge_for(id, size_of_inst(&new));
         self.use_order.note(Some(&old), &new);
         let position = self.position(block, id);
-        self.edit(block, position, Edit::Replace(new));
+        self.block_mut(block).insts[position] = new;
     }
 
     /// Moves all of `from`'s instructions to the end of `to`. They keep their ids.

@@ -1,6 +1,8 @@
-//! Who uses a value, and edits to one operand, which spare a wide PHI from being copied.
+//! Who uses a value, and edits to one operand, which spare a wide PHI from being indexed anew.
 
-use cfgscope_ir::{BlockId, Edit, Inst, Value, ValueId};
+use std::sync::Arc;
+
+use cfgscope_ir::{BlockId, Inst, Value, ValueId};
 
 use super::{Recorder, size_of_inst};
 use crate::trace::use_order::Use;
@@ -42,14 +44,14 @@ impl Recorder<'_> {
 
     pub(crate) fn set_operand(&mut self, (user, index): Use, value: Value) {
         if self.inst(user).is_some_and(|inst| inst.operands[index].value != value) {
-            self.edit_operands(user, &[index], Edit::SetOperand(index, value));
+            self.edit_operands(user, &[index], |inst| inst.operands[index].value = value);
             self.use_order.set((user, index));
         }
     }
 
     pub(crate) fn add_incoming(&mut self, phi: ValueId, from: BlockId, value: Value) {
         let Some(index) = self.inst(phi).map(|phi| phi.targets.len()) else { return };
-        self.edit_operands(phi, &[index], Edit::AddIncoming(from, value));
+        self.edit_operands(phi, &[index], |phi| phi.add_incoming(from, value));
         let first = if self.use_order.outgrows(phi, index, index + 1) { 0 } else { index };
         (first..=index).for_each(|index| self.use_order.set((phi, index)));
     }
@@ -62,7 +64,7 @@ impl Recorder<'_> {
         let last = inst.targets.len() - 1;
         let is_set_anew = inst.targets[last] != from;
         self.use_order.outgrows(phi, last + 1, last);
-        self.edit_operands(phi, &[index, last], Edit::RemoveIncoming(index));
+        self.edit_operands(phi, &[index, last], |phi| _ = phi.remove_incoming(index));
         if is_set_anew {
             self.use_order.set((phi, index));
         }
@@ -72,7 +74,7 @@ impl Recorder<'_> {
     pub(crate) fn redirect_entries(&mut self, block: BlockId, old: BlockId, new: BlockId) {
         for phi in self.phis(block) {
             for index in Vec::from_iter(self.entries_from(phi, old)) {
-                self.edit_operands(phi, &[], Edit::SetTarget(index, new));
+                self.edit_operands(phi, &[], |phi| phi.targets[index] = new);
             }
         }
     }
@@ -84,16 +86,17 @@ impl Recorder<'_> {
     }
 
     /// Makes an edit that touches no edge, and no operands but those at `indices`.
-    fn edit_operands(&mut self, id: ValueId, indices: &[usize], edit: Edit) {
+    fn edit_operands(&mut self, id: ValueId, indices: &[usize], edit: impl FnOnce(&mut Inst)) {
         // With no other reference to it, the instruction is changed in place.
         let Some((block, old)) = self.values[id.index()].definition.take() else { return };
         self.remove_mentions(&old, indices.iter().copied());
         drop(old);
         let position = self.position(block, id);
-        self.edit(block, position, edit);
-        let new = self.block(block).insts[position].clone();
+        let inst = &mut self.block_mut(block).insts[position];
+        edit(Arc::make_mut(inst));
+        let new = inst.clone();
         self.add_mentions(&new, indices.iter().copied());
-        self.charge_for(id, self.cost_of_spared(size_of_inst(&new)));
+        self.charge_for(id, self.cost_of_changing(size_of_inst(&new)));
         self.values[id.index()].definition = Some((block, new));
     }
 
