@@ -3,7 +3,10 @@
 use std::fmt::{Display, Write};
 
 use crate::inst::{Filler, Hole};
-use crate::{BlockId, Detail, Inst, Opcode, Operand, Piece, Text, Type, Value, ValueId, tokens};
+use crate::{
+    AttachmentKind, BlockId, Detail, Inst, Opcode, Operand, Piece, Text, Type, Value, ValueId,
+    tokens,
+};
 
 /// Spells out an instruction from left to right.
 #[must_use]
@@ -39,6 +42,12 @@ impl InstBuilder {
         self.inst.targets.push(target);
         let word = if self.text.ends_with('[') { "label " } else { " label " };
         self.text(word).hole(filler)
+    }
+
+    /// Ends with what another instruction has attached, of these kinds.
+    pub fn attachments_of(self, inst: &Inst, kinds: &[AttachmentKind]) -> Self {
+        let kept = inst.attachments().filter(|it| it.kind().is_some_and(|it| kinds.contains(&it)));
+        kept.fold(self, |this, attachment| this.text(format_args!(", {attachment}")))
     }
 
     pub fn detail(mut self, detail: Detail) -> Self {
@@ -189,26 +198,22 @@ impl Inst {
     #[must_use]
     pub fn to_call(&self) -> Self {
         let mut pieces = self.pieces();
-        let mut attachments = String::new();
+        // A call cannot carry branch weights.
+        let kept = self.attachments().filter(|it| it.kind() != Some(AttachmentKind::Profile));
+        let attachments: String = kept.map(|attachment| format!(", {attachment}")).collect();
         if let [
             call @ ..,
             Piece::Text(last),
             Piece::Target(_),
             _,
             Piece::Target(_),
-            Piece::Text(tail),
+            Piece::Text(_),
         ] = pieces.as_slice()
         {
-            // Drop `to label`, and the branch weights, which a call cannot carry.
+            // Drop `to label`.
             let words = tokens(last).filter(|token| token.kind != crate::TokenKind::Comment);
             let ends: Vec<usize> = words.map(|token| token.end).collect();
             let end = ends.iter().rev().nth(2).copied().unwrap_or(0);
-            attachments.extend(
-                tail.split(", !")
-                    .skip(1)
-                    .filter(|it| !it.starts_with("prof "))
-                    .flat_map(|it| [", !", it]),
-            );
             pieces = [call, &[Piece::Text(&last[..end]), Piece::Text(&attachments)]].concat();
         }
         let call = self.respelled(&pieces, "invoke", "call");

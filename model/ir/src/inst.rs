@@ -49,7 +49,7 @@ pub enum Detail {
 pub struct Call {
     pub argument_count: usize,
     pub bundles: Vec<Bundle>,
-    /// The function attributes, for [`Module::has_attribute`](crate::Module::has_attribute).
+    /// The function attributes, as written.
     pub attributes: Text,
 }
 
@@ -122,6 +122,25 @@ impl Inst {
                 depth += i64::from(token.kind.opens()) - i64::from(token.kind.closes());
                 depth == 0 && token.kind == TokenKind::Word && &self.text[token.range()] == word
             })
+    }
+
+    /// The text up to the first operand or label.
+    pub(crate) fn before_operands(&self) -> &str {
+        &self.text[..self.holes.first().map_or(self.text.len(), |hole| hole.range.start as usize)]
+    }
+
+    /// The text after the last operand or label, or all of it if there is none.
+    pub(crate) fn after_operands(&self) -> &str {
+        &self.text[self.holes.last().map_or(0, |hole| hole.range.end as usize)..]
+    }
+
+    /// The text between an operand and the operand or label before it.
+    pub(crate) fn before_operand(&self, index: usize) -> Option<&str> {
+        // Only metadata among the operands moves a hole from the place of its own index.
+        let mut places = (index..self.holes.len()).chain(0..index.min(self.holes.len()));
+        let place = places.find(|at| self.holes[*at].filler == Filler::Operand(index as u32))?;
+        let start = self.holes[..place].last().map_or(0, |hole| hole.range.end);
+        Some(&self.text[start as usize..self.holes[place].range.start as usize])
     }
 
     pub fn is_phi(&self) -> bool {

@@ -8,8 +8,10 @@ use cfgscope_basics::Memo;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::function::id;
+use crate::metadata::Definition;
 use crate::{
-    Function, Inst, Location, Name, Operand, Problem, Signature, Span, Text, TokenKind, Type,
+    Function, Inst, Location, Name, NodeId, Operand, Problem, Signature, Span, Text, TokenKind,
+    Type,
 };
 use crate::{MAX_NESTING, parse, tokens};
 
@@ -24,10 +26,11 @@ pub struct Module {
     pub(crate) globals: Vec<Global>,
     pub(crate) global_ids: FxHashMap<Name, GlobalId>,
     pub(crate) types: FxHashMap<Name, Type>,
-    /// Each group's keyword attributes with their arguments, by its spelling, such as `#0`.
+    /// Each group's attributes as written, by its spelling, such as `#0`.
     pub(crate) attribute_groups: FxHashMap<Text, Vec<Text>>,
     /// The numbers of the metadata nodes that are defined.
     pub(crate) metadata: FxHashSet<u32>,
+    pub(crate) nodes: OnceLock<FxHashMap<NodeId, Definition>>,
     pub(crate) triple: Text,
     pub(crate) data_layout: Text,
     pub(crate) use_list_orders: Vec<Span>,
@@ -87,7 +90,7 @@ pub struct Header {
     pub is_as_written: bool,
     pub signature: Arc<Signature>,
     pub params: Vec<HeaderParam>,
-    /// The text after the parameters, for [`Module::has_attribute`].
+    /// The text after the parameters.
     pub attributes: Text,
     pub personality: Option<Operand>,
     /// The `prefix` and `prologue` data.
@@ -115,6 +118,14 @@ pub struct Outline {
     pub phis: usize,
 }
 
+impl Header {
+    /// The linkage, the calling convention, and the result's attributes and type.
+    pub(crate) fn before_name(&self) -> &str {
+        let name = tokens(&self.text).find(|token| token.kind == TokenKind::Global);
+        &self.text[..name.map_or(self.text.len(), |name| name.start)]
+    }
+}
+
 impl Global {
     pub fn header(&self) -> Option<&Arc<Header>> {
         match &self.kind {
@@ -126,6 +137,11 @@ impl Global {
     /// `Some` for a function that has a body.
     pub fn outline(&self) -> Option<&Outline> {
         self.header()?.outline.as_ref()
+    }
+
+    /// Whether these are blocks that came with no `define`, as in the dump of a loop.
+    pub fn is_fragment(&self) -> bool {
+        self.outline().is_some_and(|body| body.span.range().start == self.span.range().start)
     }
 }
 
@@ -194,6 +210,16 @@ impl Module {
         &self.data_layout
     }
 
+    /// The address space in which the data layout puts allocas.
+    pub fn alloca_address_space(&self) -> u32 {
+        self.named_spaces[0]
+    }
+
+    /// Whether it defines any named type. The dump of one function does not.
+    pub fn defines_types(&self) -> bool {
+        !self.types.is_empty()
+    }
+
     /// Whether any type outside the function bodies is written like `i8*`.
     pub fn has_typed_pointers(&self) -> bool {
         self.has_typed_pointers
@@ -220,6 +246,11 @@ impl Module {
     /// Whether `group`, spelled like `#0`, is defined.
     pub fn has_attribute_group(&self, group: &str) -> bool {
         self.attribute_groups.contains_key(group)
+    }
+
+    /// What a group holds, each as written.
+    pub fn attribute_group(&self, group: &str) -> Option<&[Text]> {
+        self.attribute_groups.get(group).map(Vec::as_slice)
     }
 
     /// Whether a list of attributes has a keyword such as `nounwind`, directly or through a group.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use crate::{Module, Name, Span, Token, TokenKind, tokens};
+use crate::{Global, Module, Name, Span, Token, TokenKind, tokens};
 
 impl Module {
     /// Every use within `span` of a global, an attribute group or a metadata node that the module
@@ -47,6 +47,42 @@ impl Module {
             self.tokens_from_each("blockaddress").filter_map(address).collect()
         });
         taken.contains(&(function.clone(), block.clone()))
+    }
+
+    /// Whether the address of any block may be taken.
+    pub fn mentions_block_addresses(&self) -> bool {
+        self.source.contains("blockaddress")
+    }
+
+    /// Whether a global's definition may name another. It does not if this is false.
+    pub fn may_mention(&self, global: &Global, name: &Name) -> bool {
+        self.source[global.span.range()].contains(&*name.raw())
+    }
+
+    /// Whether anything may name a global, declared or not. Nothing does if this is false.
+    pub fn may_name(&self, name: &Name) -> bool {
+        self.source.contains(&format!("@{name}"))
+    }
+
+    /// Whether a function seems to name a personality, even if its header could not be read.
+    pub fn mentions_personality(&self, function: &Global) -> bool {
+        self.source[function.span.range()].contains(" personality ")
+    }
+
+    /// Roughly how often a body writes a pointer type, without parsing it.
+    pub fn pointer_type_estimate(&self, function: &Global) -> usize {
+        let body = self.body_text(function);
+        body.matches("ptr ").count() + body.matches("* ").count()
+    }
+
+    /// Roughly how many fields the packed structs that a body allocates have, without parsing it.
+    pub fn packed_field_estimate(&self, function: &Global) -> usize {
+        let allocas = self.body_text(function).lines().filter(|line| line.contains("alloca <{"));
+        allocas.map(|line| line.matches(',').count()).sum()
+    }
+
+    fn body_text(&self, function: &Global) -> &str {
+        function.outline().map_or("", |outline| &self.source[outline.span.range()])
     }
 
     /// Whether a numeric module flag, such as `eh-asynch`, is there and is not zero.

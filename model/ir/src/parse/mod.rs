@@ -5,6 +5,7 @@ mod calls;
 mod constants;
 mod instructions;
 mod loose;
+mod on_demand;
 mod outline;
 mod properties;
 mod scope;
@@ -12,6 +13,7 @@ mod top_level;
 mod types;
 
 pub(crate) use body::body;
+pub(crate) use on_demand::{bounds_in, node_in, type_in};
 pub(crate) use top_level::top_level;
 
 use logos::{Lexer, Logos};

@@ -153,7 +153,7 @@ impl ItemParser<'_> {
         let group = cursor.expect(AttributeGroup, "an attribute group such as `#0`")?;
         cursor.expect(Equals, "`=`")?;
         cursor.expect(OpenBrace, "`{`")?;
-        let keywords =
+        let members =
             self.module.attribute_groups.entry(cursor.text.substr(group.range())).or_default();
         while !cursor.eat(CloseBrace) {
             if cursor.at_next_item() {
@@ -161,9 +161,7 @@ impl ItemParser<'_> {
             }
             let first = cursor.token;
             cursor.skip_attribute()?;
-            if first.kind == Word {
-                keywords.push(cursor.text_since(first.start));
-            }
+            members.push(cursor.text_since(first.start));
         }
         Ok(())
     }

@@ -1,18 +1,24 @@
 //! The parser, the printer and the builders.
 
+mod attributes;
 mod building;
+mod debug_info;
+mod flags;
 mod floats;
 #[path = "../../../passes/tests/support/llvm.rs"]
 mod llvm;
+mod metadata;
 mod model;
 mod names;
+mod qualifiers;
 mod recovery;
 mod robustness;
 mod round_trip;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use cfgscope_ir::{Function, Module, Problem, print_module};
+use cfgscope_ir::{Function, Inst, Module, Problem, print_module};
 
 /// Valid modules, in the syntax of several LLVM versions.
 fn forms() -> Vec<PathBuf> {
@@ -21,6 +27,12 @@ fn forms() -> Vec<PathBuf> {
 
 fn first_function(text: &str) -> Function {
     Module::parse(text).bodies().next().expect("a function")
+}
+
+/// The instructions of a function with this body, in a module that goes on with `rest`.
+fn instructions(body: &str, rest: &str) -> (Arc<Module>, Vec<Inst>) {
+    let function = first_function(&format!("define void @f() {{\n{body}\n}}\n{rest}"));
+    (function.module().clone(), function.insts().map(|(_, inst)| Inst::clone(inst)).collect())
 }
 
 /// Each problem, as `line:column message`.

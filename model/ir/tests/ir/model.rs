@@ -2,7 +2,7 @@
 
 use cfgscope_ir::{Module, Name, Type, Value, demangle, demangle_short, has_path};
 
-use crate::{first_function, forms, llvm};
+use crate::{forms, llvm};
 
 fn form(name: &str) -> std::sync::Arc<Module> {
     Module::parse(&llvm::read(forms().iter().find(|path| path.ends_with(name)).expect("a form")))
@@ -53,18 +53,6 @@ fn names_print_as_they_were_spelled() {
         assert_eq!(Name::from_spelling(spelling.into()).to_string(), spelling);
     }
     assert_eq!(Name::from_spelling("\"\\61\"".into()), Name::named("a"));
-}
-
-#[test]
-fn attributes_come_from_the_call_its_groups_and_its_callee() {
-    let text = "define void @f() {\n call void @g() cold #0\n ret void\n}\n\
-        declare void @g() noreturn memory(none) \"nofree\"\n\
-        attributes #0 = { nounwind memory(argmem: read) }";
-    let function = first_function(text);
-    let (_, call) = function.insts().next().expect("a call");
-    let found = ["cold", "nounwind", "noreturn", "memory", "nofree", "no"]
-        .map(|keyword| function.module().call_attribute(call, keyword));
-    assert_eq!(found, [Some(""), Some(""), Some(""), Some("argmem: read"), None, None]);
 }
 
 #[test]

@@ -194,7 +194,5 @@ pub fn nearest_maker(function: &Function) -> Option<Function> {
 
 /// Roughly how much the function's blocks capture, judged from its text without parsing it.
 pub fn activity(module: &Module, function: &Global) -> usize {
-    let body = function.outline().and_then(|outline| module.source().get(outline.span.range()));
-    let allocas = body.unwrap_or_default().lines().filter(|line| line.contains("alloca <{"));
-    allocas.map(|line| line.matches(',').count()).sum()
+    module.packed_field_estimate(function)
 }

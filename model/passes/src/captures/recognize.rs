@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{
-    Detail, Function, GlobalKind, Inst, Module, Name, Opcode, Operand, Span, Type, Value,
+    Attribute, Detail, Function, GlobalKind, Inst, Module, Name, Opcode, Operand, Position, Type,
+    Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,11 +48,10 @@ pub(super) fn own_literal(function: &Function) -> Option<Literal> {
 
 /// The function that makes the block whose body `function` is, if that block captures anything.
 pub(super) fn maker(function: &Function) -> Option<Function> {
-    let (module, name) = (function.module(), function.name().raw());
-    let mentions_it =
-        |span: Span| module.source().get(span.range()).is_some_and(|text| text.contains(&*name));
-    let candidates =
-        module.definitions().filter(|it| mentions_it(it.span) && activity(module, it) > 0);
+    let module = function.module();
+    let candidates = module
+        .definitions()
+        .filter(|it| module.may_mention(it, function.name()) && activity(module, it) > 0);
     let mut bodies = candidates.filter_map(|global| module.body(global.id));
     bodies.find(|body| {
         Recognizer::new(body).literals(0).iter().any(|it| it.invoke == *function.name())
@@ -267,9 +267,8 @@ impl<'a> Recognizer<'a> {
 
     /// The argument by which an invoke function gets its literal. A returned struct's address may come first.
     fn own_pointer(&self) -> Option<Value> {
-        let first = self.function.header().params.first()?;
-        let returns_struct =
-            self.module.has_attribute(self.module.source().get(first.span.range())?, "sret");
+        let first = self.module.header_attributes(self.function.header(), Position::Parameter(0));
+        let returns_struct = first.has(Attribute::StructRet);
         Some(self.function.params().get(usize::from(returns_struct))?.id.into())
     }
 

@@ -1,8 +1,10 @@
 //! Folds branches whose outcome is known.
 
-use cfgscope_ir::{BlockId, ConstantKind, Detail, Inst, InstBuilder, Opcode, Operand, Type, Value};
+use cfgscope_ir::{
+    AttachmentKind, BlockId, ConstantKind, Detail, Inst, InstBuilder, Opcode, Operand, Type, Value,
+};
 
-use super::editor::{Editor, attachments};
+use super::editor::{Editor, KEPT_BY_BRANCHES};
 use super::simplify::integer;
 use super::steps::{Fold, Rewrite};
 
@@ -64,14 +66,22 @@ fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Op
         }
         _ if constant.is_some() => keep_only(editor, block, default, Fold::Constant),
         (_, [(value, to)]) => {
-            let place = attachments(&switch, &["dbg"]);
+            let place = [AttachmentKind::Debug];
             let case = Operand::new(condition.ty.clone(), value.clone());
             let test =
                 InstBuilder::new(Opcode::ICmp, Type::BOOL).detail(Detail::Predicate("eq".into()));
-            let test = test.text(" eq").typed(condition).text(",").value(case).text(&place);
+            let test = test
+                .text(" eq")
+                .typed(condition)
+                .text(",")
+                .value(case)
+                .attachments_of(&switch, &place);
             let test = Operand::new(Type::BOOL, editor.append(block, "cond", test.finish()));
             let branch = InstBuilder::new(Opcode::Br, Type::Void).typed(test).text(",").label(*to);
-            editor.set_terminator(block, branch.text(",").label(default).text(place).finish());
+            editor.set_terminator(
+                block,
+                branch.text(",").label(default).attachments_of(&switch, &place).finish(),
+            );
             Some(Fold::OneCase)
         }
         _ => (dropped > 0).then_some(Fold::DefaultCases(dropped)),
@@ -97,7 +107,7 @@ fn drop_default_cases(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst
             let case = Operand::new(condition.ty.clone(), value);
             shorter = shorter.text("\n   ").typed(case).text(",").label(to);
         }
-        let shorter = shorter.text("\n  ]").text(attachments(switch, &["dbg", "llvm.loop"]));
+        let shorter = shorter.text("\n  ]").attachments_of(switch, KEPT_BY_BRANCHES);
         editor.update(switch.id, |inst| *inst = shorter.finish());
         (0..dropped).for_each(|_| editor.drop_entry(block, default));
     }

@@ -80,8 +80,7 @@ impl Slot {
         phi: &Inst,
         is_typed: bool,
     ) -> Result<Self, Halt> {
-        let mut layout = editor.module().data_layout().split('-');
-        let space = layout.find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0);
+        let space = editor.module().alloca_address_space();
         let pointer = if is_typed {
             Type::TypedPtr(Arc::new(phi.ty.clone()), space)
         } else {

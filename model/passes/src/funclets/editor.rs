@@ -3,13 +3,19 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Inst, InstBuilder, Module, Opcode, Piece, Type, Value, ValueId};
+use cfgscope_ir::{
+    AttachmentKind, BlockId, Inst, InstBuilder, Module, Opcode, Type, Value, ValueId,
+};
 use rustc_hash::FxHashSet;
 
 use super::steps::{ColorTable, Event, Replaced, Step};
 use crate::Phase;
 use crate::analysis::calls;
 use crate::trace::{Halt, Recorder};
+
+/// What a branch takes over from the terminator that it replaces.
+pub(super) const KEPT_BY_BRANCHES: &[AttachmentKind] =
+    &[AttachmentKind::Debug, AttachmentKind::Loop];
 
 /// A recorder that knows what a step of this pass holds.
 pub(super) struct Editor<'r, 'a> {
@@ -104,17 +110,19 @@ impl<'r, 'a> Editor<'r, 'a> {
         }
         let ids = self.block(block).insts.iter().map(|inst| inst.id);
         self.erase(&ids.skip_while(|id| *id != first.id).collect::<Vec<_>>());
-        let end =
-            InstBuilder::new(Opcode::Unreachable, Type::Void).text(attachments(first, &["dbg"]));
+        let end = InstBuilder::new(Opcode::Unreachable, Type::Void)
+            .attachments_of(first, &[AttachmentKind::Debug]);
         self.append(block, "", end.finish());
     }
 
     /// Ends a block with a plain branch, in place of `old`. PHIs are not touched.
     pub(super) fn jump(&mut self, block: BlockId, old: &Inst, to: BlockId) {
-        let kept = attachments(old, &["dbg", "llvm.loop"]);
         self.set_terminator(
             block,
-            InstBuilder::new(Opcode::Br, Type::Void).label(to).text(kept).finish(),
+            InstBuilder::new(Opcode::Br, Type::Void)
+                .label(to)
+                .attachments_of(old, KEPT_BY_BRANCHES)
+                .finish(),
         );
     }
 
@@ -152,11 +160,4 @@ pub(super) fn only_value(phi: &Inst) -> Option<Value> {
     let mut values = phi.incoming().map(|(_, value)| value).filter(|it| **it != phi.id.into());
     let first = values.next().unwrap_or(&Value::Poison);
     values.all(|value| value == first).then(|| first.clone())
-}
-
-/// The text of an instruction's attached metadata of these kinds.
-pub(super) fn attachments(inst: &Inst, kinds: &[&str]) -> String {
-    let Some(Piece::Text(tail)) = inst.pieces().pop() else { return String::new() };
-    let is_wanted = |it: &&str| it.split_once(' ').is_some_and(|(kind, _)| kinds.contains(&kind));
-    tail.split(", !").skip(1).filter(is_wanted).flat_map(|it| [", !", it]).collect()
 }

@@ -99,10 +99,7 @@ fn inapplicable(function: &Function) -> Option<String> {
     };
     let name =
         || Personality::name(function).map_or("this one".to_owned(), |name| format!("@{name}"));
-    let mentions_personality = || {
-        let text = function.module().source().get(function.global().span.range());
-        text.is_some_and(|text| text.contains(" personality "))
-    };
+    let mentions_personality = || function.module().mentions_personality(function.global());
     Some(match Personality::of(function) {
         Some(personality) if personality.uses_funclets() => return None,
         None if has(|_| true) && mentions_personality() => "Funclet preparation does not run, because \

@@ -1,7 +1,7 @@
 //! The part of LLVM's instruction simplifier that decides branches after cloning: PHIs with one
 //! value, integer operations on constants, and comparisons whose outcome is plain to see.
 
-use cfgscope_ir::{Detail, Inst, Opcode, Type, Value};
+use cfgscope_ir::{Inst, IntPredicate, Opcode, Type, Value};
 
 use super::editor::{Editor, only_value};
 
@@ -72,7 +72,7 @@ fn compare_entries(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
 fn compare_slot(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
     let slot = editor.inst(test.operand(0)?.as_local()?)?;
     let is_slot = slot.opcode == Opcode::Alloca && slot.ty.address_space() == Some(0);
-    let is_equality = matches!(&test.detail, Detail::Predicate(it) if it == "eq" || it == "ne");
+    let is_equality = test.int_predicate().is_some_and(IntPredicate::is_equality);
     let is_null_test = is_equality && *test.operand(1)? == Value::Null;
     compare(test, &Value::Int(1), &Value::Null).filter(|_| is_slot && is_null_test)
 }
@@ -89,28 +89,18 @@ fn repeated_test(editor: &Editor<'_, '_>, test: &Inst) -> Option<Value> {
 
 /// What a comparison gives for these operands, which need not be its own.
 fn compare(test: &Inst, left: &Value, right: &Value) -> Option<Value> {
-    let Detail::Predicate(predicate) = &test.detail else { return None };
-    let (predicate, ty) = (predicate.as_str(), &test.operands[0].ty);
-    let number = if predicate.starts_with('u') { unsigned } else { signed };
+    let (predicate, ty) = (test.int_predicate()?, &test.operands[0].ty);
+    let number = if predicate.is_unsigned() { unsigned } else { signed };
     let order = match (left, right) {
         (Value::Poison, _) | (_, Value::Poison) => return Some(Value::Poison),
-        (Value::Undef, _) | (_, Value::Undef) if matches!(predicate, "eq" | "ne") => {
+        (Value::Undef, _) | (_, Value::Undef) if predicate.is_equality() => {
             return Some(Value::Undef);
         }
         (Value::Undef, _) | (_, Value::Undef) => std::cmp::Ordering::Equal,
         _ if left == right => std::cmp::Ordering::Equal,
         _ => number(ty, left)?.cmp(&number(ty, right)?),
     };
-    let holds = match predicate.trim_start_matches(['s', 'u']) {
-        "eq" => order.is_eq(),
-        "ne" => order.is_ne(),
-        "lt" => order.is_lt(),
-        "le" => order.is_le(),
-        "gt" => order.is_gt(),
-        "ge" => order.is_ge(),
-        _ => return None,
-    };
-    Some(Value::Int(holds.into()))
+    Some(Value::Int(predicate.holds(order).into()))
 }
 
 fn arithmetic(opcode: Opcode, ty: &Type, left: &Value, right: &Value) -> Option<Value> {

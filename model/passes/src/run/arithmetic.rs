@@ -1,8 +1,7 @@
 //! Integer operations on scalars, with LLVM's rules for poison.
 
-use cfgscope_ir::{Opcode, Operand, Type};
+use cfgscope_ir::{Flags, IntPredicate, Opcode, Operand, Type};
 
-use super::code::Flags;
 use super::datum::{Datum, mask, signed};
 use super::record::End;
 use crate::analysis::DataLayout;
@@ -56,13 +55,17 @@ pub(super) fn binary(
     let undef = a_undef | b_undef;
     Ok(match opcode {
         And => Datum::partial(a & b, undef & (a | a_undef) & (b | b_undef), width),
-        Or => unless(flags.is_strict && a & b != 0, Datum::partial(a | b, undef & !(a | b), width)),
+        Or => unless(
+            flags.contains(Flags::DISJOINT) && a & b != 0,
+            Datum::partial(a | b, undef & !(a | b), width),
+        ),
         Xor => Datum::partial(a ^ b, undef, width),
         Shl | LShr | AShr if b_undef != 0 || b >= width.min(128).into() => Datum::Poison,
         Shl => {
             let value = (a << b) & mask(width);
             let loses_sign = a_undef == 0 && signed(value, width) >> b != signed(a, width);
-            let is_poison = (flags.nuw && value >> b != a) || (flags.nsw && loses_sign);
+            let is_poison = (flags.contains(Flags::NUW) && value >> b != a)
+                || (flags.contains(Flags::NSW) && loses_sign);
             unless(is_poison, Datum::partial(value, a_undef << b, width))
         }
         LShr | AShr => {
@@ -70,7 +73,7 @@ pub(super) fn binary(
                 if opcode == AShr { (signed(bits, width) >> b).cast_unsigned() } else { bits >> b }
             };
             unless(
-                flags.is_strict && a & mask(b as u32) != 0,
+                flags.contains(Flags::EXACT) && a & mask(b as u32) != 0,
                 Datum::partial(shift(a), shift(a_undef), width),
             )
         }
@@ -78,7 +81,8 @@ pub(super) fn binary(
         _ => {
             let Wrapped { value, overflows_signed, overflows_unsigned } =
                 wrapping(opcode, a, b, width);
-            let is_poison = (flags.nsw && overflows_signed) || (flags.nuw && overflows_unsigned);
+            let is_poison = (flags.contains(Flags::NSW) && overflows_signed)
+                || (flags.contains(Flags::NUW) && overflows_unsigned);
             // An undefined bit can only carry upward.
             unless(
                 is_poison && undef == 0,
@@ -110,12 +114,12 @@ fn divide(
     };
     Ok(match opcode {
         Opcode::URem | Opcode::SRem => Datum::int(remainder, width),
-        _ => unless(flags.is_strict && remainder != 0, Datum::int(quotient, width)),
+        _ => unless(flags.contains(Flags::EXACT) && remainder != 0, Datum::int(quotient, width)),
     })
 }
 
 pub(super) fn compare(
-    predicate: &str,
+    predicate: IntPredicate,
     flags: Flags,
     left: &Datum,
     right: &Datum,
@@ -124,16 +128,16 @@ pub(super) fn compare(
     let Some((a, b)) = left.known().zip(right.known()) else {
         return match (predicate, left, right) {
             (
-                "eq" | "ne",
+                IntPredicate::Eq | IntPredicate::Ne,
                 Datum::Bits { value: a, undef: x },
                 Datum::Bits { value: b, undef: y },
-            ) if (a ^ b) & !(x | y) != 0 => (predicate == "ne").into(),
+            ) if (a ^ b) & !(x | y) != 0 => (predicate == IntPredicate::Ne).into(),
             _ => unknown([left, right], 1),
         };
     };
     let (x, y) = (signed(a, width), signed(b, width));
-    let order = if predicate.starts_with('s') { x.cmp(&y) } else { a.cmp(&b) };
-    unless(flags.is_strict && (x < 0) != (y < 0), holds(predicate, order).into())
+    let order = if predicate.is_signed() { x.cmp(&y) } else { a.cmp(&b) };
+    unless(flags.contains(Flags::SAMESIGN) && (x < 0) != (y < 0), predicate.holds(order).into())
 }
 
 /// Whether a predicate such as `sle` or `one` holds, going by its last two letters.
@@ -153,9 +157,9 @@ pub(super) fn resize(opcode: Opcode, flags: Flags, datum: &Datum, from: u32, to:
     let &Datum::Bits { value, undef } = datum else { return Datum::Poison };
     let widen =
         |bits| if opcode == Opcode::SExt { signed(bits, from).cast_unsigned() } else { bits };
-    let is_poison = (flags.is_strict && signed(value, from) < 0)
-        || (flags.nuw && value > mask(to))
-        || (flags.nsw && undef == 0 && signed(value, to) != signed(value, from));
+    let is_poison = (flags.contains(Flags::NNEG) && signed(value, from) < 0)
+        || (flags.contains(Flags::NUW) && value > mask(to))
+        || (flags.contains(Flags::NSW) && undef == 0 && signed(value, to) != signed(value, from));
     unless(is_poison, Datum::partial(widen(value), widen(undef), to))
 }
 

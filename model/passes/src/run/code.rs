@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use cfgscope_ir::{Function, Inst, Opcode, Operand, Piece, Value, ValueId};
+use cfgscope_ir::{Flags, Function, Inst, Opcode, Operand, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Address;
@@ -32,15 +32,6 @@ pub(super) struct Traits {
     pub flags: Flags,
     /// For a load, only the result's promise is set.
     pub effects: Effects,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Flags {
-    pub nsw: bool,
-    pub nuw: bool,
-    /// The one other flag that the opcode can have: `exact`, `disjoint`, `nneg`, `samesign` or `inbounds`.
-    pub is_strict: bool,
-    pub is_fast_math: bool,
 }
 
 impl Code {
@@ -87,27 +78,15 @@ impl Code {
 
     pub(super) fn traits(&self, inst: &Inst, vocabularies: [&Vocabulary; 2]) -> &Traits {
         self.traits[inst.id.index()].get_or_init(|| {
-            let effects = match (inst.opcode, inst.pieces().last()) {
-                _ if inst.call().is_some() => Effects::of(inst, vocabularies),
-                (Opcode::Load, Some(Piece::Text(text))) => {
-                    Effects { result: Promise::read(text, vocabularies[0]), ..Effects::default() }
+            let modules = vocabularies.map(|vocabulary| &**vocabulary.module());
+            let effects = match inst.opcode {
+                _ if inst.call().is_some() => Effects::of(inst, modules),
+                Opcode::Load => {
+                    Effects { result: Promise::of_load(inst, modules[0]), ..Effects::default() }
                 }
                 _ => Effects::default(),
             };
-            Box::new(Traits { flags: Flags::read(|word| inst.has_word(word)), effects })
+            Box::new(Traits { flags: inst.flags(), effects })
         })
-    }
-}
-
-impl Flags {
-    pub(super) fn read(has: impl Fn(&str) -> bool) -> Self {
-        Self {
-            nsw: has("nsw"),
-            nuw: has("nuw"),
-            is_strict: ["exact", "disjoint", "nneg", "samesign", "inbounds"].into_iter().any(&has),
-            is_fast_math: ["fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"]
-                .into_iter()
-                .any(&has),
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! What attributes and metadata promise. An optimizer relies on them, so invented values obey them.
 
-use cfgscope_ir::{Header, Inst, Module, Piece, TokenKind, tokens};
+use cfgscope_ir::{AttachmentKind, Attribute, Attributes, Header, Inst, Module, Position};
 
 use super::datum::{Datum, mask};
-use crate::compare::Vocabulary;
 
 /// About one value.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,45 +33,39 @@ pub(super) struct Effects {
 }
 
 impl Promise {
-    /// Reads attributes, or the attachments of a load.
-    pub(super) fn read(text: &str, vocabulary: &Vocabulary) -> Self {
-        let mut this = Self::default();
-        let mut words =
-            tokens(text).map(|token| (&text[token.range()], &text[token.end..])).peekable();
-        while let Some((word, rest)) = words.next() {
-            match word {
-                "nonnull" | "dereferenceable" | "!nonnull" | "!dereferenceable" => {
-                    this.is_nonnull = true
-                }
-                "noundef" | "!noundef" => this.is_defined = true,
-                "noalias" => this.is_unaliased = true,
-                "sret" => (this.is_nonnull, this.is_unaliased) = (true, true),
-                "byval" | "inalloca" | "dead_on_return" => {
-                    (this.is_nonnull, this.is_copy) = (true, true)
-                }
-                "readonly" | "readnone" => this.is_read_only = true,
-                "returned" => this.is_returned = true,
-                "range" => this.range = bounds(rest.split(')').next().unwrap_or_default()),
-                "!range" => {
-                    this.range =
-                        words.peek().and_then(|(node, _)| bounds(vocabulary.definition(node)?))
-                }
+    fn of(attributes: Attributes<'_>) -> Self {
+        use Attribute::*;
+        let range = attributes.range().map(|range| (range.low, range.high));
+        let mut this = Self { range, ..Self::default() };
+        for attribute in attributes.iter() {
+            match attribute {
+                NonNull | Dereferenceable => this.is_nonnull = true,
+                NoUndef => this.is_defined = true,
+                NoAlias => this.is_unaliased = true,
+                StructRet => (this.is_nonnull, this.is_unaliased) = (true, true),
+                ByVal | InAlloca | DeadOnReturn => (this.is_nonnull, this.is_copy) = (true, true),
+                ReadOnly | ReadNone => this.is_read_only = true,
+                Returned => this.is_returned = true,
                 _ => {}
             }
         }
         this
     }
 
-    pub(super) fn of_parameter(header: &Header, index: usize, vocabulary: &Vocabulary) -> Self {
-        let text = header
-            .params
-            .get(index)
-            .and_then(|it| vocabulary.module().source().get(it.span.range()));
-        Self::read(text.unwrap_or_default(), vocabulary)
+    pub(super) fn of_load(load: &Inst, module: &Module) -> Self {
+        let has = |kind| load.attachment(kind).is_some();
+        let ranges = module.attached_ranges(load);
+        Self {
+            // One range that spans them all.
+            range: ranges.first().zip(ranges.last()).map(|(first, last)| (first.low, last.high)),
+            is_nonnull: has(AttachmentKind::NonNull) || has(AttachmentKind::Dereferenceable),
+            is_defined: has(AttachmentKind::NoUndef),
+            ..Self::default()
+        }
     }
 
-    pub(super) fn of_result(header: &Header, vocabulary: &Vocabulary) -> Self {
-        Self::read(header.text.split('@').next().unwrap_or_default(), vocabulary)
+    pub(super) fn of_parameter(header: &Header, index: usize, module: &Module) -> Self {
+        Self::of(module.header_attributes(header, Position::Parameter(index)))
     }
 
     #[must_use]
@@ -108,59 +101,44 @@ impl Promise {
     }
 }
 
-/// The first and the last number in a text, which span all the ranges that it lists.
-fn bounds(text: &str) -> Option<(i128, i128)> {
-    let numbers = tokens(text).filter(|token| token.kind == TokenKind::Integer);
-    let mut numbers = numbers.filter_map(|token| text[token.range()].parse().ok());
-    numbers.next().zip(numbers.last())
-}
-
 impl Effects {
     /// From the call, and from the callee in both modules: a pass may have learned more about it.
-    pub(super) fn of(call: &Inst, vocabularies: [&Vocabulary; 2]) -> Self {
-        let own = vocabularies[0];
-        let mut promises = vec![Promise::default(); call.operands.len()];
-        for pair in call.pieces().windows(2) {
-            if let [Piece::Text(text), Piece::Operand(index)] = pair {
-                promises[*index] = Promise::read(text, own);
-            }
-        }
-        let mut attributes =
-            call.call().map(|it| spelled_out(&it.attributes, own)).unwrap_or_default();
-        let count = call.arguments().len();
-        let mut own_arguments = promises[1..=count].to_vec();
-        if let Some(header) = callee(call, own.module()) {
+    pub(super) fn of(call: &Inst, modules: [&Module; 2]) -> Self {
+        let (own, count) = (modules[0], call.arguments().len());
+        let at_site = |position| Promise::of(own.site_attributes(call, position));
+        let mut result = at_site(Position::Result);
+        let mut arguments: Vec<_> = (0..count).map(Position::Parameter).map(at_site).collect();
+        let mut own_arguments = arguments.clone();
+        if let Some(header) = callee(call, own) {
             for (index, promise) in own_arguments.iter_mut().enumerate() {
                 *promise = promise.and(Promise::of_parameter(header, index, own));
             }
         }
-        for vocabulary in vocabularies {
-            let Some(header) = callee(call, vocabulary.module()) else { continue };
-            attributes += &spelled_out(&header.attributes, vocabulary);
-            promises[0] = promises[0].and(Promise::of_result(header, vocabulary));
+        let mut lists = vec![own.site_attributes(call, Position::Function)];
+        for module in modules {
+            let Some(header) = callee(call, module) else { continue };
+            lists.push(module.header_attributes(header, Position::Function));
+            result = result.and(Promise::of(module.header_attributes(header, Position::Result)));
             for index in (0..count).filter(|_| header.params.len() <= count) {
                 // Only a function's own module says what it is undefined to pass.
-                let stated = Promise::of_parameter(header, index, vocabulary);
-                promises[index + 1] =
-                    promises[index + 1].and(Promise { is_defined: false, ..stated });
+                let stated = Promise::of_parameter(header, index, module);
+                arguments[index] = arguments[index].and(Promise { is_defined: false, ..stated });
             }
         }
-        let has = |word| attributes.split_whitespace().any(|it| it == word);
-        let mut memory =
-            attributes.split(" memory(").skip(1).filter_map(|rest| rest.split(')').next());
-        let is_limited =
-            memory.clone().next().is_some() || has("argmemonly") || has("inaccessiblememonly");
-        let writes_nothing =
-            has("readnone") || has("readonly") || memory.any(|it| !it.contains("write"));
+        let has = |attribute| lists.iter().any(|list| list.has(attribute));
+        let is_limited = has(Attribute::Memory)
+            || has(Attribute::ArgMemOnly)
+            || has(Attribute::InaccessibleMemOnly);
+        let writes_nothing = lists.iter().any(|list| !list.memory().may_write());
         Self {
-            result: promises[0],
-            arguments: promises[1..=count].to_vec(),
+            result,
+            arguments,
             own_arguments,
             writes_nothing,
             sees_memory: !is_limited && !writes_nothing,
-            never_throws: has("nounwind"),
-            never_returns: has("noreturn"),
-            will_return: has("willreturn"),
+            never_throws: has(Attribute::NoUnwind),
+            never_returns: has(Attribute::NoReturn),
+            will_return: has(Attribute::WillReturn),
         }
     }
 }
@@ -168,13 +146,4 @@ impl Effects {
 fn callee<'a>(call: &Inst, module: &'a Module) -> Option<&'a Header> {
     let name = call.callee_name().filter(|name| !name.as_str().is_empty())?;
     module.global(name)?.header().map(AsRef::as_ref)
-}
-
-/// Function attributes, with each group replaced by what it holds.
-pub(super) fn spelled_out(attributes: &str, vocabulary: &Vocabulary) -> String {
-    let words = attributes.split_whitespace();
-    let words = words.map(|word| {
-        word.starts_with('#').then(|| vocabulary.definition(word)).flatten().unwrap_or(word)
-    });
-    words.flat_map(|text| [" ", text]).collect::<String>().replace(['{', '}'], " ")
 }

@@ -1,8 +1,7 @@
 //! Instructions other than PHIs, calls and terminators.
 
-use cfgscope_ir::{Detail, Inst, Opcode, Piece, Type};
+use cfgscope_ir::{Detail, Flags, Inst, Opcode, Piece, Type};
 
-use super::code::Flags;
 use super::datum::{Datum, signed};
 use super::machine::{Frame, Machine};
 use super::record::End;
@@ -24,7 +23,7 @@ impl Machine<'_> {
             promise: traits.effects.result,
             name: None,
         };
-        if traits.flags.is_fast_math {
+        if traits.flags.intersects(Flags::FAST) {
             self.guess("fast-math flags");
         }
         match (inst.opcode, &inst.detail, &data[..]) {
@@ -57,10 +56,12 @@ impl Machine<'_> {
                 }
                 Ok(Datum::from_iter([old.clone(), (old == *expected).into()]))
             }
-            (Opcode::AtomicRmw, Detail::Predicate(operation), [pointer, operand]) => {
+            (Opcode::AtomicRmw, _, [pointer, operand]) => {
                 let old = self.load(pointer, &inst.ty, wish())?;
-                let new = match intrinsics::atomic(operation, &old, operand, layout.width(&inst.ty))
-                {
+                let apply = |operation| {
+                    intrinsics::atomic(operation, &old, operand, layout.width(&inst.ty))
+                };
+                let new = match inst.atomic_operation().and_then(apply) {
                     Some(new) => new,
                     None => self.unmodeled(frame, inst, &[old.clone(), operand.clone()])?,
                 };
@@ -154,7 +155,7 @@ impl Machine<'_> {
                 _,
                 [a, b],
             ) => Some(arithmetic::binary(inst.opcode, flags, a, b, to)?),
-            (ICmp, Detail::Predicate(predicate), [a, b]) => {
+            (ICmp, _, [a, b]) if let Some(predicate) = inst.int_predicate() => {
                 Some(arithmetic::compare(predicate, flags, a, b, from))
             }
             (Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast, _, [a]) => {
@@ -193,7 +194,9 @@ impl Machine<'_> {
             (Opcode::FCmp, Detail::Predicate(predicate), [a, b]) => {
                 floats::compare(predicate, *a, *b, source)?
             }
-            (Opcode::UiToFp, _, [a]) if flags.is_strict && signed(*a, width) < 0 => Datum::Poison,
+            (Opcode::UiToFp, _, [a]) if flags.contains(Flags::NNEG) && signed(*a, width) < 0 => {
+                Datum::Poison
+            }
             (opcode, _, [a, b]) if opcode.is_binary() => floats::binary(opcode, *a, *b, source)?,
             (opcode, _, [a]) if opcode.is_cast() => floats::convert(opcode, *a, source, ty)?,
             _ => return None,
@@ -226,8 +229,8 @@ impl Machine<'_> {
             && self
                 .size_of(base.object())
                 .is_none_or(|size| address.offset().cast_unsigned() <= size);
-        let is_poison =
-            (flags.is_strict && offset != 0 && !is_inside) || (flags.nuw && address < base);
+        let is_poison = (flags.contains(Flags::INBOUNDS) && offset != 0 && !is_inside)
+            || (flags.contains(Flags::NUW) && address < base);
         if is_poison { Datum::Poison } else { address.into() }
     }
 

@@ -1,8 +1,7 @@
 //! The intrinsics that optimizers add to code or take out of it. All others are opaque calls.
 
-use cfgscope_ir::{Inst, Opcode, Type};
+use cfgscope_ir::{AtomicOperation, Flags, Inst, Opcode, Type};
 
-use super::code::Flags;
 use super::datum::{Datum, mask, signed};
 use super::machine::Machine;
 use super::record::End;
@@ -102,11 +101,17 @@ impl Machine<'_> {
 }
 
 /// What an atomicrmw stores.
-pub(super) fn atomic(operation: &str, old: &Datum, operand: &Datum, width: u32) -> Option<Datum> {
+pub(super) fn atomic(
+    operation: AtomicOperation,
+    old: &Datum,
+    operand: &Datum,
+    width: u32,
+) -> Option<Datum> {
     match operation {
-        "xchg" => Some(operand.clone()),
-        "min" | "max" => combine(&format!("s{operation}"), old, operand, width),
-        _ => combine(operation, old, operand, width),
+        AtomicOperation::Xchg => Some(operand.clone()),
+        AtomicOperation::Min => combine("smin", old, operand, width),
+        AtomicOperation::Max => combine("smax", old, operand, width),
+        _ => combine(operation.word(), old, operand, width),
     }
 }
 

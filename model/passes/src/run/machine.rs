@@ -101,8 +101,8 @@ impl Machine<'_> {
             if let Some(chosen) = self.world.inputs.values.get(&param.id) {
                 return Ok(chosen.clone());
             }
-            let learned = twin.map(|header| Promise::of_parameter(header, index, other));
-            let promise = Promise::of_parameter(function.header(), index, own)
+            let learned = twin.map(|header| Promise::of_parameter(header, index, other.module()));
+            let promise = Promise::of_parameter(function.header(), index, own.module())
                 .and(learned.unwrap_or_default());
             let name = function.show_local(param.id);
             let wish = Wish { favorites: main.favorites_of(param.id), promise, name: Some(&name) };

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use cfgscope_ir::{
-    Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, Opcode,
-    Operand, Type, Value,
+    Constant, ConstantKind, Flags, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name,
+    Opcode, Operand, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::code::{Code, Flags};
+use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
 use super::memory::{self, Byte};
 use super::record::End;
@@ -128,8 +128,7 @@ impl<'a> Program<'a> {
     }
 
     fn describe(&self, name: &Name, global: Option<&Global>) -> Symbol {
-        let is_local =
-            global.is_some_and(|it| matches!(it.linkage, Linkage::Private | Linkage::Internal));
+        let is_local = global.is_some_and(|it| it.linkage.is_local());
         let (is_constant, size) = match global.map(|it| (&it.kind, &it.value_type)) {
             Some((GlobalKind::Variable { is_constant, initializer }, ty)) => {
                 (*is_constant, initializer.as_ref().map(|_| self.layout.size(ty)))
@@ -144,8 +143,7 @@ impl<'a> Program<'a> {
             false => Sharing::Shared,
         };
         let object = Object { name: format!("@{name}"), sharing };
-        let may_be_folded =
-            global.is_none() && !self.vocabularies[1].module().source().contains(&object.name);
+        let may_be_folded = global.is_none() && !self.vocabularies[1].module().may_name(name);
         let is_settled = is_constant || is_local;
         let (name, global) = (name.clone(), global.map(|it| it.id));
         Symbol { name, object, global, size, is_constant, is_settled, may_be_folded }

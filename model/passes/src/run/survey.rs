@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use cfgscope_ir::{Function, Name, Opcode};
+use cfgscope_ir::{Function, Name, Opcode, Position, Qualifier};
 
-use super::effects::spelled_out;
 use crate::compare::Vocabulary;
 
 /// What happened to the functions that a function calls and that its module defines.
@@ -21,12 +20,14 @@ pub(super) fn callees([before, after]: [&Function; 2], vocabularies: [&Vocabular
     let (old, new) = (defined_callees(before), defined_callees(after));
     let fate = |(name, count): (&&Name, &usize)| {
         let [was, is] = vocabularies.map(|vocabulary| {
-            let header = vocabulary.module().global(name)?.header()?;
-            let attributes = spelled_out(&header.attributes, vocabulary);
-            let words = attributes.split_whitespace().filter(|word| !word.starts_with('!'));
-            let mut words: Vec<String> = words.map(Into::into).collect();
-            words.sort_unstable();
-            Some(((header.params.len(), words), header.outline.map(|it| (it.blocks, it.phis))))
+            let module = vocabulary.module();
+            let header = module.global(name)?.header()?;
+            let attributes = module.header_attributes(header, Position::Function);
+            let written = attributes.qualifiers().map(Qualifier::as_written);
+            let mut attributes: Vec<_> = written.chain(attributes.undefined_groups()).collect();
+            attributes.sort_unstable();
+            let interface = (header.params.len(), attributes, &header.personality, &header.data);
+            Some((interface, header.outline.map(|it| (it.blocks, it.phis))))
         });
         match was.zip(is) {
             _ if new.get(name) < Some(count) => Callees::Exploited,

@@ -1,7 +1,7 @@
 //! Exceptions, with funclet pads and with landing pads. An exception is an address, and whether a
 //! clause catches it is invented once for that exception and that clause's type.
 
-use cfgscope_ir::{Inst, Opcode, Operand, Type, Value};
+use cfgscope_ir::{Flags, Inst, Opcode, Operand, Type, Value};
 
 use super::datum::{Address, Datum};
 use super::machine::{Frame, Machine};
@@ -67,7 +67,7 @@ impl Machine<'_> {
             match inst.operands.iter().find(|it| is_filter(it) || self.catches(frame, it)) {
                 Some(filter) if is_filter(filter) => Datum::int(u128::MAX, 32),
                 Some(clause) => selector(&self.operand(frame, clause)?),
-                None if inst.has_word("cleanup") => Datum::ZERO,
+                None if inst.has_flag(Flags::CLEANUP) => Datum::ZERO,
                 None => return Err(End::Unwound(frame.exception)),
             };
         let field = |ty: &Type| if ty.is_pointer() { exception.clone() } else { selector.clone() };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cfgscope_ir::{Global, Module, Name, TokenKind, tokens};
+use cfgscope_ir::Module;
 
 use super::{Follow, Reach, Reference, ReferenceKind, Symbol, SymbolId};
 
@@ -13,7 +13,7 @@ pub(super) fn link(modules: &[Arc<Module>], symbols: &[Symbol], outgoing: &mut [
     let mut comdats = BTreeMap::<_, Vec<SymbolId>>::new();
     for symbol in symbols {
         let module = &modules[symbol.module];
-        if let Some(name) = comdat(module, &module[symbol.global]) {
+        if let Some(name) = module.comdat(&module[symbol.global]) {
             comdats.entry((symbol.module, name)).or_default().push(symbol.id);
         }
     }
@@ -35,15 +35,4 @@ pub(super) fn link(modules: &[Arc<Module>], symbols: &[Symbol], outgoing: &mut [
             }
         }
     }
-}
-
-/// A bare `comdat` has its global's name.
-fn comdat(module: &Module, global: &Global) -> Option<Name> {
-    let text = global.header().map_or(&module.source()[global.span.range()], |it| &it.text);
-    let mut tokens = tokens(Some(text).filter(|text| text.contains("comdat"))?);
-    tokens.find(|token| token.kind == TokenKind::Word && &text[token.range()] == "comdat")?;
-    Some(match tokens.nth(1).filter(|token| token.kind == TokenKind::Comdat) {
-        Some(token) => Name::from_spelling(text[token.start + 1..token.end].into()),
-        None => global.name.clone(),
-    })
 }

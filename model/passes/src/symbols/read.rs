@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{
-    ConstantKind, Global, GlobalKind, Linkage, Module, Name, Value, demangle, demangle_short,
-    tokens,
+    ConstantKind, Global, GlobalKind, Module, Name, Value, demangle, demangle_short,
 };
 use rustc_hash::FxHashSet;
 
@@ -12,7 +11,6 @@ use super::{Reference, ReferenceKind, Symbol, SymbolId, SymbolKind};
 
 /// Itanium's vtables and construction vtables, MSVC's, and Rust's.
 const VTABLE_PREFIXES: &[&str] = &["_ZTV", "_ZTC", "??_7", "vtable."];
-const KERNEL_CONVENTIONS: &[&str] = &["ptx_kernel", "amdgpu_kernel", "spir_kernel"];
 
 /// Appends the module's symbols, and the references from each.
 pub(super) fn module(
@@ -56,10 +54,9 @@ fn symbol(global: &Global, id: SymbolId, module: usize) -> Symbol {
     let raw = global.name.as_str();
     let (kind, is_defined) = match &global.kind {
         GlobalKind::Function(header) => {
-            let mut words = tokens(&header.text).map(|token| &header.text[token.range()]);
             let kind = match header.outline {
                 None if raw.starts_with("llvm.") => SymbolKind::Intrinsic,
-                _ if words.any(|word| KERNEL_CONVENTIONS.contains(&word)) => SymbolKind::Kernel,
+                _ if header.is_kernel() => SymbolKind::Kernel,
                 _ => SymbolKind::Function,
             };
             (kind, header.outline.is_some())
@@ -74,10 +71,6 @@ fn symbol(global: &Global, id: SymbolId, module: usize) -> Symbol {
         }
         GlobalKind::Alias(_) | GlobalKind::IFunc(_) => (SymbolKind::Alias, true),
     };
-    let is_discardable = matches!(
-        global.linkage,
-        Linkage::Internal | Linkage::Private | Linkage::LinkOnce | Linkage::AvailableExternally
-    );
     let plain = || match global.name.to_string() {
         spelling if raw.is_empty() || raw.contains(char::is_control) => format!("@{spelling}"),
         _ => raw.to_owned(),
@@ -91,7 +84,7 @@ fn symbol(global: &Global, id: SymbolId, module: usize) -> Symbol {
         short_name: demangle_short(raw).unwrap_or_else(plain),
         kind,
         is_defined,
-        is_root: is_defined && !is_discardable,
+        is_root: is_defined && !global.linkage.is_discardable(),
         side: None,
         partner: None,
     }
