@@ -156,7 +156,9 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     }
     let failed =
         |error| format!("cannot write {}: {}", args.output.display(), file::describe(&error));
-    file::write_unflushed(&args.output, &bytes).map_err(failed)?;
+    let inputs =
+        Vec::from_iter([&args.input.file].into_iter().chain(&args.subject.compare).cloned());
+    file::write(&args.output, &bytes, &inputs).map_err(failed)?;
     Ok(Report { text: String::new(), status })
 }
 

@@ -14,7 +14,8 @@ use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::host::file::{self, Data};
+use crate::host::encoding::decode_lossily;
+use crate::host::file::{self, ReadError};
 
 /// A `.ron` file that the user has opened.
 pub(crate) enum Stored {
@@ -40,10 +41,12 @@ pub(crate) fn open(path: &Path) -> Result<Stored, String> {
 }
 
 fn read_text(path: &Path) -> Result<String, String> {
-    match file::read(path) {
-        Ok(Data::Text(text)) => Ok(text.replace("\r\n", "\n")),
-        Ok(Data::Bitcode(_)) => Err(format!("{}: this is bitcode, not RON", path.display())),
-        Err(error) => Err(format!("{}: {error}", path.display())),
+    let name = path.display();
+    let bytes = file::read_bytes(path).map_err(|error| format!("{name}: {error}"))?;
+    match decode_lossily(&bytes) {
+        _ if file::is_bitcode(&bytes) => Err(format!("{name}: this is bitcode, not RON")),
+        text if text.trim().is_empty() => Err(format!("{name}: {}", ReadError::Empty)),
+        text => Ok(text.replace("\r\n", "\n")),
     }
 }
 

@@ -1,9 +1,12 @@
 //! Reading input, and writing output so that a failure leaves the old file whole.
 
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+use super::encoding::{decode, decode_lossily};
 
 /// The most that is read from a file, from standard input or from a tool.
 pub(crate) const MAX_BYTES: u64 = 1 << 30;
@@ -11,12 +14,25 @@ pub(crate) const MAX_BYTES: u64 = 1 << 30;
 /// How much is looked at to tell text from anything else.
 const SAMPLE_BYTES: u64 = 4096;
 
+/// How many symbolic links in a row are followed.
+const MAX_LINKS: usize = 64;
+
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
 /// What a file holds.
 pub(crate) enum Data {
     Text(String),
     Bitcode(Vec<u8>),
+}
+
+impl Data {
+    fn of(bytes: Vec<u8>) -> Result<Self, ReadError> {
+        if is_bitcode(&bytes) {
+            return Ok(Self::Bitcode(bytes));
+        }
+        let text = decode(bytes);
+        if text.trim_start().is_empty() { Err(ReadError::Empty) } else { Ok(Self::Text(text)) }
+    }
 }
 
 /// Each message follows the name of the file.
@@ -39,12 +55,16 @@ pub(crate) enum ReadError {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Data, ReadError> {
+    read_bytes(path).and_then(Data::of)
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let size = size(path)?;
     read_from(File::open(path)?, size)
 }
 
 pub(crate) fn read_stdin() -> Result<Data, ReadError> {
-    read_from(io::stdin().lock(), 0)
+    read_from(io::stdin().lock(), 0).and_then(Data::of)
 }
 
 /// The size of a file, if it is one that may be read.
@@ -58,23 +78,19 @@ pub(crate) fn size(path: &Path) -> Result<u64, ReadError> {
     }
 }
 
-fn read_from(reader: impl Read, expected_size: u64) -> Result<Data, ReadError> {
+fn read_from(reader: impl Read, expected_size: u64) -> Result<Vec<u8>, ReadError> {
     let mut reader = reader.take(MAX_BYTES + 1);
     let mut bytes = Vec::with_capacity(expected_size as usize + 1);
     reader.by_ref().take(SAMPLE_BYTES).read_to_end(&mut bytes)?;
-    let is_bitcode = BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic));
-    if !is_bitcode && is_binary(&decode(bytes.clone())) {
+    if !is_bitcode(&bytes) && is_binary(&decode_lossily(&bytes)) {
         return Err(ReadError::Binary);
     }
     reader.read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(ReadError::TooLarge);
-    }
-    if is_bitcode {
-        return Ok(Data::Bitcode(bytes));
-    }
-    let text = decode(bytes);
-    if text.trim_start().is_empty() { Err(ReadError::Empty) } else { Ok(Data::Text(text)) }
+    if bytes.len() as u64 > MAX_BYTES { Err(ReadError::TooLarge) } else { Ok(bytes) }
+}
+
+pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+    BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic))
 }
 
 /// Text may hold a stray control character, but not one in every twenty.
@@ -84,51 +100,68 @@ fn is_binary(sample: &str) -> bool {
     odd * 20 > sample.chars().count()
 }
 
-pub(super) fn decode(bytes: Vec<u8>) -> String {
-    match encoding_rs::UTF_8.decode(&bytes).0 {
-        // Keeping the buffer halves the memory that a large log needs.
-        Cow::Borrowed(text) if text.len() == bytes.len() => {
-            String::from_utf8(bytes).unwrap_or_default()
-        }
-        text => text.into_owned(),
+/// Replaces the file at `path` in one step, once the new one is on the disk. It must be none of the `inputs`, where `-`
+/// is standard input.
+pub(crate) fn write(path: &Path, bytes: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
+    if inputs.iter().any(|input| is_same(path, input)) {
+        return Err(io::Error::other("it is also an input, so choose another name"));
     }
+    replace(path, bytes, File::sync_all)
 }
 
-/// Replaces the file at `path` in one step, once the new one is on the disk.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, bytes, |file| file.sync_all())
+/// Whether both lead to one ordinary file, by whatever links. An `input` of `-` is standard input.
+pub(crate) fn is_same(path: &Path, input: &Path) -> bool {
+    // Opening a pipe would wait for its other end.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let input = || if input == Path::new("-") { Handle::stdin().ok() } else { open(input) };
+    open(path).is_some_and(|file| Some(file) == input())
 }
 
-/// The same without waiting for the disk, for what can be made again after a power cut.
-pub(crate) fn write_unflushed(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A network's file system may report a full disk only now, and dropping the file would hide that.
-    replace(path, bytes, |file| {
-        cfg_select! {
-            unix => { Ok(nix::unistd::close(file)?) }
-            _ => { file.sync_all() }
-        }
-    })
-}
-
-fn replace(path: &Path, bytes: &[u8], finish: fn(File) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+fn replace(path: &Path, bytes: &[u8], flush: fn(&File) -> io::Result<()>) -> io::Result<()> {
+    let existing = match fs::metadata(path) {
         // A device or a pipe cannot be replaced.
-        return fs::write(path, bytes);
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        Ok(metadata) if !metadata.is_file() => return fs::write(path, bytes),
+        Ok(metadata) if metadata.permissions().readonly() => {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        // Renaming asks only the folder for leave, so the file is asked here.
+        Ok(metadata) => File::options().write(true).open(path).map(|_| Some(metadata))?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let target = end_of_links(path)?;
     let folder = target.parent().unwrap_or(&target);
     // Made by `File`, it gets ordinary permissions and not a temporary file's private ones.
     let mut draft = tempfile::Builder::new()
         .prefix(".cfgscope-")
         .make_in(folder, |path| File::create_new(path))?;
-    draft.as_file_mut().write_all(bytes)?;
     if let Some(metadata) = existing {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Anyone may keep a group that they are in, but only the superuser can keep another's ownership.
+            fchown(draft.as_file(), None, Some(metadata.gid())).ok();
+            fchown(draft.as_file(), Some(metadata.uid()), None).ok();
+        }
         draft.as_file().set_permissions(metadata.permissions())?;
     }
-    let (file, draft) = draft.into_parts();
-    finish(file)?;
-    draft.persist(&target).map_err(|failure| failure.error)
+    draft.as_file_mut().write_all(bytes)?;
+    flush(draft.as_file())?;
+    draft.into_temp_path().persist(&target).map_err(|failure| failure.error)?;
+    // Not every system can flush a folder. Without that, a power cut may bring back the old file, whole.
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    Ok(())
+}
+
+/// Where a path leads, whether or not there is a file yet.
+fn end_of_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(next);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
 }
 
 /// The cause of an error in plain words, without the system's number for it.
@@ -153,8 +186,8 @@ mod tests {
     fn a_write_replaces_the_file_and_leaves_nothing_else() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out.svg");
-        write(&path, b"the first and longer text").unwrap();
-        write(&path, b"second").unwrap();
+        write(&path, b"the first and longer text", &[]).unwrap();
+        write(&path, b"second", &[]).unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"second");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -163,7 +196,7 @@ mod tests {
     fn a_disk_that_is_found_full_at_the_end_leaves_only_the_old_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("graph.svg");
-        write_unflushed(&path, b"old").unwrap();
+        write(&path, b"old", &[]).unwrap();
         let error = replace(&path, b"new", |_| Err(io::ErrorKind::StorageFull.into())).unwrap_err();
         assert_eq!(describe(&error), "no space is left on the disk");
         assert_eq!(fs::read(&path).unwrap(), b"old");

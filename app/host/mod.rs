@@ -1,6 +1,7 @@
 //! The outside world: files, and the user's LLVM tools.
 
 mod clang;
+pub(crate) mod encoding;
 pub(crate) mod file;
 mod llvm;
 mod process;
@@ -10,7 +11,7 @@ mod watch;
 pub(crate) use clang::Language;
 pub(crate) use llvm::Tools;
 pub(crate) use process::ToolError;
-pub(crate) use watch::Watch;
+pub(crate) use watch::{Stamp, Watch};
 
 /// With glibc's allocator, a quarter of a short run goes to page faults.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

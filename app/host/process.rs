@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use cfgscope_passes::Progress;
 use wait_timeout::ChildExt;
 
-use super::file::{MAX_BYTES, decode, describe};
+use super::encoding::decode;
+use super::file::{MAX_BYTES, describe};
 
 const POLL: Duration = Duration::from_millis(25);
 

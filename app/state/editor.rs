@@ -1,16 +1,21 @@
 //! Editing the IR, with the picture following along.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cfgscope_ir::{Name, Span};
+use rustc_hash::FxBuildHasher;
 
 use super::opened::Opened;
 use super::opening::Purpose;
+use super::saving::{file_with_edits, is_same_ir};
+use super::watched::Watched;
 use super::writing::Writing;
 use super::{Message, Session, State};
 use crate::document::{Document, Kind, Source};
+use crate::host::file;
 
 /// The most text that stays quick to type in. Of a larger module, only the function is edited.
 const MAX_EDITED_BYTES: usize = 256 << 10;
@@ -21,6 +26,17 @@ pub(crate) struct Editor {
     range: Range<usize>,
     pub text: String,
     saved: String,
+    /// Differs between editors that are open on different texts.
+    pub identity: u64,
+    /// A save that was asked for while another was under way.
+    next_save: Option<(PathBuf, IfChanged)>,
+}
+
+/// What a save does with the session's own file, if that has changed on disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum IfChanged {
+    Refuse,
+    Overwrite,
 }
 
 impl Editor {
@@ -47,12 +63,8 @@ impl Editor {
     pub(super) fn open(document: &Document, function: Option<&Name>) -> Option<Self> {
         let (range, base) = (Self::range_for(document, function).ok()?, document.source().clone());
         let text = base.module.source()[range.clone()].to_owned();
-        Some(Self { base, range, saved: text.clone(), text })
-    }
-
-    /// Differs between editors that are open on different texts.
-    pub(crate) fn identity(&self) -> (usize, usize) {
-        (Arc::as_ptr(&self.base).addr(), self.range.start)
+        let identity = FxBuildHasher.hash_one((&base.name, &text));
+        Some(Self { base, range, saved: text.clone(), text, identity, next_save: None })
     }
 
     /// From 0. Edits above it make this a little off.
@@ -65,9 +77,9 @@ impl Editor {
         self.text != self.saved
     }
 
-    fn module_text(&self) -> String {
+    fn module_with(&self, text: &str) -> String {
         let source = self.base.module.source();
-        [&source[..self.range.start], &self.text, &source[self.range.end..]].concat()
+        [&source[..self.range.start], text, &source[self.range.end..]].concat()
     }
 }
 
@@ -79,10 +91,17 @@ impl Session {
     /// Makes the editor hold the current text, unless it has edits to keep.
     pub(super) fn refresh_editor(&mut self) {
         if !self.has_unsaved_edits() {
+            let old = self.editor.take();
             self.editor = self
                 .is_editing
                 .then(|| Editor::open(&self.document, self.view.function.as_ref()))
                 .flatten();
+            // The reload that follows a save must not take away the keyboard or the undo history.
+            if let Some((new, old)) = self.editor.as_mut().zip(old)
+                && is_same_ir(&new.text, &old.text)
+            {
+                new.identity = old.identity;
+            }
         }
     }
 }
@@ -99,24 +118,62 @@ impl State {
     pub(super) fn edit(&mut self, text: String) {
         let Some(editor) = self.editor() else { return };
         editor.text = text;
-        let (name, text) = (editor.base.name.clone(), editor.module_text());
+        let (name, text) = (editor.base.name.clone(), editor.module_with(&editor.text));
         self.tour = None;
         self.start_opening(Purpose::Edit, |_, _| {
             Document::from_text(name, text).map(Opened::new).map_err(|error| error.to_string())
         });
     }
 
-    pub(super) fn save_edits(&mut self, path: PathBuf) {
-        if let Some((edited, whole)) =
-            self.editor().map(|editor| (editor.text.clone(), editor.module_text()))
-        {
-            self.write(Writing::Edits(edited), path, |_| Ok(whole.into_bytes()));
+    pub(super) fn save_edits(&mut self, path: PathBuf, if_changed: IfChanged) {
+        let Some(Session { editor: Some(editor), files, .. }) = &mut self.session else { return };
+        if self.writing.is_running() && matches!(self.writing.key(), Some(Writing::Edits { .. })) {
+            editor.next_save = Some((path, if_changed));
+            return;
+        }
+        let (saved, edited) = (editor.module_with(&editor.saved), editor.module_with(&editor.text));
+        let own = files.edited_file();
+        let is_in_place = own.as_ref().is_some_and(|own| file::is_same(&path, own));
+        let what = Writing::Edits { text: editor.text.clone(), path: path.clone(), is_in_place };
+        match own {
+            Some(own) if is_in_place => self.write(what, path, move |_| {
+                let expected = (if_changed == IfChanged::Refuse).then_some(saved.as_str());
+                file_with_edits(&own, expected, &edited)
+                    .map_err(|obstacle| format!("{} was not saved: {obstacle}", own.display()))
+            }),
+            // A copy under the same kind of name has the file's form too. Any other is plain IR.
+            own => {
+                let model = own.filter(|own| own.extension() == path.extension());
+                self.write(what, path, move |_| {
+                    let copy = model.and_then(|own| file_with_edits(&own, None, &edited).ok());
+                    Ok(copy.unwrap_or_else(|| edited.into_bytes()))
+                });
+            }
         }
     }
 
-    pub(super) fn edits_were_saved(&mut self, text: String) {
-        self.editor().into_iter().for_each(|editor| editor.saved.clone_from(&text));
-        self.release_held();
+    pub(super) fn edits_were_saved(&mut self, text: String, path: &Path, is_in_place: bool) {
+        let Some(Session { editor, files, .. }) = &mut self.session else { return };
+        let Some(editor) = editor else { return self.release_held() };
+        editor.saved = text;
+        let next_save = editor.next_save.take().filter(|_| editor.is_unsaved());
+        if is_in_place {
+            files.note_own_save();
+        } else if path.is_file() {
+            // From now on the session belongs to the new file.
+            let old = std::mem::replace(files, Watched::new(vec![path.into()], &self.waker));
+            files.inputs.extend(old.inputs);
+            self.reload();
+        }
+        match next_save {
+            Some((path, if_changed)) => self.save_edits(path, if_changed),
+            None => self.release_held(),
+        }
+    }
+
+    pub(super) fn edits_were_not_saved(&mut self, is_in_place: bool) {
+        self.editor().into_iter().for_each(|editor| editor.next_save = None);
+        self.needs_name_for_edits = is_in_place;
     }
 
     pub(super) fn discard_edits(&mut self) {

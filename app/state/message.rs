@@ -39,7 +39,10 @@ pub(crate) enum Message {
     },
     /// The editor's whole new text.
     Edit(String),
+    /// Fails if this is the session's own file, and that has changed on disk.
     SaveEdits(PathBuf),
+    /// Overwrites such a change.
+    SaveEditsAs(PathBuf),
     /// Drops the held message.
     KeepEdits,
     /// Goes back to the text as it was last saved, and then carries out any held message.
@@ -48,6 +51,7 @@ pub(crate) enum Message {
     DiscardNotes,
 
     SetSettings(Box<Settings>),
+    DismissSettingsFault,
     SetTheme(Theme),
     SetPresenting {
         is_presenting: bool,

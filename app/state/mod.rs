@@ -14,6 +14,7 @@ mod navigate;
 mod opened;
 mod opening;
 mod playback;
+mod saving;
 mod search;
 mod selection;
 mod session;
@@ -40,6 +41,7 @@ pub(crate) use session::Session;
 pub(crate) use shot::Shot;
 pub(crate) use tour::{Tour, Verdict};
 
+use self::editor::IfChanged;
 use self::opened::Opened;
 use self::opening::Purpose;
 use self::writing::Writing;
@@ -53,6 +55,10 @@ pub(crate) struct State {
     pub settings: Settings,
     /// `None` if settings are not kept, or if the file must not be overwritten.
     settings_path: Option<PathBuf>,
+    /// The settings when this window last read or saved them.
+    saved_settings: Settings,
+    /// Why settings are not kept. It outlasts any notice, until it is dismissed.
+    pub settings_fault: Option<String>,
     /// The theme in effect.
     pub theme: Theme,
     pub lessons: Vec<Arc<Lesson>>,
@@ -67,6 +73,8 @@ pub(crate) struct State {
     /// A message that would drop unsaved edits or notes, until the user has decided.
     pub held: Option<Message>,
     pub should_quit: bool,
+    /// Set when the edits could not go into their own file, until the user is asked for another.
+    pub needs_name_for_edits: bool,
     /// While a note is being written, its block must keep its name, so a new version waits.
     pub is_noting: bool,
     opening: Job<Purpose, Opened>,
@@ -93,11 +101,10 @@ impl State {
         let complaint =
             |error| format!("Settings are neither read nor saved, because of this: {error}");
         Self {
-            notice: loaded
-                .as_ref()
-                .err()
-                .map(|error| Notice { tone: Tone::Warning, text: complaint(error) }),
+            notice: None,
+            settings_fault: loaded.as_ref().err().map(complaint),
             settings_path: settings_path.filter(|_| loaded.is_ok()),
+            saved_settings: loaded.clone().unwrap_or_default(),
             settings: loaded.unwrap_or_default(),
             theme: Theme::default(),
             lessons: samples::lessons().flatten().map(Arc::new).collect(),
@@ -107,6 +114,7 @@ impl State {
             is_presenting: false,
             held: None,
             should_quit: false,
+            needs_name_for_edits: false,
             is_noting: false,
             opening: Job::default(),
             writing: Job::default(),
@@ -136,7 +144,8 @@ impl State {
             Message::Export { path, form } => self.export(path, form),
             Message::SaveView(path) => self.save_view(path),
             Message::Edit(text) => self.edit(text),
-            Message::SaveEdits(path) => self.save_edits(path),
+            Message::SaveEdits(path) => self.save_edits(path, IfChanged::Refuse),
+            Message::SaveEditsAs(path) => self.save_edits(path, IfChanged::Overwrite),
             Message::KeepEdits => self.held = None,
             Message::DiscardEdits => self.discard_edits(),
             Message::DiscardNotes => self.release_notes(),
@@ -144,6 +153,7 @@ impl State {
                 self.settings = *settings;
                 self.save_settings();
             }
+            Message::DismissSettingsFault => self.settings_fault = None,
             Message::SetTheme(theme) => self.theme = theme,
             Message::SetPresenting { is_presenting } => self.is_presenting = is_presenting,
             Message::TurnTo(page) => self.turn_to(page),
@@ -201,10 +211,13 @@ impl State {
     }
 
     pub(crate) fn save_settings(&mut self) {
-        if let Some(Err(error)) = self.settings_path.as_deref().map(|path| self.settings.save(path))
-        {
-            self.settings_path = None;
-            self.fail(format!("Settings could not be saved: {error}"));
+        let Some(path) = &self.settings_path else { return };
+        match self.settings.save_changes(&self.saved_settings, path) {
+            Ok(()) => self.saved_settings = self.settings.clone(),
+            Err(error) => {
+                self.settings_path = None;
+                self.settings_fault = Some(format!("Settings could not be saved: {error}"));
+            }
         }
     }
 

@@ -1,8 +1,8 @@
 //! Opening and reloading, off the window's thread.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use cfgscope_passes::Progress;
+use cfgscope_passes::{Progress, Tone};
 
 use super::opened::{Opened, Source};
 use super::watched::Watched;
@@ -24,15 +24,18 @@ pub(super) enum Purpose {
 impl State {
     pub(super) fn open(&mut self, source: Source) {
         let files = if let Source::Files(paths) = &source { paths.clone() } else { Vec::new() };
-        self.open_files(files, |tools, progress| Opened::from_source(source, tools, progress));
+        self.open_files(Watched::new(files, &self.waker), |tools, progress| {
+            Opened::from_source(source, tools, progress)
+        });
     }
 
     pub(super) fn compare_with(&mut self, path: PathBuf) {
-        let Some(before) = self.session.as_ref().map(|session| session.document.clone()) else {
-            return;
-        };
-        let files = before.path().map(|before| vec![before.to_owned(), path.clone()]);
-        self.open_files(files.unwrap_or_default(), move |tools, progress| {
+        let Some(session) = &self.session else { return };
+        let before = session.document.clone();
+        let both = before.path().map(|before| vec![before.to_owned(), path.clone()]);
+        let mut files = Watched::new(both.unwrap_or_default(), &self.waker);
+        files.inputs.extend(session.files.inputs.iter().chain([&path]).cloned());
+        self.open_files(files, move |tools, progress| {
             let after = Document::open(Input::File(path), tools, progress)
                 .map_err(|error| error.to_string())?;
             Ok(Opened::new(Document::pair(&before, &after)))
@@ -42,7 +45,7 @@ impl State {
     pub(super) fn run_pipeline(&mut self, pipeline: String) {
         let Some(session) = &self.session else { return };
         let (document, function) = (session.document.clone(), session.view.function.clone());
-        self.start_opening(Purpose::Open, move |tools, progress| {
+        self.open_files(session.files.unwatched(), move |tools, progress| {
             let mut opened = Opened::new(
                 document
                     .run_pipeline(&pipeline, tools, progress)
@@ -55,12 +58,13 @@ impl State {
 
     /// Reads the files again. If that breaks a function that was whole, the last good picture stays.
     pub(super) fn reload(&mut self) {
-        let Some(session) = self.session.as_ref().filter(|session| !session.files.paths.is_empty())
+        let Some(session) =
+            self.session.as_ref().filter(|session| !session.files.paths().is_empty())
         else {
             return;
         };
         let (source, old, function) = (
-            Source::Files(session.files.paths.clone()),
+            Source::Files(session.files.paths()),
             session.document.clone(),
             session.view.function.clone(),
         );
@@ -77,11 +81,9 @@ impl State {
 
     fn open_files(
         &mut self,
-        mut paths: Vec<PathBuf>,
+        files: Watched,
         open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
     ) {
-        paths.retain(|path| path != Path::new("-"));
-        let files = Watched::new(paths, &self.waker);
         self.start_opening(Purpose::Open, |tools, progress| {
             Ok(Opened { files, ..open(tools, progress)? })
         });
@@ -125,15 +127,16 @@ impl State {
         {
             return self.start_opening(purpose, |_, _| Ok(opened));
         }
-        self.notice = None;
+        // Word of a save outlasts the reload that the save brings on.
+        self.notice.take_if(|notice| purpose != Purpose::Reload || notice.tone != Tone::Added);
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
                 let Opened { document, view, desk, pose, tour, mut files, .. } = opened;
-                files.paths.iter().for_each(|path| self.settings.remember(path));
+                files.paths().iter().for_each(|path| self.settings.remember(path));
                 self.save_settings();
                 // A saved view is a snapshot, which the user may well save over.
-                if tour.is_none() && files.paths.iter().any(|path| formats::is_stored(path)) {
-                    files = Watched::default();
+                if tour.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {
+                    files = files.unwatched();
                 }
                 self.session = Some(Session::new(document, view, desk, pose, files));
                 self.tour = tour;

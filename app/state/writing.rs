@@ -1,19 +1,25 @@
 //! Writing pictures, views and edits, off the window's thread.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cfgscope_passes::{Progress, Tone};
 
-use super::{Pose, State};
+use super::{Pose, Session, State};
 use crate::document::Request;
+use crate::formats;
 use crate::formats::view::{Camera, SavedView};
 use crate::host::file;
 use crate::view::{self, Form, Format, Mode, Notice};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Writing {
-    /// The editor's text as it was when the writing began.
-    Edits(String),
+    Edits {
+        /// The editor's text as it was when the writing began.
+        text: String,
+        path: PathBuf,
+        /// Whether the path leads to the file that the text was read from.
+        is_in_place: bool,
+    },
     View,
     Picture,
 }
@@ -55,17 +61,31 @@ impl State {
         path: PathBuf,
         contents: impl FnOnce(&Progress) -> Result<Vec<u8>, String> + Send + 'static,
     ) {
-        let permit = self.write_permit.clone();
+        let (permit, inputs) = (self.write_permit.clone(), self.inputs_safe_from(&what, &path));
         self.writing.start(what, &self.waker, move |_| {
             let (bytes, name) = (contents(&permit)?, path.display());
             if permit.is_cancelled() {
                 return Err(format!("{name} was not saved."));
             }
-            match file::write(&path, &bytes) {
+            match file::write(&path, &bytes, &inputs) {
                 Ok(()) => Ok(format!("Saved {name}")),
                 Err(error) => Err(format!("{name} was not saved: {}", file::describe(&error))),
             }
         });
+    }
+
+    /// Only a new version of an input may replace it: its edited IR, or the view that was opened from it.
+    fn inputs_safe_from(&self, what: &Writing, path: &Path) -> Vec<PathBuf> {
+        let Some(Session { files, .. }) = &self.session else { return Vec::new() };
+        let is_succeeded = |input: &PathBuf| match what {
+            Writing::Edits { is_in_place, .. } => *is_in_place,
+            // A lesson is watched, and a saved view is not.
+            Writing::View => {
+                formats::is_stored(input) && !files.paths().iter().any(|it| file::is_same(path, it))
+            }
+            Writing::Picture => false,
+        };
+        files.inputs.iter().filter(|input| !is_succeeded(input)).cloned().collect()
     }
 
     pub(super) fn collect_written(&mut self) {
@@ -73,12 +93,19 @@ impl State {
             Some(Ok(text)) => {
                 self.notice = Some(Notice { tone: Tone::Added, text });
                 match self.writing.key().cloned() {
-                    Some(Writing::Edits(text)) => self.edits_were_saved(text),
+                    Some(Writing::Edits { text, path, is_in_place }) => {
+                        self.edits_were_saved(text, &path, is_in_place)
+                    }
                     Some(Writing::View) => self.release_notes(),
                     _ => {}
                 }
             }
-            Some(Err(error)) => self.fail(error),
+            Some(Err(error)) => {
+                self.fail(error);
+                if let Some(&Writing::Edits { is_in_place, .. }) = self.writing.key() {
+                    self.edits_were_not_saved(is_in_place);
+                }
+            }
             None => {}
         }
     }

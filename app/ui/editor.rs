@@ -24,7 +24,7 @@ impl Panels<'_> {
         area.show(ui, |ui| {
             // Each editor has an undo history of its own.
             let edit = TextEdit::multiline(&mut text)
-                .id_salt(editor.identity())
+                .id_salt(editor.identity)
                 .code_editor()
                 .layouter(&mut layouter);
             let response = ui.add(

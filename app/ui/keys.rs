@@ -193,11 +193,7 @@ impl Panels<'_> {
             Command::Sidebar => self.drafts.sidebar = Some(!self.shows_sidebar(session)),
             Command::Escape => self.send(Navigate::Select(None)),
             Command::Reload => self.send(Message::Reload),
-            Command::Save => self.ask_for_path(if state.has_unsaved_edits() {
-                Errand::SaveEdits
-            } else {
-                Errand::SaveView
-            }),
+            Command::Save => self.save(),
             Command::Export => self.ask_for_export(session),
             Command::Open | Command::OpenPath | Command::Keys | Command::Quit | Command::Theme => {}
         }

@@ -249,10 +249,14 @@ impl App {
         let context = ui.ctx().clone();
         self.dress(&context);
         self.state.tick(context.input(|input| input.stable_dt).min(0.25).into());
+        let needs_name = std::mem::take(&mut self.state.needs_name_for_edits);
         let (state, drafts) = (&self.state, &mut self.drafts);
         let is_narrow = context.content_rect().width() < NARROW_WINDOW;
         let mut panels =
             Panels { state, theme: state.theme, is_narrow, drafts, messages: Vec::new() };
+        if needs_name {
+            panels.ask_for_path(dialogs::Errand::SaveEditsAs);
+        }
         panels.window(ui);
         let messages = panels.messages;
         if !messages.is_empty() || self.state.is_moving() {

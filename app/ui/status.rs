@@ -22,6 +22,11 @@ impl Panels<'_> {
         {
             self.send(Message::Dismiss);
         }
+        if let Some(text) = &self.state.settings_fault
+            && self.banner(ui, Tone::Warning, text, Some("Dismiss"))
+        {
+            self.send(Message::DismissSettingsFault);
+        }
         if let Some(session) = &self.state.session {
             self.session_notices(ui, session);
         }
@@ -30,7 +35,7 @@ impl Panels<'_> {
 
     fn session_notices(&mut self, ui: &mut Ui, session: &Session) {
         if session.has_unsaved_edits() && session.files.has_changed() {
-            let text = "The file has changed on disk, and saving would overwrite that. Revert takes the file instead of your edits.";
+            let text = "The file has changed on disk, so saving asks for a new name. Revert takes the file instead of your edits.";
             self.banner(ui, Tone::Warning, text, None);
         }
         let Some(shot) = &session.shot else { return };

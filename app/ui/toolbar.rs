@@ -84,7 +84,7 @@ impl Panels<'_> {
             if ui.button("Run an opt pipeline…").clicked() {
                 self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()));
             }
-            ui.add_enabled_ui(!session.files.paths.is_empty(), |ui| {
+            ui.add_enabled_ui(!session.files.paths().is_empty(), |ui| {
                 self.item(ui, "Reload", Command::Reload)
             });
             if ui.button("Start page").clicked() {

@@ -4,6 +4,7 @@ mod check;
 mod commands;
 mod export;
 mod inputs;
+mod outputs;
 mod shared;
 #[cfg(unix)]
 mod tools;

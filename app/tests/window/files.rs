@@ -174,3 +174,72 @@ fn a_check_that_fails_returns_to_the_step_that_was_shown() {
     assert!(window.notice().contains("opt"));
     assert_eq!((&window.session().view, window.shot().order.step), (&view, 3));
 }
+
+#[test]
+fn watching_outlasts_the_folder() {
+    let root = tempfile::tempdir().unwrap();
+    let (build, path) = (root.path().join("build"), root.path().join("build/ir/a.ll"));
+    let save = |block: &str| {
+        fs::create_dir_all(build.join("ir")).unwrap();
+        fs::write(&path, format!("define void @f() {{\n{block}:\n  ret void\n}}\n")).unwrap();
+    };
+    save("first");
+    let mut window = Window::new(None, &[&path]);
+    fs::remove_dir_all(&build).unwrap();
+    window.until(|window| window.notice().contains("no such file"));
+    for block in ["second", "third"] {
+        save(block);
+        window.until(|window| window.titles() == [block]);
+    }
+    fs::rename(&build, root.path().join("old")).unwrap();
+    save("fourth");
+    window.until(|window| window.titles() == ["fourth"]);
+}
+
+#[test]
+fn two_windows_keep_each_other_s_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("settings.ron");
+    let files = ["shared-loop.ll", "two-catchrets.ll"].map(sample);
+    let [mut first, mut second] = files.each_ref().map(|it| Window::new(Some(path.clone()), &[it]));
+    first.click("View ▾");
+    first.click("Light");
+    let mut settings = second.0.state().state.settings.clone();
+    settings.tools.time_limit_seconds = 7;
+    second.send(Message::SetSettings(Box::new(settings)));
+    // As each does when it closes.
+    for window in [&mut second, &mut first] {
+        window.0.state_mut().state.save_settings();
+    }
+    let stored = Settings::load(&path).unwrap();
+    assert_eq!((stored.theme, stored.tools.time_limit_seconds), (ThemeChoice::Light, 7));
+    assert!(stored.recent_files.iter().eq(files.iter().rev()));
+}
+
+#[test]
+fn damaged_settings_are_reported_however_the_window_starts() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, damaged) = (folder.path().join("settings.ron"), "Settings(theme: Da");
+    fs::write(&path, damaged).unwrap();
+    let (sound, missing) = (sample("shared-loop.ll"), sample("missing.ll"));
+    for files in [&[][..], &[sound.as_path()], &[missing.as_path()]] {
+        Window::new(Some(path.clone()), files).assert_shows("settings.ron:1:");
+    }
+    assert_eq!(fs::read_to_string(path).unwrap(), damaged);
+}
+
+#[test]
+fn an_export_never_replaces_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, alias] = ["a.ll", "a.svg"].map(|name| folder.path().join(name));
+    let text = "define void @f() {\n  ret void\n}\n";
+    fs::write(&input, text).unwrap();
+    fs::hard_link(&input, &alias).unwrap();
+    let mut window = Window::on_sample("shared-loop.ll");
+    for open in [Message::CompareWith(input.clone()), Message::Open(Source::Files(vec![input]))] {
+        window.send(open);
+        window.send(Message::Export { path: alias.clone(), form: crate::view::Form::Step });
+        assert!(window.notice().contains("also an input"));
+    }
+    assert_eq!(fs::read_to_string(alias).unwrap(), text);
+}

@@ -20,6 +20,8 @@ pub(crate) enum Errand {
     Compare,
     SaveView,
     SaveEdits,
+    /// The edits cannot, or should not, go back into their own file.
+    SaveEditsAs,
 }
 
 pub(crate) struct Draft {
@@ -34,11 +36,12 @@ impl Errand {
             Self::Compare => Message::CompareWith(path),
             Self::SaveView => Message::SaveView(path),
             Self::SaveEdits => Message::SaveEdits(path),
+            Self::SaveEditsAs => Message::SaveEditsAs(path),
         }
     }
 
     fn saves(self) -> bool {
-        matches!(self, Self::SaveView | Self::SaveEdits)
+        matches!(self, Self::SaveView | Self::SaveEdits | Self::SaveEditsAs)
     }
 }
 
@@ -53,25 +56,33 @@ impl Panels<'_> {
         }
     }
 
+    /// Saves the edits, with no dialog if they have a file to go to, or else the view.
+    pub(in crate::ui) fn save(&mut self) {
+        match self.home_of_edits() {
+            _ if !self.state.has_unsaved_edits() => self.ask_for_path(Errand::SaveView),
+            Some(path) => self.send(Message::SaveEdits(path)),
+            None => self.ask_for_path(Errand::SaveEditsAs),
+        }
+    }
+
     pub(in crate::ui) fn ask_for_path(&mut self, errand: Errand) {
-        let own = self
-            .state
-            .session
-            .as_ref()
-            .filter(|session| session.document.notes().is_empty())
-            .and_then(|session| session.files.paths.first());
-        let path = match errand {
-            Errand::Open | Errand::Compare => String::new(),
-            Errand::SaveView => self.suggested_path("view.ron"),
-            // Only plain IR is offered for overwriting. Any other file held more than the editor has.
-            Errand::SaveEdits => {
-                match own.filter(|path| path.extension().is_some_and(|it| it == "ll")) {
-                    Some(path) => path.display().to_string(),
-                    None => self.suggested_path("edited.ll"),
-                }
+        let path = match (errand, self.home_of_edits()) {
+            (Errand::Open | Errand::Compare, _) => String::new(),
+            (Errand::SaveView, _) => self.suggested_path("view.ron"),
+            (Errand::SaveEdits, Some(path)) => path.display().to_string(),
+            (Errand::SaveEdits, None) => return self.ask_for_path(Errand::SaveEditsAs),
+            (Errand::SaveEditsAs, _) => {
+                let numbered = (2..100).map(|number| format!("edited-{number}.ll"));
+                let endings = std::iter::once("edited.ll".to_owned()).chain(numbered);
+                let mut paths = endings.map(|ending| self.suggested_path(&ending));
+                paths.find(|path| !Path::new(path).exists()).unwrap_or_default()
             }
         };
         self.drafts.dialog = Some(Dialog::Path(Draft { errand, path }));
+    }
+
+    fn home_of_edits(&self) -> Option<PathBuf> {
+        self.state.session.as_ref()?.files.home_of_edits()
     }
 
     /// In the current folder, named after the document.
@@ -100,6 +111,7 @@ impl Panels<'_> {
             Errand::Compare => ("Compare with a later file", "Compare files"),
             Errand::SaveView => ("Save this view, with its IR and your notes", "Save"),
             Errand::SaveEdits => ("Save the edited IR", "Save"),
+            Errand::SaveEditsAs => ("Save the edited IR under a new name", "Save"),
         };
         ui.heading(title);
         let is_entered = path_row(ui, &mut draft.path, draft.errand.saves());

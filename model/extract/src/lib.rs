@@ -16,6 +16,7 @@ mod prose;
 mod syntax;
 mod versions;
 
+pub use clean::{Cleaned, spell_byte};
 pub use log::*;
 use margin::Line;
 
