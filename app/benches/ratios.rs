@@ -1,4 +1,5 @@
-//! Times whole runs of cfgscope beside LLVM's and Graphviz's on the same input, and on ten times the input.
+//! Times whole runs of cfgscope beside LLVM's and Graphviz's on the same input, on ten times the
+//! input, and on input that is refused.
 //!
 //!     CFGSCOPE_SHARED=… cargo bench --bench ratios [-- FILTER]
 //!
@@ -28,20 +29,26 @@ const RIVALS: [(&str, &str); 7] = [
     ("trace sqlite3VdbeExec.ll --pass structurize", STRUCTURIZE),
 ];
 
-/// Our arguments, what is counted, the input for a count, and the smaller count.
-type Scaling = (&'static str, &'static str, fn(usize) -> Result<String>, usize);
+/// Our arguments, what is counted, the input for a count, and the count.
+type Generated = (&'static str, &'static str, fn(usize) -> Result<String>, usize);
 
-const SCALINGS: [Scaling; 10] = [
+/// Each is also run on ten times its count.
+const SCALINGS: [Generated; 7] = [
     ("check", "diamonds", diamonds, 3_000),
     ("export -o out.svg", "diamonds", diamonds, 1_000),
     ("trace --pass structurize", "diamonds", diamonds, 1_000),
     ("trace --pass structurize", "returns", returns, 2_000),
     ("trace --pass funclets", "funclets", |count| funclets(count, ""), 300),
     ("trace --pass funclets", "funclets that share a PHI", funclets_with_phi, 100),
-    ("trace --pass funclets", "funclets with a PHI each", pads_with_phis, 1_000),
-    ("trace --pass funclets", "PHIs on one pad", phis_on_one_pad, 300),
-    ("trace --pass funclets", "constant branches into one PHI", constant_branches, 300),
     ("list", "dumps", log, 1_000),
+];
+
+/// Work that grows as the square of the input or faster, with a count that is past a limit.
+const REFUSALS: [Generated; 4] = [
+    ("trace --pass funclets", "funclets with a PHI each", pads_with_phis, 20_000),
+    ("trace --pass funclets", "PHIs on one pad", phis_on_one_pad, 10_000),
+    ("trace --pass funclets", "constant branches into one PHI", constant_branches, 10_000),
+    ("run --pass structurize", "states", state_machine, 1_000),
 ];
 
 fn main() -> Result<()> {
@@ -83,6 +90,16 @@ fn main() -> Result<()> {
             "{ours}, {size} {counted} and tenfold\n    {small}; {large}; {time:.1}× the time, {memory:.1}× the memory"
         );
     }
+    for (ours, counted, input, size) in REFUSALS.iter().filter(|(ours, ..)| ours.contains(&filter))
+    {
+        fs::write("large.txt", input(*size)?)?;
+        let start = Instant::now();
+        let status = command(&format!("cfgscope {ours} large.txt")).output()?.status;
+        if status.code() != Some(2) {
+            return Err(format!("{size} {counted} were not refused").into());
+        }
+        println!("{ours}, {size} {counted}\n    refused after {:.1?}", start.elapsed());
+    }
     Ok(())
 }
 
@@ -109,15 +126,20 @@ fn side_by_side(commands: [&str; 2]) -> Result<[Cost; 2]> {
     Ok(costs)
 }
 
-/// Gives what the command wrote to standard error.
-fn run(command: &str) -> Result<String> {
-    let mut words = command
+fn command(line: &str) -> Command {
+    let mut words = line
         .split(' ')
         .map(|word| if word == "cfgscope" { env!("CARGO_BIN_EXE_cfgscope") } else { word });
-    let program = words.next().unwrap_or_default();
-    let output = Command::new(program).args(words).stdout(Stdio::null()).output()?;
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words).stdout(Stdio::null());
+    command
+}
+
+/// Gives what the command wrote to standard error.
+fn run(line: &str) -> Result<String> {
+    let output = command(line).output()?;
     if !output.status.success() {
-        return Err(format!("`{command}` failed").into());
+        return Err(format!("`{line}` failed").into());
     }
     Ok(String::from_utf8(output.stderr)?)
 }
@@ -151,6 +173,17 @@ fn returns(count: usize) -> Result<String> {
         writeln!(text, "out{index}:\n  ret void")?;
     }
     Ok(text + "}\n")
+}
+
+/// Each block goes on to the next, or to a random one.
+fn state_machine(count: usize) -> Result<String> {
+    let mut text = String::from("define void @f(i1 %c) {\nentry:\n  br label %s0\n");
+    let mut random = fastrand::Rng::with_seed(1);
+    for index in 0..count {
+        let (next, other) = (index + 1, random.usize(..count));
+        writeln!(text, "s{index}:\n  br i1 %c, label %s{next}, label %s{other}")?;
+    }
+    Ok(text + &format!("s{count}:\n  ret void\n}}\n"))
 }
 
 /// Cleanup funclets that all end in one block, which starts with `phi` and must be cloned for each.

@@ -53,7 +53,7 @@ impl Markup for Point {
 
 impl Markup for Color {
     fn append_to(&self, out: &mut String) {
-        out.extend(self.hex_digits().map(char::from));
+        out.push_str(str::from_utf8(&self.hex_digits()).unwrap_or_default());
     }
 }
 
