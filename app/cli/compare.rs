@@ -1,20 +1,32 @@
 //! `cfgscope compare`, and `--against-llvm`.
 
-use cfgscope_ir::Name;
+use cfgscope_ir::{Function, Name};
+use cfgscope_passes::compare::ModuleComparison;
 use cfgscope_passes::{Options, Pass, Progress};
 use rustc_hash::FxHashSet;
 
 use super::args::CompareArgs;
 use super::differences::{Differences, Entry};
 use super::session::Session;
-use super::{Failure, Format, Report, Status, run};
-use crate::document::Kind;
+use super::{Failure, Format, Report, Status, run, tell};
+use crate::document::{Compared, Kind};
 
 /// What our pass's result is compared with.
 #[derive(Clone, Copy)]
 pub(super) enum With {
     Input,
     Llvm,
+}
+
+/// Says why two versions of a function differ, if it can.
+type Explainer<'a> = &'a (dyn Fn([&Function; 2]) -> Option<String> + Sync);
+
+/// What is known of a pair from the pass that made it.
+#[derive(Default)]
+struct Background<'a> {
+    status: Status,
+    skipped: FxHashSet<&'a Name>,
+    explain: Option<Explainer<'a>>,
 }
 
 pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Failure> {
@@ -31,7 +43,7 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
             Err(format!("{} is one module. Give a second file, or --pass", session.document.name())
                 .into())
         }
-        None => report(&session, &FxHashSet::default(), runs, format),
+        None => report(&session, &Background::default(), runs, format),
     }
 }
 
@@ -56,27 +68,42 @@ pub(super) fn with_pass(
         }
         With::Input => document.beside(ours.text),
     };
+    pair.notes().iter().for_each(|note| tell("note", note));
     let name = function.map(|id| document.function(id).name.raw());
     let skipped = withheld.iter().map(|id| &document.source().module[*id].name).collect();
-    let report =
-        report(&Session::new(pair, tools.clone(), name.as_deref())?, &skipped, runs, format)?;
-    Ok(Report { status: report.status.max(status), ..report })
+    let explain = |results: [&Function; 2]| document.explain_llvm(results, pass, &progress);
+    let explain = matches!(with, With::Llvm).then_some(&explain as Explainer<'_>);
+    let pair = Session::new(pair, tools.clone(), name.as_deref())?;
+    report(&pair, &Background { status, skipped, explain }, runs, format)
 }
 
 fn report(
     session: &Session,
-    skipped: &FxHashSet<&Name>,
+    Background { status, skipped, explain }: &Background<'_>,
     runs: Option<usize>,
     format: Format,
 ) -> Result<Report, Failure> {
-    let status = session.show_module_problems();
-    let [before, after] = session.document.side_titles();
+    let status = session.show_module_problems().max(*status);
     let entries = session.document.compare(session.function, |name, compared| {
-        (!skipped.contains(name)).then(|| Entry::new(name, &compared, runs))
+        (!skipped.contains(name)).then(|| {
+            let explanation = match (&compared, explain) {
+                (Compared::Kept(it), Some(explain)) => {
+                    explain([&it.before.function, &it.after.function])
+                }
+                _ => None,
+            };
+            Entry::new(name, &compared, explanation, runs)
+        })
     });
-    let functions: Vec<Entry> = entries.into_iter().flatten().collect();
-    let status = functions.iter().map(|entry| entry.status).fold(status, Status::max);
-    let differences = Differences { before, after, functions };
+    let module = match session.function {
+        Some(_) => ModuleComparison::default(),
+        None => session.document.compare_modules(),
+    };
+    module.caveat().into_iter().for_each(|caveat| tell("note", caveat));
+    let functions = entries.into_iter().flatten().collect();
+    let differences =
+        Differences::new(session.document.side_titles(), &module, functions, runs.is_some());
+    let status = differences.status(status);
     Ok(match format {
         Format::Text => Report { text: differences.to_text()?, status },
         Format::Json => Report::json(&serde_json::to_value(differences)?, status),

@@ -4,11 +4,12 @@ use std::fmt::{self, Write};
 
 use cfgscope_ir::{Name, demangle};
 use cfgscope_passes::Progress;
+use cfgscope_passes::compare::{ModuleComparison, is_exported};
 use cfgscope_passes::run::Verdict;
 use serde::Serialize;
 
 use super::{Status, both_names, count, diagnostic, printable};
-use crate::document::{Compared, Versions};
+use crate::document::{Body, Compared, Versions};
 
 /// A function that has not changed gets no more runs than this, or a large module would take minutes.
 const RUNS_IF_UNCHANGED: usize = 20;
@@ -18,9 +19,19 @@ const TOLD: usize = 12;
 
 #[derive(Serialize)]
 pub(super) struct Differences {
-    pub(super) before: String,
-    pub(super) after: String,
-    pub(super) functions: Vec<Entry>,
+    before: String,
+    after: String,
+    functions: Vec<Entry>,
+    module: Vec<ModuleChange>,
+    /// How many changes got no verdict, if behaviour was compared.
+    unjudged: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct ModuleChange {
+    kind: &'static str,
+    name: Option<String>,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -32,8 +43,12 @@ pub(super) struct Entry {
     same_graph: bool,
     changes: Vec<Change>,
     behaviour: Option<Behavior>,
+    explanation: Option<String>,
     #[serde(skip)]
-    pub(super) status: Status,
+    status: Status,
+    /// Whether it has changed in a way that could matter, and no run has judged that.
+    #[serde(skip)]
+    is_unjudged: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -75,7 +90,12 @@ struct Course {
 
 impl Entry {
     /// With `runs`, only a difference in behaviour counts towards the status.
-    pub(super) fn new(name: &Name, compared: &Compared, runs: Option<usize>) -> Self {
+    pub(super) fn new(
+        name: &Name,
+        compared: &Compared,
+        explanation: Option<String>,
+        runs: Option<usize>,
+    ) -> Self {
         let entry = |result, summary: &str| Self {
             function: name.raw().into(),
             demangled: demangle(name.as_str()),
@@ -84,11 +104,20 @@ impl Entry {
             same_graph: false,
             changes: Vec::new(),
             behaviour: None,
+            explanation: None,
+            is_unjudged: false,
             status: Status::found_if(result != Fate::Same && runs.is_none()),
         };
+        // A function that an optimizer may add or drop is judged through its callers.
+        let lone = |body: &Body, result, summary| Self {
+            is_unjudged: is_exported(body.function.global()),
+            ..entry(result, summary)
+        };
         let versions = match compared {
-            Compared::Added => return entry(Fate::Added, "The function is added."),
-            Compared::Removed => return entry(Fate::Removed, "The function is removed."),
+            Compared::Added(body) => return lone(body, Fate::Added, "The function is added."),
+            Compared::Removed(body) => {
+                return lone(body, Fate::Removed, "The function is removed.");
+            }
             Compared::Kept(versions) => versions,
         };
         let comparison = versions.comparison();
@@ -99,7 +128,9 @@ impl Entry {
         });
         let runs =
             runs.map(|runs| if comparison.is_same() { runs.min(RUNS_IF_UNCHANGED) } else { runs });
-        let behaviour = runs.map(|runs| Behavior::new(versions, runs));
+        let verdict = runs.map(|runs| versions.behavior(runs, &Progress::default()));
+        let is_unjudged = !comparison.is_same() && matches!(verdict, Some(Verdict::Unsupported(_)));
+        let behaviour = verdict.map(|verdict| Behavior::new(versions, &verdict));
         let entry = entry(
             if comparison.is_same() { Fate::Same } else { Fate::Changed },
             &comparison.summary(),
@@ -112,16 +143,17 @@ impl Entry {
             same_graph: comparison.has_same_graph(),
             changes: changes.collect(),
             behaviour,
+            explanation,
             status,
+            is_unjudged,
             ..entry
         }
     }
 }
 
 impl Behavior {
-    fn new(versions: &Versions, runs: usize) -> Self {
-        let verdict = versions.behavior(runs, &Progress::default());
-        let Verdict::Differs(difference) = &verdict else {
+    fn new(versions: &Versions, verdict: &Verdict) -> Self {
+        let Verdict::Differs(difference) = verdict else {
             return Self { verdict: verdict.name(), message: verdict.to_string(), run: None };
         };
         let [before, after] =
@@ -164,8 +196,41 @@ fn tail(items: &[String]) -> Vec<String> {
 }
 
 impl Differences {
+    pub(super) fn new(
+        [before, after]: [String; 2],
+        module: &ModuleComparison,
+        functions: Vec<Entry>,
+        has_runs: bool,
+    ) -> Self {
+        let unjudged = functions.iter().filter(|entry| entry.is_unjudged).count()
+            + module.changes.iter().filter(|change| change.needs_verdict).count();
+        let changes = module.changes.iter().map(|change| ModuleChange {
+            kind: change.kind.name(),
+            name: change.name.as_ref().map(|name| name.raw().into()),
+            message: change.message.clone(),
+        });
+        let (module, unjudged) = (changes.collect(), has_runs.then_some(unjudged));
+        Self { before, after, functions, module, unjudged }
+    }
+
+    /// A missing verdict counts only where there is nothing worse to report.
+    pub(super) fn status(&self, so_far: Status) -> Status {
+        match (self.functions.iter().map(|it| it.status).fold(so_far, Status::max), self.unjudged) {
+            (Status::Fine, Some(1..)) => Status::Unjudged,
+            (Status::Fine, None) => Status::found_if(!self.module.is_empty()),
+            (status, _) => status,
+        }
+    }
+
     pub(super) fn to_text(&self) -> Result<String, fmt::Error> {
         let mut text = format!("--- {}\n+++ {}\n\n", self.before, self.after);
+        if !self.module.is_empty() {
+            text += "Outside the functions\n";
+            self.module
+                .iter()
+                .try_for_each(|it| writeln!(text, "  - {}", printable(&it.message)))?;
+            text.push('\n');
+        }
         for entry in self
             .functions
             .iter()
@@ -175,6 +240,7 @@ impl Differences {
             if entry.result != Fate::Same {
                 writeln!(text, "  {}", entry.summary)?;
             }
+            entry.explanation.iter().try_for_each(|it| writeln!(text, "  {}", printable(it)))?;
             match &entry.behaviour {
                 Some(behavior) => behavior.write(&mut text)?,
                 None => entry
@@ -184,15 +250,25 @@ impl Differences {
             }
             text.push('\n');
         }
+        Ok(text + &self.conclusion() + "\n")
+    }
+
+    fn conclusion(&self) -> String {
         let total = count(self.functions.len(), "function");
         let verdicts = || self.functions.iter().filter_map(|entry| entry.behaviour.as_ref());
         let parted = verdicts().filter(|behavior| behavior.run.is_some()).count();
         let changed = self.functions.iter().filter(|entry| entry.result != Fate::Same).count();
-        Ok(text
-            + &match (parted, changed) {
-                (1.., _) => format!("Behaviour differs in {parted} of {total}.\n"),
-                (0, 0) => format!("No difference in {total}.\n"),
-                (0, _) => format!("{changed} of {total} changed.\n"),
-            })
+        let mut text = match (parted, changed) {
+            (1.., _) => format!("Behaviour differs in {parted} of {total}."),
+            (0, 0) if self.module.is_empty() => format!("No difference in {total}."),
+            (0, _) => format!("{changed} of {total} changed."),
+        };
+        if !self.module.is_empty() {
+            text += &format!(" {} outside the functions.", count(self.module.len(), "change"));
+        }
+        if let Some(unjudged @ 1..) = self.unjudged.filter(|_| parted == 0) {
+            text += &format!(" No verdict on {}.", count(unjudged, "change"));
+        }
+        text
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_extract::Fit;
 use cfgscope_ir::{Global, Name};
 use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::compare::{self, Comparison, FunctionPair, Strictness};
+use cfgscope_passes::compare::{self, Comparison, FunctionPair, ModuleComparison, Strictness};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
 use rustc_hash::FxHashMap;
@@ -13,8 +14,8 @@ use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel}
 
 /// What became of a function.
 pub(crate) enum Compared<'a> {
-    Added,
-    Removed,
+    Added(&'a Body),
+    Removed(&'a Body),
     Kept(Versions<'a>),
 }
 
@@ -73,8 +74,8 @@ impl Document {
                         document: self,
                         id,
                     }),
-                    [None, _] => Compared::Added,
-                    [_, None] => Compared::Removed,
+                    [None, after] => Compared::Added(after.as_ref()?),
+                    [Some(before), None] => Compared::Removed(before),
                 };
                 Some(report(name, compared))
             };
@@ -93,6 +94,22 @@ impl Document {
             }
         };
         reports.into_iter().flatten().collect()
+    }
+
+    /// What differs outside the functions. A check against LLVM is about the functions alone.
+    pub(crate) fn compare_modules(&self) -> ModuleComparison {
+        let ends = match &self.content {
+            Content::Pair { before, after, strictness: Strictness::Exact } => Some([before, after]),
+            _ => self.whole_ends(),
+        };
+        let is_partial = |end: &Source| end.is_partial || end.fit == Some(Fit::FunctionsOnly);
+        ends.map_or_else(ModuleComparison::default, |[before, after]| {
+            ModuleComparison::of(
+                &before.module,
+                &after.module,
+                is_partial(before) || is_partial(after),
+            )
+        })
     }
 
     /// Withdraws a difference between two dumps of a function alone, if the rest of the module could explain it.
@@ -150,8 +167,15 @@ impl Document {
                 self.strictness(),
                 progress,
             )
+            .map(|trace| self.with_module_changes(trace))
         };
         trace.map_or_else(|| Ok(input_trace(&self.body(id)?.function)), Ok)
+    }
+
+    fn with_module_changes(&self, trace: Trace) -> Trace {
+        let module = self.compare_modules();
+        let remarks = module.summary().into_iter().chain(module.caveat());
+        compare::with_remarks(trace, remarks, module.table())
     }
 
     fn strictness(&self) -> Strictness {

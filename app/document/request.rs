@@ -1,7 +1,7 @@
 //! Turns what the user asks to see into a trace.
 
 use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::{Options, Pass, Progress, Trace};
+use cfgscope_passes::{Options, Pass, Progress, Trace, compare};
 
 use super::{Document, Error, FunctionId, Kind};
 use crate::host::Tools;
@@ -37,7 +37,13 @@ impl Document {
                 let ours = self.transform(Some(id), Some((pass, options)), progress).text;
                 let pair =
                     self.against_llvm(Some(id), &[], (pass, options), ours, tools, progress)?;
-                pair.trace_changes(pair.find_function(&self.function(id).name.raw())?, progress)
+                let id = pair.find_function(&self.function(id).name.raw())?;
+                let trace = pair.trace_changes(id, progress)?;
+                let [Some(ours), Some(theirs)] = pair.sides(id) else { return Ok(trace) };
+                let results = [&ours.function, &theirs.function];
+                let explanation = self.explain_llvm(results, (pass, options), progress);
+                let remarks = explanation.into_iter().chain(pair.notes().iter().cloned());
+                Ok(compare::with_remarks(trace, remarks, None))
             }
         }
     }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use cfgscope_extract::Excerpt;
 use cfgscope_ir::{Function, GlobalId, Module, Problem, print_module};
-use cfgscope_passes::compare::Strictness;
-use cfgscope_passes::{Options, Outcome, Pass, Progress};
+use cfgscope_passes::compare::{Comparison, Strictness};
+use cfgscope_passes::funclets::Loss;
+use cfgscope_passes::{Options, Outcome, Pass, Progress, Replay};
 
 use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
-use crate::host::Tools;
+use crate::host::{Release, Tools};
 
 /// LLVM's passes for structurization, each with the phase of ours that it ends.
 const STRUCTURIZE: [(&str, &str); 5] = [
@@ -22,6 +23,8 @@ const STRUCTURIZE: [(&str, &str); 5] = [
 const OURS: &str = "cfgscope";
 const NOT_WHOLE: &str =
     "This text uses things that it does not declare. opt needs the whole module.";
+const TOO_NEW: &str =
+    "If it is from a later release, this one lacks the syntax above: name a newer opt with --opt.";
 
 /// A module after a pass.
 pub(crate) struct Transformed {
@@ -85,24 +88,72 @@ impl Document {
     ) -> Result<Self, Error> {
         let (pipeline, flags) = counterpart_in_llvm(pass, &options)?;
         let failed = |cause| self.tool_failed(cause);
-        let version = tools.opt_version(progress).map_err(failed)?;
+        let release = Release::of(tools, progress).map_err(failed)?;
+        if release.major < Release::OLDEST {
+            return Err(Error::Absent(format!(
+                "{} is too old to check against. Name an opt of release {} or later with --opt",
+                release.name,
+                Release::OLDEST
+            )));
+        }
         let mut kept = self.globals(only);
         kept.retain(|id| withheld.binary_search(id).is_err());
         let module = &self.source().module;
         let optimize = |module, pipeline, flags| {
-            tools.optimize(&isolate(module, &kept), pipeline, flags, progress)
+            release.optimize(&isolate(module, &kept), pipeline, flags, progress)
         };
         let is_whole = || kept.iter().all(|&id| module.undeclared(module[id].span).is_empty());
+        let is_too_new =
+            || release.major < Release::FOLLOWED && optimize(module, "verify", &[]).is_err();
         let theirs = optimize(module, &pipeline, &flags).map_err(|cause| match failed(cause) {
-            error if is_whole() => error,
-            error => Error::Absent(format!("{error}\n{NOT_WHOLE}")),
+            error if !is_whole() => Error::Absent(format!("{error}\n{NOT_WHOLE}")),
+            error if is_too_new() => {
+                Error::Absent(format!("{error}\n{} cannot read this IR. {TOO_NEW}", release.name))
+            }
+            error => error,
         })?;
         // `opt` upgrades old IR as it reads it, so ours is read too, unless a replay has broken it.
         let ours = optimize(&Module::parse(&ours), "verify", &[]).unwrap_or(ours);
-        let command =
-            [&[format!("opt -passes={pipeline}").as_str()], &flags[..]].concat().join(" ");
-        let after = self.derived(&format!("{version} ({command})"), theirs);
-        Ok(self.with_pair(self.derived(OURS, ours), after, Strictness::Lenient))
+        let command = [&["opt", release.passes(&pipeline).as_str()], &flags[..]].concat().join(" ");
+        let after = self.derived(&format!("{} ({command})", release.name), theirs);
+        let mut pair = self.with_pair(self.derived(OURS, ours), after, Strictness::Lenient);
+        pair.notes.extend((release.major != Release::FOLLOWED).then(|| {
+            format!(
+                "cfgscope follows LLVM {}, from whose passes those of {} can differ.",
+                Release::FOLLOWED,
+                release.name
+            )
+        }));
+        Ok(pair)
+    }
+
+    /// Why LLVM's result for a function of this module differs from ours, if it has lost a value.
+    pub(crate) fn explain_llvm(
+        &self,
+        [ours, theirs]: [&Function; 2],
+        (pass, options): (Pass, Options),
+        progress: &Progress,
+    ) -> Option<String> {
+        let is_same = |it: &Function| Comparison::of(it, theirs, Strictness::Lenient).is_same();
+        if pass != Pass::Funclets || options.replay.is_some() || is_same(ours) {
+            return None;
+        }
+        let (input, mut replay) = (self.source().body(theirs.name())?.function, options);
+        replay.replay = Some(Replay::LostPhi);
+        let replayed = pass.run(&input, &replay, progress).ok()??;
+        let loss = Loss::all(&input, &options).first().map(|loss| loss.describe(&input));
+        let (loss, rest) = match (loss, is_same(&replayed)) {
+            (Some(loss), true) => {
+                (loss, "That is the only difference: `--replay lost-phi` gives LLVM's result.")
+            }
+            (Some(loss), false) => (loss, "`--replay lost-phi` leaves only the other differences."),
+            (None, true) => (
+                "It does no harm here, as that path is then deleted.".to_owned(),
+                "`--replay lost-phi` gives LLVM's result.",
+            ),
+            (None, false) => return None,
+        };
+        Some(format!("LLVM 22 loses a value that cfgscope keeps (`lost-phi-value`). {loss} {rest}"))
     }
 
     /// A stored result of [`Self::against_llvm`].

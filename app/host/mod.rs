@@ -5,12 +5,14 @@ pub(crate) mod encoding;
 pub(crate) mod file;
 mod llvm;
 mod process;
+mod release;
 mod verifier;
 mod watch;
 
 pub(crate) use clang::Language;
 pub(crate) use llvm::Tools;
 pub(crate) use process::ToolError;
+pub(crate) use release::Release;
 pub(crate) use watch::{Stamp, Watch};
 
 /// With glibc's allocator, a quarter of a short run goes to page faults.

@@ -1,9 +1,10 @@
 //! The steps of funclet preparation at which a function's findings come true.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use cfgscope_passes::check::{self, Finding, Severity};
-use cfgscope_passes::{Options, Pass, Progress};
+use cfgscope_passes::check::{self, Code, Finding, Severity};
+use cfgscope_passes::{Options, Pass, Progress, Replay};
 
 use super::{Job, Waker};
 use crate::view::Stage;
@@ -39,12 +40,19 @@ impl Damage {
     }
 }
 
+/// Our own pass loses no value, so that finding's step is in this run.
+pub(super) fn lost_phi_replay() -> Options {
+    let mut options = Options::default();
+    options.replay = Some(Replay::LostPhi);
+    options
+}
+
 /// In the stage's own trace if it shows that pass, and otherwise in the one that its tab would show.
 fn search(stage: &Stage, progress: &Progress) -> Option<Vec<(Finding, usize)>> {
     let has_funclets = |id: &_| stage.document.function(*id).outline.funclets > 0;
     let id = stage.function.filter(|_| !stage.has_versions()).filter(has_funclets)?;
     let function = stage.document.body(id).ok()?.function;
-    let mut findings = check::function(&function);
+    let mut findings = cfgscope_passes::findings(&function);
     findings.retain(|finding| finding.severity < Severity::Error && !finding.subjects.is_empty());
     if findings.is_empty() {
         return None;
@@ -53,7 +61,18 @@ fn search(stage: &Stage, progress: &Progress) -> Option<Vec<(Finding, usize)>> {
         Some((Pass::Funclets, _)) => stage.scene()?.trace().clone(),
         _ => Arc::new(Pass::Funclets.trace(&function, &Options::default(), progress)),
     };
-    let with_step = |finding| check::damage_step(&finding, &trace).map(|step| (finding, step));
+    let parting = LazyCell::new(|| {
+        let [correct, replay] = [Options::default(), lost_phi_replay()]
+            .map(|it| Pass::Funclets.trace(&function, &it, progress));
+        replay.first_difference(&correct)
+    });
+    let with_step = |finding: Finding| {
+        let step = match finding.code {
+            Code::LostPhiValue => *parting,
+            _ => check::damage_step(&finding, &trace),
+        };
+        Some((finding, step?))
+    };
     let findings = findings.into_iter().take_while(|_| !progress.is_cancelled());
     Some(findings.filter_map(with_step).collect())
 }

@@ -2,12 +2,13 @@
 
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
-use cfgscope_passes::check::Finding;
+use cfgscope_passes::check::{Code, Finding};
 use cfgscope_scene::{Item, Picture};
 
+use super::damage::lost_phi_replay;
 use super::session::Aim;
 use super::{Camera, Navigate, Session, Waker};
-use crate::document::Symptom;
+use crate::document::{Request, Symptom};
 use crate::view::{LAST_STEP, Mode, Stage};
 
 impl Session {
@@ -23,7 +24,7 @@ impl Session {
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
             Navigate::TraceFinding(finding) => match self.damage.step_of(&finding) {
-                Some(step) => self.go_to_damage(step),
+                Some(step) => self.go_to_damage(finding.code, step),
                 None => self.traced = Some(finding),
             },
             Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
@@ -86,8 +87,10 @@ impl Session {
         }
     }
 
-    fn go_to_damage(&mut self, step: usize) {
-        if !matches!(self.view.mode.pass(), Some((Pass::Funclets, _))) {
+    fn go_to_damage(&mut self, code: Code, step: usize) {
+        if code == Code::LostPhiValue {
+            self.set_mode(Mode::Trace(Request::Pass(Pass::Funclets, lost_phi_replay())));
+        } else if !matches!(self.view.mode.pass(), Some((Pass::Funclets, _))) {
             self.set_mode(Mode::of_pass(Pass::Funclets));
         }
         (self.view.step, self.playback.is_playing) = (step, false);

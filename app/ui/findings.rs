@@ -1,7 +1,7 @@
 //! The findings panel.
 
 use cfgscope_passes::Tone;
-use cfgscope_passes::check::{Finding, Severity};
+use cfgscope_passes::check::{Code, Finding, Severity};
 use cfgscope_scene::Ink;
 use eframe::egui::{
     Button, CornerRadius, FontId, Frame, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
@@ -142,7 +142,10 @@ impl Panels<'_> {
         let title = if shot.order.stage.has_versions() && shot.order.step > 0 {
             "Go to the first pass with this"
         } else if session.damage.step_of(finding).is_some() {
-            "Go to the step where it happens"
+            match finding.code {
+                Code::LostPhiValue => "Replay what LLVM 22 does",
+                _ => "Go to the step where it happens",
+            }
         } else {
             return;
         };

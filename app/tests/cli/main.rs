@@ -2,6 +2,7 @@
 
 mod check;
 mod commands;
+mod comparing;
 mod export;
 mod inputs;
 mod outputs;

@@ -156,6 +156,33 @@ fn a_replay_is_shown_beside_the_correct_run() {
 }
 
 #[test]
+fn one_click_leads_from_a_lost_value_to_its_replay() {
+    let mut window =
+        Window::on_text(include_str!("../../../model/passes/tests/funclets/losses.ll"));
+    window.send(Message::ShowFunction(cfgscope_ir::Name::named("only_feeds_another")));
+    window.click("Replay what LLVM 22 does");
+    assert!(window.shot().panes[0].title.contains("LLVM 22"));
+    window.assert_shows("first step at which the two runs part");
+    window.assert_shows("becomes poison");
+    window.click("Replay catchret bug");
+    assert!(window.shot().panes[0].title.contains("Historical"));
+}
+
+#[test]
+fn the_compare_view_lists_what_changed_outside_the_functions() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [1, 2].map(|number| {
+        let path = folder.path().join(format!("{number}.ll"));
+        let text = format!("@k = global i32 {number}\ndefine void @f() {{\n  ret void\n}}\n");
+        std::fs::write(&path, text).unwrap();
+        path
+    });
+    let window = Window::new(None, &[&files[0], &files[1]]);
+    window.assert_shows("1 change outside its functions");
+    window.assert_shows("The initializer of @k changed");
+}
+
+#[test]
 fn presenting_hides_the_side_panels() {
     let mut window = Window::on_sample("two-catchrets.ll");
     window.send(Message::SetPresenting { is_presenting: true });

@@ -41,6 +41,7 @@ use crate::{Annotations, Mark, Subject, Tone};
 use checker::Checker;
 pub use code::{Code, Severity};
 pub use damage::damage_step;
+pub(crate) use demotion::{LostValue, with_lost_values};
 pub use handlers::with_dead_handlers;
 pub use verdict::verdict;
 
@@ -113,14 +114,12 @@ fn check_graph(checker: &mut Checker<'_>) {
     }
     if unwinds_soundly && checker.has_pads() {
         personality::check(checker);
-        if checker.is_prepared() && checker.passes(sharing::check) {
-            if let Some(survival) = Survival::of(checker.function) {
-                implausible::check(checker, &survival);
-                runtime::check(checker, &survival);
-            }
-            if is_ssa {
-                demotion::check(checker);
-            }
+        if checker.is_prepared()
+            && checker.passes(sharing::check)
+            && let Some(survival) = Survival::of(checker.function)
+        {
+            implausible::check(checker, &survival);
+            runtime::check(checker, &survival);
         }
     }
 }

@@ -16,12 +16,18 @@ const FEW: usize = 6;
 type Key = fn(&Side<'_>, BlockId) -> Option<u64>;
 
 const NAME: Key = |side, block| match &side.block(block).name {
-    Name::Named(name) => Some(hash(name)),
-    Name::Numbered(_) => None,
+    Name::Named(name) if !is_counted(name) => Some(hash(name)),
+    _ => None,
 };
 const CONTEXT: Key = |side, block| Some(side.keys(block).context);
 const CONTENTS: Key = |side, block| side.keys(block).body.map(|_| side.keys(block).contents);
 const SHAPE: Key = |side, block| side.keys(block).body.map(|_| side.keys(block).shape);
+
+/// Whether a pass made up the name, with a number that only tells when the block was added.
+fn is_counted(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    matches!(stem, "Flow" | "NodeBlock" | "LeafBlock" | "irr.guard" | "loop.exit.guard")
+}
 
 /// Pairs the reachable blocks, if the two graphs are the same slot for slot.
 pub(super) fn in_lockstep(before: &Side<'_>, after: &Side<'_>) -> Option<Pairs<BlockId>> {

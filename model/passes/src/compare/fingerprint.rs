@@ -3,7 +3,7 @@
 use cfgscope_ir::{Detail, Function, Inst, Name, Opcode, Operand, Piece};
 
 use super::decoration::{self, Decoration, OPERAND};
-use super::{Vocabulary, hash, ordered, unordered};
+use super::{Strictness, Vocabulary, hash, ordered, unordered};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fingerprint {
@@ -20,6 +20,7 @@ pub(super) struct Reader<'a> {
     pub vocabulary: &'a Vocabulary,
     /// The function's own name, where the other version has another.
     pub own_name: Option<&'a Name>,
+    pub strictness: Strictness,
 }
 
 impl Reader<'_> {
@@ -68,7 +69,10 @@ impl Reader<'_> {
         let global = |name: &Name| {
             if self.own_name == Some(name) { 2 } else { self.vocabulary.global(name) }
         };
-        hash((self.vocabulary.ty(&operand.ty), self.vocabulary.constant(operand, &global)))
+        hash((
+            self.vocabulary.ty(&operand.ty),
+            self.vocabulary.constant(operand, &global, self.strictness),
+        ))
     }
 
     fn detail(&self, detail: &Detail) -> u64 {

@@ -21,8 +21,8 @@ impl ChangeKind {
             BlockAdded | BlockCloned | BlockSplit | FlowBlockAdded | EdgeAdded
             | InstructionAdded => Tone::Added,
             BlockRemoved | BlockMerged | EdgeRemoved | InstructionRemoved => Tone::Removed,
-            SignatureChanged | EntryChanged | EdgeRetargeted | InstructionChanged
-            | InstructionMoved => Tone::Changed,
+            SignatureChanged | LayoutChanged | GlobalChanged | EntryChanged | EdgeRetargeted
+            | InstructionChanged | InstructionMoved => Tone::Changed,
         }
     }
 
@@ -30,6 +30,8 @@ impl ChangeKind {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::SignatureChanged => ("signature", "changed"),
+            Self::LayoutChanged => ("data layout", "changed"),
+            Self::GlobalChanged => ("global", "that it uses changed"),
             Self::EntryChanged => ("entry", "changed"),
             Self::BlockAdded => ("block", "added"),
             Self::BlockCloned => ("block", "cloned"),
@@ -52,7 +54,7 @@ pub(super) fn summary(changes: &[Change]) -> String {
     let mut counts = BTreeMap::new();
     changes.iter().for_each(|change| *counts.entry(change.kind).or_insert(0) += 1);
     let parts = counts.into_iter().map(|(kind, count)| match kind.words() {
-        (noun @ ("signature" | "entry"), verb) => format!("The {noun} {verb}"),
+        (noun @ ("signature" | "data layout" | "entry"), verb) => format!("The {noun} {verb}"),
         (noun, verb) => format!("{} {verb}", prose::count(count, noun)),
     });
     match parts.collect::<Vec<_>>().join(", ").replace(", The ", ", the ") {

@@ -1,4 +1,4 @@
-//! Compares two versions of a function.
+//! Compares two versions of a function, or of a module.
 //!
 //! Blocks and values are matched by structure, and names only help where the two versions agree on
 //! them. These never count as a difference: names, numbering, block layout, the order of PHIs and of
@@ -9,19 +9,27 @@ mod changes;
 mod decoration;
 mod edges;
 mod fingerprint;
+mod globals;
 mod lineage;
 mod marks;
 mod modules;
 mod pairs;
+mod remark;
 mod side;
+mod statements;
 mod timeline;
+mod uses;
 mod values;
 mod vocabulary;
 
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub(crate) use edges::describe as describe_edge;
-pub use modules::{FunctionPair, pair_functions};
+pub use modules::{
+    FunctionPair, ModuleChange, ModuleChangeKind, ModuleComparison, is_exported, pair_functions,
+};
+pub use remark::with_remarks;
 pub use timeline::{is_silent_on, timeline};
+pub(crate) use uses::altered_global;
 pub(crate) use vocabulary::{Vocabulary, float_bits};
 
 use crate::{Annotations, Subject};
@@ -34,8 +42,9 @@ use side::Side;
 pub enum Strictness {
     #[default]
     Exact,
-    /// For two implementations of one pass. Also ignores alignment, attributes, metadata, and the
-    /// order within a block of anything but calls, which follows LLVM's use lists.
+    /// For two implementations of one pass. Also ignores alignment, attributes, metadata, globals,
+    /// `undef` for `poison`, and the order within a block of anything but calls, which follows
+    /// LLVM's use lists.
     Lenient,
 }
 
@@ -64,6 +73,8 @@ pub struct Change {
 #[non_exhaustive]
 pub enum ChangeKind {
     SignatureChanged,
+    LayoutChanged,
+    GlobalChanged,
     EntryChanged,
     BlockAdded,
     BlockCloned,
@@ -85,6 +96,8 @@ impl ChangeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::SignatureChanged => "signature-changed",
+            Self::LayoutChanged => "layout-changed",
+            Self::GlobalChanged => "global-changed",
             Self::EntryChanged => "entry-changed",
             Self::BlockAdded => "block-added",
             Self::BlockCloned => "block-cloned",
@@ -115,9 +128,22 @@ impl Comparison {
         after: &Function,
         strictness: Strictness,
     ) -> Self {
+        let mut this = Self::of_bodies(vocabularies, before, after, strictness);
+        if strictness == Strictness::Exact {
+            this.changes.extend(uses::changes(vocabularies, after, &this.matching));
+        }
+        this
+    }
+
+    fn of_bodies(
+        vocabularies: &[Vocabulary; 2],
+        before: &Function,
+        after: &Function,
+        strictness: Strictness,
+    ) -> Self {
         let is_renamed = before.name() != after.name();
-        let before = Side::new(before, &vocabularies[0], is_renamed);
-        let after = Side::new(after, &vocabularies[1], is_renamed);
+        let before = Side::new(before, &vocabularies[0], is_renamed, strictness);
+        let after = Side::new(after, &vocabularies[1], is_renamed, strictness);
         let same_graph = blocks::in_lockstep(&before, &after);
         let has_same_graph = same_graph.is_some();
         let attempt = |known: Pairs<BlockId>, trusts_names: bool| {
@@ -144,7 +170,8 @@ impl Comparison {
         }
     }
 
-    /// The signature first, then block by block in the later layout, then the blocks that are gone.
+    /// The signature first, then block by block in the later layout, then the blocks that are gone,
+    /// then what the function uses of the module.
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }

@@ -3,7 +3,7 @@
 use cfgscope_ir::{Block, BlockId, Function, Inst, Opcode, Type, ValueId};
 
 use super::fingerprint::{Fingerprint, Reader};
-use super::{Vocabulary, hash, is_fragment, ordered, unordered};
+use super::{Strictness, Vocabulary, hash, is_fragment, ordered, unordered};
 use crate::analysis::Cfg;
 
 /// How many steps away, along uses or along edges, a hash looks.
@@ -60,8 +60,14 @@ pub(super) fn only_steers(block: &Block) -> bool {
 }
 
 impl<'a> Side<'a> {
-    pub(super) fn new(function: &'a Function, vocabulary: &Vocabulary, is_renamed: bool) -> Self {
-        let reader = Reader { vocabulary, own_name: is_renamed.then(|| function.name()) };
+    pub(super) fn new(
+        function: &'a Function,
+        vocabulary: &Vocabulary,
+        is_renamed: bool,
+        strictness: Strictness,
+    ) -> Self {
+        let reader =
+            Reader { vocabulary, own_name: is_renamed.then(|| function.name()), strictness };
         let mut definitions = vec![None; function.value_id_limit()];
         for (block, inst) in function.insts() {
             let print = reader.instruction(inst);

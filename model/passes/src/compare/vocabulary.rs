@@ -1,18 +1,22 @@
 //! Hashes for what an instruction refers to in its module, which stay the same when the module's
 //! types, unnamed globals, attribute groups and metadata are numbered differently.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cfgscope_ir::{
-    Constant, ConstantKind, Global, GlobalKind, Linkage, Module, Name, Operand, TokenKind, Type,
-    Value, tokens,
+    Constant, ConstantKind, Global, Module, Name, Operand, TokenKind, Type, Value, tokens,
 };
 use rustc_hash::FxHashMap;
 
-use super::{hash, ordered};
+use super::globals::{Globals, contents, is_pooled};
+use super::modules::is_whole;
+use super::{Strictness, hash, ordered};
 
 /// How many named types or metadata nodes are followed in a row. Both can form cycles.
 const DEPTH: u8 = 5;
+/// How many anonymous globals in a row tell one of them apart.
+const ROUNDS: usize = 3;
 const ZERO: u64 = 0;
 
 /// One module, as seen when it is compared with another.
@@ -23,6 +27,7 @@ pub(crate) struct Vocabulary {
     definitions: OnceLock<FxHashMap<Box<str>, std::ops::Range<usize>>>,
     both_define_types: OnceLock<bool>,
     anonymous: OnceLock<FxHashMap<Name, u64>>,
+    globals: OnceLock<Globals>,
     /// The hashes of named types and metadata nodes.
     known: Mutex<FxHashMap<u64, u64>>,
 }
@@ -35,12 +40,18 @@ impl Vocabulary {
             definitions: OnceLock::new(),
             both_define_types: OnceLock::new(),
             anonymous: OnceLock::new(),
+            globals: OnceLock::new(),
             known: Mutex::default(),
         })
     }
 
     pub(crate) fn module(&self) -> &Arc<Module> {
         &self.module
+    }
+
+    /// How the globals differ, from the first of a [`Self::pair`] to the second.
+    pub(super) fn globals(pair: &[Self; 2]) -> &Globals {
+        pair[1].globals.get_or_init(|| Globals::compare(pair))
     }
 
     /// What `#0` or `!0` stands for. The dump of one function does not say.
@@ -66,34 +77,59 @@ impl Vocabulary {
         anonymous.get(name).copied().unwrap_or_else(|| without_pointer_types(name.as_str()))
     }
 
-    /// Tells globals apart by their definitions where their names cannot: those that have none,
-    /// and those that lost theirs in the other module.
+    /// Tells globals apart by their definitions where their names cannot.
     fn describe_anonymous(&self) -> FxHashMap<Name, u64> {
+        let anonymous = self.anonymous_globals();
+        let mut keys: FxHashMap<Name, u64> =
+            anonymous.iter().map(|global| (global.name.clone(), 1)).collect();
+        // Each round sees one global further into an initializer.
+        for _ in 0..ROUNDS {
+            let key = |name: &Name| {
+                keys.get(name).copied().unwrap_or_else(|| without_pointer_types(name.as_str()))
+            };
+            // Metadata is read through the very keys that are being made.
+            let is_metadata = |value: &Value| {
+                let kind = value.as_constant().map(|it| &it.kind);
+                matches!(kind, Some(ConstantKind::Metadata | ConstantKind::InlineAsm))
+            };
+            let describe = |global: &&Global| {
+                let contents = contents(global).filter(|it| !it.value.nested().any(is_metadata));
+                let contents = contents.map(|it| self.constant(it, &key, Strictness::Exact));
+                (global.name.clone(), hash((self.ty(&global.value_type), contents)))
+            };
+            keys = anonymous.iter().map(describe).collect();
+        }
+        let mut seen = FxHashMap::default();
+        for global in anonymous.iter().filter(|global| !is_pooled(&self.module, global)) {
+            if let Some(key) = keys.get_mut(&global.name) {
+                let twins = seen.entry(*key).and_modify(|count| *count += 1).or_insert(0_usize);
+                *key = hash((*key, *twins));
+            }
+        }
+        keys
+    }
+
+    /// Those that have no name, those that lost theirs in the other module, and pooled constants,
+    /// which a compiler names by counting, as in `.str.7`.
+    fn anonymous_globals(&self) -> Vec<&Global> {
         let is_unnamed = |global: &Global| matches!(global.name, Name::Numbered(_));
         let unnamed = |module: &Module| module.globals().iter().filter(|it| is_unnamed(it)).count();
-        let (own, others) = (unnamed(&self.module), unnamed(&self.other));
+        let has_lost_names = unnamed(&self.other) > unnamed(&self.module);
         let is_dump = |module: &Module| module.globals().len() == 1;
-        if own + others == 0 || is_dump(&self.module) != is_dump(&self.other) {
-            return FxHashMap::default();
+        if is_dump(&self.module) != is_dump(&self.other) {
+            return Vec::new();
         }
+        let other_is_whole = LazyCell::new(|| is_whole(&self.other));
         let is_anonymous = |global: &&Global| {
-            let is_local = matches!(global.linkage, Linkage::Private | Linkage::Internal);
-            let is_stripped = others > own && is_local && self.other.global(&global.name).is_none();
-            is_unnamed(global) || is_stripped
+            let is_local = global.linkage.is_local();
+            match self.other.global(&global.name) {
+                _ if is_unnamed(global) => true,
+                Some(twin) => is_pooled(&self.module, global) && is_pooled(&self.other, twin),
+                None if has_lost_names => is_local,
+                None => is_pooled(&self.module, global) && *other_is_whole,
+            }
         };
-        let mut seen = FxHashMap::default();
-        let describe = |global: &Global| {
-            let contents = match &global.kind {
-                GlobalKind::Variable { initializer: Some(initializer), .. } => {
-                    self.constant(initializer, &|_| 1)
-                }
-                _ => 0,
-            };
-            let description = hash((self.ty(&global.value_type), contents));
-            let twins = seen.entry(description).and_modify(|count| *count += 1).or_insert(0_usize);
-            (global.name.clone(), hash((description, *twins)))
-        };
-        self.module.globals().iter().filter(is_anonymous).map(describe).collect()
+        self.module.globals().iter().filter(is_anonymous).collect()
     }
 
     pub(super) fn ty(&self, ty: &Type) -> u64 {
@@ -134,37 +170,50 @@ impl Vocabulary {
     }
 
     pub(crate) fn operand(&self, operand: &Operand) -> u64 {
-        self.constant(operand, &|name| self.global(name))
+        self.constant(operand, &|name| self.global(name), Strictness::Exact)
     }
 
     /// The same for each way of writing one constant. All locals are alike.
-    pub(super) fn constant(&self, operand: &Operand, global: &impl Fn(&Name) -> u64) -> u64 {
+    pub(super) fn constant(
+        &self,
+        operand: &Operand,
+        global: &impl Fn(&Name) -> u64,
+        strictness: Strictness,
+    ) -> u64 {
         match &operand.value {
             Value::Local(_) => 1,
             Value::Global(name) => global(name),
             Value::Int(0) | Value::Null | Value::Zero => ZERO,
-            Value::Constant(constant) => self.compound(constant, global),
+            Value::Undef if strictness == Strictness::Lenient => hash(Value::Poison),
+            Value::Constant(constant) => self.compound(constant, global, strictness),
             simple => hash(simple),
         }
     }
 
-    fn compound(&self, constant: &Constant, global: &impl Fn(&Name) -> u64) -> u64 {
+    fn compound(
+        &self,
+        constant: &Constant,
+        global: &impl Fn(&Name) -> u64,
+        strictness: Strictness,
+    ) -> u64 {
         let members: Vec<u64> =
-            constant.operands.iter().map(|it| self.constant(it, global)).collect();
-        let is_list =
-            constant.kind == ConstantKind::Aggregate || constant.text.starts_with("splat");
+            constant.operands.iter().map(|it| self.constant(it, global, strictness)).collect();
+        let byte =
+            |byte: u8| if byte == 0 { ZERO } else { hash(Value::Int(byte.cast_signed().into())) };
+        let head = || constant.text.split(['(', '@']).next().unwrap_or_default().trim_end();
         match &constant.kind {
-            _ if is_list && members.iter().all(|member| *member == ZERO) => ZERO,
-            _ if is_list && members.iter().all(|member| *member == members[0]) => hash(members[0]),
-            _ if is_list => ordered(members),
+            _ if constant.text.starts_with("splat") => list(members),
+            _ if let Some(bytes) = constant.string_bytes() => list(bytes.map(byte).collect()),
+            ConstantKind::Aggregate => list(members),
             ConstantKind::Literal => literal(&constant.text),
             ConstantKind::BlockAddress { function, .. } => hash(("address", global(function))),
-            ConstantKind::ElementPointer(element) => hash((self.ty(element), members)),
-            ConstantKind::Expression(opcode) => {
-                let predicate = constant.text.split('(').next().unwrap_or_default().trim_end();
-                hash((opcode, predicate, members))
-            }
-            _ => self.text(&constant.text, DEPTH),
+            ConstantKind::ElementPointer(element) => match &members[..] {
+                [base, indices @ ..] if indices.iter().all(|index| *index == ZERO) => *base,
+                _ => hash((self.ty(element), members)),
+            },
+            ConstantKind::Expression(opcode) => hash((opcode, head(), members)),
+            ConstantKind::Other => hash((head(), members)),
+            ConstantKind::InlineAsm | ConstantKind::Metadata => self.text(&constant.text, DEPTH),
         }
     }
 
@@ -224,6 +273,18 @@ impl Vocabulary {
             }
             value
         })
+    }
+}
+
+/// An aggregate of nothing but zeros, undef or poison is the same as one of those.
+fn list(members: Vec<u64>) -> u64 {
+    let first = members.first().copied().unwrap_or(ZERO);
+    if members.iter().any(|member| *member != first) {
+        ordered(members)
+    } else if [ZERO, hash(Value::Undef), hash(Value::Poison)].contains(&first) {
+        first
+    } else {
+        hash(first)
     }
 }
 

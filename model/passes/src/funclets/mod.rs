@@ -12,16 +12,21 @@ mod demote;
 mod editor;
 mod forecast;
 mod implausible;
+mod losses;
 mod phis;
 mod repair;
 mod simplify;
+mod slot;
 mod steps;
 mod unreachable;
 
 use cfgscope_ir::Function;
 pub use forecast::Forecast;
+pub(crate) use losses::Cause;
+pub use losses::Loss;
 
 use self::editor::Editor;
+use self::losses::Incident;
 use crate::analysis::Personality;
 use crate::pass::Definition;
 use crate::trace::{Halt, Recorder};
@@ -55,20 +60,20 @@ pub(crate) const PASS: Definition = Definition {
     stops: &[UNREACHABLE.0, COLOR.0, CLONE.0, DEMOTE.0, IMPLAUSIBLE.0, CLEANUP.0],
     inapplicable,
     needs_valid_input: true,
-    run,
+    run: |recorder, options| prepare(recorder, options).map(drop),
 };
 
-fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+fn prepare(recorder: &mut Recorder<'_>, options: &Options) -> Result<Vec<Incident>, Halt> {
     let editor = &mut Editor::new(recorder, options.replay == Some(Replay::Catchret));
     let stops_after = |phase: Phase| options.stop_after == Some(phase.0);
 
     unreachable::remove(editor, UNREACHABLE)?;
     if stops_after(UNREACHABLE) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut funclets = color::color(editor)?;
     if stops_after(COLOR) {
-        return Ok(());
+        return Ok(Vec::new());
     }
     clone::separate(editor, &mut funclets)?;
     if editor.is_replay {
@@ -76,21 +81,21 @@ fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
         color::verify(editor, color::Goal::Cloned)?;
     }
     if stops_after(CLONE) {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    demote::demote(editor, options.catchswitch_only)?;
+    let incidents = demote::demote(editor, options)?;
     if stops_after(DEMOTE) {
-        return Ok(());
+        return Ok(incidents);
     }
     implausible::remove(editor, &funclets)?;
     if stops_after(IMPLAUSIBLE) {
-        return Ok(());
+        return Ok(incidents);
     }
     cleanup::clean_up(editor)?;
     if stops_after(CLEANUP) {
-        return Ok(());
+        return Ok(incidents);
     }
-    color::verify(editor, color::Goal::Prepared)
+    color::verify(editor, color::Goal::Prepared).map(|()| incidents)
 }
 
 fn inapplicable(function: &Function) -> Option<String> {

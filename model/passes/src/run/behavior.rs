@@ -14,7 +14,7 @@ use super::survey::{Callees, callees, operations};
 use super::wording::{self, Teller};
 use super::world::{Sharing, World};
 use super::{FUEL, Inputs};
-use crate::compare::{Comparison, FunctionPair, Strictness, Vocabulary, is_fragment};
+use crate::compare::{self, Comparison, FunctionPair, Strictness, Vocabulary, is_fragment};
 use crate::{Progress, Tone, Trace};
 
 pub const DEFAULT_RUNS: usize = 1000;
@@ -107,11 +107,12 @@ impl FunctionPair {
 }
 
 fn search(
-    [old, new]: &[Vocabulary; 2],
+    vocabularies: &[Vocabulary; 2],
     functions: [&Function; 2],
     runs: usize,
     progress: &Progress,
 ) -> Verdict {
+    let [old, new] = vocabularies;
     let mut programs = [Program::new(functions[0], old, new), Program::new(functions[1], new, old)];
     if let Some(reason) = obstacle(&programs) {
         return Verdict::Unsupported(reason);
@@ -120,7 +121,7 @@ fn search(
         programs.iter_mut().for_each(|program| program.enters_calls = enters_calls);
         try_seeds([&programs[0], &programs[1]], runs, progress)
     };
-    match callees(functions, [old, new]) {
+    let verdict = match callees(functions, [old, new]) {
         Callees::Same => search_with(false),
         Callees::Exploited => search_with(true),
         // Opaque calls cover more of the function itself, so they come first.
@@ -130,6 +131,13 @@ fn search(
                 .filter(|it| matches!(it, Verdict::Differs(_)))
                 .unwrap_or(opaque),
         },
+    };
+    // Opaque callees and the caller may read what no run does.
+    match (verdict, compare::altered_global(vocabularies, functions[1])) {
+        (Verdict::NoDifference { .. }, Some(global)) => Verdict::Unsupported(format!(
+            "no run differs, but the runs cannot show all that the change to {global} does"
+        )),
+        (verdict, _) => verdict,
     }
 }
 

@@ -71,24 +71,3 @@ fn just_the_handlers_that_the_trace_deletes_have_a_finding() {
     }
     assert!(warned > 5 && noted > 20, "{warned}, {noted}");
 }
-
-/// Cloning and dead code add and remove PHIs, which the check does not foresee, so they come first.
-#[test]
-fn a_value_is_said_to_be_lost_just_where_demotion_loses_it() {
-    let (mut losses, mut cloning) = (0, Options::default());
-    cloning.stop_after = Some("clone");
-    for input in Module::parse(&eh::module(0..200)).bodies() {
-        let cloned = Pass::Funclets.trace(&input, &cloning, &Progress::default());
-        let trace =
-            Pass::Funclets.trace(cloned.output(), &Options::default(), &Progress::default());
-        let mut erasures = trace.steps().iter().filter(|it| it.reason.kind() == "erase-phi");
-        let is_lost = erasures.any(|step| step.narration().text.contains("becomes poison"));
-        let findings = check::function(trace.input());
-        let is_warned = findings.iter().any(|it| it.code == Code::LostPhiValue);
-        // Poison for an edge that is then dropped does no harm.
-        let may_be_moot = trace.steps().iter().any(|it| it.reason.kind() == "drop-unwind-edge");
-        assert!(is_warned == is_lost || (is_lost && may_be_moot), "{}", trace.input());
-        losses += usize::from(is_warned);
-    }
-    assert!(losses > 10);
-}

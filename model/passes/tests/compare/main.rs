@@ -10,6 +10,7 @@ mod following;
 #[path = "../support/llvm.rs"]
 mod llvm;
 mod matching;
+mod modules;
 mod timeline;
 
 use cfgscope_ir::{Function, Module, Name, Place, print_module};

@@ -128,6 +128,28 @@ fn flow_blocks_are_recognized_with_or_without_names() {
 }
 
 #[test]
+fn the_numbers_of_flow_blocks_do_not_steer_their_pairing() {
+    for seed in 0..10 {
+        let trace = Pass::Structurize.trace(
+            &function(&cfg::module(seed)),
+            &Options::default(),
+            &Progress::default(),
+        );
+        let before = trace.output().to_string();
+        // One real change keeps the two from being recognized as copies.
+        let after = before.replace("  ret ", "  call void @more()\n  ret ");
+        let mut renumbered = function(&after);
+        let flows = renumbered.blocks().filter(|block| block.name.as_str().starts_with("Flow"));
+        let (ids, names): (Vec<_>, Vec<_>) =
+            flows.map(|block| (block.id, block.name.clone())).unzip();
+        for (id, name) in ids.into_iter().rev().zip(names) {
+            renumbered.block_mut(id).name = name;
+        }
+        assert_eq!(kinds(&before, &renumbered.to_string()), kinds(&before, &after), "seed {seed}");
+    }
+}
+
+#[test]
 fn funclet_clones_are_traced_to_their_originals() {
     let before = sample("shared-loop.ll");
     let mut options = Options::default();

@@ -5,16 +5,19 @@ mod canonical;
 mod eh;
 #[path = "../support/llvm.rs"]
 mod llvm;
+mod losses;
 mod oracle;
 mod samples;
 mod scale;
 mod steps;
 mod wide;
+#[cfg(target_os = "linux")]
+mod wine;
 
 use cfgscope_ir::{Function, Module};
 use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::check::{self, Severity};
-use cfgscope_passes::{Options, Pass, Progress, Trace};
+use cfgscope_passes::{Options, Pass, Progress, Replay, Trace};
 
 /// A point up to which the pass can be compared with `opt-22`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +39,13 @@ impl Stage {
             Self::Demote | Self::DemoteForWasm => Some("demote"),
             Self::Whole => None,
         };
+        options
+    }
+
+    /// With LLVM's own demotion, faults and all.
+    fn as_llvm(self) -> Options {
+        let mut options = self.options();
+        options.replay = Some(Replay::LostPhi);
         options
     }
 

@@ -1,4 +1,4 @@
-//! The pass against `opt-22 -passes=win-eh-prepare`.
+//! The pass, in its `lost-phi` replay, against `opt-22 -passes=win-eh-prepare`.
 
 use cfgscope_ir::{Function, Module, print_module};
 use cfgscope_passes::Outcome;
@@ -28,6 +28,18 @@ fn rare_rules_are_applied_as_opt_applies_them() {
     let rules = include_str!("rules.ll");
     let hardware_faults = "!llvm.module.flags = !{!0}\n!0 = !{i32 2, !\"eh-asynch\", i32 1}\n";
     compare_modules("rules.ll", &[rules.to_owned(), format!("{rules}{hardware_faults}")]);
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_replay_loses_values_as_opt_does() {
+    for stage in [Stage::Demote, Stage::DemoteForWasm] {
+        let text = include_str!("losses.ll");
+        let theirs = bodies(&llvm::opt(&stage.opt_flags(), text).expect("opt handles this file"));
+        for ((_, ours), theirs) in prepare(text, stage).iter().zip(&theirs) {
+            assert_eq!(canonical::text(ours), canonical::text(theirs));
+        }
+    }
 }
 
 #[test]
@@ -125,7 +137,7 @@ fn prepare(text: &str, stage: Stage) -> Vec<(Function, Function)> {
     let module = Module::parse(text);
     let inputs = Vec::from_iter(module.bodies());
     let outputs = inputs.iter().filter_map(|input| {
-        let trace = trace(input, &stage.options());
+        let trace = trace(input, &stage.as_llvm());
         if matches!(trace.outcome(), Outcome::NotApplicable(_)) {
             return None;
         }

@@ -33,11 +33,34 @@ pub(in crate::funclets) enum Demotion {
         value: Operand,
         unwinds_to: BlockId,
     },
-    /// `poisoned` is a block with a use that no load replaced.
+    /// A second slot, for the reloads.
+    AddHeldSlot {
+        slot: ValueId,
+        overwritten_in: BlockId,
+    },
+    /// A copy to the second slot.
+    Hold {
+        store: ValueId,
+        block: BlockId,
+    },
+    /// A copy from the second slot.
+    PutBack {
+        store: ValueId,
+        block: BlockId,
+        unwinds_to: BlockId,
+    },
     Erase {
         has_slot: bool,
-        poisoned: Option<BlockId>,
+        harm: Option<Harm>,
     },
+}
+
+/// How a PHI's value is lost, and in which block. Only a replay has the first two.
+#[derive(Clone, Copy)]
+pub(in crate::funclets) enum Harm {
+    Poisoned(BlockId),
+    Overwritten(BlockId),
+    PadArgument(BlockId),
 }
 
 pub(in crate::funclets) enum Reload {
@@ -49,16 +72,20 @@ pub(in crate::funclets) enum Reload {
     OnEdge {
         user: ValueId,
     },
+    /// For what is passed to a PHI on a pad.
+    Late,
 }
 
 impl Event for Demoted {
     fn kind(&self) -> &'static str {
         match self.action {
             Demotion::Keep => "keep-phi",
-            Demotion::AddSlot(_) => "add-slot",
+            Demotion::AddSlot(_) | Demotion::AddHeldSlot { .. } => "add-slot",
             Demotion::Reload { .. } => "add-reload",
             Demotion::SplitEdge { .. } => "split-edge",
-            Demotion::Store { .. } => "add-store",
+            Demotion::Store { .. } | Demotion::Hold { .. } | Demotion::PutBack { .. } => {
+                "add-store"
+            }
             Demotion::Erase { .. } => "erase-phi",
         }
     }
@@ -67,7 +94,11 @@ impl Event for Demoted {
         let phi = self.phi.into();
         match self.action {
             Demotion::Keep | Demotion::Erase { .. } => vec![phi, self.pad.into()],
-            Demotion::AddSlot(added) | Demotion::Reload { load: added, .. } => {
+            Demotion::AddSlot(added)
+            | Demotion::AddHeldSlot { slot: added, .. }
+            | Demotion::Hold { store: added, .. }
+            | Demotion::PutBack { store: added, .. }
+            | Demotion::Reload { load: added, .. } => {
                 vec![added.into(), phi]
             }
             Demotion::SplitEdge { from, split, .. } => {
@@ -123,10 +154,47 @@ impl Event for Demoted {
                 };
                 ("Store to the slot", text)
             }
-            Demotion::Erase { poisoned: Some(block), .. } => (
+            Demotion::AddHeldSlot { slot, overwritten_in } => (
+                "Add second slot",
+                format!(
+                    "{} stores the next value of {phi} in case it unwinds to {pad}, while the current one is still needed. So the reloads now read a second slot, {}. LLVM 22 has only one, and loses the value.",
+                    show(overwritten_in),
+                    function.show_local(*slot)
+                ),
+            ),
+            Demotion::Hold { block, .. } => (
+                "Copy to the second slot",
+                format!(
+                    "The unwinder comes through {pad} to {}, which copies {phi} to the second slot right after its pad.",
+                    show(block)
+                ),
+            ),
+            Demotion::PutBack { block, unwinds_to, .. } => (
+                "Copy from the second slot",
+                format!(
+                    "{} unwinds to {} without passing {pad}, and the first slot is copied from there on. So it puts {phi} back in that slot.",
+                    show(block),
+                    show(unwinds_to)
+                ),
+            ),
+            Demotion::Erase { harm: Some(Harm::Poisoned(block)), .. } => (
+                "Erase PHI (reconstruction)",
+                format!(
+                    "{phi} is erased, but a use of it in {} has no reload and becomes poison. This is how LLVM 22 loses the value.",
+                    show(block)
+                ),
+            ),
+            Demotion::Erase { harm: Some(Harm::Overwritten(block)), .. } => (
+                "Erase PHI (reconstruction)",
+                format!(
+                    "{phi} is erased, but {} overwrites its slot while a reload is still to come. This is how LLVM 22 loses the value.",
+                    show(block)
+                ),
+            ),
+            Demotion::Erase { harm: Some(Harm::PadArgument(block)), .. } => (
                 "Erase PHI",
                 format!(
-                    "{phi} is erased, but a use of it in {} has no reload and becomes poison. LLVM 22 loses the value in the same way.",
+                    "{phi} is erased. No load can come before the pad in {}, so its argument becomes poison, as in LLVM 22.",
                     show(block)
                 ),
             ),
@@ -159,8 +227,12 @@ impl Event for Demoted {
         let mut facts = Annotations::default();
         facts.tables.push(Table::new("PHIs on pads", &["PHI", "Pad"], rows));
         facts.tables.retain(|table| !table.rows.is_empty());
-        if let Demotion::Erase { poisoned: Some(block), .. } = self.action {
-            facts.marks.push(Mark::new(block, Tone::Warning).label("uses poison"));
+        if let Demotion::Erase { harm: Some(harm), .. } = self.action {
+            let (block, label) = match harm {
+                Harm::Poisoned(block) | Harm::PadArgument(block) => (block, "uses poison"),
+                Harm::Overwritten(block) => (block, "overwrites"),
+            };
+            facts.marks.push(Mark::new(block, Tone::Warning).label(label));
         }
         facts
     }
@@ -177,6 +249,9 @@ impl Demoted {
             Reload::Before { user } => format!(
                 "A catchswitch has no room for a load, so each use of {phi} gets its own. {load} reads the slot just before {} in {block}.",
                 mention(function, user)
+            ),
+            Reload::Late => format!(
+                "{block} passes {phi} on to a PHI on a pad, so {load} reads the slot first. LLVM 22 makes no such reload, and passes poison."
             ),
             Reload::OnEdge { user } => format!(
                 "The PHI {} takes {phi} when it comes from {block}, so {load} reads the slot at the end of that block.",

@@ -16,7 +16,7 @@ use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value, demangle_short};
 pub(super) use cleanup::Cleanup;
 pub(super) use clone::{Catchret, Cloning, Copied};
 pub(super) use color::{Assign, Colored, Verdict};
-pub(super) use demote::{Demoted, Demotion, Reload};
+pub(super) use demote::{Demoted, Demotion, Harm, Reload};
 pub(super) use implausible::{Implausible, Offense};
 pub(super) use prune::Pruned;
 pub(super) use table::ColorTable;
