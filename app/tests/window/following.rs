@@ -177,6 +177,38 @@ fn notes_follow_when_a_log_gains_passes() {
 }
 
 #[test]
+fn a_note_on_a_block_that_a_pass_makes_follows_from_any_tab() {
+    let module = |names: &[&str]| {
+        let diamond = |n: &&str| {
+            format!(
+                "  br i1 %c, label %a.{n}, label %b.{n}\na.{n}:\n  call void @a.{n}()\n  br label %end.{n}\n\
+                 b.{n}:\n  call void @b.{n}()\n  br label %end.{n}\nend.{n}:\n  call void @end.{n}()\n"
+            )
+        };
+        format!(
+            "define void @f(i1 %c) {{\n{}  ret void\n}}\n",
+            String::from_iter(names.iter().map(diamond))
+        )
+    };
+    let flow_to = |window: &Window, name: &str| {
+        let function = window.shot().function().unwrap();
+        let end = function.block_named(name).unwrap();
+        let mut flows = function.blocks().filter(|it| it.name.as_str().starts_with("Flow"));
+        flows.find(|it| it.successors().contains(&end)).unwrap().name.raw().into_owned()
+    };
+    let mut file = Watching::new(&[&module(&["x"])]);
+    file.window.click("Structurize");
+    file.window.press(Key::End);
+    file.window.note("Flow", "Before the end of x.");
+    file.window.click("Funclets");
+    let window = file.save(&module(&["w", "x", "y"]));
+    window.click("Structurize");
+    window.press(Key::End);
+    assert_ne!(flow_to(window, "end.x"), "Flow");
+    assert_eq!(window.noted_blocks(), [flow_to(window, "end.x")]);
+}
+
+#[test]
 fn a_reload_waits_for_a_note_that_is_being_written() {
     let mut file = Watching::new(&[&function("f", 2, &["a", "b"])]);
     let window = &mut file.window;
