@@ -163,6 +163,7 @@ impl State {
             // From now on the session belongs to the new file.
             let old = std::mem::replace(files, Watched::new(vec![path.into()], &self.waker));
             files.inputs.extend(old.inputs);
+            files.note_own_save();
             self.reload();
         }
         match next_save {

@@ -128,7 +128,9 @@ impl State {
             return self.start_opening(purpose, |_, _| Ok(opened));
         }
         // Word of a save outlasts the reload that the save brings on.
-        self.notice.take_if(|notice| purpose != Purpose::Reload || notice.tone != Tone::Added);
+        let follows_save = purpose == Purpose::Reload
+            && self.session.as_ref().is_some_and(|session| session.files.is_own_save());
+        self.notice.take_if(|notice| !follows_save || notice.tone != Tone::Added);
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
                 let Opened { document, view, desk, pose, tour, mut files, .. } = opened;

@@ -75,8 +75,12 @@ impl Watched {
 
     /// Since they were last read, and not just by the editor.
     pub(crate) fn has_changed(&self) -> bool {
-        self.has_changed.load(Ordering::Relaxed)
-            && (self.own_save.is_none() || self.own_save != self.stamp())
+        self.has_changed.load(Ordering::Relaxed) && !self.is_own_save()
+    }
+
+    /// Whether the file is as the editor left it.
+    pub(super) fn is_own_save(&self) -> bool {
+        self.own_save.is_some() && self.own_save == self.stamp()
     }
 
     pub(super) fn note_own_save(&mut self) {

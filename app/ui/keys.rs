@@ -132,6 +132,10 @@ impl Panels<'_> {
             Command::OpenPath => self.ask_for_path(Errand::Open),
             Command::Keys => self.drafts.dialog = Some(Dialog::Keys),
             Command::Quit => self.send(Message::Quit),
+            Command::Save => {
+                self.drafts.is_save_due = state.session.is_some();
+                context.request_repaint();
+            }
             Command::Theme => {
                 let choice = if context.theme() == eframe::egui::Theme::Dark {
                     ThemeChoice::Light
@@ -193,9 +197,13 @@ impl Panels<'_> {
             Command::Sidebar => self.drafts.sidebar = Some(!self.shows_sidebar(session)),
             Command::Escape => self.send(Navigate::Select(None)),
             Command::Reload => self.send(Message::Reload),
-            Command::Save => self.save(),
             Command::Export => self.ask_for_export(session),
-            Command::Open | Command::OpenPath | Command::Keys | Command::Quit | Command::Theme => {}
+            Command::Open
+            | Command::OpenPath
+            | Command::Save
+            | Command::Keys
+            | Command::Quit
+            | Command::Theme => {}
         }
     }
 }

@@ -80,6 +80,8 @@ pub(crate) struct App {
 #[derive(Default)]
 struct Drafts {
     dialog: Option<Dialog>,
+    /// A save waits a frame, for the editor to take what was typed just before it.
+    is_save_due: bool,
     path: String,
     filter: String,
     /// The function that the list has last been scrolled to.
@@ -256,6 +258,9 @@ impl App {
             Panels { state, theme: state.theme, is_narrow, drafts, messages: Vec::new() };
         if needs_name {
             panels.ask_for_path(dialogs::Errand::SaveEditsAs);
+        }
+        if std::mem::take(&mut panels.drafts.is_save_due) {
+            panels.save();
         }
         panels.window(ui);
         let messages = panels.messages;

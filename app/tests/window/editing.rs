@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use eframe::egui::{Key, Modifiers};
+use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
@@ -123,6 +123,17 @@ fn ctrl_s_changes_only_the_edited_bytes_and_asks_nothing() {
             assert!(!window.asks_for_path() && !window.session().has_unsaved_edits());
         }
     }
+}
+
+#[test]
+fn what_is_typed_in_the_frame_of_ctrl_s_is_saved() {
+    let (_folder, path, mut window) = editing("a.ll", EDITED.as_bytes());
+    window.retype("typed", "saved");
+    let (key, modifiers) = (Key::S, Modifiers::COMMAND);
+    let save = Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.0.input_mut().events.extend([Event::Text("; late".into()), save]);
+    window.settle();
+    assert_eq!(fs::read_to_string(path).unwrap(), EDITED.replace("typed", "saved") + "; late");
 }
 
 #[test]
