@@ -35,10 +35,8 @@ impl Source {
     fn parse(name: &str, excerpt: Excerpt) -> Self {
         let Excerpt { text, placement, is_partial } = excerpt;
         let module = Module::parse(&text);
-        let is_loose =
-            |function: &Global| !module.source()[function.span.range()].starts_with("define");
         let only_blocks =
-            module.definitions().next().is_some() && module.definitions().all(is_loose);
+            module.definitions().next().is_some() && module.definitions().all(Global::is_fragment);
         Self {
             name: name.into(),
             is_partial: is_partial || only_blocks,

@@ -111,6 +111,21 @@ impl Module {
         Attributes { module: self, position: at, lists: lists.map(Option::unwrap_or_default) }
     }
 
+    /// The positions of the parameters that have an attribute. Quick if there are none.
+    pub fn parameters_with(&self, header: &Header, attribute: Attribute) -> Vec<usize> {
+        let count = if header.text.contains(attribute.word()) { header.params.len() } else { 0 };
+        let has =
+            |at: &usize| self.header_attributes(header, Position::Parameter(*at)).has(attribute);
+        (0..count).filter(has).collect()
+    }
+
+    /// The positions of the arguments to which a call itself gives an attribute. Likewise quick.
+    pub fn arguments_with(&self, call: &Inst, attribute: Attribute) -> Vec<usize> {
+        let count = if call.text.contains(attribute.word()) { call.arguments().len() } else { 0 };
+        let has = |at: &usize| self.site_attributes(call, Position::Parameter(*at)).has(attribute);
+        (0..count).filter(has).collect()
+    }
+
     /// What a group holds. Any other phrase, or a group that is not defined, stands for itself.
     pub(crate) fn expand<'a>(&'a self, phrase: Phrase<'a>) -> impl Iterator<Item = Phrase<'a>> {
         let is_group = phrase.kind == TokenKind::AttributeGroup;

@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 
 use crate::inst::{Filler, Hole};
 use crate::{
-    AttachmentKind, BlockId, Detail, Inst, Opcode, Operand, Piece, Text, Type, Value, ValueId,
-    tokens,
+    AttachmentKind, BlockId, Detail, Inst, IntPredicate, Opcode, Operand, Piece, Text, Type, Value,
+    ValueId, tokens,
 };
 
 /// Spells out an instruction from left to right.
@@ -172,10 +172,10 @@ impl Inst {
         InstBuilder::new(opcode, left.ty.clone()).typed(left).text(",").value(right).finish()
     }
 
-    pub fn icmp(predicate: &str, left: Operand, right: Value) -> Self {
+    pub fn icmp(predicate: IntPredicate, left: Operand, right: Value) -> Self {
         let right = Operand::new(left.ty.clone(), right);
         let compare = InstBuilder::new(Opcode::ICmp, left.ty.with_scalar(Type::BOOL))
-            .detail(Detail::Predicate(predicate.into()))
+            .detail(Detail::IntPredicate(predicate))
             .text(format_args!(" {predicate}"));
         compare.typed(left).text(",").value(right).finish()
     }
@@ -186,12 +186,15 @@ impl Inst {
         select.text(",").typed(if_true).text(",").typed(if_false).finish()
     }
 
-    /// This comparison with another predicate.
-    #[must_use]
-    pub fn with_predicate(&self, predicate: &str) -> Self {
-        let Detail::Predicate(old) = &self.detail else { return self.clone() };
-        let changed = self.respelled(&self.pieces(), old, predicate);
-        Self { detail: Detail::Predicate(predicate.into()), ..changed }
+    /// This comparison with the inverse of its predicate. `None` for any other instruction.
+    pub fn inverted(&self) -> Option<Self> {
+        let (old, new) = match self.detail {
+            Detail::IntPredicate(old) => (old.word(), old.inverse().word()),
+            Detail::FloatPredicate(old) => (old.word(), old.inverse().word()),
+            _ => return None,
+        };
+        let detail = Detail::of_operation(self.opcode, new);
+        Some(Self { detail, ..self.respelled(&self.pieces(), old, new) })
     }
 
     /// This invoke as a plain call, with the same id.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{BlockId, Name, Opcode, Operand, Text, TokenKind, Type, Value, ValueId, tokens};
+use crate::{AtomicOperation, FloatPredicate, IntPredicate};
+use crate::{BlockId, Name, Opcode, Operand, Text, Type, Value, ValueId};
 
 /// An instruction. Operands and targets can be changed in place, and it then prints with the new
 /// ones. Only a PHI may gain or lose some; build any other instruction anew for that.
@@ -37,8 +38,11 @@ pub enum Detail {
     Element(Type),
     /// The indices of an extractvalue or insertvalue.
     Indices(Vec<u64>),
-    /// A comparison's predicate, or an atomicrmw's operation.
-    Predicate(Text),
+    IntPredicate(IntPredicate),
+    FloatPredicate(FloatPredicate),
+    AtomicOperation(AtomicOperation),
+    /// A word in place of one of those three that LLVM 22 does not have there.
+    UnknownOperation(Text),
     Call(Box<Call>),
     CatchSwitch {
         unwinds_to_caller: bool,
@@ -50,7 +54,7 @@ pub struct Call {
     pub argument_count: usize,
     pub bundles: Vec<Bundle>,
     /// The function attributes, as written.
-    pub attributes: Text,
+    pub(crate) attributes: Text,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,16 +116,6 @@ impl Inst {
         }
         pieces.push(Piece::Text(&self.text[written..]));
         pieces
-    }
-
-    /// Whether a keyword such as `volatile` or `nsw` stands in the text, outside any brackets.
-    pub fn has_word(&self, word: &str) -> bool {
-        let mut depth = 0;
-        self.text.contains(word)
-            && tokens(&self.text).any(|token| {
-                depth += i64::from(token.kind.opens()) - i64::from(token.kind.closes());
-                depth == 0 && token.kind == TokenKind::Word && &self.text[token.range()] == word
-            })
     }
 
     /// The text up to the first operand or label.

@@ -1,9 +1,9 @@
-//! How a global is seen by the linker, and how a function is called.
+//! How a global is seen by the linker, and what else it says of itself.
 
 use crate::keywords::keywords;
 use crate::metadata::attachments;
 use crate::phrase::{Phrase, phrases};
-use crate::{Attachment, Global, GlobalKind, Header, Linkage, Module, Name, Qualifier};
+use crate::{Attachment, Global, GlobalKind, Linkage, Module, Name, Qualifier};
 use crate::{TokenKind, tokens};
 
 keywords! {
@@ -19,14 +19,6 @@ impl Linkage {
     /// Whether the global may be dropped once its own module does not use it.
     pub fn is_discardable(self) -> bool {
         self.is_local() || matches!(self, Self::LinkOnce | Self::AvailableExternally)
-    }
-}
-
-impl Header {
-    /// Whether its calling convention is that of a GPU's entry point.
-    pub fn is_kernel(&self) -> bool {
-        phrases(self.before_name())
-            .any(|phrase| matches!(phrase.word, "ptx_kernel" | "amdgpu_kernel" | "spir_kernel"))
     }
 }
 

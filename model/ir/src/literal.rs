@@ -18,6 +18,19 @@ impl Constant {
         }))
     }
 
+    /// The bits of an integer that is hexadecimal, or too large for a [`Value::Int`](crate::Value::Int).
+    pub fn integer_bits(&self) -> Option<u128> {
+        match self.text.split_once("0x").filter(|_| self.kind == ConstantKind::Literal) {
+            Some((_, digits)) => u128::from_str_radix(digits, 16).ok(),
+            None => self.text.parse().ok(),
+        }
+    }
+
+    /// Whether this is a literal with a decimal point, whatever type it is given.
+    pub fn has_decimal_point(&self) -> bool {
+        self.kind == ConstantKind::Literal && self.text.contains('.')
+    }
+
     /// Whether this is a vector whose one operand stands for every lane.
     pub fn is_splat(&self) -> bool {
         self.kind == ConstantKind::Other && self.operator() == "splat"

@@ -10,8 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::function::id;
 use crate::metadata::Definition;
 use crate::{
-    Function, Inst, Location, Name, NodeId, Operand, Problem, Signature, Span, Text, TokenKind,
-    Type,
+    Function, Location, Name, NodeId, Operand, Problem, Signature, Span, Text, TokenKind, Type,
 };
 use crate::{MAX_NESTING, parse, tokens};
 
@@ -91,7 +90,7 @@ pub struct Header {
     pub signature: Arc<Signature>,
     pub params: Vec<HeaderParam>,
     /// The text after the parameters.
-    pub attributes: Text,
+    pub(crate) attributes: Text,
     pub personality: Option<Operand>,
     /// The `prefix` and `prologue` data.
     pub data: Vec<Operand>,
@@ -244,52 +243,13 @@ impl Module {
     }
 
     /// Whether `group`, spelled like `#0`, is defined.
-    pub fn has_attribute_group(&self, group: &str) -> bool {
+    pub(crate) fn has_attribute_group(&self, group: &str) -> bool {
         self.attribute_groups.contains_key(group)
     }
 
     /// What a group holds, each as written.
     pub fn attribute_group(&self, group: &str) -> Option<&[Text]> {
         self.attribute_groups.get(group).map(Vec::as_slice)
-    }
-
-    /// Whether a list of attributes has a keyword such as `nounwind`, directly or through a group.
-    pub fn has_attribute(&self, attributes: &str, keyword: &str) -> bool {
-        self.attribute(attributes, keyword).is_some()
-    }
-
-    /// Whether a call, or the function that it names, states a keyword attribute.
-    pub fn call_has_attribute(&self, inst: &Inst, keyword: &str) -> bool {
-        self.call_attribute(inst, keyword).is_some()
-    }
-
-    /// What a call, or else the function that it names, has in parentheses after a keyword
-    /// attribute, such as `argmem: read` for `memory`. Empty if the keyword stands alone.
-    pub fn call_attribute<'a>(&'a self, inst: &'a Inst, keyword: &str) -> Option<&'a str> {
-        self.attribute(&inst.call()?.attributes, keyword).or_else(|| {
-            self.attribute(&self.global(inst.callee_name()?)?.header()?.attributes, keyword)
-        })
-    }
-
-    fn attribute<'a>(&'a self, attributes: &'a str, keyword: &str) -> Option<&'a str> {
-        let argument = |text: &'a str| {
-            let rest = text.strip_prefix(keyword)?;
-            match rest.strip_prefix('(') {
-                Some(rest) => rest.split(')').next(),
-                None => {
-                    (!rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')).then_some("")
-                }
-            }
-        };
-        tokens(attributes).find_map(|token| match token.kind {
-            TokenKind::AttributeGroup => self
-                .attribute_groups
-                .get(&attributes[token.range()])?
-                .iter()
-                .find_map(|it| argument(it)),
-            TokenKind::Word => argument(&attributes[token.start..]),
-            _ => None,
-        })
     }
 
     /// Where a span starts.

@@ -82,8 +82,17 @@ impl FloatPredicate {
     #[must_use]
     pub fn inverse(self) -> Self {
         use FloatPredicate::*;
-        let orders = [[Oeq, Une], [One, Ueq], [Olt, Uge], [Ole, Ugt], [Ogt, Ule], [Oge, Ult]];
-        partner(self, &[&orders[..], &[[Ord, Uno], [False, True]]].concat())
+        let pairs = [
+            [Oeq, Une],
+            [One, Ueq],
+            [Olt, Uge],
+            [Ole, Ugt],
+            [Ogt, Ule],
+            [Oge, Ult],
+            [Ord, Uno],
+            [False, True],
+        ];
+        partner(self, &pairs)
     }
 }
 
@@ -100,26 +109,24 @@ impl AtomicOperation {
     }
 }
 
+impl Detail {
+    /// From the word that says what a comparison or an atomicrmw does.
+    pub(crate) fn of_operation(opcode: Opcode, word: &str) -> Self {
+        let known = match opcode {
+            Opcode::ICmp => IntPredicate::from_word(word).map(Self::IntPredicate),
+            Opcode::FCmp => FloatPredicate::from_word(word).map(Self::FloatPredicate),
+            _ => AtomicOperation::from_word(word).map(Self::AtomicOperation),
+        };
+        known.unwrap_or_else(|| Self::UnknownOperation(word.into()))
+    }
+}
+
 impl Inst {
-    /// `None` unless this is an icmp with a predicate that LLVM has.
     pub fn int_predicate(&self) -> Option<IntPredicate> {
-        IntPredicate::from_word(self.operation_of(Opcode::ICmp)?)
+        if let Detail::IntPredicate(predicate) = self.detail { Some(predicate) } else { None }
     }
 
-    /// `None` unless this is an fcmp with a predicate that LLVM has.
-    pub fn float_predicate(&self) -> Option<FloatPredicate> {
-        FloatPredicate::from_word(self.operation_of(Opcode::FCmp)?)
-    }
-
-    /// `None` unless this is an atomicrmw with an operation that LLVM has.
     pub fn atomic_operation(&self) -> Option<AtomicOperation> {
-        AtomicOperation::from_word(self.operation_of(Opcode::AtomicRmw)?)
-    }
-
-    fn operation_of(&self, opcode: Opcode) -> Option<&str> {
-        match &self.detail {
-            Detail::Predicate(word) if self.opcode == opcode => Some(word),
-            _ => None,
-        }
+        if let Detail::AtomicOperation(operation) = self.detail { Some(operation) } else { None }
     }
 }

@@ -36,6 +36,17 @@ impl Module {
         }
     }
 
+    /// Whether the text starts as a module does, and so should declare all that it uses: it names
+    /// its target or its source file, or has a function's declaration before any definition.
+    pub fn is_whole(&self) -> bool {
+        let first_item = self.globals.first().map_or(0, |global| global.span.range().start);
+        let mut preamble = self.source[..first_item].lines();
+        let first_function = self.globals.iter().find_map(|global| global.header());
+        !(self.triple.is_empty() && self.data_layout.is_empty())
+            || preamble.any(|line| line.trim_start().starts_with("source_filename"))
+            || first_function.is_some_and(|header| header.outline.is_none())
+    }
+
     /// Whether a `blockaddress` anywhere in the source names this block.
     pub fn is_address_taken(&self, function: &Name, block: &Name) -> bool {
         let taken = self.block_addresses.get_or_init(|| {

@@ -90,6 +90,12 @@ impl Type {
         }
     }
 
+    /// The name in `target("name", …)`.
+    pub fn target_name(&self) -> Option<&str> {
+        let Self::Other(text) = self else { return None };
+        text.strip_prefix("target")?.split('"').nth(1)
+    }
+
     pub fn is_pointer(&self) -> bool {
         self.address_space().is_some()
     }

@@ -128,7 +128,8 @@ impl BodyParser<'_> {
         if self.cursor.token == after_opcode {
             return Err(self.cursor.expected("a predicate"));
         }
-        self.inst.detail = Detail::Predicate(self.cursor.text_since(self.cursor.previous.start));
+        let word = &self.cursor.text[self.cursor.previous.range()];
+        self.inst.detail = Detail::of_operation(self.inst.opcode, word);
         let ty = self.operand_and_comma()?;
         if self.inst.opcode == Opcode::AtomicRmw {
             return self.typed_operand();

@@ -7,13 +7,12 @@ mod instructions;
 mod loose;
 mod on_demand;
 mod outline;
-mod properties;
 mod scope;
 mod top_level;
 mod types;
 
 pub(crate) use body::body;
-pub(crate) use on_demand::{bounds_in, node_in, type_in};
+pub(crate) use on_demand::{bounds_in, node_in, result_type_in, type_in};
 pub(crate) use top_level::top_level;
 
 use logos::{Lexer, Logos};

@@ -1,4 +1,4 @@
-//! What is parsed only when it is asked for: metadata nodes, and the arguments of attributes.
+//! What is parsed only when it is asked for: metadata, and what is among attributes.
 
 use std::sync::Arc;
 
@@ -14,6 +14,16 @@ pub(crate) fn node_in(module: &Module, text: &Text) -> Option<Arc<Node>> {
 /// The type that `text` starts with.
 pub(crate) fn type_in(module: &Module, text: &str) -> Option<Type> {
     cursor(module, &text.into()).ty().ok()
+}
+
+/// The type after the keywords and attributes that `text` starts with.
+pub(crate) fn result_type_in(module: &Module, text: &str) -> Option<Type> {
+    let text = text.into();
+    let mut cursor = cursor(module, &text);
+    while cursor.at(TokenKind::Word) && !cursor.at_type() {
+        cursor.skip_attribute().ok()?;
+    }
+    cursor.skip_to_type().and_then(|()| cursor.ty()).ok()
 }
 
 /// Reads `i8 0, 10`.

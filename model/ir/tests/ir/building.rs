@@ -31,7 +31,12 @@ fn built_instructions_are_spelled_as_llvm_does() {
         (Inst::load(Type::BOOL, null()), "load i1, ptr null"),
         (Inst::store(x(), null()), "store i32 %x, ptr null"),
         (Inst::binary(Opcode::Xor, x(), Value::Int(1)), "xor i32 %x, 1"),
-        (Inst::icmp("slt", x(), Value::Int(0)).with_predicate("sge"), "icmp sge i32 %x, 0"),
+        (
+            Inst::icmp(cfgscope_ir::IntPredicate::Slt, x(), Value::Int(0))
+                .inverted()
+                .expect("an icmp"),
+            "icmp sge i32 %x, 0",
+        ),
         (Inst::select(Value::TRUE, x(), x()), "select i1 true, i32 %x, i32 %x"),
     ] {
         assert_eq!(function.show_inst(&inst), expected);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use cfgscope_ir::{
-    AtomicOperation, AtomicOrdering, Clause, Flags, FloatPredicate, Inst, IntPredicate,
+    AtomicOperation, AtomicOrdering, Clause, Detail, Flags, FloatPredicate, Inst, IntPredicate,
 };
 
 use crate::{instructions, llvm};
@@ -64,9 +64,9 @@ fn a_landingpad_has_a_clause_for_each_operand() {
 #[test]
 fn a_predicate_belongs_to_its_opcode() {
     assert_eq!(inst("icmp samesign ult i8 %a, 1").int_predicate(), Some(IntPredicate::Ult));
-    assert_eq!(inst("icmp oeq i8 %a, 1").int_predicate(), None);
+    assert_eq!(inst("icmp oeq i8 %a, 1").detail, Detail::UnknownOperation("oeq".into()));
     let fcmp = inst("fcmp nnan ult float %a, %b");
-    assert_eq!((fcmp.float_predicate(), fcmp.int_predicate()), (Some(FloatPredicate::Ult), None));
+    assert_eq!(fcmp.detail, Detail::FloatPredicate(FloatPredicate::Ult));
     let update = inst("atomicrmw volatile fmax ptr %p, float 1.0 seq_cst");
     assert_eq!(update.atomic_operation(), Some(AtomicOperation::FMax));
 }

@@ -1,6 +1,9 @@
 //! What a pass may assume about a call, from its attributes or because it is an intrinsic.
 
-use cfgscope_ir::{Function, Header, Inst, Module, Opcode, Operand, Value};
+use cfgscope_ir::{
+    AtomicOrdering, Attribute, Flags, Function, Header, Inst, Module, Opcode, Operand, Position,
+    Value,
+};
 
 use super::{Personality, intrinsics};
 
@@ -8,31 +11,34 @@ use super::{Personality, intrinsics};
 const NORETURN_INTRINSICS: &[&str] =
     &["eh.sjlj.longjmp", "trap", "ubsantrap", "wasm.rethrow", "wasm.throw"];
 
+/// Whether a call, or the function that it names, states a function attribute.
+pub(super) fn has(module: &Module, call: &Inst, attribute: Attribute) -> bool {
+    module.call_attributes(call, Position::Function).has(attribute)
+}
+
 pub(crate) fn never_returns(module: &Module, inst: &Inst) -> bool {
     intrinsics::name(inst).is_some_and(|name| NORETURN_INTRINSICS.contains(&name))
-        || module.call_has_attribute(inst, "noreturn")
+        || has(module, inst, Attribute::NoReturn)
 }
 
 pub(crate) fn never_throws(module: &Module, inst: &Inst) -> bool {
     intrinsics::never_calls(module, inst)
         || intrinsics::is_lowered_to_call(inst)
-        || module.call_has_attribute(inst, "nounwind")
+        || has(module, inst, Attribute::NoUnwind)
 }
 
 /// Unlike the opposite of [`never_throws`], this is false where a fragment does not tell.
 pub(crate) fn may_throw(module: &Module, call: &Inst) -> bool {
     let is_described = match call.callee() {
-        Some(Value::Global(name)) => match module.global(name) {
-            Some(callee) => {
-                callee.header().is_none_or(|it| module.knows_attributes(&it.attributes))
-            }
-            None => intrinsics::name(call).is_some(),
-        },
+        Some(Value::Global(name)) => {
+            module.global(name).is_some() || intrinsics::name(call).is_some()
+        }
         Some(Value::Constant(callee)) => callee.as_inline_asm().is_none_or(|asm| asm.may_unwind),
         _ => true,
     };
     is_described
-        && call.call().is_some_and(|it| module.knows_attributes(&it.attributes))
+        && call.call().is_some()
+        && module.call_attributes(call, Position::Function).is_complete()
         && !never_throws(module, call)
 }
 
@@ -43,13 +49,13 @@ pub(crate) fn faults_unwind(function: &Function) -> bool {
 }
 
 pub(crate) fn is_convergent(module: &Module, call: &Inst) -> bool {
-    intrinsics::is_convergent(call) || module.call_has_attribute(call, "convergent")
+    intrinsics::is_convergent(call) || has(module, call, Attribute::Convergent)
 }
 
 /// False if the attribute could be in a group that a fragment leaves out.
-pub(crate) fn surely_lacks(module: &Module, header: &Header, keyword: &str) -> bool {
-    module.knows_attributes(&header.attributes)
-        && !module.has_attribute(&header.attributes, keyword)
+pub(crate) fn surely_lacks(module: &Module, header: &Header, attribute: Attribute) -> bool {
+    let attributes = module.header_attributes(header, Position::Function);
+    attributes.is_complete() && !attributes.has(attribute)
 }
 
 /// Whether an instruction matters even if nothing uses its result.
@@ -58,7 +64,8 @@ pub(crate) fn has_effects(module: &Module, inst: &Inst) -> bool {
     match inst.opcode {
         Call | Invoke => intrinsics::name(inst) != Some("donothing") && !is_pure_call(module, inst),
         Load => {
-            inst.has_word("volatile") || (inst.has_word("atomic") && !inst.has_word("unordered"))
+            inst.has_flag(Flags::VOLATILE)
+                || inst.ordering().is_some_and(|it| it != AtomicOrdering::Unordered)
         }
         Phi | Select | Freeze | FNeg | ICmp | FCmp | Alloca | GetElementPtr | ExtractElement
         | InsertElement | ShuffleVector | ExtractValue | InsertValue => false,
@@ -67,11 +74,11 @@ pub(crate) fn has_effects(module: &Module, inst: &Inst) -> bool {
 }
 
 fn is_pure_call(module: &Module, inst: &Inst) -> bool {
-    let has = |keyword| module.call_has_attribute(inst, keyword);
-    let memory = || module.call_attribute(inst, "memory");
-    let only_reads =
-        || has("readnone") || has("readonly") || memory().is_some_and(|it| !it.contains("write"));
-    has("willreturn") && has("nounwind") && only_reads() && !inst.is_debug()
+    let attributes = module.call_attributes(inst, Position::Function);
+    attributes.has(Attribute::WillReturn)
+        && attributes.has(Attribute::NoUnwind)
+        && !attributes.memory().may_write()
+        && !inst.is_debug()
 }
 
 /// Why control cannot pass an instruction.
@@ -88,14 +95,14 @@ pub(crate) fn dead_end(function: &Function, inst: &Inst) -> Option<DeadEnd> {
     let is_invalid = |pointer: &Operand| match pointer.value {
         Value::Undef | Value::Poison => true,
         Value::Null | Value::Zero => {
-            let attributes = &function.header().attributes;
-            pointer.ty.address_space() == Some(0)
-                && !function.module().has_attribute(attributes, "null_pointer_is_valid")
+            let attributes =
+                function.module().header_attributes(function.header(), Position::Function);
+            pointer.ty.address_space() == Some(0) && !attributes.has(Attribute::NullPointerIsValid)
         }
         _ => false,
     };
     match inst.opcode {
-        Opcode::Store if is_invalid(&inst.operands[1]) && !inst.has_word("volatile") => {
+        Opcode::Store if is_invalid(&inst.operands[1]) && !inst.has_flag(Flags::VOLATILE) => {
             Some(DeadEnd::BadStore)
         }
         Opcode::Call | Opcode::Invoke if is_invalid(&inst.operands[0]) => Some(DeadEnd::BadCall),
@@ -104,7 +111,7 @@ pub(crate) fn dead_end(function: &Function, inst: &Inst) -> Option<DeadEnd> {
                 Some(DeadEnd::FalseAssumption)
             }
             (Some("experimental.guard"), Some(&Value::FALSE)) => Some(DeadEnd::FailedGuard),
-            _ => (never_returns(function.module(), inst) && !inst.is_must_tail())
+            _ => (never_returns(function.module(), inst) && !inst.has_flag(Flags::MUSTTAIL))
                 .then_some(DeadEnd::NoReturn),
         },
         _ => None,

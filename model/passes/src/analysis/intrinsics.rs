@@ -1,6 +1,8 @@
 //! What LLVM knows of an intrinsic without being told. A declaration need not state any of it.
 
-use cfgscope_ir::{Inst, Module};
+use cfgscope_ir::{Attribute, Inst, Module};
+
+use super::calls;
 
 /// The families that may throw. Every other intrinsic is `nounwind`.
 const THROWING: &[&str] = &[
@@ -99,7 +101,8 @@ pub(crate) fn never_calls(module: &Module, call: &Inst) -> bool {
         Some(name) => is_among(name, &["arc.annotation.", "clang.arc.", "claimAutoreleased"]),
         None => !is_among(name, THROWING),
     };
-    let is_nounwind = |name| is_known_nounwind(name) || module.call_has_attribute(call, "nounwind");
+    let is_nounwind =
+        |name| is_known_nounwind(name) || calls::has(module, call, Attribute::NoUnwind);
     name(call).is_some_and(is_nounwind) && !is_lowered_to_call(call)
 }
 

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use cfgscope_ir::{BlockId, Inst, ValueId};
+use cfgscope_ir::{Attribute, BlockId, Inst, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::Code;
@@ -118,7 +118,7 @@ fn call_fault(
             "Move it there, or use the anchor intrinsic.",
         ),
         (Some(Control::Entry), _)
-            if calls::surely_lacks(function.module(), header, "convergent") =>
+            if calls::surely_lacks(function.module(), header, Attribute::Convergent) =>
         {
             (
                 "The entry intrinsic can only be in a convergent function.",

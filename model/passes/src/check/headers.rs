@@ -1,6 +1,6 @@
 //! What a `define` or `declare` line may state.
 
-use cfgscope_ir::{Global, Module, Passing, Span};
+use cfgscope_ir::{Attribute, Global, Module, Span};
 
 use super::{Code, Finding, calls};
 
@@ -8,7 +8,7 @@ pub(super) fn check(module: &Module, function: &Global) -> Option<Finding> {
     let header = function.header().filter(|header| header.is_as_written)?;
     let (name, signature) = (&function.name, &header.signature);
     let privilege = calls::privilege(&signature.result, signature.params.iter());
-    let finding = match (privilege, &module.params_passed_as(header, Passing::SwiftError)[..]) {
+    let finding = match (privilege, &module.parameters_with(header, Attribute::SwiftError)[..]) {
         (Some(deed), _) if !name.as_str().starts_with("llvm.") => Finding::new(
             Code::TokenMisuse,
             format!("Only an intrinsic may {deed}, and @{name} is none."),

@@ -3,8 +3,8 @@
 use std::iter::zip;
 
 use cfgscope_ir::{
-    CallingConvention, Function, Inst, Module, Opcode, ParamAttribute, Passing, Signature, Type,
-    Value,
+    Attribute, Attributes, CallingConvention, Flags, Function, Inst, Module, Opcode, Position,
+    Signature, Type, Value,
 };
 
 use super::Code;
@@ -14,7 +14,7 @@ use crate::analysis::intrinsics;
 
 pub(super) fn fault(checker: &Checker<'_>, site: Site<'_>) -> Option<Fault> {
     let (function, call) = (checker.function, site.inst);
-    let (message, hint) = if call.is_must_tail() {
+    let (message, hint) = if call.opcode == Opcode::Call && call.has_flag(Flags::MUSTTAIL) {
         let (problem, hint) = match position_fault(function, site) {
             Some(problem) => {
                 (problem.into(), "Return its result at once, or make it a `tail` call.")
@@ -79,10 +79,13 @@ fn caller_fault(function: &Function, call: &Inst) -> Option<String> {
         (false, true) => return Some("ends in `...`, but its caller is not variadic".into()),
         _ => {}
     }
-    let (params, arguments) = (module.param_attributes(header), module.argument_attributes(call));
+    let param = |index| module.header_attributes(header, Position::Parameter(index));
+    let argument = |index| module.site_attributes(call, Position::Parameter(index));
     if is_flexible {
-        use Passing::{ByRef, InAlloca, InReg, Preallocated, SwiftError};
-        let mut kinds = params.iter().chain(&arguments).flatten().map(|it| it.kind);
+        use Attribute::{ByRef, InAlloca, InReg, Preallocated, SwiftError};
+        let arguments = (0..call.arguments().len()).map(argument);
+        let mut kinds =
+            (0..header.params.len()).map(param).chain(arguments).flat_map(Attributes::iter);
         let kind =
             kinds.find(|it| matches!(it, ByRef | InAlloca | InReg | Preallocated | SwiftError))?;
         return Some(format!(
@@ -90,8 +93,8 @@ fn caller_fault(function: &Function, call: &Inst) -> Option<String> {
             kind.word()
         ));
     }
-    params.iter().enumerate().find_map(|(index, param)| {
-        let kind = difference(module, param, arguments.get(index).map_or(&[], Vec::as_slice))?;
+    (0..header.params.len()).find_map(|index| {
+        let kind = difference(module, param(index), argument(index))?;
         Some(format!("and its caller differ in `{}` on parameter {}", kind.word(), index + 1))
     })
 }
@@ -103,13 +106,12 @@ pub(super) fn signatures_agree(module: &Module, a: &Signature, b: &Signature) ->
 }
 
 /// An attribute that makes two parameters be passed differently.
-fn difference(module: &Module, a: &[ParamAttribute], b: &[ParamAttribute]) -> Option<Passing> {
-    let is_in_memory = a.iter().any(|it| matches!(it.kind, Passing::ByVal | Passing::ByRef));
-    let mut kinds = Passing::ALL.into_iter().filter(|kind| *kind != Passing::Align || is_in_memory);
-    kinds.find(|kind| match [a, b].map(|all| all.iter().find(|it| it.kind == *kind)) {
-        [Some(a), Some(b)] => {
-            a.number != b.number || zip(&a.ty, &b.ty).any(|(a, b)| !agree(module, a, b))
-        }
-        [a, b] => a.is_some() != b.is_some(),
+fn difference(module: &Module, a: Attributes<'_>, b: Attributes<'_>) -> Option<Attribute> {
+    use Attribute::*;
+    let alignment = (a.has(ByVal) || a.has(ByRef)).then_some(Align);
+    let others = [AlignStack, ByRef, ByVal, InAlloca, InReg, Preallocated, StructRet];
+    alignment.into_iter().chain(others).chain([SwiftAsync, SwiftError, SwiftSelf]).find(|&kind| {
+        (a.has(kind), a.bytes(kind)) != (b.has(kind), b.bytes(kind))
+            || a.ty(kind).zip(b.ty(kind)).is_some_and(|(a, b)| !agree(module, &a, &b))
     })
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use cfgscope_ir::{
-    ConstantKind, Detail, FloatType, Function, Inst, Module, Opcode, Operand, Type, Value,
+    AtomicOperation, Detail, FloatType, Function, Inst, Module, Opcode, Operand, Type, Value,
 };
 
 use super::types::{agree, lanes};
@@ -106,9 +106,8 @@ pub(super) fn fault(function: &Function, inst: &Inst) -> Option<String> {
                 condition.ty
             ))
         }
-        (Opcode::ICmp | Opcode::FCmp, _, Detail::Predicate(predicate)) => {
-            (!is_predicate(inst.opcode, predicate))
-                .then(|| format!("`{predicate}` is not a predicate of {word}."))
+        (Opcode::ICmp | Opcode::FCmp, _, Detail::UnknownOperation(predicate)) => {
+            Some(format!("`{predicate}` is not a predicate of {word}."))
         }
         (Opcode::GetElementPtr, [_, _, indices @ ..], Detail::Element(ty)) => {
             index_fault(function, ty, indices)
@@ -189,9 +188,7 @@ fn constant_fits(Operand { ty, value }: &Operand) -> bool {
     match value {
         Value::Int(_) => Class::Integer.has(ty) && lanes(ty).is_none(),
         Value::Null | Value::Global(_) => Class::Pointer.has(ty) && lanes(ty).is_none(),
-        Value::Constant(constant) if constant.kind == ConstantKind::Literal => {
-            !(matches!(ty, Type::Int(_)) && constant.text.contains('.'))
-        }
+        Value::Constant(constant) => !(matches!(ty, Type::Int(_)) && constant.has_decimal_point()),
         Value::None => *ty == Type::Token,
         _ => true,
     }
@@ -209,22 +206,13 @@ fn demand(inst: &Inst, index: usize) -> Option<Class> {
         (ICmp, 0) => Class::IntegerOrPointer,
         (Load | GetElementPtr | IndirectBr | CmpXchg | AtomicRmw, 0) | (Store, 1) => Class::Pointer,
         (ExtractElement | InsertElement | ShuffleVector, 0) => Class::Vector,
-        (AtomicRmw, 1) => match &inst.detail {
-            Detail::Predicate(operation) if operation.starts_with('f') => Class::Float,
-            Detail::Predicate(operation) if operation != "xchg" => Class::Integer,
-            _ => return None,
+        (AtomicRmw, 1) => match inst.atomic_operation()? {
+            AtomicOperation::Xchg => return None,
+            operation if operation.is_float() => Class::Float,
+            _ => Class::Integer,
         },
         _ => return None,
     })
-}
-
-fn is_predicate(opcode: Opcode, predicate: &str) -> bool {
-    match (opcode, predicate.split_at_checked(1)) {
-        (Opcode::ICmp, Some(("s" | "u", order))) => matches!(order, "lt" | "le" | "gt" | "ge"),
-        (Opcode::ICmp, _) => matches!(predicate, "eq" | "ne"),
-        (_, Some(("o" | "u", "eq" | "ne" | "lt" | "le" | "gt" | "ge"))) => true,
-        _ => matches!(predicate, "ord" | "uno" | "true" | "false"),
-    }
 }
 
 fn can_cast(opcode: Opcode, from: &Type, to: &Type) -> bool {

@@ -1,6 +1,6 @@
 //! Where pads may stand, and what may name them.
 
-use cfgscope_ir::{Inst, Opcode, Type, Value};
+use cfgscope_ir::{Clause, Flags, Inst, Opcode, Type, Value};
 
 use super::Code;
 use super::checker::{Checker, Site, with_article};
@@ -133,7 +133,7 @@ fn check_clauses(checker: &mut Checker<'_>, pad: Site<'_>) {
     let inst = pad.inst;
     let types = || inst.operands.iter().map(|clause| checker.function.module().resolve(&clause.ty));
     let is_filter = |ty: &Type| matches!(ty, Type::Array(..));
-    let (problem, hint) = if inst.operands.is_empty() && !inst.has_word("cleanup") {
+    let (problem, hint) = if inst.operands.is_empty() && !inst.has_flag(Flags::CLEANUP) {
         (
             "has no clause, so it would never be entered",
             "Add `cleanup`, or a `catch` or `filter` clause.",
@@ -144,7 +144,7 @@ fn check_clauses(checker: &mut Checker<'_>, pad: Site<'_>) {
             "Name the type's descriptor, or `null` to catch everything.",
         )
     } else if types().any(|ty| !ty.is_pointer() && !is_filter(ty))
-        || types().any(is_filter) != inst.has_word("filter")
+        || types().any(is_filter) != inst.clauses().any(|it| it == Clause::Filter)
     {
         (
             "has a clause of the wrong type",

@@ -1,7 +1,7 @@
 //! A `swifterror` slot lives in a register, so its address can only be loaded from, stored to, and
 //! passed on as such.
 
-use cfgscope_ir::{Detail, Inst, Module, Opcode, Passing, Value, ValueId};
+use cfgscope_ir::{Attribute, Detail, Flags, Inst, Module, Opcode, Value, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::Code;
@@ -12,9 +12,11 @@ type Problem = (String, &'static str);
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let function = checker.function;
-    let params = function.module().params_passed_as(function.header(), Passing::SwiftError);
+    let params = function.module().parameters_with(function.header(), Attribute::SwiftError);
     let params = params.into_iter().filter_map(|index| Some(function.params().get(index)?.id));
-    let allocas = checker.sites().filter(|site| site.inst.is_swift_error_slot());
+    let allocas = checker
+        .sites()
+        .filter(|site| site.inst.opcode == Opcode::Alloca && site.inst.has_flag(Flags::SWIFTERROR));
     let slots: FxHashSet<ValueId> = params.chain(allocas.map(|site| site.inst.id)).collect();
     for site in checker.sites() {
         let problem = match site.inst.opcode {
@@ -51,7 +53,7 @@ fn use_fault(checker: &Checker<'_>, inst: &Inst, slots: &FxHashSet<ValueId>) -> 
 
 fn call_fault(checker: &Checker<'_>, call: &Inst, slots: &FxHashSet<ValueId>) -> Option<Problem> {
     let module = checker.function.module();
-    let stated = module.arguments_passed_as(call, Passing::SwiftError);
+    let stated = module.arguments_with(call, Attribute::SwiftError);
     let declared = declared_positions(module, call);
     if stated.is_empty() && declared.is_empty() && slots.is_empty() {
         return None;
@@ -87,7 +89,7 @@ fn declared_positions(module: &Module, call: &Inst) -> Vec<usize> {
     let Some(header) = call.callee_name().and_then(|name| module.global(name)?.header()) else {
         return Vec::new();
     };
-    let mut positions = module.params_passed_as(header, Passing::SwiftError);
+    let mut positions = module.parameters_with(header, Attribute::SwiftError);
     if !positions.is_empty()
         && !signatures_agree(module, &header.signature, &module.call_signature(call))
     {

@@ -1,7 +1,8 @@
 //! Folds branches whose outcome is known.
 
 use cfgscope_ir::{
-    AttachmentKind, BlockId, ConstantKind, Detail, Inst, InstBuilder, Opcode, Operand, Type, Value,
+    AttachmentKind, BlockId, ConstantKind, Detail, Inst, InstBuilder, IntPredicate, Opcode,
+    Operand, Type, Value,
 };
 
 use super::editor::{Editor, KEPT_BY_BRANCHES};
@@ -68,8 +69,8 @@ fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Op
         (_, [(value, to)]) => {
             let place = [AttachmentKind::Debug];
             let case = Operand::new(condition.ty.clone(), value.clone());
-            let test =
-                InstBuilder::new(Opcode::ICmp, Type::BOOL).detail(Detail::Predicate("eq".into()));
+            let test = InstBuilder::new(Opcode::ICmp, Type::BOOL)
+                .detail(Detail::IntPredicate(IntPredicate::Eq));
             let test = test
                 .text(" eq")
                 .typed(condition)

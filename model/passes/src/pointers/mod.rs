@@ -77,9 +77,7 @@ impl Bytes {
 
 /// Roughly how much there is to infer in a function, judged from its text without parsing it.
 pub fn activity(module: &Module, function: &Global) -> usize {
-    let body = function.outline().and_then(|outline| module.source().get(outline.span.range()));
-    let mentions = |body: &str| body.matches("ptr ").count() + body.matches("* ").count();
-    body.map_or(0, mentions)
+    module.pointer_type_estimate(function)
 }
 
 /// One mode's answers, with the facts that they rest on.

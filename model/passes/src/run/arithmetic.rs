@@ -140,18 +140,6 @@ pub(super) fn compare(
     unless(flags.contains(Flags::SAMESIGN) && (x < 0) != (y < 0), predicate.holds(order).into())
 }
 
-/// Whether a predicate such as `sle` or `one` holds, going by its last two letters.
-pub(super) fn holds(predicate: &str, order: std::cmp::Ordering) -> bool {
-    match predicate.as_bytes() {
-        [.., b'e', b'q'] => order.is_eq(),
-        [.., b'n', b'e'] => order.is_ne(),
-        [.., b'l', b't'] => order.is_lt(),
-        [.., b'l', b'e'] => order.is_le(),
-        [.., b'g', b't'] => order.is_gt(),
-        _ => order.is_ge(),
-    }
-}
-
 /// A cast that only adds or drops high bits.
 pub(super) fn resize(opcode: Opcode, flags: Flags, datum: &Datum, from: u32, to: u32) -> Datum {
     let &Datum::Bits { value, undef } = datum else { return Datum::Poison };

@@ -155,7 +155,7 @@ impl Machine<'_> {
                 _,
                 [a, b],
             ) => Some(arithmetic::binary(inst.opcode, flags, a, b, to)?),
-            (ICmp, _, [a, b]) if let Some(predicate) = inst.int_predicate() => {
+            (_, &Detail::IntPredicate(predicate), [a, b]) => {
                 Some(arithmetic::compare(predicate, flags, a, b, from))
             }
             (Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast, _, [a]) => {
@@ -191,7 +191,7 @@ impl Machine<'_> {
         let (ty, width) = (inst.ty.scalar(), self.program.layout.width(source));
         let result = match (inst.opcode, &inst.detail, bits) {
             (Opcode::FNeg, _, [a]) => Datum::int(a ^ 1 << (width - 1), width),
-            (Opcode::FCmp, Detail::Predicate(predicate), [a, b]) => {
+            (_, &Detail::FloatPredicate(predicate), [a, b]) => {
                 floats::compare(predicate, *a, *b, source)?
             }
             (Opcode::UiToFp, _, [a]) if flags.contains(Flags::NNEG) && signed(*a, width) < 0 => {

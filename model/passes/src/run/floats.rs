@@ -1,8 +1,7 @@
 //! `float` and `double` operations on scalars. `None` means that one is not modelled.
 
-use cfgscope_ir::{FloatType, Opcode, Type};
+use cfgscope_ir::{FloatPredicate, FloatType, Opcode, Type};
 
-use super::arithmetic::holds;
 use super::datum::{Datum, mask, signed};
 
 pub(super) fn decode(bits: u128, ty: &Type) -> Option<f64> {
@@ -36,14 +35,8 @@ pub(super) fn binary(opcode: Opcode, a: u128, b: u128, ty: &Type) -> Option<Datu
     encode(result, ty)
 }
 
-pub(super) fn compare(predicate: &str, a: u128, b: u128, ty: &Type) -> Option<Datum> {
-    let holds = match (predicate, decode(a, ty)?.partial_cmp(&decode(b, ty)?)) {
-        ("true", _) | ("ord", Some(_)) => true,
-        ("false", _) | ("uno", Some(_)) => false,
-        (_, Some(order)) => holds(predicate, order),
-        (_, None) => predicate.starts_with('u'),
-    };
-    Some(holds.into())
+pub(super) fn compare(predicate: FloatPredicate, a: u128, b: u128, ty: &Type) -> Option<Datum> {
+    Some(predicate.holds(decode(a, ty)?.partial_cmp(&decode(b, ty)?)).into())
 }
 
 pub(super) fn convert(opcode: Opcode, bits: u128, from: &Type, to: &Type) -> Option<Datum> {

@@ -6,10 +6,7 @@ use crate::analysis::Cfg;
 
 /// LLVM forbids a PHI of a token, and of the DirectX resource handles that count as tokens.
 pub(super) fn can_be_phi(ty: &Type) -> bool {
-    match ty {
-        Type::Other(text) => !text.starts_with("target(\"dx."),
-        _ => *ty != Type::Token,
-    }
+    *ty != Type::Token && !ty.target_name().is_some_and(|name| name.starts_with("dx."))
 }
 
 /// A convergence token that can be used after an older one has been, which ends its scope.

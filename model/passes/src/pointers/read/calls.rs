@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Global, Header, Inst, Name, Signature, TokenKind, Type, tokens};
+use cfgscope_ir::{Attribute, Attributes, Global, Header, Inst, Name, Position, Signature, Type};
 
 use super::Reader;
 use crate::pointers::facts::{Facts, GlobalNodes, How, LinkKind, Role};
@@ -44,7 +44,6 @@ const CAST_PREFIXES: &[&str] = &[
     "llvm.strip.",
     "llvm.ptr.annotation",
 ];
-const TYPED_ATTRIBUTES: &[&str] = &["byval", "byref", "sret", "inalloca", "preallocated"];
 
 impl Facts {
     pub(super) fn declare_function(
@@ -73,9 +72,9 @@ impl Reader<'_> {
     pub(super) fn header(&mut self, node: Node, header: &Header) {
         let nodes = self.nodes.clone();
         self.signature(node, &nodes, header.outline.is_none() && is_raw(&self.global.name));
-        for (param, node) in header.params.iter().zip(nodes.params) {
-            let text = node.and_then(|_| self.module.source().get(param.span.range()));
-            if let Some(ty) = text.and_then(attribute_type) {
+        for (index, node) in nodes.params.into_iter().enumerate() {
+            let attributes = self.module.header_attributes(header, Position::Parameter(index));
+            if let Some(ty) = node.and_then(|_| attribute_type(attributes)) {
                 self.access(node, Shape::new(ty, &[]), How::Attribute);
             }
         }
@@ -172,15 +171,10 @@ fn is_raw(function: &Name) -> bool {
 }
 
 /// The `T` of a parameter's `byval(T)` or the like, where that is a name or a word.
-fn attribute_type(param: &str) -> Option<Type> {
-    let tokens: Vec<_> = tokens(param).collect();
-    let is_typed = |window: &&[cfgscope_ir::Token]| {
-        TYPED_ATTRIBUTES.contains(&&param[window[0].range()])
-            && window[3].kind == TokenKind::CloseParen
-    };
-    let spelling = &param[tokens.windows(4).find(is_typed)?[2].range()];
-    match spelling.strip_prefix('%') {
-        Some(name) => Some(Type::Named(Name::from_spelling(name.into()))),
-        None => Type::from_word(spelling).filter(|ty| !ty.is_pointer()),
-    }
+fn attribute_type(attributes: Attributes<'_>) -> Option<Type> {
+    use Attribute::{ByRef, ByVal, InAlloca, Preallocated, StructRet};
+    let typed = attributes
+        .iter()
+        .find(|it| matches!(it, ByRef | ByVal | InAlloca | Preallocated | StructRet))?;
+    attributes.ty(typed).filter(|ty| matches!(ty, Type::Named(_) | Type::Int(_) | Type::Float(_)))
 }

@@ -1,6 +1,6 @@
 //! Gives the function one exit, which every block can reach.
 
-use cfgscope_ir::{Block, BlockId, Inst, Opcode, Operand, Place, Type, Value};
+use cfgscope_ir::{Block, BlockId, Flags, Inst, Opcode, Operand, Place, Type, Value};
 
 use super::{Deed, Editor, Halt, Preparation};
 use crate::analysis::{Cfg, endless_loops};
@@ -13,7 +13,7 @@ pub(in crate::structurize) fn fixed_exit(block: &Block) -> Option<&'static str> 
     }
     let call = block.insts.iter().rev().find(|inst| inst.opcode == Opcode::Call)?;
     match call.callee_name().map_or("", |name| name.as_str()) {
-        _ if call.has_word("musttail") => Some("a musttail call"),
+        _ if call.has_flag(Flags::MUSTTAIL) => Some("a musttail call"),
         name if name.starts_with("llvm.experimental.deoptimize") => Some("a deoptimize call"),
         name if name.starts_with("llvm.amdgcn.cs.chain") => Some("a chain call"),
         _ => None,

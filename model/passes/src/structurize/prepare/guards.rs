@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Inst, Operand, Place, Type, Value};
+use cfgscope_ir::{BlockId, Inst, IntPredicate, Operand, Place, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::structurize::editor::{Editor, Test};
@@ -152,7 +152,7 @@ fn comparisons(editor: &mut Editor<'_, '_>, sources: &[Source], guards: &[BlockI
     let phi = Inst::phi(INDEX, entries);
     let meant = Operand::new(INDEX, editor.recorder.append(guards[0], "merged.bb.idx", phi));
     let compare = |(index, guard): (usize, &BlockId)| {
-        let compare = Inst::icmp("eq", meant.clone(), number(index).value);
+        let compare = Inst::icmp(IntPredicate::Eq, meant.clone(), number(index).value);
         editor.recorder.append(*guard, "Guard", compare).into()
     };
     guards.iter().enumerate().map(compare).collect()

@@ -1,6 +1,6 @@
 //! Turns each switch into a binary search of two-way branches.
 
-use cfgscope_ir::{BlockId, Inst, Opcode, Operand, Place, Type, Value};
+use cfgscope_ir::{BlockId, Inst, IntPredicate, Opcode, Operand, Place, Type, Value};
 
 use super::{Editor, Halt, Preparation};
 
@@ -98,7 +98,12 @@ impl Search<'_, '_, '_> {
                     self.tree(below, lowest, pivot.saturating_sub(1)),
                     self.tree(above, pivot, highest),
                 ];
-                self.branch(block, "Pivot", self.compare("slt", Value::Int(pivot)), targets)
+                self.branch(
+                    block,
+                    "Pivot",
+                    self.compare(IntPredicate::Slt, Value::Int(pivot)),
+                    targets,
+                )
             }
         }
     }
@@ -106,9 +111,9 @@ impl Search<'_, '_, '_> {
     fn leaf(&mut self, range: CaseRange, lowest: i128, highest: i128) -> BlockId {
         let (block, CaseRange { low, high, target }) = (self.add_block("LeafBlock"), range);
         let compare = match () {
-            () if low == high => self.compare("eq", Value::Int(low)),
-            () if low == lowest => self.compare("sle", Value::Int(high)),
-            () if high == highest => self.compare("sge", Value::Int(low)),
+            () if low == high => self.compare(IntPredicate::Eq, Value::Int(low)),
+            () if low == lowest => self.compare(IntPredicate::Sle, Value::Int(high)),
+            () if high == highest => self.compare(IntPredicate::Sge, Value::Int(low)),
             () => {
                 let ty = &self.subject.ty;
                 let stem =
@@ -116,7 +121,7 @@ impl Search<'_, '_, '_> {
                 let shift = Inst::binary(Opcode::Sub, self.subject.clone(), Value::Int(low));
                 let offset = self.editor.recorder.append(block, &stem.unwrap_or_default(), shift);
                 Inst::icmp(
-                    "ule",
+                    IntPredicate::Ule,
                     Operand::new(ty.clone(), offset),
                     Value::int(ty, high.wrapping_sub(low)),
                 )
@@ -133,7 +138,7 @@ impl Search<'_, '_, '_> {
             self.branch(
                 pair[0],
                 "SwitchLeaf",
-                self.compare("eq", value.clone()),
+                self.compare(IntPredicate::Eq, value.clone()),
                 [target, pair[1]],
             );
         }
@@ -146,7 +151,7 @@ impl Search<'_, '_, '_> {
         self.last
     }
 
-    fn compare(&self, predicate: &str, value: Value) -> Inst {
+    fn compare(&self, predicate: IntPredicate, value: Value) -> Inst {
         Inst::icmp(predicate, self.subject.clone(), value)
     }
 

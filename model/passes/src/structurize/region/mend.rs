@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Detail, Inst, Opcode, Type, Value, ValueId};
+use cfgscope_ir::{BlockId, Inst, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::skeleton::Arm;
@@ -274,27 +274,7 @@ fn flip(editor: &mut Editor<'_, '_>, inversion: ValueId) -> Option<ValueId> {
     let recorder = &mut *editor.recorder;
     let id = inverted_operand(recorder.inst(inversion)?)?.as_local()?;
     let compare = recorder.inst(id).filter(|_| recorder.users(id).eq([inversion]))?;
-    let Detail::Predicate(predicate) = &compare.detail else { return None };
-    let opposites: &[[&str; 2]] = match compare.opcode {
-        Opcode::ICmp => {
-            &[["eq", "ne"], ["slt", "sge"], ["sgt", "sle"], ["ult", "uge"], ["ugt", "ule"]]
-        }
-        Opcode::FCmp => &[
-            ["oeq", "une"],
-            ["one", "ueq"],
-            ["olt", "uge"],
-            ["ogt", "ule"],
-            ["ole", "ugt"],
-            ["oge", "ult"],
-            ["ord", "uno"],
-            ["true", "false"],
-        ],
-        _ => return None,
-    };
-    let opposite = |pair: &[&'static str; 2]| {
-        Some(pair[1 - pair.iter().position(|it| *it == predicate.as_str())?])
-    };
-    let flipped = compare.with_predicate(opposites.iter().find_map(opposite)?);
+    let flipped = compare.inverted()?;
     recorder.update(id, |compare| *compare = flipped);
     recorder.replace_uses(inversion, &id.into());
     recorder.remove(inversion);

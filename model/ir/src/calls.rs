@@ -1,17 +1,11 @@
-//! How calls are made and arguments are passed. [`Inst`](crate::Inst) and
-//! [`Module`](crate::Module) read these from the text when asked.
+//! How calls are made: conventions, function types and inline assembly.
 
 use std::fmt;
+use std::sync::Arc;
 
-use crate::{Constant, ConstantKind, Text, TokenKind, Type, tokens};
-
-/// The marker before `call`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TailKind {
-    Tail,
-    MustTail,
-    NoTail,
-}
+use crate::phrase::phrases;
+use crate::{Constant, ConstantKind, Header, Inst, Module, Signature, Text, TokenKind, Type};
+use crate::{parse, tokens};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum CallingConvention {
@@ -36,17 +30,27 @@ impl CallingConvention {
         (Self::SwiftTail, "swifttailcc", 20),
     ];
 
+    /// The one that is stated among the words before a function's name.
+    fn among(words: &str) -> Self {
+        phrases(words).find_map(|phrase| Self::from_spelling(phrase.text)).unwrap_or_default()
+    }
+
     /// From a keyword with whatever belongs to it, such as `fastcc` or `cc 10`.
-    pub(crate) fn from_spelling(spelling: Text) -> Option<Self> {
+    fn from_spelling(spelling: &str) -> Option<Self> {
         const FAMILIES: [&str; 6] = ["aarch64_", "amdgpu_", "hhvm", "ptx_", "riscv_", "spir_"];
         let number = spelling.strip_prefix("cc").and_then(|it| it.trim().parse().ok());
         let mut common = Self::COMMON.into_iter();
-        if let Some((known, ..)) = common.find(|it| it.1 == &*spelling || Some(it.2) == number) {
+        if let Some((known, ..)) = common.find(|it| it.1 == spelling || Some(it.2) == number) {
             return Some(known);
         }
         let is_named =
             spelling.ends_with("cc") || FAMILIES.iter().any(|family| spelling.starts_with(family));
-        number.map(Self::Numbered).or_else(|| is_named.then_some(Self::Named(spelling)))
+        number.map(Self::Numbered).or_else(|| is_named.then(|| Self::Named(spelling.into())))
+    }
+
+    /// Whether it is that of a GPU's entry point.
+    pub fn is_kernel(&self) -> bool {
+        matches!(self, Self::Named(it) if matches!(it.as_str(), "amdgpu_kernel" | "ptx_kernel" | "spir_kernel"))
     }
 
     /// False for a rare keyword and a number, which may stand for the same convention.
@@ -66,60 +70,46 @@ impl fmt::Display for CallingConvention {
     }
 }
 
-/// An attribute that decides how a parameter or an argument is passed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParamAttribute {
-    pub kind: Passing,
-    /// As in `byval(i32)`.
-    pub ty: Option<Type>,
-    /// As in `align 8`.
-    pub number: Option<u64>,
+impl Header {
+    pub fn calling_convention(&self) -> CallingConvention {
+        CallingConvention::among(self.before_name())
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.calling_convention().is_kernel()
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    Align,
-    AlignStack,
-    ByRef,
-    ByVal,
-    InAlloca,
-    InReg,
-    Preallocated,
-    StructReturn,
-    SwiftAsync,
-    SwiftError,
-    SwiftSelf,
+impl Inst {
+    pub fn calling_convention(&self) -> CallingConvention {
+        CallingConvention::among(self.before_operands())
+    }
+
+    /// Whether a call's arguments end in `...`, which passes on the caller's variable arguments.
+    pub fn forwards_varargs(&self) -> bool {
+        let after_callee = self.call().and(self.holes.first());
+        let rest = after_callee.map_or("", |hole| &self.text[hole.range.end as usize..]);
+        rest.contains("...") && tokens(rest).any(|token| token.kind == TokenKind::Ellipsis)
+    }
 }
 
-impl Passing {
-    pub const ALL: [Self; 11] = [
-        Self::Align,
-        Self::AlignStack,
-        Self::ByRef,
-        Self::ByVal,
-        Self::InAlloca,
-        Self::InReg,
-        Self::Preallocated,
-        Self::StructReturn,
-        Self::SwiftAsync,
-        Self::SwiftError,
-        Self::SwiftSelf,
-    ];
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Align => "align",
-            Self::AlignStack => "alignstack",
-            Self::ByRef => "byref",
-            Self::ByVal => "byval",
-            Self::InAlloca => "inalloca",
-            Self::InReg => "inreg",
-            Self::Preallocated => "preallocated",
-            Self::StructReturn => "sret",
-            Self::SwiftAsync => "swiftasync",
-            Self::SwiftError => "swifterror",
-            Self::SwiftSelf => "swiftself",
+impl Module {
+    /// The function type that is written on a call. Most calls have only their result's type.
+    pub fn written_signature(&self, call: &Inst) -> Option<Arc<Signature>> {
+        let text = call.call().map(|_| call.before_operands())?;
+        text.trim_end().ends_with(')').then_some(())?;
+        match parse::result_type_in(self, text)? {
+            Type::Function(signature) => Some(signature),
+            _ => None,
         }
+    }
+
+    /// The type that a call takes its callee to have: the written one, or that of its arguments.
+    pub fn call_signature(&self, call: &Inst) -> Arc<Signature> {
+        self.written_signature(call).unwrap_or_else(|| {
+            let params = call.arguments().iter().map(|it| it.ty.clone()).collect();
+            Arc::new(Signature { result: call.ty.clone(), params, variadic: false })
+        })
     }
 }
 
