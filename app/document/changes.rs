@@ -5,12 +5,14 @@ use std::sync::Arc;
 use cfgscope_extract::Fit;
 use cfgscope_ir::{Global, Name};
 use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::compare::{self, Comparison, FunctionPair, ModuleComparison, Strictness};
+use cfgscope_passes::compare::{
+    self, Comparison, Extent, FunctionPair, ModuleComparison, Strictness,
+};
 use cfgscope_passes::run::{self, Verdict};
 use cfgscope_passes::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
+use super::{Body, Content, Document, Error, FunctionId, Kind, Source, map_in_parallel};
 
 /// What became of a function.
 pub(crate) enum Compared<'a> {
@@ -104,11 +106,15 @@ impl Document {
         };
         let is_partial = |end: &Source| end.is_partial || end.fit == Some(Fit::FunctionsOnly);
         ends.map_or_else(ModuleComparison::default, |[before, after]| {
-            ModuleComparison::of(
-                &before.module,
-                &after.module,
-                is_partial(before) || is_partial(after),
-            )
+            let extent =
+                if self.kind() == Kind::Pair && before.name == after.name && before.fit.is_none() {
+                    Extent::Shared
+                } else if is_partial(before) || is_partial(after) {
+                    Extent::Partial
+                } else {
+                    Extent::Unknown
+                };
+            ModuleComparison::of(&before.module, &after.module, extent)
         })
     }
 

@@ -42,6 +42,12 @@ fn a_changed_global_is_reported_with_the_function_that_uses_it() {
 }
 
 #[test]
+fn a_global_that_a_patch_adds_is_a_change() {
+    let patch = "--- a\n+++ b\n@@ -1,3 +1,4 @@\n+@n = global i32 1\n define void @f() #0 {\n   ret void\n }\n";
+    piped(&["compare", "-"], patch).exits(1).prints("The variable @n was added");
+}
+
+#[test]
 fn a_change_with_no_verdict_gives_status_3() {
     let added = |linkage| format!("{TABLE}define {linkage} void @g() {{\n  ret void\n}}\n");
     for (after, status) in [

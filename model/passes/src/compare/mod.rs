@@ -25,7 +25,8 @@ mod vocabulary;
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub(crate) use edges::describe as describe_edge;
 pub use modules::{
-    FunctionPair, ModuleChange, ModuleChangeKind, ModuleComparison, is_exported, pair_functions,
+    Extent, FunctionPair, ModuleChange, ModuleChangeKind, ModuleComparison, is_exported,
+    pair_functions,
 };
 pub use remark::with_remarks;
 pub use timeline::{is_silent_on, timeline};

@@ -88,6 +88,36 @@ pub enum ModuleChangeKind {
     GlobalRemoved,
 }
 
+/// What is known of how much two sides show, beyond what their text tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Unknown,
+    /// One is only part of a module.
+    Partial,
+    /// They come from one text, such as a patch, so they are likely to leave out the same.
+    Shared,
+}
+
+impl Extent {
+    /// For each side, whether a global that it lacks is really not there.
+    fn shows_all(self, modules: [&Module; 2]) -> [bool; 2] {
+        let are_whole = modules.map(is_whole);
+        let omits = |[own, other]: [&Module; 2]| {
+            let undeclared = own.undeclared(Span::new(0..own.source().len()));
+            let globals =
+                undeclared.iter().filter_map(|it| own.source()[it.range()].strip_prefix('@'));
+            globals.map(|it| Name::from_spelling(it.into())).any(|it| other.global(&it).is_some())
+        };
+        match self {
+            Self::Partial => [false; 2],
+            Self::Shared if are_whole == [false; 2] => {
+                [modules, [modules[1], modules[0]]].map(|pair| !omits(pair))
+            }
+            Self::Shared | Self::Unknown => are_whole,
+        }
+    }
+}
+
 impl ModuleChangeKind {
     /// As in reports.
     pub fn name(self) -> &'static str {
@@ -106,11 +136,10 @@ impl ModuleChangeKind {
 }
 
 impl ModuleComparison {
-    /// `is_partial` says that a side is known to be part of a module, even if nothing in it shows that.
-    pub fn of(before: &Arc<Module>, after: &Arc<Module>, is_partial: bool) -> Self {
+    pub fn of(before: &Arc<Module>, after: &Arc<Module>, extent: Extent) -> Self {
         use ModuleChangeKind::{GlobalAdded, GlobalChanged, GlobalRemoved};
         let vocabularies = Vocabulary::pair(before, after);
-        let are_whole = [before, after].map(|module| !is_partial && is_whole(module));
+        let are_whole = extent.shows_all([before, after]);
         let globals = Vocabulary::globals(&vocabularies);
         let changes = statements::changes(&vocabularies, are_whole == [true; 2]);
         let mut this = Self { changes, uncompared: 0 };

@@ -2,7 +2,7 @@
 
 use cfgscope_ir::Module;
 use cfgscope_passes::Progress;
-use cfgscope_passes::compare::{Comparison, ModuleComparison, Strictness};
+use cfgscope_passes::compare::{Comparison, Extent, ModuleComparison, Strictness};
 use cfgscope_passes::run::{Verdict, behavior};
 
 use crate::{function, module_changes};
@@ -44,7 +44,7 @@ fn edited(edits: &[(&str, &str)]) -> String {
 }
 
 fn compare(before: &str, after: &str) -> ModuleComparison {
-    ModuleComparison::of(&Module::parse(before), &Module::parse(after), false)
+    ModuleComparison::of(&Module::parse(before), &Module::parse(after), Extent::Unknown)
 }
 
 /// The kinds of change outside the functions, and in them.
