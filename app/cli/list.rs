@@ -38,9 +38,12 @@ pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> 
 
 fn describe(version: &Version) -> String {
     let mut text =
-        format!("dump {}, line {}: {}", version.dump.number, version.dump.line, version.dump);
+        format!("dump {}, line {}: {}", version.dump.number, version.dump.line, version.title());
     if version.is_fragment() {
         text += " (fragment)";
+    }
+    if version.cause.doubt().is_some() && !version.cause.passes.is_empty() {
+        text += " (the log cannot tell which)";
     }
     match &version.unchanged_by[..] {
         [] => {}
@@ -58,14 +61,11 @@ fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
         "funclets": function.outline.funclets,
     });
     let dump = |version: &Version| {
-        json!({
-            "dump": version.dump.number,
-            "line": version.dump.line,
-            "title": version.dump.to_string(),
-            "pass": version.dump.pass,
-            "fragment": version.is_fragment(),
-            "unchanged_by": version.unchanged_by,
-        })
+        let mut dump = origin_to_json(version);
+        dump["line"] = version.dump.line.into();
+        dump["fragment"] = version.is_fragment().into();
+        dump["unchanged_by"] = json!(version.unchanged_by);
+        dump
     };
     if !timeline.is_empty() {
         row["dumps"] = timeline.iter().map(dump).collect();
@@ -75,5 +75,11 @@ fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
 
 /// The dump that first shows a version, and the passes behind it.
 pub(super) fn origin_to_json(version: &Version) -> Value {
-    json!({ "dump": version.dump.number, "title": version.title(), "pass": version.dump.pass })
+    json!({
+        "dump": version.dump.number,
+        "title": version.title(),
+        "pass": version.cause.passes.join(" or "),
+        "passes": version.cause.passes,
+        "certain": version.cause.doubt().is_none(),
+    })
 }

@@ -3,9 +3,9 @@
 //! Comments do not count. Nor do the numbers of attribute groups and metadata, which differ between the dump of a
 //! function and that of its module.
 
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 
 use crate::syntax;
 
@@ -26,4 +26,38 @@ pub(super) fn of_lines<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterato
 pub(super) fn of_blocks<'a>(lines: impl Iterator<Item = &'a str>) -> u64 {
     of_lines(lines.filter(|line| !line.starts_with("define ") && *line != "}"))
         .fold(0, u64::wrapping_add)
+}
+
+/// A block of a dump. An entry block may have no label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Block<'a> {
+    pub(super) label: &'a str,
+    pub(super) print: u64,
+}
+
+pub(super) fn blocks<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Block<'a>> {
+    let mut blocks = Vec::<Block>::new();
+    for line in lines.filter(|line| !line.starts_with("define ") && *line != "}") {
+        let Some(print) = of_lines([line].into_iter()).next() else { continue };
+        match (label(line), blocks.last_mut()) {
+            (None, Some(block)) => block.print = FxBuildHasher.hash_one((block.print, print)),
+            (label, _) => blocks.push(Block { label: label.unwrap_or(""), print }),
+        }
+    }
+    blocks
+}
+
+/// How many branches go to a block that is printed earlier, as one in each loop does.
+pub(super) fn back_edges<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
+    let (mut labels, mut count) = (FxHashSet::default(), 0);
+    for line in lines {
+        labels.extend(label(line));
+        let targets = line.split("label %").skip(1).filter_map(|it| it.split([',', ' ']).next());
+        count += targets.filter(|target| labels.contains(target)).count();
+    }
+    count
+}
+
+fn label(line: &str) -> Option<&str> {
+    syntax::is_label(line).then(|| syntax::code(line).trim_end_matches(':'))
 }

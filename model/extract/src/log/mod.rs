@@ -4,16 +4,25 @@
 //! into IR one at a time.
 
 mod banner;
+mod cause;
+mod coverage;
+mod failure;
 mod fingerprint;
 mod index;
 mod latest;
+mod pass_names;
+mod section;
 mod timeline;
 
 use std::fmt;
 use std::ops::Range;
 
 use cfgscope_basics::count;
+use rustc_hash::FxHashSet;
 
+pub use self::cause::{Cause, Gap};
+pub use self::failure::{Failure, Fault};
+use self::index::Scope;
 pub use self::latest::Fit;
 use crate::margin::Margin;
 use crate::patch::Side;
@@ -48,6 +57,10 @@ pub enum Moment {
     Before,
     /// After its pass.
     After,
+    /// Before its pass, which then crashed.
+    Crash,
+    /// After every pass, as the compiler's result.
+    End,
 }
 
 impl fmt::Display for Dump {
@@ -56,6 +69,8 @@ impl fmt::Display for Dump {
             Moment::Start => write!(f, "At the start"),
             Moment::Before => write!(f, "Before {}", self.pass),
             Moment::After => write!(f, "After {}", self.pass),
+            Moment::Crash => write!(f, "Before {}, which crashed", self.pass),
+            Moment::End => write!(f, "At the end"),
         }
     }
 }
@@ -63,8 +78,14 @@ impl fmt::Display for Dump {
 /// One state of a function in its timeline.
 #[derive(Clone, Debug)]
 pub struct Version {
-    /// The first dump that shows it.
+    /// The first dump that shows it. Its pass need not be the one that made it.
     pub dump: Dump,
+    /// The version that it is to be compared with.
+    pub base: Base,
+    /// The passes that may have made the changes since that version.
+    pub cause: Cause,
+    /// Those that changed only the `define` line meanwhile, which makes no version of its own.
+    pub head_cause: Cause,
     /// The passes that then left it as it was.
     pub unchanged_by: Vec<String>,
     entry: Entry,
@@ -72,10 +93,27 @@ pub struct Version {
     head: Option<Range<usize>>,
 }
 
+/// The earlier version that shows the same blocks as a later one, or all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// The one just before.
+    Previous,
+    /// The last that shows the whole function.
+    LastWhole,
+    /// There is none.
+    Nothing,
+}
+
 impl Version {
-    /// What to call it.
+    /// What to call it. It names every pass that may have made it.
     pub fn title(&self) -> String {
-        self.dump.to_string()
+        match (self.dump.moment, self.cause.passes.is_empty(), self.cause.gap) {
+            (Moment::Crash, false, _) => format!("After {}. {}", self.cause, self.dump),
+            (_, false, _) | (Moment::After, _, Some(Gap::Unlisted)) => {
+                format!("After {}", self.cause)
+            }
+            _ => self.dump.to_string(),
+        }
     }
 
     /// Whether it is only some blocks, such as a loop or a region, with no `define`.
@@ -89,10 +127,24 @@ impl Version {
 struct History {
     name: String,
     entries: Vec<Entry>,
-    /// Passes that are said to have changed nothing, each with its place in the log.
-    idle_passes: Vec<(usize, String)>,
+    /// The passes that are said to have changed nothing.
+    idle: Vec<Run>,
+    /// The passes that may have changed it, with no dump to show it.
+    unseen: Vec<Run>,
+    /// The passes that may have made it, if an earlier dump of the whole module lacks it.
+    makers: Option<Cause>,
     /// The fingerprint of the last entry, once the index has needed it.
     last_print: Option<u64>,
+}
+
+/// A run of a pass that has no dump.
+#[derive(Clone, Debug)]
+struct Run {
+    /// Its place in the log.
+    offset: usize,
+    pass: String,
+    /// The name of a function, if only its callers can have changed.
+    callee: Option<String>,
 }
 
 /// One function's part of a dump.
@@ -115,16 +167,23 @@ impl Entry {
     /// Its lines, less whatever the compiler or the user wrote after them.
     fn lines<'a>(&self, log: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
         let form = self.form;
+        let (mut labels, mut is_repeat) = (FxHashSet::default(), false);
         log[self.range.clone()].lines().map_while(move |line| match form {
             Form::Whole => Some(line),
+            _ if banner::announces(line) => None,
             Form::Diff(side) => {
                 (line.is_empty() || line.starts_with([' ', '+', '-'])).then(|| side.read(line))
             }
             Form::Blocks if line.starts_with("Printing <null>") => Some(""),
-            Form::Blocks => (line.starts_with(' ')
-                || syntax::is_blank_or_comment(line)
-                || syntax::is_label(line))
-            .then_some(line),
+            Form::Blocks => {
+                let is_label = syntax::is_label(line);
+                if is_label {
+                    // A loop's dump has an exit block once for each edge to it.
+                    is_repeat = !labels.insert(syntax::code(line));
+                }
+                let is_ir = is_label || line.starts_with(' ') || syntax::is_blank_or_comment(line);
+                is_ir.then_some(if is_repeat { "" } else { line })
+            }
         })
     }
 }
@@ -132,7 +191,7 @@ impl Entry {
 impl Log {
     /// Indexes `text`, or gives it back if it is not a log.
     pub(crate) fn read(text: String, claim: Claim) -> Result<Self, String> {
-        let Some(first) = index::headings(&text).next() else { return Err(text) };
+        let Some(first) = section::headings(&text).next() else { return Err(text) };
         // The first banner may follow other output on its line, so the margin is one that the next line has too.
         let (margin, next) =
             (Margin(first.margin), text[first.line.end..].lines().nth(1).unwrap_or(""));
@@ -166,6 +225,24 @@ impl Log {
         self.index.histories.iter().map(|history| history.name.as_str())
     }
 
+    /// Why the compiler stopped, if the log ends with that.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.index.failure.as_ref()
+    }
+
+    /// The same, if the last pass ran on this function.
+    pub fn failure_in(&self, function: usize) -> Option<&Failure> {
+        self.failure().filter(|_| match &self.index.last_scope {
+            Scope::Any => true,
+            Scope::Only(functions) => functions.contains(&function),
+        })
+    }
+
+    /// The pass that had started when the log ended.
+    pub fn unfinished_pass(&self) -> Option<&str> {
+        self.index.unfinished_pass.as_deref()
+    }
+
     /// The IR of one state of a function.
     pub fn excerpt(&self, version: &Version) -> Excerpt {
         let entry = &version.entry;
@@ -182,6 +259,10 @@ impl Log {
     pub(crate) fn notes(&self) -> Vec<String> {
         let index = &self.index;
         let mut notes = Vec::new();
+        if let Some(failure) = &index.failure {
+            let quoted: String = failure.message.iter().flat_map(|line| ["\n    ", line]).collect();
+            notes.push(format!("{failure}{quoted}"));
+        }
         if index.machine_dumps > 0 {
             notes.push(format!("Skipped {} of Machine IR.", count(index.machine_dumps, "dump")));
         }
@@ -213,7 +294,15 @@ impl Log {
         if entry.form == Form::Diff(Side::Before) {
             dump.moment = Moment::Before;
         }
-        Version { dump, unchanged_by: Vec::new(), entry: entry.clone(), head }
+        Version {
+            dump,
+            base: Base::Nothing,
+            cause: Cause::default(),
+            head_cause: Cause::default(),
+            unchanged_by: Vec::new(),
+            entry: entry.clone(),
+            head,
+        }
     }
 
     fn head(&self, whole: &Entry) -> Range<usize> {
