@@ -1,6 +1,8 @@
 //! Pairs the blocks of two versions: first those that are unmistakable, then outward along edges
 //! with ever weaker evidence. Each stage is one sort or one walk.
 
+mod fragments;
+
 use std::cmp::Reverse;
 
 use cfgscope_ir::{BlockId, Name, ValueId};
@@ -73,6 +75,7 @@ pub(super) fn pair(
     known: Pairs<BlockId>,
     trusts_names: bool,
 ) -> Pairs<BlockId> {
+    let known = fragments::with_namesakes(before, after, known);
     let mut matcher = Matcher { before, after, pairs: known, spread_to: 0 };
     if trusts_names {
         matcher.by(NAME, Ties::Skip);
@@ -93,7 +96,7 @@ pub(super) fn pair(
     matcher.spread_by_likeness(0.01);
     matcher.in_layout_gaps(|side, block| Some(side.keys(block).shape));
     matcher.by(CONTENTS, Ties::InOrder);
-    matcher.pairs
+    fragments::without_strangers(before, after, matcher.pairs)
 }
 
 fn keyed(side: &Side<'_>, key: Key) -> impl Iterator<Item = (BlockId, u64)> {

@@ -126,3 +126,22 @@ fn a_step_says_that_it_repeats_a_fragment_and_which_numbers_are_old() {
     assert!(!fragment.contains("last whole dump") && last.contains("last whole dump"), "{last}");
     assert!(last.contains("leads to %1 instead of the former %1"), "{last}");
 }
+
+#[test]
+fn a_fragment_s_new_block_is_not_taken_for_the_block_that_it_leads_to() {
+    let whole = "define void @f(i1 %c) {\nA:\n br i1 %c, label %B, label %C\nB:\n call void @b()\n br label %C\n\
+                 C:\n %p = phi i8 [ 0, %A ], [ 1, %B ]\n store i8 %p, ptr null\n br label %D\nD:\n ret void\n}";
+    let region = "A:\n br i1 %c, label %B, label %C\nB:\n call void @b()\n br label %C\n\
+                  C:\n %q = phi i8 [ 0, %A ], [ 1, %B ]\n br label %D";
+    for [before, after] in
+        [[["a", "b", "exit", "end"], ["a", "b", "Flow", "exit"]], [["0", "1", "2", "3"]; 2]]
+    {
+        let label = |text: &str, names: [&str; 4]| {
+            let holes = ['A', 'B', 'C', 'D'].into_iter().zip(names);
+            holes.fold(text.to_owned(), |text, (hole, name)| text.replace(hole, name))
+        };
+        let trace = trace_of(&[&label(whole, before), &label(region, after)], &Progress::default());
+        let text = trace.step(1).narration().text;
+        assert!(text.contains("block added") && !text.contains("removed"), "{text}");
+    }
+}
