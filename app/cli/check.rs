@@ -70,7 +70,11 @@ fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
         let Some(body) = source.body_of(*id) else { return Vec::new() };
         findings(&body, pass).into_iter().map(|finding| Placed::new(finding, &body)).collect()
     });
-    let outside = source.findings().into_iter().map(|finding| Placed::in_source(finding, source));
+    let outside = session
+        .document
+        .module_findings()
+        .into_iter()
+        .map(|finding| Placed::in_source(finding, source));
     outside.chain(in_bodies.into_iter().flatten()).collect()
 }
 

@@ -1,25 +1,22 @@
 //! Findings about a module as a whole: ours, and the verdict of the user's `opt`.
 
 use cfgscope_passes::Progress;
-use cfgscope_passes::check::{self, Code, Finding};
+use cfgscope_passes::check::{self, Finding};
 
-use super::{Document, Error, Kind, Source};
+use super::{Document, Error, Kind};
 use crate::host::Tools;
 
-impl Source {
-    /// Findings outside the function bodies. A patch, or a module that was put together from a
-    /// log, may start like a whole module and still lack declarations.
-    pub(crate) fn findings(&self) -> Vec<Finding> {
-        let mut findings = check::module(&self.module);
-        if self.is_partial || self.fit.is_some() {
-            findings
-                .retain(|it| !matches!(it.code, Code::UndeclaredGlobal | Code::UndeclaredMetadata));
-        }
-        findings
-    }
-}
-
 impl Document {
+    /// Findings outside the function bodies. One side of a patch, or a module that was put together
+    /// from a log, may start like a whole module and still lack declarations.
+    pub(crate) fn module_findings(&self) -> Vec<Finding> {
+        let source = self.source();
+        match self.kind() == Kind::Module && !source.is_partial && source.fit.is_none() {
+            true => check::module(&source.module),
+            false => check::abridged_module(&source.module),
+        }
+    }
+
     pub(crate) fn llvm_verdict(
         &self,
         tools: &Tools,

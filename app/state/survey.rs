@@ -64,7 +64,7 @@ impl Survey {
 fn survey(document: &Document, progress: &Progress) -> (Vec<Badges>, Vec<Finding>) {
     let functions = document.functions().iter().take_while(|_| !progress.is_cancelled());
     let mut findings =
-        if document.kind() == Kind::Log { Vec::new() } else { document.source().findings() };
+        if document.kind() == Kind::Log { Vec::new() } else { document.module_findings() };
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     (functions.map(|function| badges(document, function)).collect(), findings)
 }

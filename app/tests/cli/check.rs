@@ -17,6 +17,12 @@ fn a_misspelt_callee_in_a_whole_module_is_an_error_in_its_function() {
 }
 
 #[test]
+fn a_patch_need_not_declare_what_it_uses() {
+    let patch = "--- a/x.ll\n+++ b/x.ll\n@@ -20,5 +20,5 @@\n declare void @a()\n define void @f() {\n-  call void @a()\n+  call void @b()\n   ret void\n }\n";
+    piped(&["check", "-"], patch).exits(0).prints("note[undeclared-global]");
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
 fn against_llvm_adds_the_verdict_of_opt() {
     let ask = ["check", "-", "--against-llvm", "--opt", "opt-22"];

@@ -80,10 +80,19 @@ impl Finding {
 
 /// Findings outside function bodies.
 pub fn module(module: &Module) -> Vec<Finding> {
+    outside_bodies(module, undeclared::in_module(module))
+}
+
+/// The same, for text that is known to leave out parts of its module.
+pub fn abridged_module(module: &Module) -> Vec<Finding> {
+    outside_bodies(module, undeclared::module_notes(module))
+}
+
+fn outside_bodies(module: &Module, undeclared: Vec<Finding>) -> Vec<Finding> {
     let problems = module.problems().iter().map(|it| problems::finding(it, module.source()));
     let declarations = module.globals().iter().filter(|global| global.outline().is_none());
     let declarations = declarations.filter_map(|global| headers::check(module, global));
-    in_order(problems.chain(declarations).chain(undeclared::in_module(module)).collect())
+    in_order(problems.chain(declarations).chain(undeclared).collect())
 }
 
 /// The findings of one function: errors, then warnings, then notes, each in source order.

@@ -32,7 +32,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 }
 
 /// What variables lack and, in a whole module, what any function lacks that LLVM needs.
-pub(super) fn in_module(module: &Module) -> Vec<Finding> {
+pub(super) fn module_notes(module: &Module) -> Vec<Finding> {
     let (is_whole, mut uses) = (module.is_whole(), Vec::new());
     for global in module.globals() {
         if global.header().is_none() {
@@ -41,8 +41,13 @@ pub(super) fn in_module(module: &Module) -> Vec<Finding> {
             uses.extend(uses_in(module, global).into_iter().filter(|it| is_needed(it.code)));
         }
     }
-    let mut findings = notes(&uses);
-    for finding in findings.iter_mut().filter(|it| is_whole && is_needed(it.code)) {
+    notes(&uses)
+}
+
+/// Those notes, with errors for what a whole module cannot do without.
+pub(super) fn in_module(module: &Module) -> Vec<Finding> {
+    let mut findings = module_notes(module);
+    for finding in findings.iter_mut().filter(|it| is_needed(it.code) && module.is_whole()) {
         finding.severity = Severity::Error;
         finding.hint = similar_global(module, finding).map_or_else(
             || "This is a whole module, so check the spelling, and that the file was not cut short.".into(),
