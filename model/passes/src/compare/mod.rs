@@ -31,7 +31,7 @@ pub use modules::{
 pub use remark::with_remarks;
 pub use timeline::{is_silent_on, timeline};
 pub(crate) use uses::altered_global;
-pub(crate) use vocabulary::{Vocabulary, float_bits};
+pub(crate) use vocabulary::Vocabulary;
 
 use crate::{Annotations, Subject};
 use pairs::{Matching, Pairs};

@@ -185,7 +185,7 @@ impl Vocabulary {
             Value::Global(name) => global(name),
             Value::Int(0) | Value::Null | Value::Zero => ZERO,
             Value::Undef if strictness == Strictness::Lenient => hash(Value::Poison),
-            Value::Constant(constant) => self.compound(constant, global, strictness),
+            Value::Constant(constant) => self.compound(constant, &operand.ty, global, strictness),
             simple => hash(simple),
         }
     }
@@ -193,6 +193,7 @@ impl Vocabulary {
     fn compound(
         &self,
         constant: &Constant,
+        ty: &Type,
         global: &impl Fn(&Name) -> u64,
         strictness: Strictness,
     ) -> u64 {
@@ -205,7 +206,7 @@ impl Vocabulary {
             _ if constant.text.starts_with("splat") => list(members),
             _ if let Some(bytes) = constant.string_bytes() => list(bytes.map(byte).collect()),
             ConstantKind::Aggregate => list(members),
-            ConstantKind::Literal => literal(&constant.text),
+            ConstantKind::Literal => literal(&constant.text, Some(ty)),
             ConstantKind::BlockAddress { function, .. } => hash(("address", global(function))),
             ConstantKind::ElementPointer(element) => match &members[..] {
                 [base, indices @ ..] if indices.iter().all(|index| *index == ZERO) => *base,
@@ -255,12 +256,16 @@ impl Vocabulary {
             TokenKind::Comment | TokenKind::Comma => false,
             kind => kind != TokenKind::Metadata || !self.is_location(&text[token.range()]),
         });
+        let mut ty = None;
         ordered(words.map(|token| match (token.kind, &text[token.range()]) {
             (TokenKind::Local | TokenKind::AttributeGroup, _) => 1,
             (TokenKind::Global, name) => self.global(&Name::from_spelling(name[1..].into())),
             (TokenKind::Metadata, node) if is_numbered(node) => self.node_to_depth(node, depth),
-            (TokenKind::Number, number) => literal(number),
-            (_, word) => hash(word),
+            (TokenKind::Number, number) => literal(number, ty.as_ref()),
+            (_, word) => {
+                ty = Type::from_word(word).or(ty.take());
+                hash(word)
+            }
         }))
     }
 
@@ -301,22 +306,15 @@ fn without_pointer_types(name: &str) -> u64 {
     ordered(name.split('.').filter(|part| !is_pointer(part)).map(hash))
 }
 
-fn literal(text: &str) -> u64 {
+fn literal(text: &str, ty: Option<&Type>) -> u64 {
     if let Some(number) = text.strip_prefix("u0x").and_then(|it| i128::from_str_radix(it, 16).ok())
     {
         return if number == 0 { ZERO } else { hash(Value::Int(number)) };
     }
-    match float_bits(text) {
+    let Some(Type::Float(float)) = ty else { return hash(text) };
+    match float.bits_of(text) {
         Some(0) => ZERO,
         Some(bits) => hash(bits),
         None => hash(text),
-    }
-}
-
-/// A decimal or hexadecimal `double`, as which a `float` is also written.
-pub(crate) fn float_bits(text: &str) -> Option<u64> {
-    match text.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => text.contains('.').then(|| text.parse().ok().map(f64::to_bits))?,
     }
 }

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Address;
 use super::effects::{Effects, Promise};
-use crate::compare::{Vocabulary, float_bits};
+use super::floats;
+use crate::compare::Vocabulary;
 
 pub(super) struct Code {
     pub function: Function,
@@ -40,7 +41,7 @@ impl Code {
             Value::Int(number) => Some(Favorite::Int(*number)),
             Value::Null => Some(Favorite::Null),
             Value::Constant(it) => {
-                float_bits(&it.text).map(|bits| Favorite::Float(f64::from_bits(bits)))
+                floats::decode(it.float_bits(&operand.ty)?, &operand.ty).map(Favorite::Float)
             }
             other => address(other).map(Favorite::Address),
         };

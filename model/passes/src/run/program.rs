@@ -9,14 +9,14 @@ use cfgscope_ir::{
 };
 use rustc_hash::FxHashMap;
 
+use super::arithmetic;
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
 use super::memory::{self, Byte};
 use super::record::End;
 use super::world::{Object, Sharing};
-use super::{arithmetic, floats};
 use crate::analysis::{DataLayout, Guess};
-use crate::compare::{Vocabulary, float_bits, hash};
+use crate::compare::{Vocabulary, hash};
 
 /// The most bytes of an initializer that are laid out.
 const MAX_IMAGE: u64 = 1 << 20;
@@ -254,15 +254,8 @@ pub(super) fn block_address(block: &Name) -> Address {
 
 fn literal(text: &str, ty: &Type, width: u32) -> Option<Datum> {
     match (ty, text.split_once("0x")) {
-        (Type::Float(_), _) if let Some(bits) = float_bits(text) => {
-            if bits == 0 {
-                Some(Datum::ZERO)
-            } else {
-                floats::encode(f64::from_bits(bits), ty)
-            }
-        }
+        (Type::Float(float), _) => float.bits_of(text).map(|bits| Datum::int(bits, width)),
         (_, Some((_, digits))) => {
-            let digits = digits.trim_start_matches(['H', 'K', 'L', 'M', 'R']);
             u128::from_str_radix(digits, 16).ok().map(|bits| Datum::int(bits, width))
         }
         _ => text.parse().ok().map(|bits| Datum::int(bits, width)),
