@@ -34,7 +34,7 @@ impl Diagrams {
         Ok(Self::Symbols { graph, view })
     }
 
-    /// The blocks that a function makes or, if it makes none, those of the nearest one that does.
+    /// The blocks that a function makes, or the block whose body it is.
     pub(super) fn of_captures(function: &Function) -> Self {
         let maker = captures::nearest_maker(function);
         let maker = maker.as_ref().unwrap_or(function);

@@ -1,7 +1,9 @@
 //! Block literals: each variable, the field that captures it, and the reads of that field.
 
 use cfgscope_ir::Function;
-use cfgscope_passes::captures::{ARRAY_NOTE, Capture, CaptureKind, Field, Literal, Proposal, Use};
+use cfgscope_passes::captures::{
+    self, ARRAY_NOTE, Capture, CaptureKind, Field, Literal, Proposal, Use,
+};
 use cfgscope_passes::{Subject, Tone};
 
 use crate::diagram::LEADER;
@@ -45,9 +47,16 @@ pub fn captures_diagram(function: &Function, literals: &[Literal]) -> Diagram {
     });
     literals.iter().for_each(|literal| drawing.literal(literal));
     if literals.is_empty() {
-        drawing.card("No blocks", prose_lines("This function makes no OpenCL or C block."));
+        drawing.card("No blocks", prose_lines(&absence(function)));
     }
     drawing.0
+}
+
+fn absence(function: &Function) -> String {
+    let makers = captures::makers(function.module()).take(LISTED);
+    let names: Vec<_> = makers.map(|maker| text::title(maker.name())).collect();
+    let others = if names.is_empty() { "" } else { " Some that do: " };
+    format!("This function makes no OpenCL or C block.{others}{}", names.join(", "))
 }
 
 fn narration(literals: &[Literal]) -> String {

@@ -8,6 +8,8 @@ mod layout;
 mod overlay;
 mod recognize;
 
+use std::sync::Arc;
+
 use cfgscope_ir::{Function, Global, Module, Name, Type, ValueId};
 pub(crate) use overlay::annotate;
 pub use recognize::literals;
@@ -175,21 +177,34 @@ impl Capture {
 }
 
 /// The function whose blocks to show for `function`: itself if it makes any, else the one that makes
-/// the block whose body it is, else the module's busiest.
+/// the block whose body it is. A kernel that only wraps another function stands for that one.
 pub fn nearest_maker(function: &Function) -> Option<Function> {
-    let makes_blocks = |function: &Function| !literals(function).is_empty();
-    let busiest = || {
-        let module = function.module();
-        let mut candidates: Vec<_> =
-            module.definitions().map(|it| (activity(module, it), it.id)).collect();
-        candidates.retain(|(activity, _)| *activity > 0);
-        candidates.sort_by_key(|(activity, _)| std::cmp::Reverse(*activity));
-        candidates.into_iter().filter_map(|(_, id)| module.body(id)).find(makes_blocks)
+    let maker = |function: &Function| {
+        Some(function.clone()).filter(makes_blocks).or_else(|| recognize::maker(function))
     };
-    Some(function.clone())
-        .filter(makes_blocks)
-        .or_else(|| recognize::maker(function))
-        .or_else(busiest)
+    maker(function).or_else(|| maker(&wrapped_by(function)?))
+}
+
+/// The module's functions that make a block with captures.
+pub fn makers(module: &Arc<Module>) -> impl Iterator<Item = Function> {
+    let candidates = module.definitions().filter(|it| activity(module, it) > 0);
+    candidates.filter_map(|it| module.body(it.id)).filter(makes_blocks)
+}
+
+fn makes_blocks(function: &Function) -> bool {
+    !literals(function).is_empty()
+}
+
+/// Clang puts an OpenCL kernel's code in a function of its own, which is all that the kernel calls.
+fn wrapped_by(kernel: &Function) -> Option<Function> {
+    let module = kernel.module();
+    let callees = kernel.insts().filter_map(|(_, inst)| module.global(inst.callee_name()?));
+    match callees.filter(|it| it.outline().is_some()).collect::<Vec<_>>()[..] {
+        [callee] if kernel.block_count() == 1 && kernel.header().is_kernel() => {
+            module.body(callee.id)
+        }
+        _ => None,
+    }
 }
 
 /// Roughly how much the function's blocks capture, judged from its text without parsing it.

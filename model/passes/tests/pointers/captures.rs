@@ -65,6 +65,23 @@ fn the_overlay_marks_both_the_maker_and_the_body() {
 }
 
 #[test]
+#[ignore = "needs clang-22"]
+fn each_kernel_has_its_own_blocks() {
+    let flags = "-xcl -cl-std=CL2.0 -nogpulib --target=amdgcn-amd-amdhsa -O0 -S -emit-llvm -o - -";
+    let source = [include_str!("two-kernels.cl"), "kernel void idle() {}"].concat();
+    let text = llvm::run("clang-22", &Vec::from_iter(flags.split(' ')), &source);
+    let module = Module::parse(&text.expect("it compiles"));
+    let invoke = |name| {
+        let maker = captures::nearest_maker(&function(&module, name))?;
+        Some(captures::literals(&maker)[0].invoke.to_string())
+    };
+    assert_eq!(invoke("test").as_deref(), Some("__test_block_invoke"));
+    assert_eq!(invoke("enq").as_deref(), Some("__enq_block_invoke"));
+    assert_eq!(invoke("__enq_block_invoke_kernel"), invoke("enq"));
+    assert_eq!(invoke("idle"), None);
+}
+
+#[test]
 fn structure_decides_and_names_do_not() {
     let text = llvm::read(&llvm::samples().join("block-captures.ll"));
     let literals = |text: String| captures::literals(&function(&Module::parse(&text), "lookup"));
