@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-/// As much as the main thread has, so that input does not behave differently on a worker.
-const STACK_BYTES: usize = 8 << 20;
+use crate::host::stack;
 
 /// Like `map`, and in the same order.
 pub(crate) fn map_in_parallel<T: Sync, R: Send>(
@@ -18,8 +17,7 @@ pub(crate) fn map_in_parallel<T: Sync, R: Send>(
     };
     let cores = thread::available_parallelism().map_or(1, usize::from).min(items.len());
     let mut results = thread::scope(|scope| {
-        let spawn =
-            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_items).ok();
+        let spawn = |_| stack::worker().spawn_scoped(scope, take_items).ok();
         let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
         let mut results = take_items();
         for helper in helpers {

@@ -72,6 +72,9 @@ fn from_text<T: DeserializeOwned>(name: &str, text: &str, newest: u32) -> Result
         )),
         _ => ron_options().from_str(text).map_err(|error| {
             let Position { line, col } = error.span.start;
+            if error.code == ron::Error::ExceededRecursionLimit {
+                return format!("{name}:{line}:{col}: the values here are nested too deeply");
+            }
             let found = text
                 .lines()
                 .nth(line.saturating_sub(1))
@@ -93,6 +96,12 @@ fn version_of(text: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn deep_nesting_is_refused() {
+        let error = super::from_text::<ron::Value>("a.ron", &"[".repeat(100_000), 1).unwrap_err();
+        assert!(error.ends_with("nested too deeply"), "{error}");
+    }
+
     #[test]
     fn a_no_break_space_from_a_web_page_is_named() {
         let error = super::from_text::<Vec<u8>>("a.ron", "[\n1,\u{a0}2]", 1).unwrap_err();

@@ -6,6 +6,7 @@ pub(crate) mod file;
 mod llvm;
 mod process;
 mod release;
+pub(crate) mod stack;
 mod verifier;
 mod watch;
 

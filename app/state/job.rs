@@ -6,6 +6,8 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use cfgscope_passes::Progress;
 
+use crate::host::stack;
+
 /// Asks the window for another frame, from any thread.
 pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 
@@ -90,7 +92,8 @@ impl<K, T: Send + 'static> Job<K, T> {
         let (progress, waker) = (Arc::new(Progress::default()), waker.clone());
         self.key = Some(key);
         self.running = Some((progress.clone(), receiver));
-        std::thread::spawn(move || {
+        // If no thread can be started, the sender is dropped, which `poll` reports.
+        _ = stack::worker().spawn(move || {
             let result = catch_unwind(AssertUnwindSafe(|| work(&progress)));
             // Nobody listens if the work has been replaced since.
             if sender.send(result.unwrap_or_else(|_| Err(FAULT.to_owned()))).is_ok() {

@@ -1,0 +1,11 @@
+//! Threads with a known amount of stack. The main thread may have as little as 1 MiB, as it has on Windows.
+
+use std::thread::Builder;
+
+/// Several times what the limits on nesting can use. Only the part that is used takes memory.
+const STACK_BYTES: usize = 16 << 20;
+
+/// For any thread that works on the user's input.
+pub(crate) fn worker() -> Builder {
+    Builder::new().stack_size(STACK_BYTES)
+}
