@@ -35,6 +35,8 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
         return Err("compare either two files, or one file with what --pass makes of it".into());
     }
     let session = Session::open_pair(&args.input, args.after.as_deref())?;
+    let rewrite = source_and_target(&session).filter(|_| pass.is_none());
+    let session = rewrite.transpose()?.unwrap_or(session);
     let runs = args.behaviour.then_some(args.runs);
     match pass {
         Some(pass) if args.pass.against_llvm => with_pass(&session, pass, With::Llvm, runs, format),
@@ -45,6 +47,17 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
         }
         None => report(&session, &Background::default(), runs, format),
     }
+}
+
+/// The pair from `@src` to `@tgt`, if the document is a module with both. Either name chooses the two.
+fn source_and_target(session: &Session) -> Option<Result<Session, Failure>> {
+    let pair = session.document.source_and_target()?;
+    let name = session.function.map(|id| session.document.function(id).name.raw());
+    let name = name.map(|name| match name.strip_prefix("tgt") {
+        Some(rest) if pair.find_function(&name).is_err() => format!("src{rest}"),
+        _ => name.to_string(),
+    });
+    Some(Session::new(pair, session.tools.clone(), name.as_deref()))
 }
 
 /// Compares our result with the input, or with LLVM's result. With `runs`, their behaviour is compared too.

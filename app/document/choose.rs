@@ -21,7 +21,7 @@ impl Document {
     pub(crate) fn find_function(&self, query: &str) -> Result<FunctionId, Error> {
         let bare = query.strip_prefix('@').unwrap_or(query);
         let (unquoted, squeezed) = (Name::from_spelling(bare.into()), squeeze(query));
-        let tests: [&dyn Fn(&FunctionInfo) -> bool; 6] = [
+        let tests: [&dyn Fn(&FunctionInfo) -> bool; 7] = [
             &|function| function.name.raw() == query,
             &|function| {
                 function.name == unquoted
@@ -34,6 +34,8 @@ impl Document {
             },
             &|function| function.demangled.as_deref().is_some_and(|name| has_part(name, query)),
             &|function| has_path(function.name.as_str(), query),
+            // The name may have been pasted demangled.
+            &|function| has_part(&format!(" {}", function.name.as_str()), query),
         ];
         for test in tests {
             match self.functions.iter().filter(|function| test(function)).collect::<Vec<_>>()[..] {
@@ -70,8 +72,9 @@ impl Document {
 
     /// The function in which most happens, for this request.
     pub(crate) fn busiest_function(&self, request: &Request) -> Result<FunctionId, Error> {
-        let has_funclets = || self.functions.iter().any(|function| function.outline.funclets > 0);
-        let busiest = match (request, &self.functions[..]) {
+        let functions = self.own_functions();
+        let has_funclets = || functions.iter().any(|function| function.outline.funclets > 0);
+        let busiest = match (request, functions) {
             (_, [only]) => Some(only.id),
             (Request::Pass(pass, options) | Request::AgainstLlvm(pass, options), _) => {
                 self.busiest_in(*pass, options)
@@ -80,7 +83,7 @@ impl Document {
                 self.most_changed()
             }
             _ if has_funclets() => self.busiest_in(Pass::Funclets, &Options::default()),
-            _ => first_best(&self.functions, |function| (function.outline.blocks, size(function))),
+            _ => first_best(functions, |function| (function.outline.blocks, size(function))),
         };
         let notes: String =
             self.notes.iter().flat_map(|note| [". ", note.trim_end_matches('.')]).collect();
@@ -92,7 +95,7 @@ impl Document {
         if pass == Pass::Pointers {
             return self.most_active(pointers::activity);
         }
-        let mut ranked: Vec<&FunctionInfo> = self.functions.iter().collect();
+        let mut ranked: Vec<&FunctionInfo> = self.own_functions().iter().collect();
         let funclets = |function: &FunctionInfo| {
             if pass == Pass::Funclets { function.outline.funclets } else { 0 }
         };

@@ -9,6 +9,7 @@ mod log;
 mod open;
 mod parallel;
 mod request;
+mod sides;
 mod source;
 mod transform;
 mod verdict;
@@ -38,6 +39,10 @@ pub(crate) struct Document {
     path: Option<PathBuf>,
     notes: Vec<String>,
     content: Content,
+    /// Of a CUDA or HIP source, the side that is not the content.
+    other_side: Option<Arc<Source>>,
+    /// Of a module with `@src` and `@tgt`, the two as modules of their own.
+    rewrite: Option<[Arc<Source>; 2]>,
     functions: Vec<FunctionInfo>,
     symbols: OnceLock<Arc<SymbolGraph>>,
     /// A function is often asked for twice running: for its errors, and then for a pass.
@@ -108,17 +113,16 @@ impl Document {
                 log.functions().enumerate().map(named).collect()
             }
         };
-        let functions =
-            entries.into_iter().enumerate().map(|(index, (name, outline))| FunctionInfo {
-                id: FunctionId(index),
-                demangled: demangle(name.as_str()),
-                name,
-                outline,
-            });
+        let functions = entries
+            .into_iter()
+            .enumerate()
+            .map(|(index, (name, outline))| FunctionInfo::new(FunctionId(index), name, outline));
         Self {
             functions: functions.collect(),
             name,
             path: None,
+            other_side: None,
+            rewrite: None,
             notes,
             latest_body: Mutex::default(),
             content,
@@ -204,7 +208,7 @@ impl Document {
         self.symbols.get_or_init(|| {
             let module = &self.source().module;
             let paired =
-                self.before().and_then(|before| SymbolGraph::paired(&before.module, module));
+                self.companion().and_then(|other| SymbolGraph::paired(&other.module, module));
             Arc::new(paired.unwrap_or_else(|| SymbolGraph::of(module)))
         })
     }
@@ -246,7 +250,8 @@ impl Document {
         }
         let name = &self.function(id).name;
         let in_log = || self.version_body(&self.log()?.last_version(id.0)?);
-        let body = self.source().body(name).or_else(|| self.before()?.body(name)).or_else(in_log);
+        let body =
+            self.source().body(name).or_else(|| self.companion()?.body(name)).or_else(in_log);
         *latest() = body.clone().map(|body| (id, body));
         body.ok_or_else(|| Error::Absent(format!("{} has no readable body for @{name}", self.name)))
     }
@@ -275,7 +280,7 @@ impl Document {
     pub(crate) fn sides(&self, id: FunctionId) -> [Option<Body>; 2] {
         let name = &self.function(id).name;
         match &self.content {
-            Content::Module(source) => [source.body(name), source.body(name)],
+            Content::Module(_) => [self.body(id).ok(), self.body(id).ok()],
             Content::Pair { before, after, .. } => {
                 [before.counterpart(name, after).and_then(|old| before.body(old)), after.body(name)]
             }
@@ -295,6 +300,10 @@ impl Document {
 }
 
 impl FunctionInfo {
+    fn new(id: FunctionId, name: Name, outline: Outline) -> Self {
+        Self { id, demangled: demangle(name.as_str()), name, outline }
+    }
+
     /// The demangled name, or else the raw one.
     pub(crate) fn title(&self) -> String {
         self.demangled.clone().unwrap_or_else(|| self.name.raw().into_owned())

@@ -48,14 +48,7 @@ impl Document {
                     Self::from_tool(&name, tools.disassemble(&bytes, progress).map_err(failed)?)
                 }
                 (Data::Text(_), Some((path, language))) => {
-                    let mut document = Self::from_tool(
-                        &name,
-                        tools.compile(path, language, progress).map_err(failed)?,
-                    )?;
-                    document
-                        .notes
-                        .push(format!("Compiled by clang with `{}`.", tools.flags(language)));
-                    Ok(document)
+                    Self::compile(&name, path, language, tools, progress)
                 }
                 (Data::Text(text), None) => Self::from_text(name, text),
             };
@@ -75,15 +68,19 @@ impl Document {
     }
 
     /// Line numbers are those of the tool's output, and the name says so.
-    fn from_tool(name: &str, output: String) -> Result<Self, Error> {
+    pub(super) fn from_tool(name: &str, output: String) -> Result<Self, Error> {
         Ok(Self { name: name.into(), ..Self::read(format!("{name} (as IR)"), output, Claim::Ir)? })
     }
 
     pub(super) fn read(name: String, text: String, claim: Claim) -> Result<Self, Error> {
         let found = extract(text, claim).ok_or_else(|| Error::NoIr(name.clone()))?;
         let source = |excerpt| Source::new(&name, excerpt);
+        let mut rewrite = None;
         let content = match found.contents {
-            Contents::Module(excerpt) => Content::Module(source(excerpt)),
+            Contents::Module(excerpt) => {
+                rewrite = excerpt.source_and_target().map(|sides| sides.map(source));
+                Content::Module(source(excerpt))
+            }
             Contents::Pair { before, after } => Content::Pair {
                 before: source(before),
                 after: source(after),
@@ -93,6 +90,6 @@ impl Document {
                 Content::Log { log: Box::new(log), first: OnceLock::new(), last: OnceLock::new() }
             }
         };
-        Ok(Self::new(name, content, found.notes))
+        Ok(Self { rewrite, ..Self::new(name, content, found.notes) })
     }
 }

@@ -163,7 +163,7 @@ impl SavedView {
             split: desk.split,
             camera,
             checked_against: document.checked_against().map(Into::into),
-            before: document.before().map(|before| before.module.source().to_owned()),
+            before: document.companion().map(|before| before.module.source().to_owned()),
             ir: document
                 .log()
                 .map_or_else(|| document.source().module.source(), |log| log.text())

@@ -22,7 +22,9 @@ impl Language {
     pub(crate) const ALL: [Self; 5] = [Self::C, Self::Cpp, Self::Cuda, Self::Hip, Self::OpenCl];
 
     pub(crate) fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        let extension = path.extension()?.to_str()?;
+        match extension.to_ascii_lowercase().as_str() {
+            "c" if extension == "C" => Some(Self::Cpp),
             "c" => Some(Self::C),
             "cpp" | "cc" | "cxx" | "c++" => Some(Self::Cpp),
             "cu" => Some(Self::Cuda),
@@ -30,6 +32,11 @@ impl Language {
             "cl" => Some(Self::OpenCl),
             _ => None,
         }
+    }
+
+    /// Whether one source holds code for a host as well as for a device.
+    pub(crate) fn has_host_side(self) -> bool {
+        matches!(self, Self::Cuda | Self::Hip)
     }
 
     /// The GPU languages are not optimised, which would inline away their blocks and the chains between symbols.
@@ -58,6 +65,34 @@ impl Tools {
         language: Language,
         progress: &Progress,
     ) -> Result<String, ToolError> {
+        self.run_clang(source, language, &[], progress)
+    }
+
+    /// For a language that [has one](Language::has_host_side). Of the flags that choose a side, the last counts.
+    pub(crate) fn compile_host_side(
+        &self,
+        source: &Path,
+        language: Language,
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
+        let host_only = "--cuda-host-only";
+        self.run_clang(source, language, &[host_only], progress).or_else(|error| {
+            // With no SDK, nothing declares the function that HIP's present way to launch a kernel calls.
+            if language == Language::Hip && error.to_string().contains("hipLaunchKernel") {
+                self.run_clang(source, language, &[host_only, "-fno-hip-new-launch-api"], progress)
+            } else {
+                Err(error)
+            }
+        })
+    }
+
+    fn run_clang(
+        &self,
+        source: &Path,
+        language: Language,
+        last_flags: &[&str],
+        progress: &Progress,
+    ) -> Result<String, ToolError> {
         let program = self.locate(&self.clang, "clang", progress)?;
         let flags = self.flags(language);
         // A backslash is part of a Windows path, not an escape.
@@ -67,6 +102,7 @@ impl Tools {
             ["-S", "-emit-llvm", "-fno-discard-value-names", "-o", "-"].map(OsString::from),
         );
         arguments.extend(flags.into_iter().map(OsString::from));
+        arguments.extend(last_flags.iter().map(OsString::from));
         // Behind `./`, a name that starts with `-` or `@` is not taken for an option.
         arguments.push(Path::new(".").join(source).into());
         Ok(self.run(&program, arguments, &[], progress)?.stdout)

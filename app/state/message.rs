@@ -15,6 +15,8 @@ pub(crate) enum Message {
     Open(Source),
     /// Compares what is open, as the earlier version, with this file.
     CompareWith(PathBuf),
+    /// Compares the module's `@src` with its `@tgt`.
+    CompareSourceWithTarget,
     /// Opens the log of `opt -passes=…` on what is open.
     RunPipeline(String),
     Reload,
@@ -113,6 +115,7 @@ impl Message {
             self,
             Self::Open(_)
                 | Self::CompareWith(_)
+                | Self::CompareSourceWithTarget
                 | Self::RunPipeline(_)
                 | Self::Reload
                 | Self::Close

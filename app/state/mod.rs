@@ -131,6 +131,7 @@ impl State {
         match message {
             Message::Open(source) => self.open(source),
             Message::CompareWith(path) => self.compare_with(path),
+            Message::CompareSourceWithTarget => self.compare_source_with_target(),
             Message::RunPipeline(pipeline) => self.run_pipeline(pipeline),
             Message::Reload => self.reload(),
             Message::Close => {

@@ -43,8 +43,8 @@ impl Opened {
     pub(super) fn new(document: Document) -> Self {
         let is_device = |source: &Arc<document::Source>| symbols::is_device(&source.module);
         let is_host_and_device = document
-            .before()
-            .is_some_and(|before| is_device(before) != is_device(document.source()));
+            .companion()
+            .is_some_and(|other| is_device(other) != is_device(document.source()));
         let mode = match document.kind() {
             _ if is_host_and_device || document.functions().is_empty() => {
                 Mode::Symbols { calls_only: false, chosen: None }

@@ -42,6 +42,13 @@ impl State {
         });
     }
 
+    pub(super) fn compare_source_with_target(&mut self) {
+        let Some(session) = &self.session else { return };
+        if let Some(pair) = session.document.source_and_target() {
+            self.open_files(session.files.unwatched(), |_, _| Ok(Opened::new(pair)));
+        }
+    }
+
     pub(super) fn run_pipeline(&mut self, pipeline: String) {
         let Some(session) = &self.session else { return };
         let (document, function) = (session.document.clone(), session.view.function.clone());

@@ -63,6 +63,11 @@ impl Panels<'_> {
                 ui.selectable_value(mode, Mode::Trace(Request::Changes), "Changes");
             }
             Mode::Trace(Request::Changes) | Mode::Behaviour => {
+                if session.document.has_source_and_target()
+                    && ui.button("Compare @src with @tgt").clicked()
+                {
+                    self.send(Message::CompareSourceWithTarget);
+                }
                 if ui.button("Run an opt pipeline…").clicked() {
                     self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()));
                 }

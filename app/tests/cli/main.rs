@@ -6,6 +6,7 @@ mod comparing;
 mod export;
 mod inputs;
 mod outputs;
+mod pastes;
 mod shared;
 #[cfg(unix)]
 mod tools;

@@ -133,3 +133,12 @@ fn a_failure_goes_with_its_function() {
     window.click("g");
     assert_eq!(window.notice(), "");
 }
+
+#[test]
+fn a_button_compares_src_with_tgt() {
+    let mut window = Window::on_text(include_str!("../cli/pastes/src-tgt-one-file.ll"));
+    window.click("Compare");
+    window.click("Compare @src with @tgt");
+    window.click("Behaviour");
+    window.assert_shows("Verdict: differs");
+}

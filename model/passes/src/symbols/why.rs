@@ -47,7 +47,11 @@ impl SymbolGraph {
         let matches = |test: &dyn Fn(&Symbol) -> bool| -> Vec<_> {
             self.symbols.iter().filter(|symbol| test(symbol)).map(|symbol| symbol.id).collect()
         };
-        tests.into_iter().map(matches).find(|found| !found.is_empty()).unwrap_or_default()
+        let mut found =
+            tests.into_iter().map(matches).find(|found| !found.is_empty()).unwrap_or_default();
+        // A HIP host has a variable of each kernel's name.
+        found.sort_by_key(|id| self[*id].kind != SymbolKind::Kernel);
+        found
     }
 
     /// A shortest chain from a function that is a root, or from another root if there is none.
