@@ -233,7 +233,7 @@ fn counterpart_in_llvm(
 /// The module with its other functions emptied, so that `opt` neither spends time on them nor crashes in them.
 fn isolate(module: &Arc<Module>, kept: &[GlobalId]) -> String {
     let source = module.source();
-    let needs_labels = source.contains("blockaddress");
+    let needs_labels = module.mentions_block_addresses();
     let (mut text, mut copied) = (String::new(), 0);
     for global in module.definitions().filter(|global| kept.binary_search(&global.id).is_err()) {
         let Some(body) = global.outline().map(|outline| outline.span.range()) else { continue };

@@ -50,7 +50,8 @@ impl CallingConvention {
 
     /// Whether it is that of a GPU's entry point.
     pub fn is_kernel(&self) -> bool {
-        matches!(self, Self::Named(it) if matches!(it.as_str(), "amdgpu_kernel" | "ptx_kernel" | "spir_kernel"))
+        let Self::Named(keyword) = self else { return false };
+        matches!(keyword.as_str(), "amdgpu_kernel" | "ptx_kernel" | "spir_kernel")
     }
 
     /// False for a rare keyword and a number, which may stand for the same convention.

@@ -1,6 +1,13 @@
 //! What the text of a constant says, other than a float.
 
-use crate::{Constant, ConstantKind};
+use crate::{Constant, ConstantKind, Value};
+
+impl Value {
+    /// Reads an integer such as `u0xFF`, which the parser leaves as it is written.
+    pub fn from_unsigned_hex(literal: &str) -> Option<Self> {
+        i128::from_str_radix(literal.strip_prefix("u0x")?, 16).ok().map(Self::Int)
+    }
+}
 
 impl Constant {
     /// The bytes of `c"…"`.
@@ -18,7 +25,7 @@ impl Constant {
         }))
     }
 
-    /// The bits of an integer that is hexadecimal, or too large for a [`Value::Int`](crate::Value::Int).
+    /// The bits of an integer that is hexadecimal, or too large for a [`Value::Int`].
     pub fn integer_bits(&self) -> Option<u128> {
         match self.text.split_once("0x").filter(|_| self.kind == ConstantKind::Literal) {
             Some((_, digits)) => u128::from_str_radix(digits, 16).ok(),

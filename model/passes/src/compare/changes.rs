@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 
-use cfgscope_ir::{Block, BlockId, ConstantKind, Edge, Inst, Name, Value, ValueId};
+use cfgscope_ir::{
+    Block, BlockId, ConstantKind, Edge, Inst, Name, TokenKind, Value, ValueId, tokens,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lineage::{Birth, Lineage};
 use super::pairs::Matching;
 use super::side::{Side, code};
-use super::{Change, ChangeKind, Strictness, decoration, edges, hash, unordered};
+use super::{Change, ChangeKind, Strictness, edges, hash, unordered};
 use crate::{Subject, prose};
 
 pub(super) fn list(
@@ -72,7 +74,7 @@ impl Lister<'_> {
             let [old, new] = [before, after].map(|side| {
                 side.function.header().text.split_whitespace().collect::<Vec<_>>().join(" ")
             });
-            let message = match decoration::words(&old).eq(decoration::words(&new)) {
+            let message = match words(&old).eq(words(&new)) {
                 true => {
                     "The function's attributes, or the types that it names, changed.".to_owned()
                 }
@@ -342,4 +344,9 @@ fn out_of_order(items: &[(ValueId, usize)]) -> FxHashSet<ValueId> {
         moved.remove(&items[index].0);
     }
     moved
+}
+
+/// A text's tokens, without its spacing and comments.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    tokens(text).filter(|token| token.kind != TokenKind::Comment).map(|token| &text[token.range()])
 }

@@ -2,7 +2,7 @@
 
 use cfgscope_ir::{Detail, Function, Inst, Name, Opcode, Operand, Piece};
 
-use super::decoration::{self, Decoration, OPERAND};
+use super::decoration::Decoration;
 use super::{Strictness, Vocabulary, hash, ordered, unordered};
 
 #[derive(Clone, Debug, Default)]
@@ -30,17 +30,12 @@ impl Reader<'_> {
         }
         let operands: Vec<u64> =
             inst.operands.iter().map(|operand| self.operand(operand)).collect();
-        let (mut words, mut unmodeled) = (Vec::new(), 0);
-        for piece in inst.pieces() {
-            match (piece, inst.opcode) {
-                (Piece::Text(text), Opcode::Unknown | Opcode::UnknownTerminator) => {
-                    unmodeled = hash((unmodeled, self.vocabulary.loose_text(text)));
-                }
-                (Piece::Text(text), _) => words.extend(decoration::words(text)),
-                _ => words.push(OPERAND),
+        let (decoration, unmodeled) = match inst.opcode {
+            Opcode::Unknown | Opcode::UnknownTerminator => {
+                (Decoration::default(), self.loose_text(inst))
             }
-        }
-        let decoration = Decoration::read(&words, inst.call().is_some(), self.vocabulary);
+            _ => (Decoration::of_instruction(inst, self.vocabulary), 0),
+        };
         let ty = self.vocabulary.ty(&inst.ty);
         let kind = match inst.opcode {
             // An invoke that can no longer throw becomes a call.
@@ -59,10 +54,15 @@ impl Reader<'_> {
         let header = function.header();
         let operands: Vec<u64> =
             header.personality.iter().chain(&header.data).map(|it| self.operand(it)).collect();
-        let words: Vec<_> = decoration::words(&header.text).collect();
         let kind = self.vocabulary.ty(&function.global().value_type);
-        let decoration = Decoration::read(&words, true, self.vocabulary);
+        let decoration = Decoration::of_header(header, self.vocabulary);
         Fingerprint { kind, shape: hash((kind, &operands)), operands, decoration }
+    }
+
+    /// An instruction that has no model is known only by its text.
+    fn loose_text(&self, inst: &Inst) -> u64 {
+        let text = |piece| if let Piece::Text(text) = piece { Some(text) } else { None };
+        ordered(inst.pieces().into_iter().filter_map(text).map(|it| self.vocabulary.loose_text(it)))
     }
 
     fn operand(&self, operand: &Operand) -> u64 {

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use cfgscope_ir::{
     Attribute, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Name, Operand,
-    Position, TokenKind, Value,
+    Position, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::decoration::{self, Decoration, Word};
+use super::decoration::Decoration;
 use super::modules::contrast;
 use super::pairs::{Pairs, Ties};
 use super::{Comparison, Strictness, Vocabulary, hash, uses};
@@ -100,7 +100,7 @@ impl Comparer<'_> {
         }
         let [before, after] = self.vocabularies;
         let sides = [(before, old), (after, new)];
-        let [was, is] = sides.map(|(vocabulary, global)| decoration(vocabulary, global));
+        let [was, is] = sides.map(|(vocabulary, global)| Decoration::of_global(global, vocabulary));
         let values =
             sides.map(|(vocabulary, global)| contents(global).map(|it| vocabulary.operand(it)));
         let never_returns = sides.map(|(vocabulary, global)| {
@@ -167,47 +167,12 @@ fn addresses(global: &Global) -> impl Iterator<Item = (&Name, &Name)> {
     })
 }
 
-/// All that a global says apart from its type and its contents.
-fn decoration(vocabulary: &Vocabulary, global: &Global) -> Decoration {
-    let words = decoration::words(text(vocabulary.module(), global));
-    if global.header().is_some() {
-        return Decoration::read(&words.collect::<Vec<_>>(), true, vocabulary);
-    }
-    let mut words = words.skip(2);
-    let mut kept: Vec<Word<'_>> = Vec::new();
-    for word in words.by_ref() {
-        kept.push(word);
-        if matches!(word.1, "global" | "constant" | "alias" | "ifunc") {
-            break;
-        }
-    }
-    // LLVM does not print what these imply.
-    if kept.iter().any(|word| matches!(word.1, "private" | "internal" | "hidden" | "protected")) {
-        kept.retain(|word| word.1 != "dso_local");
-    }
-    // An alias has a comma before its target.
-    let mut commas = if matches!(global.kind, GlobalKind::Variable { .. }) { 1 } else { 2 };
-    let mut depth = 0;
-    kept.extend(words.skip_while(|(kind, _)| {
-        depth += i64::from(kind.opens()) - i64::from(kind.closes());
-        commas -= i32::from(depth == 0 && *kind == TokenKind::Comma);
-        commas > 0 && *kind != TokenKind::AttributeGroup
-    }));
-    Decoration::read(&kept, false, vocabulary)
-}
-
-/// Without a function's body.
-fn text<'a>(module: &'a Module, global: &'a Global) -> &'a str {
-    global.header().map_or(&module.source()[global.span.range()], |header| &header.text)
-}
-
 /// On one line, with what each attribute group holds in place of its number.
 pub(super) fn spelled_out(vocabulary: &Vocabulary, global: &Global) -> String {
-    let words = text(vocabulary.module(), global).split_whitespace().map(|word| {
-        let group = word.starts_with('#').then(|| vocabulary.definition(word)).flatten();
-        group.map_or(word, |group| group.trim().trim_matches(['{', '}']).trim())
-    });
-    words.collect::<Vec<_>>().join(" ")
+    let module = vocabulary.module();
+    let spell =
+        |word: &str| module.attribute_group(word).map_or(word.to_owned(), |it| it.join(" "));
+    module.text_of(global).split_whitespace().map(spell).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn noun(global: &Global) -> &'static str {
@@ -235,8 +200,7 @@ pub(super) fn is_intrinsic(global: &Global) -> bool {
 
 /// Whether it is a constant, such as a string, that is no more than its contents.
 pub(super) fn is_pooled(module: &Module, global: &Global) -> bool {
-    let head = || decoration::words(text(module, global)).take_while(|word| word.1 != "constant");
     global.linkage == Linkage::Private
         && matches!(global.kind, GlobalKind::Variable { is_constant: true, .. })
-        && head().any(|word| word.1 == "unnamed_addr")
+        && module.has_unnamed_address(global)
 }

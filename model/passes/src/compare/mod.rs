@@ -217,8 +217,7 @@ impl Comparison {
 
 /// Whether the blocks came with no `define`, as in the dump of a loop.
 pub fn is_fragment(function: &Function) -> bool {
-    let text = function.module().source().get(function.global().span.range());
-    !text.is_some_and(|text| text.starts_with("define"))
+    function.global().is_fragment()
 }
 
 /// The same on every run, and mixed well enough that sums of hashes can stand for sets.

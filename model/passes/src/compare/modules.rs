@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Function, Global, GlobalId, Linkage, Module, Name, Span};
+use cfgscope_ir::{Function, Global, GlobalId, Module, Name, Span};
 
 use super::globals::{contents, is_intrinsic, noun, spelled_out};
 use super::pairs::{Pairs, Ties};
@@ -207,8 +207,7 @@ impl ModuleComparison {
 
 /// Whether other modules can rely on a definition, so that no optimizer may add or drop it.
 pub fn is_exported(global: &Global) -> bool {
-    use Linkage::{AvailableExternally, Internal, LinkOnce, Private};
-    !matches!(global.linkage, Private | Internal | LinkOnce | AvailableExternally)
+    !global.linkage.is_discardable()
 }
 
 /// False for a fragment, and for a dump or a paste that uses what it does not declare.

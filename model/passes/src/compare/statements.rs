@@ -3,17 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use cfgscope_ir::{Name, TokenKind, Type};
+use cfgscope_ir::{Metadata, Name, NodeId, Type};
 use rustc_hash::FxHashSet;
 
-use super::decoration::words;
 use super::modules::{ModuleChange, ModuleChangeKind as Kind, abridged, contrast};
-use super::vocabulary::is_numbered;
 use super::{Vocabulary, hash, unordered};
 
 /// The starts of the names of metadata, and of module flags, that only tell how it was compiled.
 const DEBUG_METADATA: [&str; 4] = ["llvm.dbg.", "llvm.ident", "llvm.commandline", "llvm.debugify"];
-const DEBUG_FLAGS: [&str; 5] = ["\"Dwarf", "\"DWARF", "\"Debug Info", "\"debug-info", "\"CodeView"];
+const DEBUG_FLAGS: [&str; 5] = ["Dwarf", "DWARF", "Debug Info", "debug-info", "CodeView"];
 
 struct Statement {
     /// `None` if it refers to something that the text leaves out.
@@ -83,31 +81,25 @@ fn read(vocabulary: &Vocabulary) -> Statements {
     let module = vocabulary.module();
     let (mut statements, mut assembly) = (Statements::new(), Vec::new());
     let plain = |text: &str| Statement { meaning: Some(hash(text)), text: text.to_owned() };
-    for line in outside_bodies(vocabulary).flat_map(str::lines).map(str::trim) {
-        if let Some(text) = line.strip_prefix("module asm") {
-            assembly.extend(words(text).map(|word| word.1));
-        }
-        if !line.starts_with(['%', '$', '!']) || (line.starts_with('!') && is_numbered(line)) {
-            continue;
-        }
-        let words: Vec<_> = words(line).collect();
-        let [(kind, spelling), (TokenKind::Equals, _), rest @ ..] = &words[..] else { continue };
-        let name = Name::from_spelling(spelling[1..].into());
-        let (kind, statement) = match (kind, rest) {
-            (TokenKind::Local, [(_, "type"), ..]) => {
+    for written in module.statements() {
+        use cfgscope_ir::Statement as Written;
+        let (kind, name, statement) = match written {
+            Written::Assembly(text) => {
+                assembly.push(text);
+                continue;
+            }
+            Written::Type { name, line } => {
                 let meaning = Some(vocabulary.ty(&Type::Named(name.clone())));
-                (Kind::TypeChanged, Statement { meaning, text: line.to_owned() })
+                (Kind::TypeChanged, name, Statement { meaning, text: line.to_owned() })
             }
-            (TokenKind::Comdat, [_, (_, selection)]) => (Kind::ComdatChanged, plain(selection)),
-            (TokenKind::Metadata, _)
-                if !DEBUG_METADATA.iter().any(|it| name.as_str().starts_with(it)) =>
-            {
-                let nodes =
-                    rest.iter().filter(|it| it.0 == TokenKind::Metadata && is_numbered(it.1));
-                let Some(list) = node_list(vocabulary, nodes.map(|it| it.1)) else { continue };
-                (Kind::MetadataChanged, list)
+            Written::Comdat { name, selection } => (Kind::ComdatChanged, name, plain(selection)),
+            Written::NamedMetadata { name, nodes } => {
+                let is_debug = DEBUG_METADATA.iter().any(|it| name.as_str().starts_with(it));
+                let Some(list) = (!is_debug).then(|| node_list(vocabulary, nodes)).flatten() else {
+                    continue;
+                };
+                (Kind::MetadataChanged, name, list)
             }
-            _ => continue,
         };
         statements.insert((kind, Some(name)), statement);
     }
@@ -121,23 +113,16 @@ fn read(vocabulary: &Vocabulary) -> Statements {
     statements
 }
 
-fn outside_bodies(vocabulary: &Vocabulary) -> impl Iterator<Item = &str> {
-    let (module, mut start) = (vocabulary.module(), 0);
-    let end = module.source().len();
-    let bodies = module.definitions().map(|it| it.span.range()).chain(std::iter::once(end..end));
-    bodies.filter_map(move |body| {
-        module.source().get(std::mem::replace(&mut start, body.end)..body.start)
-    })
-}
-
 /// `None` if all of the nodes are about debug information.
-fn node_list<'a>(
-    vocabulary: &Vocabulary,
-    nodes: impl Iterator<Item = &'a str>,
-) -> Option<Statement> {
-    let text = |node| vocabulary.definition(node).unwrap_or_default().trim();
-    let mut nodes: Vec<_> = nodes.map(|node| (text(node), vocabulary.node(node))).collect();
-    nodes.retain(|(text, _)| !DEBUG_FLAGS.iter().any(|flag| text.contains(flag)));
+fn node_list(vocabulary: &Vocabulary, mut nodes: Vec<NodeId>) -> Option<Statement> {
+    let module = vocabulary.module();
+    let is_debug_flag = |(_, member): &(_, Metadata)| match member {
+        Metadata::String(key) => DEBUG_FLAGS.iter().any(|it| key.starts_with(it)),
+        _ => false,
+    };
+    nodes.retain(|id| !module.node(*id).is_some_and(|node| node.members.iter().any(is_debug_flag)));
+    let describe = |id| (module.node_text(id).unwrap_or_default(), vocabulary.node(id));
+    let mut nodes: Vec<_> = nodes.into_iter().map(describe).collect();
     nodes.sort_unstable();
     let (texts, meanings): (Vec<_>, Vec<_>) = nodes.into_iter().unzip();
     let meaning = meanings.into_iter().collect::<Option<Vec<_>>>().map(unordered);

@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cfgscope_ir::{
-    Constant, ConstantKind, Global, Module, Name, Operand, TokenKind, Type, Value, tokens,
+    Constant, ConstantKind, Global, Metadata, Module, Name, NodeId, Operand, TokenKind, Type,
+    Value, tokens,
 };
 use rustc_hash::FxHashMap;
 
@@ -23,9 +24,6 @@ const ZERO: u64 = 0;
 pub(crate) struct Vocabulary {
     module: Arc<Module>,
     other: Arc<Module>,
-    /// The text after `=` of each attribute group and metadata node, by its spelling.
-    definitions: OnceLock<FxHashMap<Box<str>, std::ops::Range<usize>>>,
-    both_define_types: OnceLock<bool>,
     anonymous: OnceLock<FxHashMap<Name, u64>>,
     globals: OnceLock<Globals>,
     /// The hashes of named types and metadata nodes.
@@ -37,8 +35,6 @@ impl Vocabulary {
         [(before, after), (after, before)].map(|(module, other)| Self {
             module: module.clone(),
             other: other.clone(),
-            definitions: OnceLock::new(),
-            both_define_types: OnceLock::new(),
             anonymous: OnceLock::new(),
             globals: OnceLock::new(),
             known: Mutex::default(),
@@ -52,23 +48,6 @@ impl Vocabulary {
     /// How the globals differ, from the first of a [`Self::pair`] to the second.
     pub(super) fn globals(pair: &[Self; 2]) -> &Globals {
         pair[1].globals.get_or_init(|| Globals::compare(pair))
-    }
-
-    /// What `#0` or `!0` stands for. The dump of one function does not say.
-    pub(crate) fn definition(&self, spelling: &str) -> Option<&str> {
-        let source = self.module.source();
-        let definitions = self.definitions.get_or_init(|| {
-            let mut end = 0;
-            let definition = |line: &str| {
-                end += line.len();
-                let line = line.trim_start();
-                let line = line.strip_prefix("attributes").unwrap_or(line).trim_start();
-                let (name, text) = line.starts_with(['#', '!']).then(|| line.split_once('='))??;
-                Some((name.trim_end().into(), end - text.len()..end))
-            };
-            source.split_inclusive('\n').filter_map(definition).collect()
-        });
-        source.get(definitions.get(spelling)?.clone())
     }
 
     /// The same for a global and its counterpart in the other module.
@@ -163,10 +142,7 @@ impl Vocabulary {
     }
 
     fn both_define_types(&self) -> bool {
-        let defines_types = |module: &Module| module.source().contains("= type ");
-        *self
-            .both_define_types
-            .get_or_init(|| defines_types(&self.module) && defines_types(&self.other))
+        self.module.defines_types() && self.other.defines_types()
     }
 
     pub(crate) fn operand(&self, operand: &Operand) -> u64 {
@@ -201,9 +177,8 @@ impl Vocabulary {
             constant.operands.iter().map(|it| self.constant(it, global, strictness)).collect();
         let byte =
             |byte: u8| if byte == 0 { ZERO } else { hash(Value::Int(byte.cast_signed().into())) };
-        let head = || constant.text.split(['(', '@']).next().unwrap_or_default().trim_end();
         match &constant.kind {
-            _ if constant.text.starts_with("splat") => list(members),
+            _ if constant.is_splat() => list(members),
             _ if let Some(bytes) = constant.string_bytes() => list(bytes.map(byte).collect()),
             ConstantKind::Aggregate => list(members),
             ConstantKind::Literal => literal(&constant.text, Some(ty)),
@@ -212,21 +187,22 @@ impl Vocabulary {
                 [base, indices @ ..] if indices.iter().all(|index| *index == ZERO) => *base,
                 _ => hash((self.ty(element), members)),
             },
-            ConstantKind::Expression(opcode) => hash((opcode, head(), members)),
-            ConstantKind::Other => hash((head(), members)),
+            ConstantKind::Expression(opcode) => hash((opcode, constant.operator(), members)),
+            ConstantKind::Other => hash((constant.operator(), members)),
             ConstantKind::InlineAsm | ConstantKind::Metadata => self.text(&constant.text, DEPTH),
         }
     }
 
     /// The contents of a metadata node, if the module defines it.
-    pub(super) fn node(&self, spelling: &str) -> Option<u64> {
-        self.definition(spelling).map(|_| self.node_to_depth(spelling, DEPTH))
+    pub(super) fn node(&self, id: NodeId) -> Option<u64> {
+        self.module.node_text(id).map(|_| self.node_to_depth(id, DEPTH))
     }
 
-    fn node_to_depth(&self, spelling: &str, depth: u8) -> u64 {
-        match self.definition(spelling) {
-            Some(text) if depth > 0 && !text.contains("!DI") => {
-                self.remembered(hash((spelling, depth)), || self.text(text, depth - 1))
+    fn node_to_depth(&self, id: NodeId, depth: u8) -> u64 {
+        let is_debug = || self.module.node(id).is_some_and(|node| node.has_debug_info());
+        match self.module.node_text(id) {
+            Some(text) if depth > 0 && !is_debug() => {
+                self.remembered(hash(("node", id, depth)), || self.text(text, depth - 1))
             }
             _ => 1,
         }
@@ -238,29 +214,33 @@ impl Vocabulary {
     }
 
     /// Whether a loop's node says no more than where the loop is in the source.
-    pub(super) fn only_locates(&self, node: &str) -> bool {
-        self.definition(node).is_some_and(|text| {
-            let members = tokens(text).map(|token| &text[token.range()]);
-            let mut members = members.filter(|it| it.starts_with('!') && !["!", node].contains(it));
-            members.all(|member| self.is_location(member))
-        })
+    pub(super) fn only_locates(&self, id: NodeId) -> bool {
+        let says_nothing = |(_, member): &(_, Metadata)| match member {
+            Metadata::Reference(other) => *other == id || self.is_location(*other),
+            Metadata::Inline(node) => node.is_location(),
+            _ => true,
+        };
+        self.module.node(id).is_some_and(|node| node.members.iter().all(says_nothing))
     }
 
-    fn is_location(&self, node: &str) -> bool {
-        let text = self.definition(node).unwrap_or_default().trim_start();
-        text.trim_start_matches("distinct ").starts_with("!DILocation(")
+    fn is_location(&self, id: NodeId) -> bool {
+        self.module.node(id).is_some_and(|node| node.is_location())
     }
 
     fn text(&self, text: &str, depth: u8) -> u64 {
         let words = tokens(text).filter(|token| match token.kind {
             TokenKind::Comment | TokenKind::Comma => false,
-            kind => kind != TokenKind::Metadata || !self.is_location(&text[token.range()]),
+            _ => {
+                !NodeId::from_spelling(&text[token.range()]).is_some_and(|id| self.is_location(id))
+            }
         });
         let mut ty = None;
         ordered(words.map(|token| match (token.kind, &text[token.range()]) {
             (TokenKind::Local | TokenKind::AttributeGroup, _) => 1,
             (TokenKind::Global, name) => self.global(&Name::from_spelling(name[1..].into())),
-            (TokenKind::Metadata, node) if is_numbered(node) => self.node_to_depth(node, depth),
+            (_, node) if let Some(id) = NodeId::from_spelling(node) => {
+                self.node_to_depth(id, depth)
+            }
             (TokenKind::Number, number) => literal(number, ty.as_ref()),
             (_, word) => {
                 ty = Type::from_word(word).or(ty.take());
@@ -293,10 +273,6 @@ fn list(members: Vec<u64>) -> u64 {
     }
 }
 
-pub(super) fn is_numbered(node: &str) -> bool {
-    node[1..].starts_with(|c: char| c.is_ascii_digit())
-}
-
 /// An intrinsic's name spells its pointer types, in a way that changes between releases.
 fn without_pointer_types(name: &str) -> u64 {
     if !name.starts_with("llvm.") {
@@ -307,9 +283,8 @@ fn without_pointer_types(name: &str) -> u64 {
 }
 
 fn literal(text: &str, ty: Option<&Type>) -> u64 {
-    if let Some(number) = text.strip_prefix("u0x").and_then(|it| i128::from_str_radix(it, 16).ok())
-    {
-        return if number == 0 { ZERO } else { hash(Value::Int(number)) };
+    if let Some(number) = Value::from_unsigned_hex(text) {
+        return if number == Value::Int(0) { ZERO } else { hash(number) };
     }
     let Some(Type::Float(float)) = ty else { return hash(text) };
     match float.bits_of(text) {

@@ -177,8 +177,8 @@ impl<'a> Program<'a> {
                     self.lay_out(member, offset.saturating_add(at), image);
                 }
             }
-            (Some(constant), _) if constant.text.starts_with("c\"") => {
-                put(offset, string_bytes(&constant.text).map(Byte::of).collect());
+            (Some(constant), _) if let Some(bytes) = constant.string_bytes() => {
+                put(offset, bytes.map(Byte::of).collect());
             }
             _ => {
                 let mut scalars = Vec::new();
@@ -211,10 +211,16 @@ impl<'a> Program<'a> {
         let width = self.layout.width(ty);
         let modeled = match (&constant.kind, &operands[..]) {
             (ConstantKind::Aggregate, _) => Some(operands.iter().cloned().collect()),
-            (ConstantKind::Literal, _) if constant.text.starts_with("c\"") => {
-                Some(string_bytes(&constant.text).map(|byte| Datum::int(byte.into(), 8)).collect())
+            _ if let Some(bytes) = constant.string_bytes() => {
+                Some(bytes.map(|byte| Datum::int(byte.into(), 8)).collect())
             }
-            (ConstantKind::Literal, _) => literal(&constant.text, self.layout.resolve(ty), width),
+            (ConstantKind::Literal, _) => {
+                let bits = match self.layout.resolve(ty) {
+                    ty @ Type::Float(_) => constant.float_bits(ty),
+                    _ => constant.integer_bits(),
+                };
+                bits.map(|bits| Datum::int(bits, width))
+            }
             (ConstantKind::BlockAddress { block, .. }, _) => Some(block_address(block).into()),
             (ConstantKind::ElementPointer(element), [base, indices @ ..]) => {
                 let offset =
@@ -250,29 +256,4 @@ impl<'a> Program<'a> {
 /// Counts as a local's address, since the two versions may name the block differently.
 pub(super) fn block_address(block: &Name) -> Address {
     ObjectId::local(usize::MAX).start().plus(hash(block) >> 40)
-}
-
-fn literal(text: &str, ty: &Type, width: u32) -> Option<Datum> {
-    match (ty, text.split_once("0x")) {
-        (Type::Float(float), _) => float.bits_of(text).map(|bits| Datum::int(bits, width)),
-        (_, Some((_, digits))) => {
-            u128::from_str_radix(digits, 16).ok().map(|bits| Datum::int(bits, width))
-        }
-        _ => text.parse().ok().map(|bits| Datum::int(bits, width)),
-    }
-}
-
-/// The bytes of `c"…"`.
-fn string_bytes(text: &str) -> impl Iterator<Item = u8> {
-    let mut rest = text.as_bytes().get(2..text.len() - 1).unwrap_or_default();
-    std::iter::from_fn(move || {
-        let escaped = |digits: &[u8]| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
-        let (byte, length) = match rest {
-            [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', high, low, ..] if let Some(byte) = escaped(&[*high, *low]) => (byte, 3),
-            _ => (*rest.first()?, 1),
-        };
-        rest = &rest[length..];
-        Some(byte)
-    })
 }
