@@ -2,13 +2,13 @@
 
 use cfgscope_ir::{Function, Name};
 use cfgscope_passes::compare::ModuleComparison;
-use cfgscope_passes::{Options, Pass, Progress};
+use cfgscope_passes::{Options, Pass};
 use rustc_hash::FxHashSet;
 
 use super::args::CompareArgs;
 use super::differences::{Differences, Entry};
 use super::session::Session;
-use super::{Failure, Format, Report, Status, run, tell};
+use super::{Failure, Format, Report, Status, progress, run, tell};
 use crate::document::{Compared, Kind};
 
 /// What our pass's result is compared with.
@@ -74,17 +74,22 @@ pub(super) fn with_pass(
         (With::Llvm, None) => ours.unfit_for_llvm(pass.0),
         _ => Vec::new(),
     };
-    let progress = Progress::default();
     let pair = match with {
-        With::Llvm => {
-            document.against_llvm(*function, &withheld, pass, ours.text, tools, &progress)?
-        }
+        With::Llvm => document.against_llvm(
+            *function,
+            &withheld,
+            pass,
+            ours.text,
+            tools,
+            progress::shared(),
+        )?,
         With::Input => document.beside(ours.text),
     };
     pair.notes().iter().for_each(|note| tell("note", note));
     let name = function.map(|id| document.function(id).name.raw());
     let skipped = withheld.iter().map(|id| &document.source().module[*id].name).collect();
-    let explain = |results: [&Function; 2]| document.explain_llvm(results, pass, &progress);
+    let explain =
+        |results: [&Function; 2]| document.explain_llvm(results, pass, progress::shared());
     let explain = matches!(with, With::Llvm).then_some(&explain as Explainer<'_>);
     let pair = Session::new(pair, tools.clone(), name.as_deref())?;
     report(&pair, &Background { status, skipped, explain }, runs, format)

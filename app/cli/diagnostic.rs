@@ -1,11 +1,11 @@
 //! A message with its file, line, column and a caret.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use cfgscope_ir::{Problem, Span};
 
-use super::{Status, count, tell};
+use super::{Status, count, progress, tell};
 use crate::document::Source;
 
 /// After this many problems in one place, the rest are only counted.
@@ -27,7 +27,7 @@ pub(super) fn show_problems<'a>(
             source,
             problem.span,
         );
-        writeln!(io::stderr(), "{}\n", renderer(&io::stderr()).render(&[group])).ok();
+        progress::write_message(&(renderer(&io::stderr()).render(&[group]) + "\n"));
     }
     if let more @ 1.. = errors.count() {
         tell(

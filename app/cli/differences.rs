@@ -3,12 +3,11 @@
 use std::fmt::{self, Write};
 
 use cfgscope_ir::{Name, demangle};
-use cfgscope_passes::Progress;
 use cfgscope_passes::compare::{ModuleComparison, is_exported};
 use cfgscope_passes::run::Verdict;
 use serde::Serialize;
 
-use super::{Status, both_names, count, diagnostic, printable};
+use super::{Status, both_names, count, diagnostic, printable, progress};
 use crate::document::{Body, Compared, Versions};
 
 /// A function that has not changed gets no more runs than this, or a large module would take minutes.
@@ -128,7 +127,7 @@ impl Entry {
         });
         let runs =
             runs.map(|runs| if comparison.is_same() { runs.min(RUNS_IF_UNCHANGED) } else { runs });
-        let verdict = runs.map(|runs| versions.behavior(runs, &Progress::default()));
+        let verdict = runs.map(|runs| versions.behavior(runs, progress::shared()));
         let is_unjudged = !comparison.is_same() && matches!(verdict, Some(Verdict::Unsupported(_)));
         let behaviour = verdict.map(|verdict| Behavior::new(versions, &verdict));
         let entry = entry(

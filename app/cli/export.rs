@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_passes::{Progress, Subject};
+use cfgscope_passes::Subject;
 use cfgscope_scene::{Item, Style};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::args::{InputArgs, PassArgs};
 use super::look::LookArgs;
 use super::session::Session;
-use super::{Failure, Report, Status, tell};
+use super::{Failure, Report, Status, progress, tell};
 use crate::document::{Document, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
@@ -203,7 +203,7 @@ fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
 }
 
 fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
-    let cues = lesson.cues(&args.input.tools.settings(), &Progress::default())?;
+    let cues = lesson.cues(&args.input.tools.settings(), progress::shared())?;
     let cue = cues.into_iter().nth(args.subject.page.wrapping_sub(1));
     let cue = cue.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
     let (stage, selection) =
@@ -217,7 +217,7 @@ fn build(document: &Arc<Document>, view: &View, args: &ExportArgs) -> Result<Sta
         view.function.as_ref(),
         &view.mode,
         &args.input.tools.settings(),
-        &Progress::default(),
+        progress::shared(),
     )?)
 }
 

@@ -8,6 +8,7 @@ mod differences;
 mod export;
 mod list;
 mod look;
+mod progress;
 mod run;
 mod session;
 mod trace;
@@ -86,11 +87,27 @@ fn obey(
         (Some(_), Some(file)) => {
             Err(format!("the subcommand must come before `{}`", file.display()).into())
         }
-        (Some(command), None) => execute(command, format).and_then(print),
+        (Some(command), None) => {
+            progress::show(activity(&command), || execute(command, format)).and_then(print)
+        }
         (None, _) if cli.json => Err("--json needs a subcommand, such as `list` or `check`".into()),
         (None, _) => refuse_misspelt_command(&cli.files)
             .and_then(|()| Ok(open_window(cli.files)?))
             .map(|()| Status::Fine),
+    }
+}
+
+/// What to show while a command takes long.
+fn activity(command: &Command) -> &'static str {
+    match command {
+        Command::List(_) => "Reading",
+        Command::Run(_) | Command::Completions { .. } => "Running",
+        Command::Trace(_) => "Tracing",
+        Command::Check(_) => "Checking",
+        Command::Types(_) => "Inferring types",
+        Command::Why(_) => "Following references",
+        Command::Compare(_) => "Comparing",
+        Command::Export(_) => "Exporting",
     }
 }
 
@@ -141,9 +158,9 @@ fn written(result: io::Result<()>, status: Status) -> Result<Status, Failure> {
     }
 }
 
-/// Writes a line on standard error. If even that fails, there is nobody left to tell.
+/// Writes a line on standard error.
 fn tell(level: &str, message: impl std::fmt::Display) {
-    writeln!(io::stderr(), "{level}: {message}").ok();
+    progress::write_message(&format!("{level}: {message}"));
 }
 
 /// The raw name, and then the demangled one.

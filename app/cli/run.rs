@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use cfgscope_extract::Fit;
 use cfgscope_ir::{GlobalId, demangle_short};
-use cfgscope_passes::{Options, Outcome, Pass, Progress};
+use cfgscope_passes::{Options, Outcome, Pass};
 use serde_json::json;
 
 use super::args::PassCommand;
 use super::session::Session;
-use super::{Failure, Format, Report, Status, compare, diagnostic, printable, tell};
+use super::{Failure, Format, Report, Status, compare, diagnostic, printable, progress, tell};
 use crate::document::{Source, Transformed};
 
 /// How many functions a warning names, and how much of each name it gives.
@@ -42,7 +42,7 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
 /// The module after the pass. Its errors, and the functions that it could not handle, go to standard error.
 pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> (Transformed, Status) {
     let source = session.document.source();
-    let result = session.document.transform(session.function, pass, &Progress::default());
+    let result = session.document.transform(session.function, pass, progress::shared());
     let status =
         diagnostic::show_problems(source, source.module.problems().iter().chain(&result.errors));
     warn_of_unchanged(source, &result.refusals);

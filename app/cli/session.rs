@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use cfgscope_passes::Progress;
-
 use super::args::{InputArgs, PassArgs};
-use super::{Failure, Status, diagnostic, printable, tell};
+use super::{Failure, Status, diagnostic, printable, progress, tell};
 use crate::document::{Document, FunctionId, Input, Kind, Request, map_in_parallel};
 use crate::host::Tools;
 
@@ -31,7 +29,7 @@ impl Session {
         }
         let mut document = open(&args.file, &tools)?;
         if let Some(pipeline) = &args.pipeline {
-            document = document.run_pipeline(pipeline, &tools, &Progress::default())?;
+            document = document.run_pipeline(pipeline, &tools, progress::shared())?;
             tell_notes(&document);
         }
         if let Some(number) = args.dump {
@@ -117,7 +115,8 @@ impl Session {
 }
 
 fn open(path: &Path, tools: &Tools) -> Result<Document, Failure> {
-    let document = Document::open(Input::from_argument(path.into()), tools, &Progress::default())?;
+    let read = || Document::open(Input::from_argument(path.into()), tools, progress::shared());
+    let document = if path == Path::new("-") { progress::hide_while_typing(read) } else { read() }?;
     tell_notes(&document);
     Ok(document)
 }

@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::mem::ManuallyDrop;
 
-use cfgscope_passes::{Outcome, Progress, Step, Trace};
+use cfgscope_passes::{Outcome, Step, Trace};
 use serde_json::{Value, json};
 
 use super::args::PassCommand;
 use super::session::Session;
-use super::{Failure, Format, Report, Status, both_names, count};
+use super::{Failure, Format, Report, Status, both_names, count, progress};
 use crate::document::{FunctionInfo, Request};
 
 pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
@@ -22,7 +22,7 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
         );
     }
     let (id, status) = session.read_one_function(&request)?;
-    let trace = session.document.trace(id, &request, &session.tools, &Progress::default())?;
+    let trace = session.document.trace(id, &request, &session.tools, progress::shared())?;
     let differs = args.pass.against_llvm && trace.changes_ir();
     let status = status.max(Status::found_if(differs));
     let (function, status) =

@@ -104,7 +104,9 @@ pub(super) fn run(
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
         let mut child = command.spawn()?;
-        let ending = wait(&mut child, [&stdout, &stderr], limit, progress);
+        let name = program.file_name().unwrap_or_default().to_string_lossy();
+        let ending =
+            progress.waiting_for(&name, || wait(&mut child, [&stdout, &stderr], limit, progress));
         // Does nothing if it has ended.
         child.kill().and_then(|()| child.wait())?;
         Ok((ending?, Output { stdout: read_back(stdout)?, stderr: read_back(stderr)? }))

@@ -79,3 +79,29 @@ fn a_run_line_starts_nothing() {
     scratch.run(&["run", "-"], format!("; RUN: opt -S %s\n{MODULE}")).exits(0);
     assert!(!scratch.0.path().join("ran").exists());
 }
+
+/// Arguments that wait for a slow `opt`, which then fails.
+fn slow_failure(scratch: &Scratch) -> [String; 6] {
+    let (opt, input) = (scratch.tool("opt", "/bin/sleep 1; exit 3"), scratch.file("a.ll", MODULE));
+    ["list", &input, "--pipeline", "gvn", "--opt", &opt].map(str::to_owned)
+}
+
+#[test]
+fn progress_stays_out_of_a_pipe() {
+    let scratch = Scratch::new();
+    let outcome = execute(command(&[]).args(slow_failure(&scratch)), "").exits(2);
+    assert!(outcome.stderr.starts_with("error: ") && !outcome.stderr.contains('\r'), "{outcome:?}");
+}
+
+#[test]
+#[ignore = "needs util-linux's `script`, for a terminal"]
+fn a_terminal_shows_progress_until_there_is_something_to_say() {
+    let scratch = Scratch::new();
+    let arguments = slow_failure(&scratch);
+    let words =
+        [env!("CARGO_BIN_EXE_cfgscope")].into_iter().chain(arguments.iter().map(|it| &**it));
+    let line = shlex::try_join(words).expect("no word has a NUL");
+    let mut script = std::process::Command::new("script");
+    let outcome = execute(script.args(["-qec", &line, "/dev/null"]), "").exits(2);
+    outcome.prints("\rWaiting for opt: 0 s").prints("    \rerror: ");
+}
