@@ -24,6 +24,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::host::file::describe;
+use crate::host::stack;
 
 /// Bad usage or unreadable input, as a message for the user.
 type Failure = Box<dyn std::error::Error>;
@@ -88,7 +89,8 @@ fn obey(
             Err(format!("the subcommand must come before `{}`", file.display()).into())
         }
         (Some(command), None) => {
-            progress::show(activity(&command), || execute(command, format)).and_then(print)
+            let work = || progress::show(activity(&command), || execute(command, format));
+            Ok(stack::on_worker(|| work().and_then(print).map_err(|it| it.to_string()))??)
         }
         (None, _) if cli.json => Err("--json needs a subcommand, such as `list` or `check`".into()),
         (None, _) => refuse_misspelt_command(&cli.files)

@@ -46,7 +46,9 @@ impl Session {
         tools: Tools,
         function: Option<&str>,
     ) -> Result<Self, Failure> {
-        let function = function.map(|name| document.find_function(name)).transpose()?;
+        let find = |document: &Document| function.map(|it| document.find_function(it)).transpose();
+        let document = find(&document)?.and_then(|id| document.turned_to(id)).unwrap_or(document);
+        let function = find(&document)?;
         Ok(Self { document, tools, function, status: Status::Fine })
     }
 

@@ -57,6 +57,12 @@ impl Document {
         Self { path: self.path.clone(), other_side: Some(other), ..document }
     }
 
+    /// The same file with its sides exchanged, if only the other side defines this function.
+    pub(crate) fn turned_to(&self, id: FunctionId) -> Option<Self> {
+        let other = self.other_side.clone().filter(|_| id.0 >= self.own_functions().len())?;
+        Some(self.with_sides(other, self.source().clone()))
+    }
+
     /// [`Self::functions`], less those that only the other side of a CUDA or HIP source defines.
     pub(super) fn own_functions(&self) -> &[FunctionInfo] {
         let is_own = |function: &FunctionInfo| {

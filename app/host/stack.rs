@@ -9,3 +9,11 @@ const STACK_BYTES: usize = 16 << 20;
 pub(crate) fn worker() -> Builder {
     Builder::new().stack_size(STACK_BYTES)
 }
+
+/// Waits for a [`worker`] to do the work. The error is that no thread could be started.
+pub(crate) fn on_worker<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let result = worker().spawn_scoped(scope, work)?.join();
+        Ok(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

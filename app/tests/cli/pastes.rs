@@ -46,6 +46,30 @@ fn floats_have_their_values_in_any_spelling() {
     piped(&["compare", "-"], returns("-inf") + &returns("0xFFF0000000000000")).exits(0);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_deepest_input_needs_no_large_main_stack() {
+    let nest = |open: &str, core: &str, close: &str| {
+        [&open.repeat(120), core, &close.repeat(120)].concat()
+    };
+    let text = format!(
+        "define void @\"?f@@YAX{}H@Z\"(ptr %p) {{\n  store {} zeroinitializer, ptr %p\n  store ptr {}, ptr %p\n  ret void\n}}\n",
+        "PA".repeat(2000),
+        nest("[1 x ", "i8", "]"),
+        nest("getelementptr (i8, ptr ", "null", ", i64 1)"),
+    );
+    for command in ["list", "check", "types"] {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            "ulimit -s 512 && exec \"$0\" \"$1\" -",
+            env!("CARGO_BIN_EXE_cfgscope"),
+            command,
+        ]);
+        crate::execute(&mut shell, &text).exits(0);
+    }
+}
+
 #[test]
 #[ignore = "needs LLVM 22"]
 fn a_capital_c_is_cpp() {
@@ -68,5 +92,6 @@ fn a_gpu_source_has_both_of_its_sides() {
         let file = scratch.file(name, source);
         cfgscope(&["list", &file]).exits(0).prints("__device_stub__fill").prints("main");
         cfgscope(&["run", &file]).exits(0).prints("_kernel void @fill(");
+        cfgscope(&["run", &file, "--function", "main"]).exits(0).prints("@main(");
     }
 }
