@@ -1,7 +1,7 @@
 //! What only a log has: the passes behind its versions, and the pipeline that made it.
 
-use cfgscope_extract::{Claim, Excerpt};
-use cfgscope_passes::compare::{self, Strictness};
+use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Version};
+use cfgscope_passes::compare::{self, Strictness, TimelineBase, TimelineEntry};
 use cfgscope_passes::{Progress, Trace};
 
 use super::{Content, Document, Error, FunctionId, Source};
@@ -12,7 +12,7 @@ const INTERPROCEDURAL: [&str; 6] =
     ["Inlin", "IPSCCP", "Interprocedural", "Argument", "GlobalOpt", "Attributor"];
 
 impl Document {
-    /// The log of `opt -passes=PIPELINE` on this document's module.
+    /// The log of `opt -passes=PIPELINE` on this document's module. If `opt` fails partway, it is the log so far.
     pub(crate) fn run_pipeline(
         &self,
         pipeline: &str,
@@ -20,33 +20,73 @@ impl Document {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let failed = |cause| self.tool_failed(cause);
-        let (log, result) = tools
+        let name = format!("{} ({pipeline})", self.name);
+        let run = tools
             .log_pipeline(self.source().module.source(), pipeline, progress)
             .map_err(failed)?;
-        let mut document = Self::read(format!("{} ({pipeline})", self.name), log, Claim::Unknown)?;
-        if let Content::Log { last, .. } = &mut document.content {
-            // The log may not show the last module in one piece.
-            *last =
-                Source::new(&document.name, Excerpt { text: result, ..Excerpt::default() }).into();
-        }
-        document.notes.push(format!(
-            "The pipeline was run by {}.",
-            tools.opt_version(progress).map_err(failed)?
-        ));
+        let mut document = match run.result {
+            Ok(result) => {
+                // The last passes may have left no dump, and the log may not show the module in one piece.
+                let mut document = Self::read(name, run.log + &result, Claim::Unknown)?;
+                if let Content::Log { last, .. } = &mut document.content {
+                    let excerpt = Excerpt { text: result, ..Excerpt::default() };
+                    *last = Source::new(&document.name, excerpt).into();
+                }
+                document
+            }
+            Err(ending) => {
+                let mut document = Self::read(name, run.log, Claim::Unknown)?;
+                let unexplained = document.log().filter(|log| log.failure().is_none());
+                let pass = unexplained.and_then(Log::unfinished_pass);
+                let place = pass.map_or_else(String::new, |pass| format!(" in {pass}"));
+                let note = format!("opt {ending}{place}. The timeline ends there.");
+                document.notes.push(note);
+                document
+            }
+        };
+        let version = tools.opt_version(progress).map_err(failed)?;
+        document.notes.push(format!("The pipeline was run by {version}."));
         Ok(document)
     }
 
     /// A step for each state in [`Self::timeline`].
     pub(super) fn trace_log(&self, id: FunctionId, progress: &Progress) -> Option<Trace> {
         let timeline = self.timeline(id);
-        let versions =
-            timeline.iter().filter_map(|it| Some((it.title(), self.version_body(it)?.function)));
-        compare::timeline(versions, Strictness::Exact, progress)
+        let failure = self.log()?.failure_in(id.0);
+        let entries = timeline.iter().zip(1..).filter_map(|(version, number)| {
+            Some(TimelineEntry {
+                title: version.title(),
+                remarks: remarks(version, failure.filter(|_| number == timeline.len())),
+                function: self.version_body(version)?.function,
+                base: match version.base {
+                    Base::Previous => TimelineBase::Previous,
+                    Base::LastWhole => TimelineBase::LastWhole,
+                    Base::Nothing => TimelineBase::Nothing,
+                },
+            })
+        });
+        compare::timeline(entries, Strictness::Exact, progress)
     }
 
-    /// A pass that changed the function by what it knew of others.
+    /// The passes that may have changed the function by what they knew of others.
     pub(super) fn interprocedural_pass(&self, id: FunctionId) -> Option<String> {
-        let mut passes = self.timeline(id).into_iter().skip(1).map(|version| version.dump.pass);
-        passes.find(|pass| INTERPROCEDURAL.iter().any(|word| pass.contains(word)))
+        let draws_on_others =
+            |pass: &String| INTERPROCEDURAL.iter().any(|word| pass.contains(word));
+        let mut causes = self.timeline(id).into_iter().skip(1).map(|version| version.cause);
+        causes.find(|cause| cause.passes.iter().any(draws_on_others)).map(|cause| cause.to_string())
     }
+}
+
+/// What the log knows of a version, beyond its IR.
+fn remarks(version: &Version, failure: Option<&Failure>) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if let Some(failure) = failure {
+        remarks.push(format!("The log ends here. {failure}"));
+        remarks.extend(failure.message.first().map(|line| format!("LLVM says: “{line}”.")));
+    }
+    remarks.extend(version.cause.doubt().map(String::from));
+    if !version.head_cause.passes.is_empty() {
+        remarks.push(format!("Before this, {} changed the `define` line.", version.head_cause));
+    }
+    remarks
 }

@@ -11,10 +11,20 @@ use cfgscope_passes::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::clang::Language;
-use super::process::{self, Installed, Output, ToolError};
+use super::process::{self, Ending, Installed, Output, ToolError};
 
 /// Up to this size, a module can be printed whole after every change.
 const WHOLE_MODULE_BYTES: usize = 100_000;
+
+/// About how large the log of a pipeline that fails may grow, for the sake of whole modules.
+const FAILURE_LOG_BYTES: usize = 200_000_000;
+
+/// What `opt` wrote as it ran a pipeline.
+pub(crate) struct PipelineLog {
+    pub(crate) log: String,
+    /// The module, unless it crashed or a pass broke the IR.
+    pub(crate) result: Result<String, Ending>,
+}
 
 /// Which tools to run, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,18 +72,53 @@ impl Tools {
         Ok(self.run_opt(module, pipeline, &[&["-S"], options].concat(), progress)?.stdout)
     }
 
-    /// The log of what each pass of a pipeline changes, and the module that results.
+    /// The log of what each pass of a pipeline changes.
     pub(crate) fn log_pipeline(
         &self,
         module: &str,
         pipeline: &str,
         progress: &Progress,
-    ) -> Result<(String, String), ToolError> {
-        // Without the wider scope, a loop pass shows only its loop.
-        let scope = (module.len() <= WHOLE_MODULE_BYTES).then_some("-print-module-scope");
-        let logging: Vec<&str> = ["-S", "-print-changed"].into_iter().chain(scope).collect();
-        let Output { stdout, stderr } = self.run_opt(module, pipeline, &logging, progress)?;
-        Ok((stderr, stdout))
+    ) -> Result<PipelineLog, ToolError> {
+        let run = |options: &[&str]| {
+            let options = [&["-S", "-print-changed"], options].concat();
+            match self.run_opt(module, pipeline, &options, progress) {
+                Ok(Output { stdout, stderr }) => {
+                    Ok(PipelineLog { log: stderr, result: Ok(stdout) })
+                }
+                Err(ToolError::Failed {
+                    ending: ending @ (Ending::Status(_) | Ending::Crash(_)),
+                    output,
+                    ..
+                }) if output.contains("*** IR Dump At Start") => {
+                    Ok(PipelineLog { log: output, result: Err(ending) })
+                }
+                Err(error) => Err(error),
+            }
+        };
+        let mut options = Vec::new();
+        if module.len() <= WHOLE_MODULE_BYTES {
+            // A loop pass then shows more than its loop, and the work of one that leaves no dump stands apart.
+            options.extend(["-print-module-scope", "-print-before-changed", "-verify-each"]);
+        }
+        let first = run(&options)?;
+        if first.result.is_ok() {
+            return Ok(first);
+        }
+        if options.is_empty() {
+            options.push("-verify-each");
+            // The broken function may be one that the pass made, which only the wider scope shows.
+            let dumps =
+                first.log.matches(" ***\n").count() - first.log.matches(" no change ***\n").count();
+            if dumps.saturating_mul(module.len()) <= FAILURE_LOG_BYTES {
+                options.push("-print-module-scope");
+            }
+        }
+        // Only this names the pass in every release.
+        options.push("-debug-pass-manager=quiet");
+        match run(&options) {
+            second @ (Ok(PipelineLog { result: Err(_), .. }) | Err(ToolError::Cancelled)) => second,
+            _ => Ok(first),
+        }
     }
 
     /// Such as "LLVM 22.1.8".

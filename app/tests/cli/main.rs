@@ -5,6 +5,7 @@ mod commands;
 mod comparing;
 mod export;
 mod inputs;
+mod logs;
 mod outputs;
 mod pastes;
 mod shared;

@@ -29,7 +29,7 @@ pub use modules::{
     pair_functions,
 };
 pub use remark::with_remarks;
-pub use timeline::{is_silent_on, timeline};
+pub use timeline::{TimelineBase, TimelineEntry, is_silent_on, timeline};
 pub(crate) use uses::altered_global;
 pub(crate) use vocabulary::Vocabulary;
 

@@ -14,18 +14,43 @@ use crate::{
 /// How many changes a step spells out. Its table has them all.
 const TOLD: usize = 3;
 
+/// A version of a function, as a step of a timeline.
+pub struct TimelineEntry {
+    pub title: String,
+    /// Sentences that come before the changes.
+    pub remarks: Vec<String>,
+    pub function: Function,
+    pub base: TimelineBase,
+}
+
+/// What a version is compared with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TimelineBase {
+    Previous,
+    /// The last version that is no fragment, or else the previous one.
+    LastWhole,
+    /// No earlier version shows its blocks.
+    Nothing,
+}
+
+impl From<(String, Function)> for TimelineEntry {
+    fn from((title, function): (String, Function)) -> Self {
+        Self { title, remarks: Vec::new(), function, base: TimelineBase::LastWhole }
+    }
+}
+
 /// One step for each version, under its title, in which whatever was matched keeps its id. Of just
 /// two versions, the first is marked with what is about to change. `None` if there are none.
 pub fn timeline(
-    versions: impl IntoIterator<Item = (String, Function)>,
+    versions: impl IntoIterator<Item = impl Into<TimelineEntry>>,
     strictness: Strictness,
     progress: &Progress,
 ) -> Option<Trace> {
-    let mut versions = versions.into_iter();
-    let (title, input) = versions.next()?;
+    let mut versions = versions.into_iter().map(Into::<TimelineEntry>::into);
+    let TimelineEntry { title, remarks, function: input, .. } = versions.next()?;
     let mut whole = Some(input.clone()).filter(|function| !is_fragment(function));
     let (mut steps, mut latest, mut outcome) = (Vec::new(), input.clone(), Outcome::Finished);
-    for (title, function) in versions {
+    for TimelineEntry { title, remarks, function, base } in versions {
         if progress.is_cancelled() {
             outcome = Outcome::Cancelled;
             break;
@@ -33,19 +58,29 @@ pub fn timeline(
             outcome = Outcome::TooLarge(format!("{MAX_STEPS} steps"));
             break;
         }
-        // Only another dump of the same loop says more about a fragment than the whole function does.
-        let base =
-            whole.as_ref().filter(|_| !is_same_fragment(&latest, &function)).unwrap_or(&latest);
-        let (function, changes) = succeed(base, &latest, &function, strictness);
+        let earlier = match base {
+            TimelineBase::Previous => Some(&latest),
+            TimelineBase::LastWhole => whole.as_ref().or(Some(&latest)),
+            TimelineBase::Nothing => None,
+        };
+        let (function, changes) = match earlier {
+            Some(earlier) => succeed(earlier, &latest, &function, strictness),
+            None => (function.with_ids_of(&latest, |_| None, |_| None).0, Arc::default()),
+        };
         let changes_ir = !function.blocks().eq(latest.blocks()) || !changes.is_empty();
-        let repeats = is_fragment(&latest) && !std::ptr::eq(base, &latest);
-        let base = (is_fragment(&latest) || is_fragment(&function)).then(|| base.clone());
+        let relation = match earlier {
+            None => Relation::Unrelated,
+            Some(it) if is_fragment(&latest) && !std::ptr::eq(it, &latest) => Relation::Repeats,
+            Some(_) => Relation::Follows,
+        };
+        let base = (is_fragment(&latest) || is_fragment(&function))
+            .then(|| earlier.unwrap_or(&function).clone());
         if !is_fragment(&function) {
             whole = Some(function.clone());
         }
         latest = function.clone();
         steps.push((
-            Dump { title, changes, version: Version::After, base, repeats },
+            Dump { title, remarks, changes, version: Version::After, base, relation },
             function,
             changes_ir,
         ));
@@ -58,7 +93,14 @@ pub fn timeline(
         changes_ir,
     };
     let first = step((
-        Dump { title, changes, version: Version::Before, base: None, repeats: false },
+        Dump {
+            title,
+            remarks,
+            changes,
+            version: Version::Before,
+            base: None,
+            relation: Relation::Follows,
+        },
         input,
         false,
     ));
@@ -70,9 +112,14 @@ pub fn is_silent_on(version: &Function, other: &Function) -> bool {
     is_fragment(version) && !is_same_fragment(version, other)
 }
 
-fn is_same_fragment(earlier: &Function, later: &Function) -> bool {
+/// Two regions can start at one block. The later then shows blocks that already had an id.
+fn is_same_fragment(one: &Function, other: &Function) -> bool {
     let start = |function: &Function| function.blocks().next().map(|block| block.name.clone());
-    is_fragment(earlier) && is_fragment(later) && start(earlier) == start(later)
+    let widens = |earlier: &Function, later: &Function| {
+        earlier.block_id_limit() < later.block_id_limit()
+            && later.block_ids().any(|id| earlier.knows_block(id) && !earlier.contains(id))
+    };
+    is_fragment(other) && start(one) == start(other) && !widens(one, other) && !widens(other, one)
 }
 
 /// `function` as the version after `latest`, with the ids of `base` and the changes since then.
@@ -130,13 +177,22 @@ fn note_clone(later: &mut Function, base: &Function, original: BlockId, copy: Bl
 
 struct Dump {
     title: String,
+    remarks: Vec<String>,
     changes: Arc<[Change]>,
     /// Which side of the changes this step is.
     version: Version,
     /// What it was compared with, if it or the step before is a fragment.
     base: Option<Function>,
-    /// Whether that is older than the fragment before it, whose changes may so show again.
-    repeats: bool,
+    relation: Relation,
+}
+
+/// How a step's changes stand to the step before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relation {
+    Follows,
+    /// They start from a whole version that is older than the fragment before, whose changes may so show again.
+    Repeats,
+    Unrelated,
 }
 
 impl Reason for Dump {
@@ -150,7 +206,7 @@ impl Reason for Dump {
 
     fn narrate(&self, function: &Function) -> Narration {
         let size = prose::count(function.block_count(), "block");
-        let mut sentences = Vec::new();
+        let mut sentences = self.remarks.clone();
         if is_fragment(function) {
             sentences.push(format!("This is a fragment: only {size} of the function."));
         }
@@ -161,14 +217,21 @@ impl Reason for Dump {
                     "The first version, with {size}. What the second changes is marked."
                 ));
             }
+            (Version::After, _) if self.relation == Relation::Unrelated => {
+                sentences.push("It is not compared with any earlier version.".into());
+            }
             (Version::After, []) => {
                 sentences.push("No difference, unless in names, order or debug information.".into())
             }
             (Version::After, changes) => {
-                if self.repeats {
-                    sentences.push("This counts all changes since the last whole dump, including those of the passes that dumped only a part.".into());
+                if self.relation == Relation::Repeats {
+                    sentences.push("This counts all changes since the last whole dump.".into());
                 }
                 sentences.push(marks::summary(changes));
+                let is_removal = |change: &Change| change.kind == ChangeKind::InstructionRemoved;
+                if is_fragment(function) && changes.iter().any(is_removal) {
+                    sentences.push("What was removed may have moved outside the fragment.".into());
+                }
                 sentences.extend(changes.iter().take(TOLD).map(|change| change.message.clone()));
             }
         }
