@@ -48,7 +48,7 @@ pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> (Tr
     warn_of_unchanged(source, &result.refusals);
     let status =
         result.refusals.iter().map(|(_, outcome)| Status::of(outcome)).fold(status, Status::max);
-    (result, status)
+    (result, status.max(session.status))
 }
 
 /// A log's module keeps the log's line numbers, with empty lines in place of all the rest.

@@ -28,9 +28,13 @@ impl Session {
             return Err("only one of the two files can be standard input".into());
         }
         let mut document = open(&args.file, &tools)?;
+        let mut status = Status::Fine;
         if let Some(pipeline) = &args.pipeline {
             document = document.run_pipeline(pipeline, &tools, progress::shared())?;
             tell_notes(&document);
+            if !document.has_result() {
+                status = Status::Failed;
+            }
         }
         if let Some(number) = args.dump {
             document = document.at_dump(number)?;
@@ -38,7 +42,7 @@ impl Session {
         if let Some(after) = after {
             document = Document::pair(&document, &open(after, &tools)?);
         }
-        Self::new(document, tools, args.function.as_deref())
+        Ok(Self { status, ..Self::new(document, tools, args.function.as_deref())? })
     }
 
     pub(super) fn new(
@@ -103,6 +107,7 @@ impl Session {
             source,
             source.module.problems().iter().chain(in_bodies.iter().flatten().flatten()),
         )
+        .max(self.status)
     }
 
     /// Shows what the parser could not read outside the function bodies. A log has no one module to look at.
@@ -111,8 +116,7 @@ impl Session {
         let sources = self.document.before().into_iter().chain(after);
         sources
             .map(|source| diagnostic::show_problems(source, source.module.problems()))
-            .max()
-            .unwrap_or_default()
+            .fold(self.status, Status::max)
     }
 }
 

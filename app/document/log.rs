@@ -1,6 +1,6 @@
 //! What only a log has: the passes behind its versions, and the pipeline that made it.
 
-use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Version};
+use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Moment, Version};
 use cfgscope_passes::compare::{self, Strictness, TimelineBase, TimelineEntry};
 use cfgscope_passes::{Progress, Trace};
 
@@ -47,6 +47,11 @@ impl Document {
         let version = tools.opt_version(progress).map_err(failed)?;
         document.notes.push(format!("The pipeline was run by {version}."));
         Ok(document)
+    }
+
+    /// Whether the pipeline that made this document ran to its end.
+    pub(crate) fn has_result(&self) -> bool {
+        self.log().is_some_and(|log| log.dumps().iter().any(|dump| dump.moment == Moment::End))
     }
 
     /// A step for each state in [`Self::timeline`].
