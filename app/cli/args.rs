@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use cfgscope_passes::{Options, Pass, Replay, pointers, run};
+use cfgscope_interpreter as interpreter;
+use cfgscope_passes::{Options, Pass, Replay, pointers};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
@@ -233,7 +234,7 @@ pub(super) struct CompareArgs {
     pub(super) behaviour: bool,
 
     /// How many runs --behaviour tries on each function
-    #[arg(long, value_name = "N", default_value_t = run::DEFAULT_RUNS, requires = "behaviour")]
+    #[arg(long, value_name = "N", default_value_t = interpreter::DEFAULT_RUNS, requires = "behaviour")]
     pub(super) runs: usize,
 
     #[command(flatten)]

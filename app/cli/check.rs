@@ -4,10 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use annotate_snippets::{Group, Level};
+use cfgscope_check::{self as check, Code, Finding, Severity};
 use cfgscope_extract::Version;
 use cfgscope_ir::{Global, GlobalId};
-use cfgscope_passes::check::{self, Code, Finding, Severity};
-use cfgscope_passes::{Pass, Progress};
+use cfgscope_passes::Pass;
+use cfgscope_trace::Progress;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 

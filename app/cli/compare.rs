@@ -1,7 +1,7 @@
 //! `cfgscope compare`, and `--against-llvm`.
 
+use cfgscope_compare::ModuleComparison;
 use cfgscope_ir::{Function, Name};
-use cfgscope_passes::compare::ModuleComparison;
 use cfgscope_passes::{Options, Pass};
 use rustc_hash::FxHashSet;
 

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use cfgscope_compare::{ModuleComparison, is_exported};
+use cfgscope_interpreter::Verdict;
 use cfgscope_ir::{Name, demangle};
-use cfgscope_passes::compare::{ModuleComparison, is_exported};
-use cfgscope_passes::run::Verdict;
 use serde::Serialize;
 
 use super::{Status, both_names, count, diagnostic, printable, progress};

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_passes::Subject;
-use cfgscope_scene::{Item, Style};
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Item, Style};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::args::{InputArgs, PassArgs};

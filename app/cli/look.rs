@@ -1,9 +1,12 @@
 //! The flags that say how an export is drawn.
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Style, Theme};
 use cfgscope_ir::{BlockId, Function, Global, Module};
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Overlay, Step, Subject, captures, pointers};
-use cfgscope_scene::{Style, Theme};
+use cfgscope_passes::{Overlay, pointers};
+use cfgscope_symbols::captures;
+use cfgscope_trace::Step;
 use clap::Args;
 
 use super::args::one_of;

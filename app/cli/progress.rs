@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cfgscope_basics::{count, lock};
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 
 /// A command that ends sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use cfgscope_extract::Fit;
 use cfgscope_ir::{GlobalId, demangle_short};
-use cfgscope_passes::{Options, Outcome, Pass};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_trace::Outcome;
 use serde_json::json;
 
 use super::args::PassCommand;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::mem::ManuallyDrop;
 
-use cfgscope_passes::{Outcome, Step, Trace};
+use cfgscope_trace::{Outcome, Step, Trace};
 use serde_json::{Value, json};
 
 use super::args::PassCommand;

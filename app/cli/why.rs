@@ -1,6 +1,6 @@
 //! `cfgscope why`
 
-use cfgscope_passes::symbols::{ChainLink, SymbolGraph, SymbolId};
+use cfgscope_symbols::{ChainLink, SymbolGraph, SymbolId};
 use serde_json::{Value, json};
 
 use super::args::WhyArgs;

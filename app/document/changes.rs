@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use cfgscope_extract::Fit;
-use cfgscope_ir::{Global, Name};
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::compare::{
-    self, Comparison, Extent, FunctionPair, ModuleComparison, Strictness,
+use cfgscope_analysis::input_trace;
+use cfgscope_compare::{
+    self as compare, Comparison, Extent, FunctionPair, ModuleComparison, Strictness,
 };
-use cfgscope_passes::run::{self, Verdict};
-use cfgscope_passes::{Progress, Trace};
+use cfgscope_extract::Fit;
+use cfgscope_interpreter::{self as interpreter, Verdict};
+use cfgscope_ir::{Global, Name};
+use cfgscope_trace::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
 use super::{Body, Content, Document, Error, FunctionId, Kind, Source, map_in_parallel};
@@ -45,8 +45,8 @@ impl Versions<'_> {
     pub(crate) fn behavior(&self, runs: usize, progress: &Progress) -> Verdict {
         let (before, after) = (&self.before.function, &self.after.function);
         let verdict = match self.pair {
-            Some(pair) => pair.behavior(before, after, runs, progress),
-            None => run::behavior(before, after, runs, progress),
+            Some(pair) => interpreter::behavior_in(pair, before, after, runs, progress),
+            None => interpreter::behavior(before, after, runs, progress),
         };
         match self.id {
             Some(id) => self.document.qualified(id, verdict),

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use cfgscope_ir::{Global, Module, Name, demangle_short, has_path};
-use cfgscope_passes::{Options, Pass, Progress, pointers};
+use cfgscope_passes::{Options, Pass, pointers};
+use cfgscope_trace::Progress;
 
 use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
 

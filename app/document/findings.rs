@@ -1,7 +1,7 @@
 //! Findings in what the user has, and how to know one again in another dump of a log.
 
+use cfgscope_check::{Code, Finding, Severity};
 use cfgscope_ir::Function;
-use cfgscope_passes::check::{Code, Finding, Severity};
 
 use super::Body;
 

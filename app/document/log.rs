@@ -1,8 +1,8 @@
 //! What only a log has: the passes behind its versions, and the pipeline that made it.
 
+use cfgscope_compare::{self as compare, Strictness, TimelineBase, TimelineEntry};
 use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Moment, Version};
-use cfgscope_passes::compare::{self, Strictness, TimelineBase, TimelineEntry};
-use cfgscope_passes::{Progress, Trace};
+use cfgscope_trace::{Progress, Trace};
 
 use super::{Content, Document, Error, FunctionId, Source};
 use crate::host::Tools;

@@ -17,11 +17,10 @@ mod verdict;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use cfgscope_compare::Strictness;
 use cfgscope_extract::{Fit, Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
-use cfgscope_passes::compare::Strictness;
-use cfgscope_passes::symbols::SymbolGraph;
-
+use cfgscope_symbols::SymbolGraph;
 pub(crate) use changes::{Compared, Versions};
 pub(crate) use choose::likeness;
 pub(crate) use findings::{Symptom, is_usual_in_a_fragment, is_usual_in_a_log};

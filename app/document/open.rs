@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use cfgscope_compare::Strictness;
 use cfgscope_extract::{Claim, Contents, extract};
-use cfgscope_passes::Progress;
-use cfgscope_passes::compare::Strictness;
+use cfgscope_trace::Progress;
 
 use super::{Content, Document, Error, Source};
 use crate::host::file::{self, Data};

@@ -1,7 +1,9 @@
 //! Turns what the user asks to see into a trace.
 
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::{Options, Pass, Progress, Trace, compare};
+use cfgscope_analysis::input_trace;
+use cfgscope_compare as compare;
+use cfgscope_passes::{Options, Pass};
+use cfgscope_trace::{Progress, Trace};
 
 use super::{Document, Error, FunctionId, Kind};
 use crate::host::Tools;

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use cfgscope_compare::Strictness;
 use cfgscope_extract::Excerpt;
-use cfgscope_passes::Progress;
-use cfgscope_passes::compare::Strictness;
-use cfgscope_passes::symbols::is_device;
+use cfgscope_symbols::is_device;
+use cfgscope_trace::Progress;
 
 use super::{Content, Document, Error, FunctionId, FunctionInfo, Source};
 use crate::host::{Language, Tools};

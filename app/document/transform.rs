@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_compare::{Comparison, Strictness};
 use cfgscope_extract::Excerpt;
 use cfgscope_ir::{Function, GlobalId, Module, Problem, print_module};
-use cfgscope_passes::compare::{Comparison, Strictness};
 use cfgscope_passes::funclets::Loss;
-use cfgscope_passes::{Options, Outcome, Pass, Progress, Replay};
+use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_trace::{Outcome, Progress};
 
 use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
 use crate::host::{Release, Tools};

@@ -1,7 +1,7 @@
 //! Findings about a module as a whole: ours, and the verdict of the user's `opt`.
 
-use cfgscope_passes::Progress;
-use cfgscope_passes::check::{self, Finding};
+use cfgscope_check::{self as check, Finding};
+use cfgscope_trace::Progress;
 
 use super::{Document, Error, Kind};
 use crate::host::Tools;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_diagram::Style;
 use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Overlay, Pass, Replay, pointers};
-use cfgscope_scene::{self as scene, Style};
+use cfgscope_scene as scene;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Request};

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::{ToolError, Tools};

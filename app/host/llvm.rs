@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::clang::Language;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 use wait_timeout::ChildExt;
 
 use super::encoding::decode;

@@ -1,7 +1,7 @@
 //! Runs one of LLVM 22's passes under the name that the user's release has for it.
 
 use cfgscope_ir::tokens;
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 
 use super::llvm::without_optnone;
 use super::{ToolError, Tools};

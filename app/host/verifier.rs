@@ -1,6 +1,6 @@
 //! The verdict of the verifier in the user's `opt`.
 
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 
 use super::process::Ending;
 use super::{ToolError, Tools};

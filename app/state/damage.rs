@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
-use cfgscope_passes::check::{self, Code, Finding, Severity};
-use cfgscope_passes::{Options, Pass, Progress, Replay};
+use cfgscope_check::{self as check, Code, Finding, Severity};
+use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_trace::Progress;
 
 use super::{Job, Waker};
 use crate::view::Stage;

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 
 use crate::host::stack;
 

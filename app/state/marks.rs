@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cfgscope_ir::Name;
-use cfgscope_passes::Progress;
+use cfgscope_trace::Progress;
 
 use super::Session;
 use crate::document::{Document, FunctionId};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use cfgscope_check::Finding;
+use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
-use cfgscope_passes::check::Finding;
-use cfgscope_scene::{Item, Theme};
 
 use super::{Move, Source, Split};
 use crate::formats::settings::Settings;

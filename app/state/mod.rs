@@ -29,9 +29,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use camera::{Camera, MINIMAP_ROOM, Move, Pose};
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::Theme;
 use cfgscope_ir::Name;
-use cfgscope_passes::{Progress, Tone};
-use cfgscope_scene::Theme;
+use cfgscope_trace::Progress;
 pub(crate) use editor::Editor;
 pub(crate) use job::{Job, Waker};
 pub(crate) use message::{Message, Navigate, Play};

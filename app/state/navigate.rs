@@ -1,9 +1,9 @@
 //! Selecting things and going to them.
 
+use cfgscope_check::{Code, Finding};
+use cfgscope_diagram::{Item, Picture};
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
-use cfgscope_passes::check::{Code, Finding};
-use cfgscope_scene::{Item, Picture};
 
 use super::damage::lost_phi_replay;
 use super::session::Aim;

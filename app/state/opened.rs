@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_passes::{Overlay, Pass, Progress, symbols};
+use cfgscope_passes::{Overlay, Pass};
+use cfgscope_symbols as symbols;
+use cfgscope_trace::Progress;
 use kurbo::Point;
 
 use super::marks::Carried;

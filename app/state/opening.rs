@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use cfgscope_passes::{Progress, Tone};
+use cfgscope_annotations::Tone;
+use cfgscope_trace::Progress;
 
 use super::opened::{Opened, Source};
 use super::watched::Watched;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::{Subject, Tone};
-use cfgscope_scene::{Item, Picture};
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::{Item, Picture};
 use kurbo::Rect;
 
 use super::session::Aim;

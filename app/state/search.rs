@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::{Function, demangle};
-use cfgscope_passes::Subject;
-use cfgscope_scene::{Diagram, Item};
 use rustc_hash::FxHashSet;
 
 use super::{Job, Shot, Waker};

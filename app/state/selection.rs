@@ -1,8 +1,9 @@
 //! What there is to say about the selected block, edge or value.
 
+use cfgscope_analysis::{Coloring, explain_colors};
+use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table};
 use cfgscope_ir::{BlockId, Edge, Function};
-use cfgscope_passes::analysis::{Coloring, explain_colors};
-use cfgscope_passes::{Annotations, Mark, Row, Step, Subject, Table, Trace};
+use cfgscope_trace::{Step, Trace};
 
 use super::shot::Order;
 use crate::view::{Focus, Fold, Names, Note};

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cfgscope_annotations::Subject;
+use cfgscope_check::Finding;
+use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
-use cfgscope_passes::check::Finding;
-use cfgscope_passes::{Outcome, Progress, Subject};
-use cfgscope_scene::{Item, Theme};
+use cfgscope_trace::{Outcome, Progress};
 
 use super::bookmarks::Bookmarks;
 use super::damage::Damage;

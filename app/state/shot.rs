@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Mark, Subject, Table, Tone};
+use cfgscope_check::Finding;
+use cfgscope_diagram::{Ink, Item, Picture, Theme};
 use cfgscope_ir::{BlockId, Function, Opcode};
-use cfgscope_passes::check::Finding;
-use cfgscope_passes::{Annotations, Mark, Subject, Table, Tone};
-use cfgscope_scene::{Changes, Ink, Item, Listing, Options, Picture, Scene, Theme};
+use cfgscope_scene::{Changes, Listing, Options, Scene};
 
 use super::selection::{self, Details};
 use crate::view::{Look, Split, Stage};

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::Tone;
+use cfgscope_check::{Finding, Severity};
 use cfgscope_ir::demangle_short;
-use cfgscope_passes::check::{Finding, Severity};
 use cfgscope_passes::funclets::Forecast;
-use cfgscope_passes::{Progress, Tone};
+use cfgscope_trace::Progress;
 
 use super::{Job, Waker};
 use crate::document::{Document, FunctionInfo, Kind};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::Progress;
-use cfgscope_scene::Item;
+use cfgscope_diagram::Item;
+use cfgscope_trace::Progress;
 
 use super::session::Aim;
 use super::{Split, State};

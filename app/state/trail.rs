@@ -1,6 +1,6 @@
 //! Jumps, and the way back from them.
 
-use cfgscope_scene::{Item, Picture};
+use cfgscope_diagram::{Item, Picture};
 use kurbo::Point;
 
 use super::session::Aim;

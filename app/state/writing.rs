@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use cfgscope_passes::{Progress, Tone};
+use cfgscope_annotations::Tone;
+use cfgscope_trace::Progress;
 
 use super::{Pose, Session, State};
 use crate::document::Request;

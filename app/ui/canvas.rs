@@ -1,7 +1,7 @@
 //! The graph: drawing it, moving around in it, and pointing at things.
 
-use cfgscope_passes::Subject;
-use cfgscope_scene::{Frame, Hit, Ink, Item};
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Frame, Hit, Ink, Item};
 use eframe::egui::{
     self, Align, Align2, CursorIcon, FontId, Label, Layout, Rect, Response, RichText, Role, Sense,
     Stroke, Ui, UiBuilder, vec2,

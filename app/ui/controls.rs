@@ -1,12 +1,12 @@
 //! The strip above the canvas: the function's name, and the switches of the current view.
 
+use cfgscope_diagram::Ink;
 use cfgscope_passes::{Options, Pass, Replay, pointers};
-use cfgscope_scene::Ink;
 use eframe::egui::{Align, FontId, Layout, Panel, Ui};
 
 use super::dialogs::{Dialog, Errand};
-use super::widgets::ListRow;
-use super::{Panels, style, widgets};
+use super::widgets::{self, ListRow};
+use super::{Panels, style};
 use crate::document::{Kind, Request};
 use crate::state::{Message, Session};
 use crate::view::Mode;

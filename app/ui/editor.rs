@@ -1,7 +1,7 @@
 //! The IR as text that can be edited.
 
+use cfgscope_diagram::{Ink, Theme};
 use cfgscope_ir::Span;
-use cfgscope_scene::{Ink, Theme};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{self, Color32, FontId, ScrollArea, TextEdit, Ui};
 

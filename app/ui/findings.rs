@@ -1,8 +1,8 @@
 //! The findings panel.
 
-use cfgscope_passes::Tone;
-use cfgscope_passes::check::{Code, Finding, Severity};
-use cfgscope_scene::Ink;
+use cfgscope_annotations::Tone;
+use cfgscope_check::{Code, Finding, Severity};
+use cfgscope_diagram::Ink;
 use eframe::egui::{
     Button, CornerRadius, FontId, Frame, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
 };
@@ -46,7 +46,7 @@ impl Panels<'_> {
             |ui| {
                 if count == 0 {
                     ui.weak("Nothing wrong was found.");
-                    ui.weak(cfgscope_passes::check::UNCHECKED);
+                    ui.weak(cfgscope_check::UNCHECKED);
                 }
                 for (index, finding) in
                     errors.iter().chain(own).chain(others).enumerate().skip(page * PAGE).take(PAGE)

@@ -1,6 +1,6 @@
 //! The right panel: what the step did and why, the IR text, the selection and the pass's state.
 
-use cfgscope_scene::Ink;
+use cfgscope_diagram::Ink;
 use eframe::egui::{CentralPanel, FontId, Frame, Panel, RichText, ScrollArea, Ui};
 
 use super::dialogs::Dialog;

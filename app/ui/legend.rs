@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use cfgscope_scene::{Ink, LegendEntry, Picture, Swatch};
+use cfgscope_diagram::{Ink, LegendEntry, Picture, Swatch};
 use eframe::egui::{Align2, FontId, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
 
 use super::paint::color;

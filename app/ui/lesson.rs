@@ -1,7 +1,7 @@
 //! A lesson's page: its words, its question, and the way on.
 
-use cfgscope_passes::Tone;
-use cfgscope_scene::Ink;
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::Ink;
 use eframe::egui::{Align, Button, Frame, Layout, RichText, Ui};
 
 use super::paint::color;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use cfgscope_scene::{Ink, Picture};
+use cfgscope_diagram::{Ink, Picture};
 use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::paint::{Projection, color};

@@ -26,7 +26,7 @@ mod widgets;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cfgscope_scene::Theme;
+use cfgscope_diagram::Theme;
 use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
 use self::dialogs::Dialog;

@@ -1,6 +1,6 @@
 //! Draws a display list with egui.
 
-use cfgscope_scene::{ADVANCE, Color, Shape, TextRun, polylines};
+use cfgscope_diagram::{ADVANCE, Color, Shape, TextRun, polylines};
 use eframe::egui::epaint::{Mesh, RectShape};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
@@ -43,7 +43,7 @@ impl Projection {
         (units * self.pose.zoom) as f32
     }
 
-    fn stroke(self, stroke: cfgscope_scene::Stroke) -> Stroke {
+    fn stroke(self, stroke: cfgscope_diagram::Stroke) -> Stroke {
         Stroke::new(self.length(stroke.width), color(stroke.color))
     }
 

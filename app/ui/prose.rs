@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use cfgscope_scene::{Ink, Theme};
+use cfgscope_diagram::{Ink, Theme};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{Align, Color32, FontId, Label, Role, Stroke, Ui};
 

@@ -1,6 +1,6 @@
 //! The search box over the canvas.
 
-use cfgscope_scene::Ink;
+use cfgscope_diagram::Ink;
 use eframe::egui::{Area, FontId, Id, Rect, ScrollArea, Ui, vec2};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};

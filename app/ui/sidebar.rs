@@ -1,8 +1,9 @@
 //! The left panel: the functions, the funclet tree and the findings.
 
+use cfgscope_annotations::{Subject, Tone};
 use cfgscope_basics::count;
-use cfgscope_passes::{Subject, Tone};
-use cfgscope_scene::{GoneNote, Ink, Item};
+use cfgscope_diagram::{Ink, Item};
+use cfgscope_scene::GoneNote;
 use eframe::egui::{FontId, ScrollArea, Ui};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};

@@ -1,6 +1,6 @@
 //! The start page: ways to open something, the lessons and the samples.
 
-use cfgscope_scene::Ink;
+use cfgscope_diagram::Ink;
 use eframe::egui::{
     self, FontId, Image, Key, KeyboardShortcut, Modifiers, Rect, RichText, ScrollArea, Ui,
     UiBuilder, vec2,

@@ -1,7 +1,8 @@
 //! Notices above the canvas, and progress over it.
 
-use cfgscope_passes::{Outcome, Tone};
-use cfgscope_scene::{Ink, Style};
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{Ink, Style};
+use cfgscope_trace::Outcome;
 use eframe::egui::{
     Align, Align2, Area, Frame, Id, Layout, Margin, Rect, Role, ScrollArea, Ui, vec2,
 };

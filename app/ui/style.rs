@@ -1,6 +1,6 @@
 //! Dresses egui in the scene's colours.
 
-use cfgscope_scene::{Ink, Theme};
+use cfgscope_diagram::{Ink, Theme};
 use eframe::egui::{
     self, Color32, CornerRadius, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, vec2,
 };

@@ -1,7 +1,7 @@
 //! A pass's or an overlay's table.
 
-use cfgscope_passes::{Row, Table, Tone};
-use cfgscope_scene::Ink;
+use cfgscope_annotations::{Row, Table, Tone};
+use cfgscope_diagram::Ink;
 use eframe::egui::style::ScrollAnimation;
 use eframe::egui::{FontId, Rect, Ui};
 
@@ -10,7 +10,7 @@ use super::{Panels, prose, style};
 use crate::state::{Navigate, Session};
 
 const HEIGHT: f32 = 19.0;
-const COLUMN: f32 = style::CODE_SIZE * cfgscope_scene::ADVANCE as f32;
+const COLUMN: f32 = style::CODE_SIZE * cfgscope_diagram::ADVANCE as f32;
 /// Column widths are judged by this many rows.
 const SAMPLE: usize = 60;
 

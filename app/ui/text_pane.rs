@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{ADVANCE, Ink, Item, tone_sign};
 use cfgscope_ir::{Name, Span};
-use cfgscope_passes::Tone;
-use cfgscope_scene::{ADVANCE, Ink, Item, Listing, Row, tone_sign};
+use cfgscope_scene::{Listing, Row};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
     Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke, Ui, vec2,

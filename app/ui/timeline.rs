@@ -1,7 +1,7 @@
 //! The bottom bar: transport buttons, speed, and the steps by phase.
 
-use cfgscope_passes::Tone;
-use cfgscope_scene::{Ink, Theme};
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{Ink, Theme};
 use eframe::egui::{
     self, Align2, FontId, Painter, Pos2, Rect, Response, Role, Sense, Shape, Stroke, Ui,
     WidgetInfo, pos2, vec2,

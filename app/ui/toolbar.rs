@@ -1,7 +1,7 @@
 //! The top bar: menus, and a tab for each view.
 
+use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_passes::{Overlay, Pass};
-use cfgscope_scene::{CURVED_LIMIT, Style};
 use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
 use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
 

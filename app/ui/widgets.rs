@@ -1,6 +1,6 @@
 //! Small pieces that several panels use.
 
-use cfgscope_scene::{Ink, Theme};
+use cfgscope_diagram::{Ink, Theme};
 use eframe::egui::text::{LayoutJob, TextFormat, TextWrapping};
 use eframe::egui::{
     self, Align2, Button, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo,

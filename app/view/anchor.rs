@@ -1,8 +1,10 @@
 //! Finds steps by what happens in them, and what a learner should predict of one.
 
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::{BlockId, Function, Origin};
-use cfgscope_passes::{Step, Subject, Tone, captures};
-use cfgscope_scene::{Item, Theme};
+use cfgscope_symbols::captures;
+use cfgscope_trace::Step;
 use serde::Deserialize;
 
 use super::{Look, Stage};

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::Function;
-use cfgscope_passes::captures;
-use cfgscope_passes::symbols::{Follow, SymbolGraph};
-use cfgscope_scene::{Diagram, Item, SymbolView, captures_diagram};
+use cfgscope_scene::{SymbolView, captures_diagram};
+use cfgscope_symbols::{Follow, SymbolGraph, captures};
 
 use crate::document::{Document, Error};
 

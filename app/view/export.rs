@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use cfgscope_passes::{Overlay, Subject};
-use cfgscope_scene::{Options, Picture, Scene, Sequence, Theme, export as files};
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Picture, Theme, export as files};
+use cfgscope_passes::Overlay;
+use cfgscope_scene::{Options, Scene, Sequence};
 
 use super::{Stage, View};
 

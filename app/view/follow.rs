@@ -3,9 +3,10 @@
 
 use std::rc::Rc;
 
+use cfgscope_compare::{self as compare, Comparison, Strictness};
 use cfgscope_ir::{BlockId, Edge, Function};
-use cfgscope_passes::compare::{self, Comparison, Strictness};
-use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_trace::{Outcome, Progress, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::look::with_added_blocks;

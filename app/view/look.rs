@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::{Annotations, Subject};
+use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_ir::{BlockId, Function, Name};
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Annotations, Overlay, Subject};
-use cfgscope_scene::{self as scene, CURVED_LIMIT, Callout, GoneNote, Style};
+use cfgscope_passes::Overlay;
+use cfgscope_scene::{self as scene, Callout, GoneNote};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::renumber;

@@ -1,7 +1,9 @@
 //! From the names in a view to the ids of a step.
 
+use cfgscope_annotations::Subject;
+use cfgscope_compare as compare;
 use cfgscope_ir::{BlockId, Edge, Function, Origin};
-use cfgscope_passes::{Subject, Trace, compare};
+use cfgscope_trace::Trace;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cfgscope_passes::Step;
+use cfgscope_trace::Step;
 
 use super::reel::Reel;
 

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::input_trace;
+use cfgscope_annotations::Tone;
+use cfgscope_interpreter::{self as interpreter, Inputs, Verdict};
 use cfgscope_ir::Function;
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::run::{self, Inputs, Verdict};
-use cfgscope_passes::{Options, Outcome, Progress, Tone, Trace};
+use cfgscope_passes::Options;
 use cfgscope_scene::Scene;
+use cfgscope_trace::{Outcome, Progress, Trace};
 
 use super::diagrams::Diagrams;
 use super::{Mode, Notice};
@@ -63,7 +65,7 @@ impl Reels {
         let choices = choices.split([' ', ',']).filter(|choice| !choice.is_empty());
         let refusals: Vec<String> =
             choices.filter_map(|choice| inputs.choose(function, choice).err()).collect();
-        let reels = Self::of_trace(run::follow(function, &inputs));
+        let reels = Self::of_trace(interpreter::follow(function, &inputs));
         if refusals.is_empty() {
             reels
         } else {
@@ -84,7 +86,12 @@ impl Reels {
                 reels.with_notice(Tone::Info, "There is only one version of this function.".into())
             );
         };
-        let verdict = run::behavior(&before.function, &after.function, run::DEFAULT_RUNS, progress);
+        let verdict = interpreter::behavior(
+            &before.function,
+            &after.function,
+            interpreter::DEFAULT_RUNS,
+            progress,
+        );
         let verdict = document.qualified(id, verdict);
         let text = format!("Verdict: {verdict}");
         let Verdict::Differs(difference) = &verdict else {

@@ -2,10 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_annotations::{Annotations, Subject, Tone};
+use cfgscope_check::{self as check, Finding};
+use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::{Function, Name};
-use cfgscope_passes::check::{self, Finding};
-use cfgscope_passes::{Annotations, Overlay, Pass, Progress, Subject, Tone, Trace, captures};
-use cfgscope_scene::{Item, Options, Picture, Scene, Theme};
+use cfgscope_passes::{Overlay, Pass};
+use cfgscope_scene::{Options, Scene};
+use cfgscope_symbols::captures;
+use cfgscope_trace::{Progress, Trace};
 
 use super::names::Numbering;
 use super::phases::{self, Chapter, Segment};

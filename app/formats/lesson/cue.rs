@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::{Progress, Subject};
-use cfgscope_scene::Item;
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::Item;
+use cfgscope_trace::Progress;
 
 use super::{Lesson, Page};
 use crate::document::{Document, Input};

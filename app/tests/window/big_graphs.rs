@@ -1,7 +1,9 @@
 use std::fmt::Write;
 
-use cfgscope_passes::{Outcome, Overlay, Pass, Tone};
-use cfgscope_scene::{Item, Style};
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{Item, Style};
+use cfgscope_passes::{Overlay, Pass};
+use cfgscope_trace::Outcome;
 use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use cfgscope_passes::check::{Code, Severity};
+use cfgscope_check::{Code, Severity};
 use eframe::egui::{Event, Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
@@ -83,7 +83,7 @@ fn the_theme_and_recent_files_are_there_in_the_next_run() {
     window.click("Light");
 
     let mut window = Window::new(Some(settings), &[]);
-    assert_eq!(window.0.state().state.theme, cfgscope_scene::Theme::Light);
+    assert_eq!(window.0.state().state.theme, cfgscope_diagram::Theme::Light);
     assert_eq!(window.0.state().state.settings.window_size, (1440.0, 900.0));
     window.click("shared-loop.ll");
     assert!(window.titles().contains(&"entry"));

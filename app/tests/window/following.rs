@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use cfgscope_annotations::Subject;
 use cfgscope_ir::{Edge, Name};
-use cfgscope_passes::Subject;
 use eframe::egui::{Event, Key};
 use tempfile::TempDir;
 

@@ -12,8 +12,8 @@ mod views;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cfgscope_passes::Subject;
-use cfgscope_scene::Item;
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::Item;
 use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;

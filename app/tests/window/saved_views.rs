@@ -1,9 +1,10 @@
 use std::fs;
 use std::path::Path;
 
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::NodeKind;
 use cfgscope_ir::{Edge, Name};
-use cfgscope_passes::{Overlay, Pass, Subject};
-use cfgscope_scene::NodeKind;
+use cfgscope_passes::{Overlay, Pass};
 use eframe::egui::{Event, Key, Modifiers};
 
 use super::{Window, fixture};

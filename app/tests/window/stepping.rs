@@ -1,4 +1,5 @@
-use cfgscope_passes::{Options, Pass, Tone};
+use cfgscope_annotations::Tone;
+use cfgscope_passes::{Options, Pass};
 use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 

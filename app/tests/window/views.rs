@@ -1,4 +1,5 @@
-use cfgscope_passes::{Outcome, Overlay};
+use cfgscope_passes::Overlay;
+use cfgscope_trace::Outcome;
 use eframe::egui::{Key, Popup};
 
 use super::{Window, sample};

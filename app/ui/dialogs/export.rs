@@ -1,7 +1,7 @@
 //! The export dialog, with a preview of the file that it would write.
 
-use cfgscope_passes::Tone;
-use cfgscope_scene::export::raster;
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::export::raster;
 use eframe::egui::{ColorImage, Frame, Image, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::Dialog;

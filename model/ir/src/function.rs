@@ -2,45 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_ids::{BlockId, Blocks, Edge, Subject, ValueId};
 use rpds::VectorSync;
 
 use crate::{Block, Global, GlobalId, Header, Inst, Module, Name, Problem, Span, Text, Type};
-
-macro_rules! id {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub(crate) u32);
-
-        impl $name {
-            /// A small number, for indexing dense tables.
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    };
-}
-pub(crate) use id;
-
-id! {
-    /// A block. Ids are never reused, and say nothing about layout order.
-    BlockId
-}
-id! {
-    /// An argument or an instruction, with or without a result. Ids are never reused.
-    ValueId
-}
-
-impl ValueId {
-    pub(crate) const UNPLACED: Self = Self(u32::MAX);
-}
-
-/// A control-flow edge: a block, and an index into its successors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Edge {
-    pub from: BlockId,
-    pub slot: usize,
-}
 
 /// Where a block or value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -266,7 +231,7 @@ impl Function {
         let touched = pairs.filter(|(_, (a, b))| !std::ptr::eq(*a, *b)).map(|(index, _)| index);
         let limits = [self, other].map(Self::block_id_limit);
         let suspects = touched.chain(limits[0].min(limits[1])..limits[0].max(limits[1]));
-        suspects.map(|index| BlockId(index as u32)).filter(move |&id| self.differs_in(other, id))
+        suspects.map(|index| BlockId::at(index)).filter(move |&id| self.differs_in(other, id))
     }
 
     /// Whether only one of two versions contains a block, or they do not share it.
@@ -316,7 +281,7 @@ impl Function {
 
     pub fn add_value(&mut self, info: ValueInfo) -> ValueId {
         self.values.push_back_mut(info);
-        ValueId(self.values.len() as u32 - 1)
+        ValueId::at(self.values.len() - 1)
     }
 
     pub fn value_mut(&mut self, id: ValueId) -> &mut ValueInfo {
@@ -325,7 +290,7 @@ impl Function {
 
     /// Makes an empty block, which is not in the layout until it is [placed](Self::place_block).
     pub fn add_block(&mut self, name: Name, origin: Origin<BlockId>) -> BlockId {
-        let id = BlockId(self.block_id_limit() as u32);
+        let id = BlockId::at(self.block_id_limit());
         let block = Arc::new(Block { id, name, origin, insts: Vec::new() });
         self.layout.slots.push_back_mut(Slot::unlinked(block));
         id
@@ -376,7 +341,7 @@ impl Function {
         let mut later = Self { values: earlier.values.clone(), directives: None, ..self.clone() };
         let mut value_ids = Vec::new();
         for (index, info) in self.values.iter().enumerate() {
-            let id = values(ValueId(index as u32)).unwrap_or_else(|| later.add_value(info.clone()));
+            let id = values(ValueId::at(index)).unwrap_or_else(|| later.add_value(info.clone()));
             *later.value_mut(id) = info.clone();
             value_ids.push(id);
         }
@@ -385,7 +350,7 @@ impl Function {
         for block in self.layout.all_blocks() {
             block_ids.push(blocks(block.id).unwrap_or_else(|| {
                 table.push(block.clone());
-                BlockId(table.len() as u32 - 1)
+                BlockId::at(table.len() - 1)
             }));
         }
         let mut shared = Vec::new();
@@ -418,5 +383,20 @@ impl Function {
         let moved = |param: &Param| Param { id: value_ids[param.id.index()], ty: param.ty.clone() };
         later.params = self.params.iter().map(moved).collect();
         (later, block_ids, value_ids)
+    }
+}
+
+impl Blocks for Function {
+    /// An argument counts as the entry's.
+    fn block_of(&self, subject: Subject) -> Option<BlockId> {
+        match subject {
+            Subject::Block(block) | Subject::Edge(Edge { from: block, .. }) => {
+                self.contains(block).then_some(block)
+            }
+            Subject::Value(id) if self.params().iter().any(|param| param.id == id) => self.entry(),
+            Subject::Value(id) | Subject::PhiEntry { phi: id, .. } => {
+                self.blocks().find(|block| block.position(id).is_some()).map(|block| block.id)
+            }
+        }
     }
 }

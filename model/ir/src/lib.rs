@@ -40,10 +40,11 @@ pub use attributes::{AllocKind, Attribute, Attributes, FloatClasses, IntRange, P
 pub use block::Block;
 pub use build::InstBuilder;
 pub use calls::{CallingConvention, InlineAsm};
+pub use cfgscope_ids::{BlockId, Edge, ValueId};
 pub use debug_info::{SourceFile, SourceLocation, Subprogram};
 pub use demangle::{demangle, demangle_short, has_path};
 pub use flags::{AtomicOrdering, Clause, Flags};
-pub use function::{BlockId, Edge, Function, Origin, Param, Place, ValueId, ValueInfo};
+pub use function::{Function, Origin, Param, Place, ValueInfo};
 pub use inst::{Bundle, Call, Detail, Inst, Piece};
 pub use lexer::{Token, TokenKind, tokens};
 pub use linkage::Visibility;
@@ -57,7 +58,6 @@ pub use print::print_module;
 pub use problem::{Location, Problem, ProblemKind, Span};
 pub use qualifier::Qualifier;
 pub use statements::Statement;
-
 pub use types::{FloatType, Signature, Type};
 pub use value::{Constant, ConstantKind, Operand, Value};
 

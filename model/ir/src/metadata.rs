@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_ids::id;
 use rustc_hash::FxHashMap;
 
-use crate::function::id;
 use crate::keywords::keywords;
 use crate::phrase::{significant_tokens, skip_brackets};
 use crate::{Header, Inst, IntRange, Module, Operand, Span, Text, TokenKind, parse};

@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
 use cfgscope_basics::Memo;
+use cfgscope_ids::id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::function::id;
 use crate::metadata::Definition;
 use crate::{
-    Function, Location, Name, NodeId, Operand, Problem, Signature, Span, Text, TokenKind, Type,
+    Function, Location, MAX_NESTING, Name, NodeId, Operand, Problem, Signature, Span, Text,
+    TokenKind, Type, parse, tokens,
 };
-use crate::{MAX_NESTING, parse, tokens};
 
 id! {
     /// A global. Ids follow the order of the text.

@@ -3,8 +3,7 @@
 macro_rules! opcodes {
     ($($variant:ident $word:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum Opcode {
+                pub enum Opcode {
             $($variant,)*
             /// `#dbg_value(…)` and its kin. LLVM does not count these as instructions.
             DebugRecord,

@@ -34,7 +34,6 @@ pub struct Problem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ProblemKind {
     Syntax,
     /// A type or constant nests deeper than [`MAX_NESTING`](crate::MAX_NESTING).

@@ -1,10 +1,11 @@
 //! The checks, together with what only running a pass can tell.
 
+use cfgscope_check::{self as check, Finding, LostValue};
 use cfgscope_ir::{Function, Opcode};
+use cfgscope_trace::Progress;
 
-use crate::check::{self, Finding, LostValue};
 use crate::funclets::{Cause, Loss};
-use crate::{Options, Pass, Progress};
+use crate::{Options, Pass};
 
 /// Every finding of a function. Whether a handler survives can turn on a branch that preparation
 /// folds, and whether a value does on the PHIs that cloning adds, so both come from the pass itself.

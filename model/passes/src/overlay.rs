@@ -1,11 +1,14 @@
 //! The list of overlays: analyses that can be drawn on any function, at any step.
 
+use cfgscope_analysis as analysis;
+use cfgscope_annotations::{Annotations, Subject};
+use cfgscope_check as check;
 use cfgscope_ir::Function;
+use cfgscope_symbols::captures;
 
-use crate::{Annotations, Subject, analysis, captures, check, pointers, structurize};
+use crate::{pointers, structurize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Overlay {
     Findings,
     States,

@@ -1,14 +1,13 @@
 //! The list of passes. A new pass is one folder, and one variant here.
 
+use cfgscope_analysis::input_trace;
+use cfgscope_check::{self as check, Severity};
 use cfgscope_ir::Function;
+use cfgscope_trace::{Halt, Keep, Outcome, Phase, Progress, Recorder, Trace};
 
-use crate::analysis::input_trace;
-use crate::check::{self, Severity};
-use crate::trace::{Halt, Keep, Recorder};
-use crate::{Outcome, Phase, Progress, Trace, funclets, pointers, structurize};
+use crate::{funclets, pointers, structurize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Pass {
     Funclets,
     Structurize,
@@ -17,7 +16,6 @@ pub enum Pass {
 
 /// A fault of LLVM's, reconstructed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Replay {
     /// Cloning as it was before catchrets were retargeted.
     Catchret,
@@ -28,7 +26,6 @@ pub enum Replay {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct Options {
     /// One of [`Pass::stops`].
     pub stop_after: Option<&'static str>,

@@ -3,10 +3,9 @@
 use std::collections::hash_map::Entry;
 
 use cfgscope_ir::{BlockId, Inst, Type, Value, ValueId};
+use cfgscope_trace::Recorder;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::trace::Recorder;
 
 const FEW_USERS: usize = 16;
 

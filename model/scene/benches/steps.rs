@@ -7,9 +7,11 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 
+use cfgscope_diagram::{Frame, Picture, export};
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::{Pass, Progress};
-use cfgscope_scene::{Frame, Options, Picture, Scene, export};
+use cfgscope_passes::Pass;
+use cfgscope_scene::{Options, Scene};
+use cfgscope_trace::Progress;
 use kurbo::Rect;
 
 const SAMPLES: usize = 21;

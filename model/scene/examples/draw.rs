@@ -6,10 +6,13 @@
 use std::error::Error;
 use std::sync::Arc;
 
+use cfgscope_analysis::input_trace;
+use cfgscope_annotations::Annotations;
+use cfgscope_diagram::{Style, Theme, export};
 use cfgscope_ir::Module;
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::{Annotations, Overlay, Pass, Progress};
-use cfgscope_scene::{Options, Scene, Sequence, Style, Theme, export};
+use cfgscope_passes::{Overlay, Pass};
+use cfgscope_scene::{Options, Scene, Sequence};
+use cfgscope_trace::Progress;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -1,15 +1,16 @@
 //! Block literals: each variable, the field that captures it, and the reads of that field.
 
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::{
+    Chip, Cluster, Diagram, Edge, EdgeKind, Family, Ink, Item, LEADER, Line, Node, NodeKind, Text,
+    text,
+};
 use cfgscope_ir::Function;
-use cfgscope_passes::captures::{
+use cfgscope_symbols::captures::{
     self, ARRAY_NOTE, Capture, CaptureKind, Field, Literal, Proposal, Use,
 };
-use cfgscope_passes::{Subject, Tone};
 
-use crate::diagram::LEADER;
-use crate::{
-    Chip, Cluster, Diagram, Edge, EdgeKind, Family, Ink, Item, Line, Node, NodeKind, Text, text,
-};
+use crate::title::title;
 
 const COLUMNS: usize = 44;
 /// How many instructions a node lists.
@@ -39,7 +40,7 @@ pub fn captures_diagram(function: &Function, literals: &[Literal]) -> Diagram {
         description: description.into(),
     };
     let mut drawing = Drawing(Diagram {
-        title: text::title(function.name()),
+        title: title(function.name()),
         caption: "Block captures".to_owned(),
         narration: narration(literals),
         families: FAMILIES.map(family).into(),
@@ -54,7 +55,7 @@ pub fn captures_diagram(function: &Function, literals: &[Literal]) -> Diagram {
 
 fn absence(function: &Function) -> String {
     let makers = captures::makers(function.module()).take(LISTED);
-    let names: Vec<_> = makers.map(|maker| text::title(maker.name())).collect();
+    let names: Vec<_> = makers.map(|maker| title(maker.name())).collect();
     let others = if names.is_empty() { "" } else { " Some that do: " };
     format!("This function makes no OpenCL or C block.{others}{}", names.join(", "))
 }

@@ -1,12 +1,11 @@
 //! The reference graph of a module, with a walk from its roots.
 
-use cfgscope_passes::Tone;
-use cfgscope_passes::symbols::{
-    Follow, Reach, Reference, ReferenceKind, Side, Symbol, SymbolGraph, SymbolId, SymbolKind,
-};
-
-use crate::{
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{
     Chip, Cluster, Diagram, Edge, EdgeKind, Family, Ink, Item, Line, Node, NodeKind, Text, text,
+};
+use cfgscope_symbols::{
+    Follow, Reach, Reference, ReferenceKind, Side, Symbol, SymbolGraph, SymbolId, SymbolKind,
 };
 
 /// A graph of more symbols than this shows only a neighbourhood.
@@ -34,7 +33,6 @@ const SIDES: [(&str, &str); 3] = [
 
 /// What to show of a [`SymbolGraph`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct SymbolView {
     pub follow: Follow,
     /// Its chain is marked, and a large graph shows only what is near it.
@@ -213,7 +211,7 @@ impl Drawing<'_> {
         let mut line = Line::new(Text::new(&words, Ink::Muted));
         if self.graph.is_missed_by_calls(symbol.id) {
             let chip = Chip::new("missed", Ink::Tone(Tone::Warning));
-            line.chip_room = crate::measure::chips_width(std::slice::from_ref(&chip));
+            line.chip_room = cfgscope_diagram::measure::chips_width(std::slice::from_ref(&chip));
             line.chips.extend(self.is_missed(symbol.id).then_some(chip));
         }
         line

@@ -10,7 +10,6 @@ use crate::{Excerpt, prose, syntax};
 
 /// Where the parts of a log's module come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Fit {
     /// One dump shows it all.
     Exact,

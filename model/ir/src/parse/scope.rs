@@ -24,7 +24,7 @@ impl Scope {
             Entry::Vacant(new) => {
                 let name = Some(new.key().clone());
                 self.values.push(ValueInfo { name, origin: Origin::Undefined(span) });
-                *new.insert(ValueId(self.values.len() as u32 - 1))
+                *new.insert(ValueId::at(self.values.len() - 1))
             }
         }
     }
@@ -41,11 +41,11 @@ impl Scope {
     /// Gives an id that no name leads to.
     pub(super) fn add_value(&mut self, name: Option<Name>, span: Span) -> ValueId {
         self.values.push(ValueInfo { name, origin: Origin::Source(span) });
-        ValueId(self.values.len() as u32 - 1)
+        ValueId::at(self.values.len() - 1)
     }
 
     fn add_block(&mut self, name: Name, origin: Origin<BlockId>) -> BlockId {
-        let id = BlockId(self.blocks.len() as u32);
+        let id = BlockId::at(self.blocks.len());
         self.blocks.push(Block { id, name, origin, insts: Vec::new() });
         id
     }

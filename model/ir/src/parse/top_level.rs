@@ -272,7 +272,7 @@ impl ItemParser<'_> {
     }
 
     fn next_id(&self) -> GlobalId {
-        GlobalId(self.module.globals.len() as u32)
+        GlobalId::at(self.module.globals.len())
     }
 
     fn add(&mut self, mut global: GlobalItem) {

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use cfgscope_ir::{Inst, Module, Opcode, SourceLocation};
+use cfgscope_testing::llvm;
 
-use crate::{instructions, llvm};
+use crate::instructions;
 
 const SCOPES: &str = r#"
 !1 = !DIFile(filename: "a.c", directory: "C:\\src")

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use cfgscope_ir::{
     AtomicOperation, AtomicOrdering, Clause, Detail, Flags, FloatPredicate, Inst, IntPredicate,
 };
+use cfgscope_testing::llvm;
 
-use crate::{instructions, llvm};
+use crate::instructions;
 
 const INT_PREDICATES: &str = "eq ne ult ule ugt uge slt sle sgt sge";
 const FLOAT_PREDICATES: &str = "false oeq one olt ole ogt oge ord uno ueq une ult ule ugt uge true";

@@ -5,8 +5,6 @@ mod building;
 mod debug_info;
 mod flags;
 mod floats;
-#[path = "../../../passes/tests/support/llvm.rs"]
-mod llvm;
 mod metadata;
 mod model;
 mod names;
@@ -19,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Inst, Module, Problem, print_module};
+use cfgscope_testing::llvm;
 
 /// Valid modules, in the syntax of several LLVM versions.
 fn forms() -> Vec<PathBuf> {

@@ -1,8 +1,9 @@
 //! What the model says about text that parses.
 
 use cfgscope_ir::{Module, Name, Type, Value, demangle, demangle_short, has_path};
+use cfgscope_testing::llvm;
 
-use crate::{forms, llvm};
+use crate::forms;
 
 fn form(name: &str) -> std::sync::Arc<Module> {
     Module::parse(&llvm::read(forms().iter().find(|path| path.ends_with(name)).expect("a form")))

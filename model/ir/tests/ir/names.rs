@@ -1,8 +1,7 @@
 //! Demangling, against `llvm-undname` and at its limits.
 
 use cfgscope_ir::{Module, demangle, demangle_short};
-
-use crate::llvm;
+use cfgscope_testing::llvm;
 
 #[test]
 fn modern_msvc_names_are_read() {

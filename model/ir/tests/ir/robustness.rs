@@ -1,9 +1,10 @@
 //! No text makes the parser or the printer panic, overflow the stack or take quadratic time.
 
 use cfgscope_ir::{Module, demangle, demangle_short, tokens};
+use cfgscope_testing::llvm;
 use fastrand::Rng;
 
-use crate::{first_function, forms, llvm, problems, reprint};
+use crate::{first_function, forms, problems, reprint};
 
 #[test]
 fn deep_nesting_is_refused() {

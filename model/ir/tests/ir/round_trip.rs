@@ -1,8 +1,9 @@
 //! Valid IR parses with no problem, and means the same after printing.
 
 use cfgscope_ir::{Module, Opcode};
+use cfgscope_testing::llvm;
 
-use crate::{forms, llvm, problems, reprint};
+use crate::{forms, problems, reprint};
 
 fn assert_parses(name: &str, text: &str) {
     assert_eq!(problems(text), [""; 0], "{name}");

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
+use cfgscope_analysis::Cfg;
 use cfgscope_ir::{BlockId, Function, Opcode, Origin};
+use cfgscope_trace::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::editor::Editor;
 use super::steps::{Cleanup, Replaced};
 use super::{CLEANUP, branches, simplify, unreachable};
-use crate::analysis::Cfg;
-use crate::trace::Halt;
 
 pub(super) fn clean_up(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     let blocks = editor.block_ids();

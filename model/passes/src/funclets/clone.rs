@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::Pads;
 use cfgscope_ir::{BlockId, ConstantKind, Inst, Opcode, Origin, Place, Value, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::color::Members;
 use super::editor::Editor;
 use super::steps::{Catchret, Cloning, Copied};
 use super::{CLONE, RETARGET, phis, repair};
-use crate::analysis::Pads;
-use crate::trace::Halt;
 
 /// One funclet's turn: what has been copied for it.
 pub(super) struct Turn<'a> {

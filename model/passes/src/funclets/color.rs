@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::{ColorWalk, Coloring};
 use cfgscope_ir::{Block, BlockId, Function};
+use cfgscope_trace::{Halt, MAX_BLOCKS, MAX_STEPS};
 use rpds::ListSync;
 use rustc_hash::FxHashMap;
 
 use super::editor::Editor;
 use super::steps::{Assign, ColorTable, Colored, Verdict};
 use super::{COLOR, VERIFY};
-use crate::analysis::{ColorWalk, Coloring};
-use crate::trace::Halt;
-use crate::{MAX_BLOCKS, MAX_STEPS};
 
 /// The most instructions that cloning may copy. Eight operands count as one more.
 const MAX_COPIED: usize = 1_000_000;

@@ -4,6 +4,7 @@
 //! [`keep_values`] follows them, except in the replay of LLVM's own demotion.
 
 use cfgscope_ir::{BlockId, Function, Operand, Type, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DEMOTE;
@@ -11,7 +12,6 @@ use super::editor::Editor;
 use super::losses::{Cause, Incident};
 use super::slot::{Slot, Timing, is_catchswitch};
 use super::steps::{Demoted, Demotion, Harm};
-use crate::trace::Halt;
 use crate::{Options, Replay};
 
 /// A PHI that is to go.

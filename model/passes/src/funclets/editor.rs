@@ -3,15 +3,14 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use cfgscope_analysis::calls;
 use cfgscope_ir::{
     AttachmentKind, BlockId, Inst, InstBuilder, Module, Opcode, Type, Value, ValueId,
 };
+use cfgscope_trace::{Halt, Phase, Recorder};
 use rustc_hash::FxHashSet;
 
 use super::steps::{ColorTable, Event, Replaced, Step};
-use crate::Phase;
-use crate::analysis::calls;
-use crate::trace::{Halt, Recorder};
 
 /// What a branch takes over from the terminator that it replaces.
 pub(super) const KEPT_BY_BRANCHES: &[AttachmentKind] =

@@ -1,14 +1,13 @@
 //! A quick estimate of what the pass will do, for lists of functions.
 
+use cfgscope_analysis::{Coloring, Personality};
 use cfgscope_ir::Function;
 
 use super::implausible::{is_misplaced_call, own_pad};
-use crate::analysis::{Coloring, Personality};
 
 /// What funclet preparation will do to a function, judged from its colours alone. Code that the
 /// pass would first find to be dead still counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Forecast {
     /// Pads that the entry reaches.
     pub funclets: usize,

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::{Personality, calls, intrinsics};
 use cfgscope_ir::{BlockId, ConstantKind, Function, Inst, Module, Opcode, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::FxHashSet;
 
 use super::IMPLAUSIBLE;
 use super::color::Members;
 use super::editor::Editor;
 use super::steps::{Implausible, Offense};
-use crate::analysis::calls;
-use crate::analysis::{Personality, intrinsics};
-use crate::trace::Halt;
 
 pub(super) fn remove(editor: &mut Editor<'_, '_>, funclets: &[Members]) -> Result<(), Halt> {
     let function = editor.function().clone();

@@ -1,12 +1,12 @@
 //! The values that LLVM 22's demotion loses, found by replaying it.
 
+use cfgscope_analysis::{Coloring, input_trace};
 use cfgscope_ir::{Block, BlockId, Function, Opcode, Type, ValueId};
+use cfgscope_trace::{Keep, Progress, Recorder};
 use rustc_hash::FxHashSet;
 
 use super::prepare;
-use crate::analysis::{Coloring, input_trace};
-use crate::trace::{Keep, Recorder};
-use crate::{Options, Progress, Replay};
+use crate::{Options, Replay};
 
 /// A PHI on a catchswitch whose value is lost, in the input's ids.
 #[derive(Clone, Copy, Debug)]

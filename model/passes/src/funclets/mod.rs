@@ -20,17 +20,17 @@ mod slot;
 mod steps;
 mod unreachable;
 
+use cfgscope_analysis::Personality;
 use cfgscope_ir::Function;
+use cfgscope_trace::{Halt, Phase, Recorder};
 pub use forecast::Forecast;
 pub(crate) use losses::Cause;
 pub use losses::Loss;
 
 use self::editor::Editor;
 use self::losses::Incident;
-use crate::analysis::Personality;
 use crate::pass::Definition;
-use crate::trace::{Halt, Recorder};
-use crate::{Options, Phase, Replay};
+use crate::{Options, Replay};
 
 const UNREACHABLE: Phase = Phase("unreachable");
 const COLOR: Phase = Phase("colour");

@@ -1,13 +1,13 @@
 //! Brings PHI entries back in line with the edges, after one funclet's blocks have been copied.
 
 use cfgscope_ir::{BlockId, Inst, Value};
+use cfgscope_trace::Halt;
 use rustc_hash::FxHashSet;
 
 use super::clone::Turn;
 use super::editor::Editor;
 use super::steps::{Cloning, Copied, Pruned};
 use super::{PRUNE, REPAIR};
-use crate::trace::Halt;
 
 /// A PHI that loses more entries than this loses them in one step, since each step keeps a copy.
 const MAX_SINGLE_PRUNES: usize = 32;

@@ -1,6 +1,7 @@
 //! Restores SSA form where a value and its copy can both reach a use.
 
 use cfgscope_ir::{BlockId, Opcode, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::FxHashSet;
 
 use super::REPAIR;
@@ -8,7 +9,6 @@ use super::clone::Turn;
 use super::editor::Editor;
 use super::steps::Cloning;
 use crate::ssa::SsaBuilder;
-use crate::trace::Halt;
 
 pub(super) fn repair(editor: &mut Editor<'_, '_>, turn: &Turn<'_>) -> Result<(), Halt> {
     turn.values.iter().try_for_each(|(original, copy)| repair_value(editor, *original, *copy))

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Inst, Opcode, Operand, Place, Type, Value, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DEMOTE;
 use super::editor::Editor;
 use super::steps::{Demoted, Demotion, Reload};
-use crate::trace::Halt;
 
 pub(super) struct Slot {
     pad: BlockId,

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::calls::{self, DeadEnd};
 use cfgscope_ir::{BlockId, Inst, Opcode, Place};
+use cfgscope_trace::{Halt, Phase};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches;
 use super::editor::Editor;
 use super::steps::Rewrite;
-use crate::Phase;
-use crate::analysis::calls::{self, DeadEnd};
-use crate::trace::Halt;
 
 pub(super) fn remove(editor: &mut Editor<'_, '_>, phase: Phase) -> Result<(), Halt> {
     let mut pending = Vec::from_iter(editor.function().entry());

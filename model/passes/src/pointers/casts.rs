@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Mark, Tone};
 use cfgscope_ir::{GlobalId, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Access, How, Link, LinkKind, Role, Site};
 use super::shape::{Node, opaque};
 use super::{Inference, Mode};
-use crate::{Mark, Tone};
 
 /// An instruction needs `pointer` to point to `pointee`.
 pub(super) struct Demand {

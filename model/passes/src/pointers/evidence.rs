@@ -1,5 +1,7 @@
 //! The instructions behind one pointer's type, as marks and a table.
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::{Annotations, Mark, Row, Table, Tone};
 use cfgscope_ir::GlobalId;
 use rustc_hash::FxHashSet;
 
@@ -7,7 +9,6 @@ use super::facts::{Access, Site};
 use super::shape::Node;
 use super::solution::Basis;
 use super::{Inference, MAX_TYPE_SIZE, Mode, dxil};
-use crate::{Annotations, Mark, Row, Table, Tone, prose};
 
 const MAX_ROWS: usize = 40;
 

@@ -4,13 +4,13 @@
 
 use std::fmt::Write;
 
+use cfgscope_analysis::prose;
 use cfgscope_ir::{GlobalId, Type};
 
 use super::facts::{Access, Facts, How, Link, LinkKind, Role};
 use super::shape::Node;
 use super::solution::{Basis, Pointee, Witness};
 use super::{Bytes, Inference, MAX_TYPE_SIZE, Mode, dxil};
-use crate::prose;
 
 impl Inference {
     pub(super) fn name(&self, node: Node, here: Option<GlobalId>) -> String {

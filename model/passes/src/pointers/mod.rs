@@ -33,7 +33,6 @@ use self::solution::Solution;
 pub const MAX_TYPE_SIZE: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Mode {
     /// The rules of LLVM's DirectX back end, which looks at a pointer's direct users only.
     #[default]
@@ -56,7 +55,6 @@ impl Mode {
 
 /// Why a pointer is `i8*`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 pub enum Bytes {
     NoEvidence,
     Conflict,

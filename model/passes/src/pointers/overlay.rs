@@ -1,11 +1,11 @@
 //! The inferred types, as annotations on one function.
 
+use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
 use cfgscope_ir::{Function, GlobalId, ValueId};
 
 use super::facts::{Facts, Role};
 use super::shape::Node;
 use super::{Bytes, Inference, Mode, cache};
-use crate::{Annotations, Mark, Row, Subject, Table, Tone};
 
 /// A pointer that a function has or uses.
 #[derive(Clone, Copy)]

@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{Function, GlobalId, ValueId};
+use cfgscope_trace::{Halt, Narration, Phase, Reason, Recorder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::casts::Demand;
@@ -11,9 +14,8 @@ use super::overlay::{Entry, Shown};
 use super::shape::Node;
 use super::solution::{Basis, Witness};
 use super::{Inference, Mode, cache};
+use crate::Options;
 use crate::pass::Definition;
-use crate::trace::{Halt, Recorder};
-use crate::{Annotations, Narration, Options, Phase, Reason, Subject, prose};
 
 const GLOBALS: Phase = Phase("globals");
 const ARGUMENTS: Phase = Phase("arguments");

@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use cfgscope_ir::{BlockId, Inst, Opcode, Operand, Type, Value, ValueId};
+use cfgscope_trace::{Halt, Recorder};
 use rustc_hash::FxHashMap;
 
 use super::incoming::Incoming;
 use super::story::{Deed, Ledger, Moment, Rewrite};
 use super::tokens::can_be_phi;
-use crate::trace::{Halt, Recorder};
 
 /// A block counts towards the snapshots' limit in each step that changes it, so one longer than this
 /// takes no inversions on behalf of other blocks' branches.

@@ -7,9 +7,8 @@
 use std::collections::BTreeSet;
 
 use cfgscope_ir::{BlockId, Operand, Value, ValueId};
+use cfgscope_trace::Recorder;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::trace::Recorder;
 
 /// PHIs with more entries than this are worth leaving stale.
 const WIDE: usize = 64;

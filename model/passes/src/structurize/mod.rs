@@ -14,14 +14,14 @@ mod shape;
 mod story;
 mod tokens;
 
+use cfgscope_analysis::{Cfg, Cycles, endless_loops};
 use cfgscope_ir::{Function, Opcode};
+use cfgscope_trace::{Halt, Recorder};
 use editor::Editor;
 pub use shape::is_structured;
 use story::{Deed, phase};
 
-use crate::analysis::{Cfg, Cycles, endless_loops};
 use crate::pass::Definition;
-use crate::trace::{Halt, Recorder};
 use crate::{Options, Replay};
 
 pub(crate) const PASS: Definition = Definition {

@@ -1,9 +1,8 @@
 //! A region's nodes, and the order in which they are wired.
 
+use cfgscope_analysis::{Cycles, Nesting, Region, RegionId, Regions};
 use cfgscope_ir::{BlockId, Function};
 use rustc_hash::FxHashMap;
-
-use crate::analysis::{Cycles, Nesting, Region, RegionId, Regions};
 
 /// One of a region's own blocks, or a whole subregion.
 #[derive(Clone)]

@@ -1,11 +1,11 @@
 //! Control-flow analyses as annotations. They work on any function, broken or mid-pass too.
 
+use cfgscope_analysis::{Cfg, Cycle, Cycles, Dominators, Regions, prose};
+use cfgscope_annotations::{Annotations, Group, Mark, Row, Table, Tone};
 use cfgscope_ir::{BlockId, Edge, Function};
 
 use super::order::NodeGraph;
 use super::shape::{Part, Shape, Shapes};
-use crate::analysis::{Cfg, Cycle, Cycles, Dominators, Regions};
-use crate::{Annotations, Group, Mark, Row, Table, Tone, prose};
 
 /// Nested if and loop boxes, around whatever has those shapes.
 pub(crate) fn structure(function: &Function) -> Annotations {

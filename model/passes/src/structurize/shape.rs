@@ -4,9 +4,8 @@
 //! An arm, entered from one branch alone and leading only to that branch's other target, is
 //! absorbed by the branch. A two-way branch to itself loses that edge.
 
+use cfgscope_analysis::{Cfg, Dominators};
 use cfgscope_ir::{BlockId, Function};
-
-use crate::analysis::{Cfg, Dominators};
 
 /// Whether the reachable blocks reduce to one by sequences, if-thens and do-whiles, and every loop
 /// repeats on false. A plain if/else is not structured in this sense.

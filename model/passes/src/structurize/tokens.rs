@@ -1,8 +1,7 @@
 //! LLVM's rules for tokens, which rewiring can break.
 
+use cfgscope_analysis::Cfg;
 use cfgscope_ir::{Function, Inst, Type, ValueId};
-
-use crate::analysis::Cfg;
 
 /// LLVM forbids a PHI of a token, and of the DirectX resource handles that count as tokens.
 pub(super) fn can_be_phi(ty: &Type) -> bool {

@@ -1,11 +1,13 @@
 //! Demotion keeps every value, and its replay loses just those that `check` warns of.
 
+use cfgscope_check::Code;
+use cfgscope_interpreter::{Verdict, behavior};
 use cfgscope_ir::{Function, Module, print_module};
-use cfgscope_passes::check::Code;
-use cfgscope_passes::run::{Verdict, behavior};
-use cfgscope_passes::{Options, Pass, Progress, findings};
+use cfgscope_passes::{Options, Pass, findings};
+use cfgscope_testing::{eh, llvm};
+use cfgscope_trace::Progress;
 
-use crate::{Stage, bodies, eh, errors, llvm};
+use crate::{Stage, bodies, errors};
 
 fn result(function: &Function, options: &Options) -> Function {
     let output = Pass::Funclets.run(function, options, &Progress::default());

@@ -1,10 +1,6 @@
 //! Funclet preparation: its results against LLVM's, and its steps.
 
 mod canonical;
-#[path = "../support/eh.rs"]
-mod eh;
-#[path = "../support/llvm.rs"]
-mod llvm;
 mod losses;
 mod oracle;
 mod samples;
@@ -14,10 +10,12 @@ mod wide;
 #[cfg(target_os = "linux")]
 mod wine;
 
+use cfgscope_analysis::Coloring;
+use cfgscope_check::{self as check, Severity};
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::check::{self, Severity};
-use cfgscope_passes::{Options, Pass, Progress, Replay, Trace};
+use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_testing::llvm;
+use cfgscope_trace::{Progress, Trace};
 
 /// A point up to which the pass can be compared with `opt-22`.
 #[derive(Clone, Copy, Debug, PartialEq)]

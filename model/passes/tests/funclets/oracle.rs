@@ -1,12 +1,11 @@
 //! The pass, in its `lost-phi` replay, against `opt-22 -passes=win-eh-prepare`.
 
+use cfgscope_analysis::Personality;
 use cfgscope_ir::{Function, Module, print_module};
-use cfgscope_passes::Outcome;
-use cfgscope_passes::analysis::Personality;
+use cfgscope_testing::{eh, llvm};
+use cfgscope_trace::Outcome;
 
-use crate::{
-    Stage, bodies, canonical, eh, errors, has_one_color_per_block, has_phi_on_pad, llvm, trace,
-};
+use crate::{Stage, bodies, canonical, errors, has_one_color_per_block, has_phi_on_pad, trace};
 
 #[test]
 #[ignore = "needs LLVM 22 and the shared corpus"]

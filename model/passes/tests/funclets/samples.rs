@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use cfgscope_passes::Outcome;
+use cfgscope_testing::llvm;
+use cfgscope_trace::Outcome;
 
-use crate::{Stage, bodies, canonical, llvm, sample, sample_text, trace};
+use crate::{Stage, bodies, canonical, sample, sample_text, trace};
 
 pub(crate) const NAMES: [&str; 8] = [
     "two-catchrets",

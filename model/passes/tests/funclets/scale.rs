@@ -1,8 +1,10 @@
 //! Very large functions, and the limits.
 
-use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_testing::llvm;
+use cfgscope_trace::{Outcome, Progress, Trace};
 
-use crate::{bodies, errors, has_one_color_per_block, llvm, sample, trace};
+use crate::{bodies, errors, has_one_color_per_block, sample, trace};
 
 fn run(body: String) -> Trace {
     let text = format!("define void @f(i32 %x) personality ptr @__CxxFrameHandler3 {{\n{body}}}\n");
@@ -128,7 +130,7 @@ fn a_run_can_be_cancelled() {
 #[test]
 fn a_run_that_keeps_no_steps_ends_as_the_trace_does() {
     let (options, progress) = (Options::default(), Progress::default());
-    for function in bodies(&crate::eh::module(0..llvm::case_count(30))) {
+    for function in bodies(&cfgscope_testing::eh::module(0..llvm::case_count(30))) {
         for &pass in Pass::ALL {
             let trace = pass.trace(&function, &options, &progress);
             let expected = match trace.outcome() {

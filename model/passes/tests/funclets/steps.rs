@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::{Subject, Tone};
 use cfgscope_ir::Function;
-use cfgscope_passes::analysis::Coloring;
 use cfgscope_passes::funclets::Forecast;
-use cfgscope_passes::{Options, Outcome, Pass, Replay, Step, Subject, Tone, Trace};
+use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_testing::eh;
+use cfgscope_trace::{Outcome, Step, Trace};
 
 use crate::{
-    Stage, bodies, eh, errors, has_one_color_per_block, has_phi_on_pad, sample, samples, trace,
+    Stage, bodies, errors, has_one_color_per_block, has_phi_on_pad, sample, samples, trace,
 };
 
 fn replay(stage: Stage) -> Options {

@@ -1,6 +1,7 @@
 //! Functions in which many steps change one long block or one wide PHI.
 
-use cfgscope_passes::{Options, Outcome, Pass, Progress};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_trace::{Outcome, Progress};
 
 use crate::{bodies, errors, trace};
 

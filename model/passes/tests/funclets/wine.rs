@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use cfgscope_ir::{Module, print_module};
-use cfgscope_passes::{Options, Pass, Progress};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_trace::Progress;
 use tempfile::TempDir;
 
 use crate::Stage;

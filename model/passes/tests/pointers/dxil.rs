@@ -2,8 +2,10 @@
 
 use cfgscope_ir::Module;
 use cfgscope_passes::pointers::{Bytes, Mode, TypeTable};
+use cfgscope_testing::llvm;
+use cfgscope_testing::modules::sample;
 
-use crate::{assert_types, llvm, sample, with_body};
+use crate::{assert_types, with_body};
 
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {

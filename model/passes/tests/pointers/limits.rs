@@ -3,12 +3,14 @@
 use std::fmt::Write;
 
 use cfgscope_ir::Module;
+use cfgscope_passes::Overlay;
 use cfgscope_passes::pointers::{Mode, TypeTable};
-use cfgscope_passes::symbols::SymbolGraph;
-use cfgscope_passes::{Outcome, Overlay};
+use cfgscope_symbols::SymbolGraph;
+use cfgscope_testing::llvm;
+use cfgscope_trace::Outcome;
 
 use crate::overlay::trace;
-use crate::{assert_types, llvm, with_body};
+use crate::{assert_types, with_body};
 
 #[test]
 fn a_chain_of_100_000_loads_is_cut_short() {

@@ -1,30 +1,14 @@
-//! Pointer types, block captures and symbols.
+//! Pointer types.
 
-#[path = "../support/llvm.rs"]
-mod llvm;
-
-mod captures;
 mod dxil;
 mod flow;
 mod limits;
 mod overlay;
 mod recovery;
 mod sizes;
-mod symbols;
 
-use std::sync::Arc;
-
-use cfgscope_ir::{Function, Module, Name};
+use cfgscope_ir::Module;
 use cfgscope_passes::pointers::{Mode, TypeTable};
-
-fn sample(name: &str) -> Arc<Module> {
-    Module::parse(&llvm::read(&llvm::samples().join(name)))
-}
-
-fn function(module: &Arc<Module>, name: &str) -> Function {
-    let global = module.global(&Name::named(name)).expect("a global of that name");
-    module.body(global.id).expect("a body")
-}
 
 /// Checks `value: type` pairs. A local of any function but `@f` is written like `@g %x`.
 #[track_caller]

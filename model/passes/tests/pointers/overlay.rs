@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Subject, Tone};
 use cfgscope_ir::{Function, Module};
 use cfgscope_passes::pointers::Mode;
-use cfgscope_passes::{
-    Annotations, Options, Outcome, Overlay, Pass, Progress, Subject, Tone, Trace,
-};
+use cfgscope_passes::{Options, Overlay, Pass};
+use cfgscope_testing::llvm;
+use cfgscope_testing::modules::{function, sample};
+use cfgscope_trace::{Outcome, Progress, Trace};
 
-use crate::{function, llvm, sample, with_body};
+use crate::with_body;
 
 fn labels(annotations: &Annotations, tone: Tone) -> Vec<&str> {
     let marks = annotations.marks.iter().filter(|mark| mark.tone == tone);

@@ -1,13 +1,11 @@
 //! How many true types each mode recovers from real C. Clang 14 writes the true ones.
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 use cfgscope_ir::{Function, Module, Type, ValueId};
 use cfgscope_passes::pointers::{Mode, TypeTable};
-
-use crate::llvm;
+use cfgscope_testing::llvm;
 
 /// Single-file libraries from Debian's libstb-dev.
 const LIBRARIES: [&str; 3] = ["image", "truetype", "vorbis"];

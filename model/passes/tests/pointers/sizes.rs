@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use cfgscope_ir::Module;
-use cfgscope_passes::captures;
-
-use crate::{function, llvm};
+use cfgscope_symbols::captures;
+use cfgscope_testing::llvm;
+use cfgscope_testing::modules::function;
 
 /// The size of each type, as a capture in a module that starts with `head`.
 fn sizes(head: &str, types: &[String]) -> Vec<u64> {

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use cfgscope_analysis::{Cfg, Cycles, Dominators};
 use cfgscope_ir::{Function, Module, Opcode, print_module};
-use cfgscope_passes::analysis::{Cfg, Cycles, Dominators};
+use cfgscope_passes::Options;
 use cfgscope_passes::structurize::is_structured;
-use cfgscope_passes::{Options, Outcome};
+use cfgscope_testing::{cfg, llvm};
+use cfgscope_trace::Outcome;
 
-use crate::{cfg, llvm, structurized_module, trace, trace_with};
+use crate::{structurized_module, trace, trace_with};
 
 const PREPARATION: &str = "lower-switch,mergereturn,fix-irreducible,unify-loop-exits";
 

@@ -1,10 +1,5 @@
 //! The structurize pass, its analyses and its overlays.
 
-#[path = "../support/cfg.rs"]
-mod cfg;
-#[path = "../support/llvm.rs"]
-mod llvm;
-
 mod against_llvm;
 mod overlays;
 mod pass;
@@ -13,9 +8,12 @@ mod story;
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Mark, Subject};
 use cfgscope_ir::{Block, BlockId, Function, Module, print_module};
 use cfgscope_passes::structurize::is_structured;
-use cfgscope_passes::{Annotations, Mark, Options, Outcome, Pass, Progress, Subject, Trace};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_testing::llvm;
+use cfgscope_trace::{Outcome, Progress, Trace};
 
 /// The last function of a module.
 fn parse(text: &str) -> Function {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_analysis::{Cfg, Cycles};
+use cfgscope_annotations::Annotations;
 use cfgscope_ir::Function;
-use cfgscope_passes::analysis::{Cfg, Cycles};
-use cfgscope_passes::{Annotations, Overlay};
+use cfgscope_passes::Overlay;
+use cfgscope_testing::cfg;
 
-use crate::{cfg, labels, parse, sample, trace};
+use crate::{labels, parse, sample, trace};
 
 const OVERLAYS: [Overlay; 7] = {
     use Overlay::*;
@@ -15,7 +17,7 @@ const OVERLAYS: [Overlay; 7] = {
 
 /// Each group as `label: blocks`, with a dot for each group around it.
 fn boxes(function: &Function, annotations: &Annotations) -> Vec<String> {
-    let line = |group: &cfgscope_passes::Group| {
+    let line = |group: &cfgscope_annotations::Group| {
         let depth =
             std::iter::successors(group.parent, |it| annotations.groups[*it].parent).count();
         let mut blocks: Vec<_> = group.blocks.iter().map(|it| function.show_block(*it)).collect();

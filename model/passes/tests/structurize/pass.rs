@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_check::{self as check, Severity};
+use cfgscope_interpreter::{Verdict, behavior};
 use cfgscope_ir::{Function, Opcode};
-use cfgscope_passes::check::{self, Severity};
-use cfgscope_passes::run::{Verdict, behavior};
 use cfgscope_passes::structurize::{activity, is_structured};
-use cfgscope_passes::{Options, Outcome, Pass, Progress, Trace};
+use cfgscope_passes::{Options, Pass};
+use cfgscope_testing::{cfg, llvm};
+use cfgscope_trace::{Outcome, Progress, Trace};
 
-use crate::{cfg, edges, kinds, llvm, parse, sample, trace, trace_with};
+use crate::{edges, kinds, parse, sample, trace, trace_with};
 
 /// Runs the pass, and checks that the result is valid and structured and does what the input does.
 /// The interpreter counts a new branch on poison as a difference.

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use cfgscope_analysis::{Cfg, Cycles, Dominators, Regions};
 use cfgscope_ir::{BlockId, Function, Module};
-use cfgscope_passes::analysis::{Cfg, Cycles, Dominators, Regions};
-
-use crate::{cfg, llvm};
+use cfgscope_testing::{cfg, llvm};
 
 const PRINTERS: &str = "-passes=print<regions>,print<cycles>,print<domtree>,print<postdomtree>";
 

@@ -1,13 +1,14 @@
 //! What the steps say and show.
 
+use cfgscope_annotations::{Annotations, Subject};
+use cfgscope_check::{self as check, Severity};
+use cfgscope_interpreter::{Verdict, behavior};
 use cfgscope_ir::Function;
-use cfgscope_passes::check::{self, Severity};
-use cfgscope_passes::run::{Verdict, behavior};
-use cfgscope_passes::{
-    Annotations, Options, Outcome, Pass, Progress, Replay, Step, Subject, Trace,
-};
+use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_testing::cfg;
+use cfgscope_trace::{Outcome, Progress, Step, Trace};
 
-use crate::{cfg, labels, parse, sample, trace, trace_with};
+use crate::{labels, parse, sample, trace, trace_with};
 
 fn replay(function: &Function) -> Trace {
     let mut options = Options::default();
@@ -126,7 +127,7 @@ fn the_replay_takes_a_forward_edge_for_a_back_edge() {
 
 #[test]
 fn the_replay_goes_wrong_only_by_its_order() {
-    for seed in 0..crate::llvm::case_count(60) {
+    for seed in 0..cfgscope_testing::llvm::case_count(60) {
         let function = parse(&cfg::module(seed));
         let replay = replay(&function);
         assert_eq!(replay.outcome(), &Outcome::Finished);

@@ -4,15 +4,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::measure::LINE_LIMIT;
+use cfgscope_diagram::{Flow, Ink, Line, text};
 use cfgscope_ir::{Function, Inst, Name, Opcode, TokenKind, demangle, demangle_short};
-use cfgscope_passes::Subject;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::words::Words;
-use crate::diagram::Flow;
-use crate::measure::LINE_LIMIT;
-use crate::{Ink, Line, text};
 
 const SYMBOL_LIMIT: usize = 38;
 const DETAIL_LIMIT: usize = 2000;

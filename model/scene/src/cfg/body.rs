@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::Tone;
 use cfgscope_basics::lock;
+use cfgscope_diagram::measure::{self, CHIP_GAP};
+use cfgscope_diagram::{Body, Few, Flow, Ink, Item, Line, Text};
 use cfgscope_ir::{BlockId, Inst, Value};
-use cfgscope_passes::Tone;
 use rustc_hash::FxHashMap;
 
 use super::Changes;
 use super::code::{Code, StyledInst};
 use super::diff::Edit;
 use super::marks::{Marks, remark};
-use crate::diagram::{Few, Flow};
-use crate::measure::{self, CHIP_GAP};
-use crate::{Body, Ink, Item, Line, Text};
 
 /// A block with more instructions than this shows only its first, its last and its marked ones.
 const INST_LIMIT: usize = 40;

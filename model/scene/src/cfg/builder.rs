@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::Tone;
+use cfgscope_compare as compare;
+use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::{Block, BlockId, Function};
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Step, Tone, compare};
+use cfgscope_trace::Step;
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, CodeCache};
@@ -13,7 +16,6 @@ use super::funclets::Funclets;
 use super::marks::{Marks, Reserve};
 use super::reference::Anchors;
 use super::{Changes, Options, Scene};
-use crate::{Diagram, Item};
 
 pub(super) struct Builder<'a> {
     pub function: &'a Function,

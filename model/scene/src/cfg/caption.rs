@@ -1,17 +1,19 @@
 //! The words above a step's diagram.
 
-use cfgscope_passes::{Outcome, Subject, Tone, Trace, compare};
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_compare as compare;
+use cfgscope_trace::{Outcome, Trace};
 
 use super::Changes;
 use super::builder::Builder;
-use crate::text;
+use crate::title::title;
 
 impl Builder<'_> {
     pub(super) fn describe(&mut self, trace: &Trace) {
         let (index, last) = (self.diagram.position, trace.last_index());
         // A loop's dump does not say which function it is part of.
         let named = if compare::is_fragment(self.function) { trace.input() } else { self.function };
-        self.diagram.title = text::title(named.name());
+        self.diagram.title = title(named.name());
         let narration = trace.step(index).narration();
         let heading = if index == 0 {
             narration.title

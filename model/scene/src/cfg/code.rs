@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use cfgscope_basics::lock;
+use cfgscope_diagram::{Body, Line};
 use cfgscope_ir::{Block, BlockId, Function, Inst, Name, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -11,7 +12,6 @@ use smol_str::SmolStr;
 use super::abridge::Abridger;
 use super::body::BodyKey;
 use super::edges::Exit;
-use crate::{Body, Line};
 
 /// How many versions of a block are kept.
 const VERSIONS: usize = 3;

@@ -1,8 +1,9 @@
 //! The edges of a step's diagram.
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::{Chip, Edge, EdgeKind, GONE, Ink, Item, NodeKind, measure, text};
 use cfgscope_ir::{self as ir, BlockId, Function, Inst, Opcode};
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Subject, Tone};
 use kurbo::Size;
 use rustc_hash::FxHashSet;
 
@@ -10,8 +11,6 @@ use super::Changes;
 use super::builder::Builder;
 use super::code::Code;
 use super::nodes::callout_lines;
-use crate::diagram::GONE;
-use crate::{Chip, Edge, EdgeKind, Ink, Item, NodeKind, measure, text};
 
 static BRANCH: EdgeKind = EdgeKind::solid("branch", Ink::Edge);
 static NORMAL: EdgeKind = EdgeKind { width: 1.8, ..EdgeKind::solid("normal", Ink::Plain) };

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use cfgscope_analysis::Cfg;
+use cfgscope_annotations::Subject;
 use cfgscope_ir::BlockId;
-use cfgscope_passes::analysis::Cfg;
-use cfgscope_passes::{Subject, Trace};
+use cfgscope_trace::Trace;
 use rustc_hash::FxHashSet;
 
 use super::Focus;

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::funclet_tree;
+use cfgscope_diagram::{Chip, Family, Few, Ink, text};
 use cfgscope_ir::{Block, BlockId, Function, Inst, Value, ValueId};
-use cfgscope_passes::Trace;
-use cfgscope_passes::analysis::funclet_tree;
+use cfgscope_trace::Trace;
 use rustc_hash::FxHashMap;
-
-use crate::diagram::Few;
-use crate::{Chip, Family, Ink, text};
 
 /// A header names no more funclets than this.
 const CHIP_LIMIT: usize = 4;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::{Ink, Text};
 use cfgscope_ir::{Block, BlockId, Function};
-use cfgscope_passes::{Subject, Tone};
 use rustc_hash::FxHashMap;
 
 use super::diff::{Edit, edits};
 use super::words::Words;
-use crate::{Ink, Text};
 
 /// Rows are styled when asked for, so a pane pays only for those that it shows.
 pub struct Listing {

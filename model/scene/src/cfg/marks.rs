@@ -4,13 +4,12 @@ use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 use std::sync::Arc;
 
+use cfgscope_analysis::Coloring;
+use cfgscope_annotations::{Mark, Subject, Tone};
+use cfgscope_diagram::{Chip, Few, Ink, measure};
 use cfgscope_ir::ValueId;
-use cfgscope_passes::analysis::Coloring;
-use cfgscope_passes::{Mark, Subject, Tone, Trace};
+use cfgscope_trace::Trace;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use crate::diagram::Few;
-use crate::{Chip, Ink, measure};
 
 /// How many blocks and marks may be looked at to find the room that a phase needs.
 const SURVEY_BUDGET: usize = 12_000;

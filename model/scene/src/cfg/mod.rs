@@ -21,11 +21,12 @@ mod words;
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_analysis::{Funclet, funclet_tree};
 use cfgscope_basics::Recent;
+use cfgscope_diagram::{Ink, Picture};
 use cfgscope_ir::Function;
 use cfgscope_layout::{Graph, Layout, Style, layout};
-use cfgscope_passes::analysis::{Funclet, funclet_tree};
-use cfgscope_passes::{Step, Trace};
+use cfgscope_trace::{Step, Trace};
 
 use self::code::CodeCache;
 use self::funclets::{Funclets, Palette};
@@ -35,7 +36,6 @@ pub use self::options::{Callout, Changes, Focus, Fold, GoneNote, Options};
 use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::words::highlight;
-use crate::{Ink, Picture};
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
 pub struct Scene {

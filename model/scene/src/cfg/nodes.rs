@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Group, Subject, Tone};
+use cfgscope_compare as compare;
+use cfgscope_diagram::{
+    Body, Chip, Cluster, Edge, Ink, Item, LEADER, Line, Node, NodeKind, Text, measure, text,
+};
 use cfgscope_ir::{Block, BlockId, Function, Origin};
-use cfgscope_passes::{Group, Subject, Tone, compare};
 
 use super::body::{self, Difference};
 use super::builder::Builder;
@@ -11,8 +15,6 @@ use super::code::Code;
 use super::diff::edits;
 use super::marks::remark;
 use super::{Fold, Options};
-use crate::diagram::LEADER;
-use crate::{Body, Chip, Cluster, Edge, Ink, Item, Line, Node, NodeKind, Text, measure, text};
 
 const CALLOUT_COLUMNS: usize = 34;
 const CALLOUT_LINES: usize = 20;

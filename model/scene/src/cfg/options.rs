@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Subject};
+use cfgscope_diagram::Theme;
 use cfgscope_ir::BlockId;
 use cfgscope_layout::Style;
-use cfgscope_passes::{Annotations, Subject};
-
-use crate::Theme;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {

@@ -2,7 +2,7 @@
 //! The layout would otherwise start it at the top, as a second entry.
 
 use cfgscope_ir::BlockId;
-use cfgscope_passes::Trace;
+use cfgscope_trace::Trace;
 use rustc_hash::FxHashMap;
 
 use super::builder::Builder;

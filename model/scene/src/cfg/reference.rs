@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::Item;
 use cfgscope_ir::{BlockId, Function, Origin};
 use cfgscope_layout::{Anchor, Graph, Layout, Style, layout};
-use cfgscope_passes::Subject;
 
 use super::marks::Reserve;
 use super::{Options, Scene};
-use crate::Item;
 
 pub(super) struct Reference {
     pub anchors: Anchors,

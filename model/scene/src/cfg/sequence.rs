@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use cfgscope_diagram::Picture;
+
 use super::{Options, Scene};
-use crate::Picture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sequence {

@@ -5,10 +5,9 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::slice::SliceIndex;
 
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Ink, Item, Text, text};
 use cfgscope_ir::{Function, Inst, Name, Opcode, Operand, Piece, TokenKind, tokens};
-use cfgscope_passes::Subject;
-
-use crate::{Ink, Item, Text, text};
 
 #[derive(Clone)]
 pub(super) struct Word {

@@ -4,7 +4,8 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
-use cfgscope_scene::{Options, Sequence, export};
+use cfgscope_diagram::export;
+use cfgscope_scene::{Options, Sequence};
 use resvg::tiny_skia::Pixmap;
 
 use crate::shared_join;

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use cfgscope_passes::{Annotations, Group, Mark, Pass, Row, Table, Tone};
-use cfgscope_scene::{Callout, Options, Scene, Sequence, export};
+use cfgscope_annotations::{Annotations, Group, Mark, Row, Table, Tone};
+use cfgscope_diagram::export;
+use cfgscope_passes::Pass;
+use cfgscope_scene::{Callout, Options, Scene, Sequence};
 use roxmltree::Document;
 
 use crate::{SHARED_JOIN, block, parse, shared_join, still, traced, with_class};

@@ -1,7 +1,8 @@
 //! Display lists: animation, culling and level of detail.
 
+use cfgscope_diagram::{Frame, Item, Picture, Shape, TextRun};
 use cfgscope_passes::Pass;
-use cfgscope_scene::{Frame, Item, Options, Picture, Shape, TextRun};
+use cfgscope_scene::Options;
 use kurbo::{Point, Rect};
 
 use crate::{SHARED_JOIN, argument, parse, shared_join, step_of, still, traced};

@@ -8,10 +8,13 @@ mod sweep;
 
 use std::sync::Arc;
 
+use cfgscope_analysis::input_trace;
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Item, Node, Picture};
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::{Pass, Progress, Subject};
-use cfgscope_scene::{Item, Node, Picture, Scene};
+use cfgscope_passes::Pass;
+use cfgscope_scene::Scene;
+use cfgscope_trace::Progress;
 
 /// `%join` is in two funclets, so it is cloned, a catchret is retargeted and its PHI is pruned.
 const SHARED_JOIN: &str = r#"

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Group, Mark, Subject, Tone};
+use cfgscope_compare::{self as compare, Strictness, timeline};
+use cfgscope_diagram::{Ink, Item, NodeKind, Picture};
 use cfgscope_ir::Edge;
-use cfgscope_passes::compare;
-use cfgscope_passes::compare::{Strictness, timeline};
-use cfgscope_passes::{Annotations, Group, Mark, Progress, Subject, Tone};
-use cfgscope_scene::{Callout, Focus, Fold, Ink, Item, NodeKind, Options, Picture, Scene};
+use cfgscope_scene::{Callout, Focus, Fold, Options, Scene};
+use cfgscope_trace::Progress;
 
 use crate::{SHARED_JOIN, argument, block, node, parse, shared_join, step_of, still, texts};
 

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cfgscope_analysis::input_trace;
+use cfgscope_annotations::Subject;
+use cfgscope_diagram::{Frame, Item, NodeKind, Picture, Style, export};
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::analysis::input_trace;
-use cfgscope_passes::{Pass, Subject};
-use cfgscope_scene::{Frame, Item, NodeKind, Options, Picture, Scene, Sequence, Style, export};
+use cfgscope_passes::Pass;
+use cfgscope_scene::{Options, Scene, Sequence};
 use kurbo::{BezPath, ParamCurve, Rect};
 
 use crate::{SHARED_JOIN, traced, with_class};

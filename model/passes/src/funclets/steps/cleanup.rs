@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Function, Inst, Name, Type};
+use cfgscope_trace::Narration;
 
 use super::{Event, Replaced, form, mention, subjects};
-use crate::{Narration, Subject, prose};
 
 pub(in crate::funclets) enum Cleanup {
     Simplify {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_ir::{BlockId, Edge, Function, Inst, ValueId};
+use cfgscope_trace::Narration;
 use rustc_hash::FxHashSet;
 
 use super::{Event, capitalized, form, funclets, subjects};
-use crate::{Annotations, Mark, Narration, Subject, Tone, prose};
 
 /// A block, and the copy that a funclet has of it.
 #[derive(Clone, Copy)]

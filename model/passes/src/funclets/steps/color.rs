@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::{Coloring, Visit, prose};
+use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
 use cfgscope_ir::{BlockId, Function, Opcode, ValueId};
+use cfgscope_trace::Narration;
 use rpds::ListSync;
 
 use super::table::color_name;
 use super::{Event, capitalized, form, funclets, subjects};
-use crate::analysis::{Coloring, Visit};
-use crate::{Annotations, Mark, Narration, Row, Subject, Table, Tone, prose};
 
 /// A block gets a colour.
 pub(in crate::funclets) struct Assign {

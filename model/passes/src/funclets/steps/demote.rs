@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
 use cfgscope_ir::{BlockId, Edge, Function, Inst, Operand, ValueId};
+use cfgscope_trace::Narration;
 
 use super::{Event, mention};
-use crate::{Annotations, Mark, Narration, Row, Subject, Table, Tone};
 
 pub(in crate::funclets) struct Demoted {
     pub phi: ValueId,

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_ir::{BlockId, Function, Inst, Opcode, Type, ValueId};
+use cfgscope_trace::Narration;
 
 use super::{Event, capitalized, form, mention};
-use crate::{Annotations, Mark, Narration, Subject, Tone, prose};
 
 /// The first instruction of a block that its funclet cannot have.
 pub(in crate::funclets) struct Offense {

@@ -12,7 +12,10 @@ mod unreachable;
 use std::any::Any;
 use std::sync::Arc;
 
+use cfgscope_analysis::{Cfg, prose};
+use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value, demangle_short};
+use cfgscope_trace::{Narration, Phase, Reason};
 pub(super) use cleanup::Cleanup;
 pub(super) use clone::{Catchret, Cloning, Copied};
 pub(super) use color::{Assign, Colored, Verdict};
@@ -23,8 +26,6 @@ pub(super) use table::ColorTable;
 pub(super) use unreachable::{Fold, Rewrite};
 
 use super::{CLEANUP, COLOR, IMPLAUSIBLE, UNREACHABLE};
-use crate::analysis::Cfg;
-use crate::{Annotations, Mark, Narration, Phase, Reason, Subject, Tone, prose};
 
 /// The part of a [`Reason`] that differs from one kind of step to another.
 pub(super) trait Event: Send + Sync + 'static {

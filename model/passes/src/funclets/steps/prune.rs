@@ -1,9 +1,11 @@
 //! The step in which a PHI loses an entry to its twin.
 
+use cfgscope_analysis::prose;
+use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Function, ValueId};
+use cfgscope_trace::Narration;
 
 use super::{Copied, Event};
-use crate::{Narration, Subject, prose};
 
 pub(in crate::funclets) struct Pruned {
     pub copied: Copied,

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::{Coloring, prose};
+use cfgscope_annotations::{Row, Subject, Table, Tone};
 use cfgscope_ir::{BlockId, Function};
 use rpds::ListSync;
 use rustc_hash::FxHashSet;
 
 use super::Copied;
-use crate::analysis::Coloring;
-use crate::{Row, Subject, Table, Tone, prose};
 
 /// The table as a history that all steps share, so that a step adds almost nothing to it.
 #[derive(Clone)]

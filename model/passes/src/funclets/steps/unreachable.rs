@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::calls::DeadEnd;
+use cfgscope_analysis::prose;
+use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Edge, Function, Inst};
+use cfgscope_trace::Narration;
 
 use super::{Event, callee, form, subjects};
-use crate::analysis::calls::DeadEnd;
-use crate::{Narration, Subject, prose};
 
 /// Instructions are kept as they were before the step.
 pub(in crate::funclets) enum Rewrite {

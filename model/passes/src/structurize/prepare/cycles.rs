@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_analysis::{Cfg, Cycle, CycleId, Cycles, Dominators};
 use cfgscope_ir::{BlockId, Inst, Place, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::forecast::{self, Exits};
 use super::{Editor, Halt, Preparation, guards};
-use crate::analysis::{Cfg, Cycle, CycleId, Cycles, Dominators};
 
 pub(super) fn make_reducible(editor: &mut Editor<'_, '_>) -> Result<(), Halt> {
     let cycles = Cycles::of(&Cfg::of(editor.recorder.function()));

@@ -1,9 +1,9 @@
 //! Gives the function one exit, which every block can reach.
 
+use cfgscope_analysis::{Cfg, endless_loops};
 use cfgscope_ir::{Block, BlockId, Flags, Inst, Opcode, Operand, Place, Type, Value};
 
 use super::{Deed, Editor, Halt, Preparation};
-use crate::analysis::{Cfg, endless_loops};
 
 /// Names what a block ends in, if that must remain the last thing that the function does.
 pub(in crate::structurize) fn fixed_exit(block: &Block) -> Option<&'static str> {

@@ -4,12 +4,11 @@
 //! each loop's guard repeats the PHIs of the guard around it. So a tangle of N blocks can need N²
 //! blocks and N³ PHI entries, in LLVM too.
 
+use cfgscope_analysis::{Cycle, Cycles};
 use cfgscope_ir::{BlockId, Function};
+use cfgscope_trace::{Halt, MAX_BLOCKS};
 
 use super::guards;
-use crate::MAX_BLOCKS;
-use crate::analysis::{Cycle, Cycles};
-use crate::trace::Halt;
 
 /// The most PHI entries that exit guards may be made with. More would not fit in what a pass may write.
 const MAX_GUARD_ENTRIES: usize = 16_000_000;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Inst, IntPredicate, Operand, Place, Type, Value};
+use cfgscope_trace::Halt;
 use rustc_hash::FxHashMap;
 
 use crate::structurize::editor::{Editor, Test};
 use crate::structurize::incoming::Entry;
 use crate::structurize::story::Route;
-use crate::trace::Halt;
 
 /// With more targets than this, one number says which is meant, in place of a flag for each.
 const MOST_FLAGS: usize = 32;

@@ -7,13 +7,13 @@ mod forecast;
 mod guards;
 mod switches;
 
+use cfgscope_analysis::{Cfg, Cycles};
 use cfgscope_ir::{BlockId, Function, Opcode, Value};
+use cfgscope_trace::Halt;
 pub(super) use exits::fixed_exit;
 
 use super::editor::Editor;
 use super::story::{Deed, Preparation};
-use crate::analysis::{Cfg, Cycles};
-use crate::trace::Halt;
 
 pub(super) const STOPS: &[&str] = &["switches", "exits", "cycles", "prepare"];
 

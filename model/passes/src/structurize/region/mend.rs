@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use cfgscope_analysis::Merged;
 use cfgscope_ir::{BlockId, Inst, Type, Value, ValueId};
+use cfgscope_trace::Halt;
 use rustc_hash::FxHashMap;
 
 use super::skeleton::Arm;
 use super::{Decision, Link, Plan, Skeleton};
-use crate::analysis::Merged;
 use crate::structurize::editor::{Editor, inverted_operand};
 use crate::structurize::incoming::{Entry, Incoming};
 use crate::structurize::story::{Act, Deed, Rewrite};
-use crate::trace::Halt;
 
 pub(super) struct Mender<'a> {
     plan: &'a Arc<Plan>,

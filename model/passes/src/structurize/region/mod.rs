@@ -7,7 +7,9 @@ mod wire;
 
 use std::sync::Arc;
 
+use cfgscope_analysis::{Cfg, Cycles, Dominators, Merged, Region, Regions};
 use cfgscope_ir::{BlockId, Value};
+use cfgscope_trace::Halt;
 use mend::Mender;
 pub(super) use plan::{Decision, Link, Plan, Record};
 pub(super) use skeleton::Skeleton;
@@ -15,8 +17,6 @@ pub(super) use skeleton::Skeleton;
 use super::editor::Editor;
 use super::order::NodeGraph;
 use super::story::{Act, Deed, Summary};
-use crate::analysis::{Cfg, Cycles, Dominators, Merged, Region, Regions};
-use crate::trace::Halt;
 
 /// What a region's parent needs to know of it.
 #[derive(Default)]
@@ -111,7 +111,7 @@ impl Survey {
         cfg.blocks().iter().enumerate().for_each(|(place, block)| layout[block.index()] = place);
         let finished = regions.all().iter().map(|_| Finished::default()).collect();
         let cycles = is_replay.then(|| Cycles::of(cfg));
-        Self { dominators, regions, cycles, layout, finished, nodes: Merged::new() }
+        Self { dominators, regions, cycles, layout, finished, nodes: Merged::default() }
     }
 
     fn plan(&self, editor: &Editor<'_, '_>, region: &Region, exit: BlockId) -> Plan {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{BlockId, Inst, Place, Value};
+use cfgscope_trace::Halt;
 
 use super::skeleton::{Arm, Point};
 use super::{Decision, Plan, Skeleton};
 use crate::structurize::editor::{Editor, Test};
 use crate::structurize::incoming::Entry;
 use crate::structurize::story::{Act, Deed, Wire};
-use crate::trace::Halt;
 
 /// The new branches are left with `poison` for a condition, and PHIs are left as they were.
 pub(super) fn run(

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
 use cfgscope_ir::BlockId;
 
 use super::condition::{Condition, Speller};
 use super::{Ledger, Route};
 use crate::structurize::editor::Test;
 use crate::structurize::region::{Decision, Plan, Skeleton};
-use crate::{Annotations, Mark, Row, Subject, Table, Tone};
 
 const MOST_BRANCHES: usize = 12;
 

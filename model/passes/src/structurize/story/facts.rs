@@ -1,12 +1,12 @@
 //! The pass's state at a step: the current region, its order and its records.
 
+use cfgscope_annotations::{Annotations, Group, Mark, Row, Table, Tone};
 use cfgscope_ir::{BlockId, Edge, Function};
 use rustc_hash::FxHashSet;
 
 use super::condition::Speller;
 use super::{Act, Preparation};
 use crate::structurize::region::{Decision, Link, Plan};
-use crate::{Annotations, Group, Mark, Row, Table, Tone};
 
 pub(super) fn preparation(preparation: &Preparation) -> Annotations {
     let (blocks, label) = match preparation {

@@ -8,15 +8,16 @@ mod narrate_region;
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{BlockId, Function, Operand, Value, ValueId};
+use cfgscope_trace::{Narration, Phase, Reason};
 use rustc_hash::FxHashMap;
 
 use super::editor::Test;
 use super::region::{Decision, Plan};
-use crate::{Annotations, Narration, Phase, Reason, Subject};
 
 pub(super) mod phase {
-    use crate::Phase;
+    use cfgscope_trace::Phase;
 
     pub(super) const PREPARE: Phase = Phase("prepare");
     pub(super) const PRUNE: Phase = Phase("prune");
@@ -326,7 +327,7 @@ fn subjects(blocks: &[BlockId], values: &[ValueId]) -> Vec<Subject> {
 
 /// `%a, %b and %c`.
 fn locals(function: &Function, values: &[ValueId]) -> String {
-    crate::prose::list(values.iter().map(|value| function.show_local(*value)))
+    cfgscope_analysis::prose::list(values.iter().map(|value| function.show_local(*value)))
 }
 
 /// The form that suits a count.

@@ -1,10 +1,10 @@
 //! The words for the steps that concern the whole function.
 
+use cfgscope_analysis::prose::{self, count};
 use cfgscope_ir::{BlockId, Function};
+use cfgscope_trace::Narration;
 
 use super::{Preparation, Summary, agree, locals};
-use crate::Narration;
-use crate::prose::{self, count};
 
 pub(super) fn prune(function: &Function, blocks: &[BlockId]) -> Narration {
     let text = format!(

@@ -1,12 +1,12 @@
 //! The words for the steps within one region.
 
+use cfgscope_analysis::prose;
 use cfgscope_ir::{BlockId, Function, Type, Value, ValueId};
+use cfgscope_trace::Narration;
 
 use super::condition::Speller;
 use super::narrate::edges;
 use super::{Act, Wire, agree, locals};
-use crate::Narration;
-use crate::prose;
 use crate::structurize::region::{Decision, Link, Plan};
 
 pub(super) fn act(function: &Function, plan: &Plan, act: &Act) -> Narration {

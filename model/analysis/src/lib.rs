@@ -1,0 +1,33 @@
+//! Facts about a function. All of them work on broken IR too.
+
+pub mod calls;
+mod cfg;
+mod coloring;
+mod cycles;
+mod data_layout;
+mod dominators;
+mod input;
+pub mod intrinsics;
+mod merged;
+mod nesting;
+mod personality;
+mod post_dominators;
+pub mod prose;
+mod regions;
+mod search;
+pub mod states;
+mod survival;
+
+pub use cfg::Cfg;
+pub use coloring::{ColorWalk, Pads, Visit};
+pub use coloring::{Coloring, Funclet, explain_colors, funclet_tree};
+pub use cycles::{Cycle, CycleId, Cycles};
+pub use data_layout::{DataLayout, Guess};
+pub use dominators::Dominators;
+pub use input::input_trace;
+pub use merged::Merged;
+pub use nesting::Nesting;
+pub use personality::Personality;
+pub use post_dominators::endless_loops;
+pub use regions::{Region, RegionId, Regions};
+pub use survival::{Cut, Survival};

@@ -1,0 +1,33 @@
+//! Graphs as pictures. Nothing here knows IR.
+//!
+//! ```text
+//! Diagram ─► Picture ─► Shapes ─► a window, or a file from `export`
+//! ```
+//!
+//! [`Picture::paint`] settles every colour and position of a frame, so whatever draws it makes no
+//! decisions.
+
+pub mod export;
+pub mod measure;
+pub mod text;
+
+mod curve;
+mod diagram;
+mod display;
+mod legend;
+mod paint;
+mod picture;
+mod theme;
+
+pub use cfgscope_layout::{CURVED_LIMIT, Style};
+pub use diagram::{
+    Chip, Cluster, Diagram, Edge, EdgeKind, Family, Few, Flow, GONE, Hints, Item, LEADER, Line,
+    Node, NodeKind,
+};
+pub use display::{Corners, Shape, Stroke, TextRun, polylines};
+pub use legend::{LegendEntry, Swatch};
+pub use measure::Body;
+pub use paint::Frame;
+pub use picture::{Hit, Picture};
+pub use text::{ADVANCE, FONT, Span, Text};
+pub use theme::{Color, Ink, Theme, tone_sign};

@@ -1,0 +1,313 @@
+//! Walks a function from block to block.
+
+use cfgscope_compare::hash;
+use cfgscope_ir::{
+    Block, BlockId, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
+};
+use rustc_hash::FxHashMap;
+
+use super::aggregates::MAX_SCALARS;
+use super::code::Code;
+use super::datum::{Address, Datum, ObjectId};
+use super::effects::Promise;
+use super::memory::{Byte, Local};
+use super::program::{Program, block_address};
+use super::record::{Deed, End, Event, Guess, Moment, Run, Visit};
+use super::world::{Wish, World};
+
+/// How many of the blocks that a run enters are remembered.
+const MAX_VISITS: usize = 20_000;
+/// Only a run's first guess is reported, or its second if the first is a `freeze`.
+const MAX_GUESSES: usize = 2;
+/// One instruction can have any number of operands, so fuel alone does not bound a run's time.
+const MAX_SCANNED: usize = 20_000_000;
+/// How much of a name or a constant takes as long to read as one operand.
+const BYTES_PER_OPERAND: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub instructions: usize,
+    pub calls: usize,
+}
+
+pub(super) struct Machine<'a> {
+    pub program: &'a Program<'a>,
+    pub world: &'a mut World,
+    pub locals: Vec<Local>,
+    pub written: FxHashMap<ObjectId, FxHashMap<Address, Byte>>,
+    pub calls_made: usize,
+    /// How many calls deep it is.
+    pub depth: usize,
+    pub budget: Budget,
+    executed: usize,
+    scanned: usize,
+    pub now: Moment,
+    visits: Vec<Visit>,
+    events: Vec<Event>,
+    guesses: Vec<Guess>,
+}
+
+pub(super) struct Frame<'a> {
+    pub code: &'a Code,
+    pub block: BlockId,
+    /// The exception that is being delivered to a pad.
+    pub exception: Address,
+    values: FxHashMap<ValueId, Datum>,
+}
+
+impl Budget {
+    pub(super) fn of(instructions: usize) -> Self {
+        Self { instructions, calls: usize::MAX }
+    }
+}
+
+pub(super) fn run(program: &Program<'_>, world: &mut World, budget: Budget) -> Run {
+    let mut machine = Machine {
+        program,
+        world,
+        locals: Vec::new(),
+        written: FxHashMap::default(),
+        calls_made: 0,
+        depth: 0,
+        budget,
+        executed: 0,
+        scanned: 0,
+        now: Moment::default(),
+        visits: Vec::new(),
+        events: Vec::new(),
+        guesses: Vec::new(),
+    };
+    let (arguments, end) = match machine.arguments() {
+        Ok(arguments) => (arguments.clone(), machine.enter(&program.main, arguments)),
+        Err(end) => (Vec::new(), end),
+    };
+    let Machine { visits, events, guesses, locals, executed, scanned, now: ended_at, .. } = machine;
+    let locals = locals.into_iter().map(|local| local.name).collect();
+    Run { arguments, visits, events, guesses, end, ended_at, locals, executed, scanned }
+}
+
+impl Frame<'_> {
+    pub(super) fn set(&mut self, id: ValueId, datum: Datum) {
+        self.values.insert(id, datum);
+    }
+}
+
+impl Machine<'_> {
+    fn arguments(&mut self) -> Result<Vec<Datum>, End> {
+        let Program { main, layout, vocabularies: [own, other], .. } = self.program;
+        let function = &main.function;
+        let twin = other.module().global(function.name()).and_then(|global| global.header());
+        let argument = |(index, param): (usize, &cfgscope_ir::Param)| {
+            if let Some(chosen) = self.world.inputs.values.get(&param.id) {
+                return Ok(chosen.clone());
+            }
+            let learned = twin.map(|header| Promise::of_parameter(header, index, other.module()));
+            let promise = Promise::of_parameter(function.header(), index, own.module())
+                .and(learned.unwrap_or_default());
+            let name = function.show_local(param.id);
+            let wish = Wish { favorites: main.favorites_of(param.id), promise, name: Some(&name) };
+            self.world.answer(layout, hash(("argument", index)), &param.ty, wish)
+        };
+        function.params().iter().enumerate().map(argument).collect()
+    }
+
+    /// Runs a function to its end.
+    pub(super) fn enter(&mut self, code: &Code, arguments: Vec<Datum>) -> End {
+        let function = &code.function;
+        let Some(block) = function.entry() else {
+            return End::Unsupported("a function has no blocks".into());
+        };
+        let values = function.params().iter().map(|param| param.id).zip(arguments).collect();
+        let (mut frame, mut via) = (Frame { code, block, exception: Address(0), values }, None);
+        loop {
+            let block = function.block(frame.block);
+            let slot = match self
+                .take_phis(&mut frame, block, via)
+                .and_then(|()| self.run_block(&mut frame, block))
+            {
+                Ok(slot) => slot,
+                Err(end) => return end,
+            };
+            match block.successors().get(slot) {
+                Some(next) if function.contains(*next) => frame.block = *next,
+                Some(next) => {
+                    return End::Unsupported(format!("{} is not here", function.show_block(*next)));
+                }
+                None => return End::Undefined("jumps to no block"),
+            }
+            via = Some(Edge { from: block.id, slot });
+        }
+    }
+
+    fn take_phis(
+        &mut self,
+        frame: &mut Frame<'_>,
+        block: &Block,
+        via: Option<Edge>,
+    ) -> Result<(), End> {
+        let mut phis = Vec::new();
+        for phi in block.phis() {
+            self.spend(1)?;
+            self.scan(phi.operands.len())?;
+            let incoming = via.and_then(|edge| phi.incoming_from(edge.from));
+            // A fragment starts in the middle of a function.
+            let datum = match incoming.or(phi.operand(0).filter(|_| via.is_none())) {
+                Some(value) => self.value(frame, value, &phi.ty)?,
+                None => Datum::Poison,
+            };
+            phis.push(datum);
+        }
+        block.phis().zip(&phis).for_each(|(phi, datum)| frame.set(phi.id, datum.clone()));
+        if self.depth == 0 && self.visits.len() < MAX_VISITS {
+            self.now.visit = self.visits.len();
+            self.visits.push(Visit { block: block.id, via, phis });
+        }
+        Ok(())
+    }
+
+    /// Gives the successor slot that the block takes.
+    fn run_block(&mut self, frame: &mut Frame<'_>, block: &Block) -> Result<usize, End> {
+        self.scan(block.insts.len())?;
+        for inst in block.insts.iter().filter(|inst| !inst.is_phi() && !inst.is_debug()) {
+            if self.depth == 0 {
+                self.now.inst = Some(inst.id);
+            }
+            self.spend(1)?;
+            self.scan(inst.operands.len().max(inst.targets.len()))?;
+            if inst.opcode.is_terminator() {
+                return self.terminate(frame, inst);
+            }
+            let datum = self.execute(frame, inst)?;
+            self.define(frame, inst, datum);
+        }
+        Err(End::Unsupported(format!(
+            "{} has no terminator",
+            frame.code.function.show_block(block.id)
+        )))
+    }
+
+    pub(super) fn define(&self, frame: &mut Frame<'_>, inst: &Inst, datum: Datum) {
+        if inst.ty != Type::Void {
+            frame.set(inst.id, self.chosen(inst).unwrap_or(datum));
+        }
+    }
+
+    pub(super) fn chosen(&self, inst: &Inst) -> Option<Datum> {
+        self.world.inputs.values.get(&inst.id).filter(|_| self.depth == 0).cloned()
+    }
+
+    fn terminate(&mut self, frame: &mut Frame<'_>, inst: &Inst) -> Result<usize, End> {
+        match (inst.opcode, inst.operands.first()) {
+            (Opcode::Ret, None) => Err(End::Returned(Datum::ZERO)),
+            (Opcode::Ret, Some(result)) => Err(End::Returned(self.operand(frame, result)?)),
+            (Opcode::Br | Opcode::CatchRet, _) if inst.targets.len() == 1 => Ok(0),
+            (Opcode::Br, Some(condition)) => {
+                Ok(usize::from(self.condition(frame, condition)? == 0))
+            }
+            (Opcode::Switch, Some(condition)) => {
+                let value = Some(self.condition(frame, condition)?);
+                let is_case = |case: &Operand| {
+                    self.program.constant(&case.value, &case.ty).is_ok_and(|it| it.known() == value)
+                };
+                Ok(inst.operands[1..].iter().position(is_case).map_or(0, |case| case + 1))
+            }
+            (Opcode::IndirectBr, Some(address)) => {
+                let address = Address(self.condition(frame, address)? as u64);
+                let is_target =
+                    |to: &BlockId| block_address(&frame.code.function.block(*to).name) == address;
+                Ok(inst.targets.iter().position(is_target).unwrap_or_else(|| {
+                    self.guess("indirectbr");
+                    self.world.rng(address).usize(..inst.targets.len().max(1))
+                }))
+            }
+            (Opcode::CallBr, _) => {
+                let result = self.call(frame, inst)?;
+                self.define(frame, inst, result);
+                Ok(self.world.rng(("callbr", self.calls_made)).usize(..inst.targets.len().max(1)))
+            }
+            (Opcode::Unreachable, _) => Err(End::Undefined("reaches `unreachable`")),
+            (Opcode::Invoke | Opcode::Resume | Opcode::CatchSwitch | Opcode::CleanupRet, _) => {
+                self.unwind(frame, inst)
+            }
+            _ => Err(End::Unsupported(format!(
+                "`{}` is not understood",
+                frame.code.function.show_inst(inst)
+            ))),
+        }
+    }
+
+    fn condition(&mut self, frame: &Frame<'_>, operand: &Operand) -> Result<u128, End> {
+        match self.operand(frame, operand)? {
+            Datum::Poison => Err(End::Undefined("branches on poison")),
+            datum => datum.known().ok_or(End::Undefined("branches on undef")),
+        }
+    }
+
+    pub(super) fn operand(&mut self, frame: &Frame<'_>, operand: &Operand) -> Result<Datum, End> {
+        self.value(frame, &operand.value, &operand.ty)
+    }
+
+    pub(super) fn operands(
+        &mut self,
+        frame: &Frame<'_>,
+        operands: &[Operand],
+    ) -> Result<Vec<Datum>, End> {
+        operands.iter().map(|operand| self.operand(frame, operand)).collect()
+    }
+
+    fn value(&mut self, frame: &Frame<'_>, value: &Value, ty: &Type) -> Result<Datum, End> {
+        match value.as_local().map(|id| (id, frame.values.get(&id))) {
+            Some((_, Some(datum))) => {
+                if matches!(datum, Datum::List(_)) {
+                    self.scan(self.program.layout.scalar_count(ty).min(MAX_SCALARS) as usize)?;
+                }
+                Ok(datum.clone())
+            }
+            // What a fragment uses but does not define is one more input.
+            Some((id, None))
+                if let info = frame.code.function.value(id)
+                    && matches!(info.origin, Origin::Undefined(_)) =>
+            {
+                let wish = Wish { favorites: frame.code.favorites_of(id), ..Wish::default() };
+                self.world.answer(&self.program.layout, hash(&info.name), ty, wish)
+            }
+            _ => {
+                let name = value.as_global().map(Name::as_str);
+                self.scan_text(name.or(value.as_constant().map(|it| &*it.text)).unwrap_or(""))?;
+                self.program.constant(value, ty)
+            }
+        }
+    }
+
+    pub(super) fn spend(&mut self, fuel: usize) -> Result<(), End> {
+        let total =
+            self.executed.checked_add(fuel).filter(|total| *total <= self.budget.instructions);
+        self.executed = total.ok_or(End::OutOfFuel)?;
+        Ok(())
+    }
+
+    fn scan(&mut self, operands: usize) -> Result<(), End> {
+        self.scanned += operands + self.program.layout.take_work();
+        if self.scanned > MAX_SCANNED {
+            let limit = format!("it is past the limit of {MAX_SCANNED} operands read in one run");
+            return Err(End::Unsupported(limit));
+        }
+        Ok(())
+    }
+
+    pub(super) fn scan_text(&mut self, text: &str) -> Result<(), End> {
+        self.scan(text.len() / BYTES_PER_OPERAND)
+    }
+
+    pub(super) fn record(&mut self, deed: Deed) {
+        self.events.push(Event { at: self.now, deed });
+    }
+
+    /// Notes that the run relies on something that is not modelled exactly.
+    pub(super) fn guess(&mut self, what: &str) {
+        let is_known = || self.guesses.iter().any(|guess| guess.what == what);
+        if self.guesses.len() < MAX_GUESSES && !is_known() {
+            self.guesses.push(Guess { calls_made: self.calls_made, what: what.to_owned() });
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Running a function, and two versions of one.
+
+mod behavior;
+mod following;

@@ -1,0 +1,4 @@
+//! Symbols and block captures.
+
+mod captures;
+mod symbols;
