@@ -28,7 +28,7 @@ use std::time::{Duration, Instant};
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
 use eframe::egui::{Context, RawInput, Rect, pos2};
-use state::{Message, Move, Navigate, Play, Session, Source};
+use state::{Message, Move, Navigate, OpenRequest, Play, Session};
 use view::Mode;
 
 const JUMPS: usize = 100;
@@ -98,8 +98,8 @@ fn time_steps(case: &Case<'_>, most_blocks: usize) {
     let mut sizes = String::new();
     for _ in 0..ROUNDS {
         let (mut window, mut random) = (Window::open(case), fastrand::Rng::with_seed(1));
-        let stage = window.session().stage().unwrap().clone();
-        let trace = stage.trace().unwrap();
+        let prepared = window.session().prepared().unwrap().clone();
+        let trace = prepared.trace().unwrap();
         let small = trace.steps().iter().take_while(|it| it.function.block_count() <= most_blocks);
         let last = small.count() - 1;
         for [jump, single] in &mut times {
@@ -149,7 +149,7 @@ impl Window {
     fn open(&Case { text, function, pass, .. }: &Case<'_>) -> Self {
         let context = Context::default();
         let mut window = Self { app: ui::App::new(&context, None, Vec::new()), context };
-        window.send(Message::Open(Source::Paste(text.to_owned())));
+        window.send(Message::Open(OpenRequest::Paste(text.to_owned())));
         function.into_iter().for_each(|name| window.send(Message::ShowFunction(Name::named(name))));
         window.send(Message::SetMode(Mode::of_pass(pass)));
         window
@@ -178,7 +178,7 @@ impl Window {
         self.tick_until(|window| !window.app.state.is_working());
         timed(|| {
             self.app.state.update(Play::GoTo(step).into());
-            self.tick_until(|window| window.session().shot.as_ref().unwrap().order.step == step);
+            self.tick_until(|window| window.session().drawn.as_ref().unwrap().request.step == step);
         })
     }
 
@@ -196,8 +196,8 @@ impl Window {
 
     /// Pans while the first step that adds a block is animated. With no zoom, the graph is fitted.
     fn time_frames(&mut self, name: &str, zoom: Option<f64>) {
-        let stage = self.session().stage().unwrap().clone();
-        let trace = stage.trace().unwrap();
+        let prepared = self.session().prepared().unwrap().clone();
+        let trace = prepared.trace().unwrap();
         let step = trace
             .steps()
             .iter()

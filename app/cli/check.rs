@@ -13,16 +13,16 @@ use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::args::CheckArgs;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, Status, count, diagnostic, printable};
 use crate::document::{
-    Body, Document, FunctionId, Kind, Source, Symptom, is_usual_in_a_log, map_in_parallel,
+    Body, Document, FunctionId, Kind, LoadedModule, Symptom, is_usual_in_a_log, map_in_parallel,
 };
 
 /// A finding, with all that is needed to show it once its function has been dropped.
 struct Placed {
     finding: Finding,
-    source: Arc<Source>,
+    source: Arc<LoadedModule>,
     function: Option<String>,
     block: Option<String>,
     /// In a log, the first dump that has it.
@@ -30,19 +30,19 @@ struct Placed {
 }
 
 pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure> {
-    let session = Session::open(&args.input)?;
-    let ask_llvm = || session.document.llvm_verdict(&session.tools, &Progress::default());
+    let opened = OpenedInput::open(&args.input)?;
+    let ask_llvm = || opened.document.llvm_verdict(&opened.tools, &Progress::default());
     let verdict = args.against_llvm.then(ask_llvm).transpose()?;
-    let verdict = verdict.map(|finding| Placed::in_source(finding, session.document.source()));
-    let findings: Vec<Placed> = match session.document.kind() {
+    let verdict = verdict.map(|finding| Placed::in_source(finding, opened.document.source()));
+    let findings: Vec<Placed> = match opened.document.kind() {
         Kind::Log => {
-            let in_function = |id: &FunctionId| in_log(&session.document, *id, args.pass);
-            map_in_parallel(&session.document.selection(session.function), in_function)
+            let in_function = |id: &FunctionId| in_log(&opened.document, *id, args.pass);
+            map_in_parallel(&opened.document.selection(opened.function), in_function)
                 .into_iter()
                 .flatten()
                 .collect()
         }
-        _ => in_module(&session, args.pass),
+        _ => in_module(&opened, args.pass),
     };
     let all = || findings.iter().chain(&verdict);
     let has_error = all().any(|placed| placed.finding.severity == Severity::Error);
@@ -54,7 +54,7 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
     let (accepted, shown): (Vec<_>, Vec<_>) =
         all().partition(|it| it.finding.code == Code::LlvmAccepts);
     let mut text: String = shown.iter().map(|placed| placed.to_text()).collect();
-    text += &summary(&shown, session.document.selection(session.function).len());
+    text += &summary(&shown, opened.document.selection(opened.function).len());
     if let Some(accepted) = accepted.first() {
         text += &format!("{}\n", printable(&accepted.finding.message));
     } else if !has_error {
@@ -64,14 +64,14 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
     Ok(Report { text, status })
 }
 
-fn in_module(session: &Session, pass: Option<Pass>) -> Vec<Placed> {
-    let source = session.document.source();
-    let ids: Vec<GlobalId> = session.document.globals(session.function);
+fn in_module(opened: &OpenedInput, pass: Option<Pass>) -> Vec<Placed> {
+    let source = opened.document.source();
+    let ids: Vec<GlobalId> = opened.document.globals(opened.function);
     let in_bodies = map_in_parallel(&ids, |id| {
         let Some(body) = source.body_of(*id) else { return Vec::new() };
         findings(&body, pass).into_iter().map(|finding| Placed::new(finding, &body)).collect()
     });
-    let outside = session
+    let outside = opened
         .document
         .module_findings()
         .into_iter()
@@ -114,7 +114,7 @@ impl Placed {
     }
 
     /// A finding about the module, which may still point into a function.
-    fn in_source(finding: Finding, source: &Arc<Source>) -> Self {
+    fn in_source(finding: Finding, source: &Arc<LoadedModule>) -> Self {
         let is_in_body = |global: &&Global| {
             let (body, span) = (global.outline().map(|it| it.span.range()), finding.span);
             body.zip(span).is_some_and(|(body, span)| body.contains(&span.range().start))

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::args::CompareArgs;
 use super::differences::{Differences, Entry};
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, Status, progress, run, tell};
 use crate::document::{Compared, Kind};
 
@@ -34,42 +34,42 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
     if pass.is_some() && args.after.is_some() {
         return Err("compare either two files, or one file with what --pass makes of it".into());
     }
-    let session = Session::open_pair(&args.input, args.after.as_deref())?;
-    let rewrite = source_and_target(&session).filter(|_| pass.is_none());
-    let session = rewrite.transpose()?.unwrap_or(session);
+    let opened = OpenedInput::open_pair(&args.input, args.after.as_deref())?;
+    let rewrite = source_and_target(&opened).filter(|_| pass.is_none());
+    let opened = rewrite.transpose()?.unwrap_or(opened);
     let runs = args.behaviour.then_some(args.runs);
     match pass {
-        Some(pass) if args.pass.against_llvm => with_pass(&session, pass, With::Llvm, runs, format),
-        Some(pass) => with_pass(&session, pass, With::Input, runs, format),
-        None if session.document.kind() == Kind::Module => {
-            Err(format!("{} is one module. Give a second file, or --pass", session.document.name())
+        Some(pass) if args.pass.against_llvm => with_pass(&opened, pass, With::Llvm, runs, format),
+        Some(pass) => with_pass(&opened, pass, With::Input, runs, format),
+        None if opened.document.kind() == Kind::Module => {
+            Err(format!("{} is one module. Give a second file, or --pass", opened.document.name())
                 .into())
         }
-        None => report(&session, &Background::default(), runs, format),
+        None => report(&opened, &Background::default(), runs, format),
     }
 }
 
 /// The pair from `@src` to `@tgt`, if the document is a module with both. Either name chooses the two.
-fn source_and_target(session: &Session) -> Option<Result<Session, Failure>> {
-    let pair = session.document.source_and_target()?;
-    let name = session.function.map(|id| session.document.function(id).name.raw());
+fn source_and_target(opened: &OpenedInput) -> Option<Result<OpenedInput, Failure>> {
+    let pair = opened.document.source_and_target()?;
+    let name = opened.function.map(|id| opened.document.function(id).name.raw());
     let name = name.map(|name| match name.strip_prefix("tgt") {
         Some(rest) if pair.find_function(&name).is_err() => format!("src{rest}"),
         _ => name.to_string(),
     });
-    Some(Session::new(pair, session.tools.clone(), name.as_deref()))
+    Some(OpenedInput::new(pair, opened.tools.clone(), name.as_deref()))
 }
 
 /// Compares our result with the input, or with LLVM's result. With `runs`, their behaviour is compared too.
 pub(super) fn with_pass(
-    session: &Session,
+    opened: &OpenedInput,
     pass: (Pass, Options),
     with: With,
     runs: Option<usize>,
     format: Format,
 ) -> Result<Report, Failure> {
-    let Session { document, tools, function, .. } = session;
-    let (ours, status) = run::transform(session, Some(pass));
+    let OpenedInput { document, tools, function, .. } = opened;
+    let (ours, status) = run::transform(opened, Some(pass));
     let withheld = match (with, function) {
         (With::Llvm, None) => ours.unfit_for_llvm(pass.0),
         _ => Vec::new(),
@@ -91,18 +91,18 @@ pub(super) fn with_pass(
     let explain =
         |results: [&Function; 2]| document.explain_llvm(results, pass, progress::shared());
     let explain = matches!(with, With::Llvm).then_some(&explain as Explainer<'_>);
-    let pair = Session::new(pair, tools.clone(), name.as_deref())?;
+    let pair = OpenedInput::new(pair, tools.clone(), name.as_deref())?;
     report(&pair, &Background { status, skipped, explain }, runs, format)
 }
 
 fn report(
-    session: &Session,
+    opened: &OpenedInput,
     Background { status, skipped, explain }: &Background<'_>,
     runs: Option<usize>,
     format: Format,
 ) -> Result<Report, Failure> {
-    let status = session.show_module_problems().max(*status);
-    let entries = session.document.compare(session.function, |name, compared| {
+    let status = opened.show_module_problems().max(*status);
+    let entries = opened.document.compare(opened.function, |name, compared| {
         (!skipped.contains(name)).then(|| {
             let explanation = match (&compared, explain) {
                 (Compared::Kept(it), Some(explain)) => {
@@ -113,14 +113,14 @@ fn report(
             Entry::new(name, &compared, explanation, runs)
         })
     });
-    let module = match session.function {
+    let module = match opened.function {
         Some(_) => ModuleComparison::default(),
-        None => session.document.compare_modules(),
+        None => opened.document.compare_modules(),
     };
     module.caveat().into_iter().for_each(|caveat| tell("note", caveat));
     let functions = entries.into_iter().flatten().collect();
     let differences =
-        Differences::new(session.document.side_titles(), &module, functions, runs.is_some());
+        Differences::new(opened.document.side_titles(), &module, functions, runs.is_some());
     let status = differences.status(status);
     Ok(match format {
         Format::Text => Report { text: differences.to_text()?, status },

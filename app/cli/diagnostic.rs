@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use cfgscope_ir::{Problem, Span};
 
 use super::{Status, count, progress, tell};
-use crate::document::Source;
+use crate::document::LoadedModule;
 
 /// After this many problems in one place, the rest are only counted.
 const SHOWN_PROBLEMS: usize = 50;
@@ -16,7 +16,7 @@ const QUOTED_LINE_BYTES: usize = 1 << 16;
 
 /// Shows the parser's errors on standard error.
 pub(super) fn show_problems<'a>(
-    source: &Source,
+    source: &LoadedModule,
     problems: impl IntoIterator<Item = &'a Problem>,
 ) -> Status {
     let mut errors = problems.into_iter().filter(|problem| problem.is_error()).peekable();
@@ -39,7 +39,7 @@ pub(super) fn show_problems<'a>(
 }
 
 /// Adds the line on which `span` starts, with carets under the span.
-pub(super) fn point_at<'a>(group: Group<'a>, source: &'a Source, span: Span) -> Group<'a> {
+pub(super) fn point_at<'a>(group: Group<'a>, source: &'a LoadedModule, span: Span) -> Group<'a> {
     let (text, range, place) = (source.module.source(), span.range(), source.locate(span));
     let start = text.floor_char_boundary(range.start);
     let before = &text[text[..start].rfind('\n').map_or(0, |newline| newline + 1)..start];

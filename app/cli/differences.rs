@@ -41,7 +41,7 @@ pub(super) struct Entry {
     summary: String,
     same_graph: bool,
     changes: Vec<Change>,
-    behaviour: Option<Behavior>,
+    behaviour: Option<Behaviour>,
     explanation: Option<String>,
     #[serde(skip)]
     status: Status,
@@ -67,7 +67,7 @@ struct Change {
 }
 
 #[derive(Serialize)]
-struct Behavior {
+struct Behaviour {
     verdict: &'static str,
     message: String,
     run: Option<Run>,
@@ -127,9 +127,9 @@ impl Entry {
         });
         let runs =
             runs.map(|runs| if comparison.is_same() { runs.min(RUNS_IF_UNCHANGED) } else { runs });
-        let verdict = runs.map(|runs| versions.behavior(runs, progress::shared()));
+        let verdict = runs.map(|runs| versions.behaviour(runs, progress::shared()));
         let is_unjudged = !comparison.is_same() && matches!(verdict, Some(Verdict::Unsupported(_)));
-        let behaviour = verdict.map(|verdict| Behavior::new(versions, &verdict));
+        let behaviour = verdict.map(|verdict| Behaviour::new(versions, &verdict));
         let entry = entry(
             if comparison.is_same() { Fate::Same } else { Fate::Changed },
             &comparison.summary(),
@@ -150,7 +150,7 @@ impl Entry {
     }
 }
 
-impl Behavior {
+impl Behaviour {
     fn new(versions: &Versions, verdict: &Verdict) -> Self {
         let Verdict::Differs(difference) = verdict else {
             return Self { verdict: verdict.name(), message: verdict.to_string(), run: None };
@@ -241,7 +241,7 @@ impl Differences {
             }
             entry.explanation.iter().try_for_each(|it| writeln!(text, "  {}", printable(it)))?;
             match &entry.behaviour {
-                Some(behavior) => behavior.write(&mut text)?,
+                Some(behaviour) => behaviour.write(&mut text)?,
                 None => entry
                     .changes
                     .iter()
@@ -255,7 +255,7 @@ impl Differences {
     fn conclusion(&self) -> String {
         let total = count(self.functions.len(), "function");
         let verdicts = || self.functions.iter().filter_map(|entry| entry.behaviour.as_ref());
-        let parted = verdicts().filter(|behavior| behavior.run.is_some()).count();
+        let parted = verdicts().filter(|behaviour| behaviour.run.is_some()).count();
         let changed = self.functions.iter().filter(|entry| entry.result != Fate::Same).count();
         let mut text = match (parted, changed) {
             (1.., _) => format!("Behaviour differs in {parted} of {total}."),

@@ -7,15 +7,15 @@ use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Item, Style};
 use clap::{Args, ValueEnum, ValueHint};
 
+use super::appearance::AppearanceArgs;
 use super::args::{InputArgs, PassArgs};
-use super::look::LookArgs;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Report, Status, progress, tell};
 use crate::document::{Document, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::file;
-use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, Stage, View};
+use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View};
 
 #[derive(Args)]
 pub(super) struct ExportArgs {
@@ -33,7 +33,7 @@ pub(super) struct ExportArgs {
     #[command(flatten)]
     steps: StepArgs,
     #[command(flatten)]
-    look: LookArgs,
+    appearance: AppearanceArgs,
 }
 
 #[derive(Args)]
@@ -115,7 +115,7 @@ fn parse_step(text: &str) -> Result<usize, &'static str> {
 
 /// What to export, before the flags for steps and look are applied.
 struct Setup {
-    stage: Stage,
+    prepared: PreparedView,
     view: View,
     selection: Option<Subject>,
     status: Status,
@@ -129,28 +129,28 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     })?;
     format.refusal(args.steps.form(LAST_STEP)).map_or(Ok(()), Err)?;
 
-    let Setup { stage, mut view, selection, status } =
+    let Setup { prepared, mut view, selection, status } =
         if formats::is_stored(&args.input.file) { from_stored(args)? } else { from_ir(args)? };
-    view.step = args.steps.choose(view.step, stage.last_step())?;
+    view.step = args.steps.choose(view.step, prepared.last_step())?;
     let form = args.steps.form(view.step);
-    let selection = args.look.apply(&mut view, &stage)?.or(selection);
-    if let Some(notice) = &stage.notice {
+    let selection = args.appearance.apply(&mut view, &prepared)?.or(selection);
+    if let Some(notice) = &prepared.notice {
         tell("note", &notice.text);
     }
-    let theme = args.look.theme.unwrap_or_default();
-    if view.look.style == Style::Curved
-        && stage.picture(view.step, &view.look, theme).style() != Style::Curved
+    let theme = args.appearance.theme.unwrap_or_default();
+    if view.appearance.style == Style::Curved
+        && prepared.picture(view.step, &view.appearance, theme).style() != Style::Curved
     {
         tell("note", view::curved_refusal());
     }
     if (format, form) == (Format::Html, Form::Step) && args.steps.step.is_some() {
         tell("note", "A page holds the whole trace and opens at its start, whatever --step says.");
     }
-    let Exported { bytes, note } = view::export(&stage, &view, selection, theme, form, format)?;
+    let Exported { bytes, note } = view::export(&prepared, &view, selection, theme, form, format)?;
     note.into_iter().for_each(|note| tell("note", note));
-    let status = stage.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
+    let status = prepared.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
-    std::mem::forget(stage);
+    std::mem::forget(prepared);
     if is_stdout {
         return Ok(Report { text: String::from_utf8(bytes)?, status });
     }
@@ -164,23 +164,23 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
 
 fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
     args.pass.chosen()?;
-    let mut session = Session::open_pair(&args.input, args.subject.compare.as_deref())?;
-    let request = session.request(&args.pass)?;
+    let mut opened = OpenedInput::open_pair(&args.input, args.subject.compare.as_deref())?;
+    let request = opened.request(&args.pass)?;
     let mode = args.subject.mode().unwrap_or_else(|| Mode::Trace(request.clone()));
-    if mode == Mode::Trace(Request::Input) && session.function.is_none() {
-        session.function =
-            args.look.activity().and_then(|activity| session.document.most_active(activity));
+    if mode == Mode::Trace(Request::Input) && opened.function.is_none() {
+        opened.function =
+            args.appearance.activity().and_then(|activity| opened.document.most_active(activity));
     }
     let (function, status) = match mode {
-        Mode::Symbols { .. } | Mode::Captures => (session.function, session.show_module_problems()),
-        _ => session.read_one_function(&request).map(|(id, status)| (Some(id), status))?,
+        Mode::Symbols { .. } | Mode::Captures => (opened.function, opened.show_module_problems()),
+        _ => opened.read_one_function(&request).map(|(id, status)| (Some(id), status))?,
     };
-    let function = function.map(|id| session.document.function(id).name.clone());
+    let function = function.map(|id| opened.document.function(id).name.clone());
     // These views build up to their picture, and have no input to show.
     let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST_STEP };
     let view = View { function, mode, step, ..View::default() };
-    let stage = build(&Arc::new(session.document), &view, args)?;
-    Ok(Setup { stage, view, selection: None, status })
+    let prepared = build(&Arc::new(opened.document), &view, args)?;
+    Ok(Setup { prepared, view, selection: None, status })
 }
 
 fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
@@ -192,27 +192,32 @@ fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
     }
     match formats::open(&args.input.file)? {
         Stored::View(saved) => {
-            let (document, view, desk) = saved.restore()?;
-            let stage = build(&document, &view, args)?;
-            let picked = desk.selection.zip(stage.trace());
+            let (document, view, extras) = saved.restore()?;
+            let prepared = build(&document, &view, args)?;
+            let picked = extras.selection.zip(prepared.trace());
             let selection = picked.and_then(|(it, trace)| it.find(&trace.step(view.step).function));
-            Ok(Setup { stage, view, selection, status: Status::Fine })
+            Ok(Setup { prepared, view, selection, status: Status::Fine })
         }
         Stored::Lesson(lesson) => from_lesson(&lesson, args),
     }
 }
 
 fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
-    let cues = lesson.cues(&args.input.tools.settings(), progress::shared())?;
-    let cue = cues.into_iter().nth(args.subject.page.wrapping_sub(1));
-    let cue = cue.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
-    let (stage, selection) =
-        (build(&cue.document, &cue.view, args)?, cue.focus.and_then(Item::subject));
-    Ok(Setup { stage, view: cue.view, selection, status: Status::Fine })
+    let resolved_pages = lesson.resolved_pages(&args.input.tools.settings(), progress::shared())?;
+    let resolved = resolved_pages.into_iter().nth(args.subject.page.wrapping_sub(1));
+    let resolved =
+        resolved.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
+    let (prepared, selection) =
+        (build(&resolved.document, &resolved.view, args)?, resolved.focus.and_then(Item::subject));
+    Ok(Setup { prepared, view: resolved.view, selection, status: Status::Fine })
 }
 
-fn build(document: &Arc<Document>, view: &View, args: &ExportArgs) -> Result<Stage, Failure> {
-    Ok(Stage::build(
+fn build(
+    document: &Arc<Document>,
+    view: &View,
+    args: &ExportArgs,
+) -> Result<PreparedView, Failure> {
+    Ok(PreparedView::build(
         document,
         view.function.as_ref(),
         &view.mode,

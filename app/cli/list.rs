@@ -6,14 +6,14 @@ use cfgscope_extract::Version;
 use serde_json::{Value, json};
 
 use super::args::InputArgs;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, both_names, count, printable};
 use crate::document::{FunctionInfo, Kind, map_in_parallel};
 
 pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> {
-    let session = Session::open(args)?;
-    let (document, status) = (&session.document, session.show_module_problems());
-    let ids = session.document.selection(session.function);
+    let opened = OpenedInput::open(args)?;
+    let (document, status) = (&opened.document, opened.show_module_problems());
+    let ids = opened.document.selection(opened.function);
     let timelines = match document.kind() {
         Kind::Log => map_in_parallel(&ids, |id| document.timeline(*id)),
         _ => vec![Vec::new(); ids.len()],

@@ -1,5 +1,6 @@
 //! The subcommands. Each turns its arguments into a [`Report`], and only this module prints it.
 
+mod appearance;
 mod args;
 mod check;
 mod compare;
@@ -7,10 +8,9 @@ mod diagnostic;
 mod differences;
 mod export;
 mod list;
-mod look;
+mod opened;
 mod progress;
 mod run;
-mod session;
 mod trace;
 mod types;
 mod why;

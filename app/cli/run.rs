@@ -9,9 +9,9 @@ use cfgscope_trace::Outcome;
 use serde_json::json;
 
 use super::args::PassCommand;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, Status, compare, diagnostic, printable, progress, tell};
-use crate::document::{Source, Transformed};
+use crate::document::{LoadedModule, Transformed};
 
 /// How many functions a warning names, and how much of each name it gives.
 const NAMED_FUNCTIONS: usize = 3;
@@ -19,13 +19,13 @@ const NAME_BYTES: usize = 80;
 
 pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     let pass = args.pass.chosen()?;
-    let session = Session::open(&args.input)?;
+    let opened = OpenedInput::open(&args.input)?;
     if let Some(pass) = pass.filter(|_| args.pass.against_llvm) {
-        return compare::with_pass(&session, pass, compare::With::Llvm, None, format);
+        return compare::with_pass(&opened, pass, compare::With::Llvm, None, format);
     }
-    let (Transformed { text, .. }, status) = transform(&session, pass);
+    let (Transformed { text, .. }, status) = transform(&opened, pass);
     let mut report = Report { text, status };
-    if let Some(fit) = session.document.source().fit {
+    if let Some(fit) = opened.document.source().fit {
         report.text = without_gaps(&report.text);
         if fit == Fit::Mixed {
             let warning = "Some functions come from later dumps than the globals, so their attribute groups and \
@@ -41,15 +41,18 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
 }
 
 /// The module after the pass. Its errors, and the functions that it could not handle, go to standard error.
-pub(super) fn transform(session: &Session, pass: Option<(Pass, Options)>) -> (Transformed, Status) {
-    let source = session.document.source();
-    let result = session.document.transform(session.function, pass, progress::shared());
+pub(super) fn transform(
+    opened: &OpenedInput,
+    pass: Option<(Pass, Options)>,
+) -> (Transformed, Status) {
+    let source = opened.document.source();
+    let result = opened.document.transform(opened.function, pass, progress::shared());
     let status =
         diagnostic::show_problems(source, source.module.problems().iter().chain(&result.errors));
     warn_of_unchanged(source, &result.refusals);
     let status =
         result.refusals.iter().map(|(_, outcome)| Status::of(outcome)).fold(status, Status::max);
-    (result, status.max(session.status))
+    (result, status.max(opened.status))
 }
 
 /// A log's module keeps the log's line numbers, with empty lines in place of all the rest.
@@ -60,7 +63,7 @@ fn without_gaps(module: &str) -> String {
 }
 
 /// One warning for each kind of reason, since a large module has hundreds of functions with the same.
-fn warn_of_unchanged(source: &Source, refusals: &[(GlobalId, Outcome)]) {
+fn warn_of_unchanged(source: &LoadedModule, refusals: &[(GlobalId, Outcome)]) {
     let mut by_kind = BTreeMap::<String, Vec<(GlobalId, String)>>::new();
     for (id, outcome) in refusals {
         let reason = outcome.to_string();

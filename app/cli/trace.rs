@@ -7,26 +7,26 @@ use cfgscope_trace::{Outcome, Step, Trace};
 use serde_json::{Value, json};
 
 use super::args::PassCommand;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, Status, both_names, count, progress};
 use crate::document::{FunctionInfo, Request};
 
 pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failure> {
     args.pass.chosen()?;
-    let session = Session::open(&args.input)?;
-    let request = session.request(&args.pass)?;
+    let opened = OpenedInput::open(&args.input)?;
+    let request = opened.request(&args.pass)?;
     if request == Request::Input {
         return Err(
             "say which pass to trace: --pass funclets, --pass structurize or --pass pointers"
                 .into(),
         );
     }
-    let (id, status) = session.read_one_function(&request)?;
-    let trace = session.document.trace(id, &request, &session.tools, progress::shared())?;
+    let (id, status) = opened.read_one_function(&request)?;
+    let trace = opened.document.trace(id, &request, &opened.tools, progress::shared())?;
     let differs = args.pass.against_llvm && trace.changes_ir();
     let status = status.max(Status::found_if(differs));
     let (function, status) =
-        (session.document.function(id), status.max(Status::of(trace.outcome())));
+        (opened.document.function(id), status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
     let trace = ManuallyDrop::new(trace);
     Ok(match format {

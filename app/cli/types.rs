@@ -4,17 +4,17 @@ use cfgscope_passes::pointers::{TypeRow, TypeTable};
 use serde_json::{Value, json};
 
 use super::args::TypesArgs;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report};
 
 pub(super) fn types(args: &TypesArgs, format: Format) -> Result<Report, Failure> {
-    let session = Session::open(&args.input)?;
-    let status = session.show_all_problems();
-    let table = TypeTable::of(&session.document.source().module, args.mode);
-    let rows: Vec<TypeRow> = match session.function {
+    let opened = OpenedInput::open(&args.input)?;
+    let status = opened.show_all_problems();
+    let table = TypeTable::of(&opened.document.source().module, args.mode);
+    let rows: Vec<TypeRow> = match opened.function {
         None => table.rows().collect(),
         only => {
-            session.document.globals(only).into_iter().flat_map(|id| table.rows_of(id)).collect()
+            opened.document.globals(only).into_iter().flat_map(|id| table.rows_of(id)).collect()
         }
     };
     Ok(match format {

@@ -4,7 +4,7 @@ use cfgscope_symbols::{ChainLink, SymbolGraph, SymbolId};
 use serde_json::{Value, json};
 
 use super::args::WhyArgs;
-use super::session::Session;
+use super::opened::OpenedInput;
 use super::{Failure, Format, Report, both_names, count, tell};
 use crate::document::likeness;
 
@@ -12,12 +12,12 @@ use crate::document::likeness;
 const SUGGESTIONS: usize = 8;
 
 pub(super) fn why(args: &WhyArgs, format: Format) -> Result<Report, Failure> {
-    let session = Session::open(&args.input)?;
-    let status = session.show_all_problems();
-    let graph = session.document.symbols();
+    let opened = OpenedInput::open(&args.input)?;
+    let status = opened.show_all_problems();
+    let graph = opened.document.symbols();
     let mut symbols = graph.find(&args.symbol);
     match symbols.len() {
-        0 => return Err(explain_absence(graph, session.document.name(), &args.symbol).into()),
+        0 => return Err(explain_absence(graph, opened.document.name(), &args.symbol).into()),
         1 => {}
         several => tell(
             "note",

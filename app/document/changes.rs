@@ -12,7 +12,7 @@ use cfgscope_ir::{Global, Name};
 use cfgscope_trace::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Content, Document, Error, FunctionId, Kind, Source, map_in_parallel};
+use super::{Body, Content, Document, Error, FunctionId, Kind, LoadedModule, map_in_parallel};
 
 /// What became of a function.
 pub(crate) enum Compared<'a> {
@@ -42,11 +42,11 @@ impl Versions<'_> {
         }
     }
 
-    pub(crate) fn behavior(&self, runs: usize, progress: &Progress) -> Verdict {
+    pub(crate) fn behaviour(&self, runs: usize, progress: &Progress) -> Verdict {
         let (before, after) = (&self.before.function, &self.after.function);
         let verdict = match self.pair {
-            Some(pair) => interpreter::behavior_in(pair, before, after, runs, progress),
-            None => interpreter::behavior(before, after, runs, progress),
+            Some(pair) => interpreter::behaviour_in(pair, before, after, runs, progress),
+            None => interpreter::behaviour(before, after, runs, progress),
         };
         match self.id {
             Some(id) => self.document.qualified(id, verdict),
@@ -104,7 +104,7 @@ impl Document {
             Content::Pair { before, after, strictness: Strictness::Exact } => Some([before, after]),
             _ => self.whole_ends(),
         };
-        let is_partial = |end: &Source| end.is_partial || end.fit == Some(Fit::FunctionsOnly);
+        let is_partial = |end: &LoadedModule| end.is_partial || end.fit == Some(Fit::FunctionsOnly);
         ends.map_or_else(ModuleComparison::default, |[before, after]| {
             let extent =
                 if self.kind() == Kind::Pair && before.name == after.name && before.fit.is_none() {
@@ -125,7 +125,7 @@ impl Document {
         }
         let name = &self.function(id).name;
         let defines =
-            |end: &Arc<Source>| end.module.global(name).and_then(Global::outline).is_some();
+            |end: &Arc<LoadedModule>| end.module.global(name).and_then(Global::outline).is_some();
         let reason = match self.whole_ends().map(|ends| ends.map(defines)) {
             Some([true, true]) => None,
             Some(_) => {

@@ -4,7 +4,7 @@ use cfgscope_compare::{self as compare, Strictness, TimelineBase, TimelineEntry}
 use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Moment, Version};
 use cfgscope_trace::{Progress, Trace};
 
-use super::{Content, Document, Error, FunctionId, Source};
+use super::{Content, Document, Error, FunctionId, LoadedModule};
 use crate::host::Tools;
 
 /// Parts of the names of the passes that change one function by what they know of others.
@@ -30,7 +30,7 @@ impl Document {
                 let mut document = Self::read(name, run.log + &result, Claim::Unknown)?;
                 if let Content::Log { last, .. } = &mut document.content {
                     let excerpt = Excerpt { text: result, ..Excerpt::default() };
-                    *last = Source::new(&document.name, excerpt).into();
+                    *last = LoadedModule::new(&document.name, excerpt).into();
                 }
                 document
             }

@@ -27,7 +27,7 @@ pub(crate) use findings::{Symptom, is_usual_in_a_fragment, is_usual_in_a_log};
 pub(crate) use open::Input;
 pub(crate) use parallel::map_in_parallel;
 pub(crate) use request::Request;
-pub(crate) use source::{Body, Source};
+pub(crate) use source::{Body, LoadedModule};
 pub(crate) use transform::Transformed;
 
 use crate::host::ToolError;
@@ -39,9 +39,9 @@ pub(crate) struct Document {
     notes: Vec<String>,
     content: Content,
     /// Of a CUDA or HIP source, the side that is not the content.
-    other_side: Option<Arc<Source>>,
+    other_side: Option<Arc<LoadedModule>>,
     /// Of a module with `@src` and `@tgt`, the two as modules of their own.
-    rewrite: Option<[Arc<Source>; 2]>,
+    rewrite: Option<[Arc<LoadedModule>; 2]>,
     functions: Vec<FunctionInfo>,
     symbols: OnceLock<Arc<SymbolGraph>>,
     /// A function is often asked for twice running: for its errors, and then for a pass.
@@ -49,9 +49,9 @@ pub(crate) struct Document {
 }
 
 enum Content {
-    Module(Arc<Source>),
-    Pair { before: Arc<Source>, after: Arc<Source>, strictness: Strictness },
-    Log { log: Box<Log>, first: OnceLock<Arc<Source>>, last: OnceLock<Arc<Source>> },
+    Module(Arc<LoadedModule>),
+    Pair { before: Arc<LoadedModule>, after: Arc<LoadedModule>, strictness: Strictness },
+    Log { log: Box<Log>, first: OnceLock<Arc<LoadedModule>>, last: OnceLock<Arc<LoadedModule>> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Document {
             }
             Content::Log { log, .. } => {
                 let outline = |index| {
-                    let source = Source::new(&name, log.excerpt(&log.last_version(index)?));
+                    let source = LoadedModule::new(&name, log.excerpt(&log.last_version(index)?));
                     source.module.definitions().next()?.outline().copied()
                 };
                 let named = |(index, name)| (Name::named(name), outline(index).unwrap_or_default());
@@ -156,7 +156,7 @@ impl Document {
                 self.name
             )));
         }
-        let content = Content::Module(Source::at_dump(&self.name, log, number));
+        let content = Content::Module(LoadedModule::at_dump(&self.name, log, number));
         Ok(Self::new(self.name.clone(), content, Vec::new()))
     }
 
@@ -184,17 +184,17 @@ impl Document {
     }
 
     /// The module: for a pair the later one, and for a log the last state of each function.
-    pub(crate) fn source(&self) -> &Arc<Source> {
+    pub(crate) fn source(&self) -> &Arc<LoadedModule> {
         match &self.content {
             Content::Module(source) | Content::Pair { after: source, .. } => source,
             Content::Log { log, last, .. } => {
-                last.get_or_init(|| Source::at_dump(&self.name, log, usize::MAX))
+                last.get_or_init(|| LoadedModule::at_dump(&self.name, log, usize::MAX))
             }
         }
     }
 
     /// The earlier module of a pair.
-    pub(crate) fn before(&self) -> Option<&Arc<Source>> {
+    pub(crate) fn before(&self) -> Option<&Arc<LoadedModule>> {
         if let Content::Pair { before, .. } = &self.content { Some(before) } else { None }
     }
 
@@ -262,16 +262,16 @@ impl Document {
 
     /// Parses one state from [`Self::timeline`].
     pub(crate) fn version_body(&self, version: &Version) -> Option<Body> {
-        let source = Source::new(&self.name, self.log()?.excerpt(version));
+        let source = LoadedModule::new(&self.name, self.log()?.excerpt(version));
         let function = source.module.bodies().next()?;
         Some(Body { function, source })
     }
 
     /// The first and last modules of a log that shows both whole.
-    fn whole_ends(&self) -> Option<[&Arc<Source>; 2]> {
+    fn whole_ends(&self) -> Option<[&Arc<LoadedModule>; 2]> {
         let Content::Log { log, first, .. } = &self.content else { return None };
-        let is_whole = |end: &&Arc<Source>| end.fit.is_none_or(|fit| fit == Fit::Exact);
-        let first = first.get_or_init(|| Source::at_dump(&self.name, log, 1));
+        let is_whole = |end: &&Arc<LoadedModule>| end.fit.is_none_or(|fit| fit == Fit::Exact);
+        let first = first.get_or_init(|| LoadedModule::at_dump(&self.name, log, 1));
         Some([Some(first).filter(is_whole)?, Some(self.source()).filter(is_whole)?])
     }
 

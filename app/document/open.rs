@@ -7,7 +7,7 @@ use cfgscope_compare::Strictness;
 use cfgscope_extract::{Claim, Contents, extract};
 use cfgscope_trace::Progress;
 
-use super::{Content, Document, Error, Source};
+use super::{Content, Document, Error, LoadedModule};
 use crate::host::file::{self, Data};
 use crate::host::{Language, ToolError, Tools};
 
@@ -74,7 +74,7 @@ impl Document {
 
     pub(super) fn read(name: String, text: String, claim: Claim) -> Result<Self, Error> {
         let found = extract(text, claim).ok_or_else(|| Error::NoIr(name.clone()))?;
-        let source = |excerpt| Source::new(&name, excerpt);
+        let source = |excerpt| LoadedModule::new(&name, excerpt);
         let mut rewrite = None;
         let content = match found.contents {
             Contents::Module(excerpt) => {

@@ -8,7 +8,7 @@ use cfgscope_extract::Excerpt;
 use cfgscope_symbols::is_device;
 use cfgscope_trace::Progress;
 
-use super::{Content, Document, Error, FunctionId, FunctionInfo, Source};
+use super::{Content, Document, Error, FunctionId, FunctionInfo, LoadedModule};
 use crate::host::{Language, Tools};
 
 impl Document {
@@ -30,7 +30,7 @@ impl Document {
         match tools.compile_host_side(path, language, progress) {
             Ok(text) => {
                 let excerpt = Excerpt::whole(text);
-                let host = Source::new(&format!("{name} (as the host's IR)"), excerpt);
+                let host = LoadedModule::new(&format!("{name} (as the host's IR)"), excerpt);
                 let device = document.source().clone();
                 Ok(if document.functions.is_empty() {
                     document.with_sides(host, device)
@@ -45,7 +45,7 @@ impl Document {
         }
     }
 
-    fn with_sides(&self, main: Arc<Source>, other: Arc<Source>) -> Self {
+    fn with_sides(&self, main: Arc<LoadedModule>, other: Arc<LoadedModule>) -> Self {
         let mut document = Self::new(self.name.clone(), Content::Module(main), self.notes.clone());
         for global in other.module.definitions() {
             if !document.source().defines(&global.name) {
@@ -72,7 +72,7 @@ impl Document {
     }
 
     /// The module that goes with [`Self::source`]: the earlier one of a pair, or the other side of a CUDA or HIP source.
-    pub(crate) fn companion(&self) -> Option<&Arc<Source>> {
+    pub(crate) fn companion(&self) -> Option<&Arc<LoadedModule>> {
         self.before().or(self.other_side.as_ref())
     }
 
@@ -88,7 +88,7 @@ impl Document {
     }
 }
 
-impl Source {
+impl LoadedModule {
     fn defines(&self, name: &cfgscope_ir::Name) -> bool {
         self.module.global(name).is_some_and(|global| global.outline().is_some())
     }

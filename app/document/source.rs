@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cfgscope_extract::{Excerpt, Fit, Log, Placement};
 use cfgscope_ir::{Function, Global, GlobalId, Location, Module, Name, Problem, ProblemKind, Span};
 
-pub(crate) struct Source {
+pub(crate) struct LoadedModule {
     /// The name of the file.
     pub(crate) name: String,
     pub(crate) module: Arc<Module>,
@@ -20,10 +20,10 @@ pub(crate) struct Source {
 #[derive(Clone)]
 pub(crate) struct Body {
     pub(crate) function: Function,
-    pub(crate) source: Arc<Source>,
+    pub(crate) source: Arc<LoadedModule>,
 }
 
-impl Source {
+impl LoadedModule {
     pub(super) fn new(name: &str, excerpt: Excerpt) -> Arc<Self> {
         Arc::new(Self::parse(name, excerpt))
     }

@@ -9,7 +9,7 @@ use cfgscope_passes::funclets::Loss;
 use cfgscope_passes::{Options, Pass, Replay};
 use cfgscope_trace::{Outcome, Progress};
 
-use super::{Body, Content, Document, Error, FunctionId, Source, map_in_parallel};
+use super::{Body, Content, Document, Error, FunctionId, LoadedModule, map_in_parallel};
 use crate::host::{Release, Tools};
 
 /// LLVM's passes for structurization, each with the phase of ours that it ends.
@@ -158,8 +158,8 @@ impl Document {
     }
 
     /// A stored result of [`Self::against_llvm`].
-    pub(crate) fn of_verdict(name: &str, ours: String, llvm: &str, theirs: String) -> Self {
-        let side = |name, text| Source::new(name, Excerpt { text, ..Excerpt::default() });
+    pub(crate) fn of_llvm_check(name: &str, ours: String, llvm: &str, theirs: String) -> Self {
+        let side = |name, text| LoadedModule::new(name, Excerpt { text, ..Excerpt::default() });
         let (before, after) = (side(OURS, ours), side(llvm, theirs));
         let content = Content::Pair { before, after, strictness: Strictness::Lenient };
         Self::new(name.to_owned(), content, Vec::new())
@@ -173,14 +173,19 @@ impl Document {
         }
     }
 
-    fn derived(&self, name: &str, text: String) -> Arc<Source> {
-        Source::new(
+    fn derived(&self, name: &str, text: String) -> Arc<LoadedModule> {
+        LoadedModule::new(
             name,
             Excerpt { text, is_partial: self.source().is_partial, ..Excerpt::default() },
         )
     }
 
-    fn with_pair(&self, before: Arc<Source>, after: Arc<Source>, strictness: Strictness) -> Self {
+    fn with_pair(
+        &self,
+        before: Arc<LoadedModule>,
+        after: Arc<LoadedModule>,
+        strictness: Strictness,
+    ) -> Self {
         Self::new(self.name.clone(), Content::Pair { before, after, strictness }, Vec::new())
     }
 }

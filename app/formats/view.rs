@@ -9,7 +9,7 @@ use cfgscope_scene as scene;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Document, Request};
-use crate::view::{self, Desk, Look, Mode, Pick, Split, Version, View};
+use crate::view::{self, Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
 
 const VERSION: u32 = 1;
 
@@ -32,7 +32,7 @@ pub(crate) struct SavedView {
     #[serde(default)]
     compact: bool,
     #[serde(default)]
-    folds: Vec<Fold>,
+    folds: Vec<SavedFold>,
     focus: Option<Focus>,
     #[serde(default)]
     notes: Vec<Note>,
@@ -80,7 +80,7 @@ enum Show {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct OtherFunction {
     function: String,
-    folds: Vec<Fold>,
+    folds: Vec<SavedFold>,
     focus: Option<Focus>,
     notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -89,17 +89,18 @@ struct OtherFunction {
 
 /// Here and below, names with no `named_in` are those of the view's step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Fold {
+#[serde(rename = "Fold")]
+struct SavedFold {
     label: String,
     blocks: Vec<String>,
-    named_in: Option<Version>,
+    named_in: Option<NamedIn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Focus {
     block: String,
     radius: usize,
-    named_in: Option<Version>,
+    named_in: Option<NamedIn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,7 +109,7 @@ struct Note {
     /// For a note on an edge: which of the block's successors it leads to.
     successor: Option<usize>,
     text: String,
-    named_in: Option<Version>,
+    named_in: Option<NamedIn>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,16 +130,17 @@ impl SavedView {
     pub(crate) fn new(
         document: &Document,
         view: &View,
-        desk: Desk,
+        extras: WindowExtras,
         camera: Option<Camera>,
     ) -> Self {
-        let Look { overlays, style, compact, folds, focus, notes, gone_notes } = view.look.clone();
-        let other = |(name, look): (Name, Look)| OtherFunction {
+        let Appearance { overlays, style, compact, folds, focus, notes, gone_notes } =
+            view.appearance.clone();
+        let other = |(name, appearance): (Name, Appearance)| OtherFunction {
             function: name.to_string(),
-            folds: look.folds.into_iter().map(Fold::of).collect(),
-            focus: look.focus.map(Focus::of),
-            notes: look.notes.into_iter().map(Note::of).collect(),
-            gone_notes: look.gone_notes.into_iter().map(GoneNote::of).collect(),
+            folds: appearance.folds.into_iter().map(SavedFold::of).collect(),
+            focus: appearance.focus.map(Focus::of),
+            notes: appearance.notes.into_iter().map(Note::of).collect(),
+            gone_notes: appearance.gone_notes.into_iter().map(GoneNote::of).collect(),
         };
         Self {
             version: VERSION,
@@ -150,18 +152,18 @@ impl SavedView {
             overlays: overlays.iter().map(|overlay| overlay.name().to_owned()).collect(),
             curved: style == Style::Curved,
             compact,
-            folds: folds.into_iter().map(Fold::of).collect(),
+            folds: folds.into_iter().map(SavedFold::of).collect(),
             focus: focus.map(Focus::of),
             notes: notes.into_iter().map(Note::of).collect(),
             gone_notes: gone_notes.into_iter().map(GoneNote::of).collect(),
-            other_functions: desk
-                .other_looks
+            other_functions: extras
+                .other_appearances
                 .into_iter()
-                .filter(|(_, look)| look.marks().next().is_some())
+                .filter(|(_, appearance)| appearance.marks().next().is_some())
                 .map(other)
                 .collect(),
-            selection: desk.selection,
-            split: desk.split,
+            selection: extras.selection,
+            split: extras.split,
             camera,
             checked_against: document.checked_against().map(Into::into),
             before: document.companion().map(|before| before.module.source().to_owned()),
@@ -180,26 +182,28 @@ impl SavedView {
         super::to_text(self)
     }
 
-    pub(crate) fn restore(self) -> Result<(Arc<Document>, View, Desk), String> {
+    pub(crate) fn restore(self) -> Result<(Arc<Document>, View, WindowExtras), String> {
         let read =
             |text| Document::from_text(self.name.clone(), text).map_err(|error| error.to_string());
         let document = match (self.before, &self.checked_against) {
-            (Some(ours), Some(llvm)) => Document::of_verdict(&self.name, ours, llvm, self.ir),
+            (Some(ours), Some(llvm)) => Document::of_llvm_check(&self.name, ours, llvm, self.ir),
             (Some(before), None) => Document::pair(&read(before)?, &read(self.ir)?),
             (None, _) => read(self.ir)?,
         };
         let version =
-            if self.show == Show::Changes { Version::Step(self.step) } else { Version::Latest };
-        let marked =
-            |folds: Vec<Fold>, focus: Option<Focus>, notes: Vec<Note>, gone: Vec<GoneNote>| Look {
-                folds: folds.into_iter().map(|fold| fold.restore(version)).collect(),
-                focus: focus.map(|focus| focus.restore(version)),
-                notes: notes.into_iter().map(|note| note.restore(version)).collect(),
-                gone_notes: gone.into_iter().map(GoneNote::restore).collect(),
-                ..Look::default()
-            };
+            if self.show == Show::Changes { NamedIn::Step(self.step) } else { NamedIn::Latest };
+        let marked = |folds: Vec<SavedFold>,
+                      focus: Option<Focus>,
+                      notes: Vec<Note>,
+                      gone: Vec<GoneNote>| Appearance {
+            folds: folds.into_iter().map(|fold| fold.restore(version)).collect(),
+            focus: focus.map(|focus| focus.restore(version)),
+            notes: notes.into_iter().map(|note| note.restore(version)).collect(),
+            gone_notes: gone.into_iter().map(GoneNote::restore).collect(),
+            ..Appearance::default()
+        };
         let overlay = |name: &String| named("overlay", Overlay::ALL, name, Overlay::name);
-        let look = Look {
+        let appearance = Appearance {
             overlays: self.overlays.iter().map(overlay).collect::<Result<_, _>>()?,
             style: if self.curved { Style::Curved } else { Style::Lanes },
             compact: self.compact,
@@ -209,21 +213,22 @@ impl SavedView {
         let other = |it: OtherFunction| {
             (name(it.function), marked(it.folds, it.focus, it.notes, it.gone_notes))
         };
-        let other_looks = self.other_functions.into_iter().map(other).collect();
-        let desk = Desk { selection: self.selection, split: self.split, other_looks };
+        let other_appearances = self.other_functions.into_iter().map(other).collect();
+        let extras =
+            WindowExtras { selection: self.selection, split: self.split, other_appearances };
         let (function, mode) = (self.function.map(name), self.show.mode()?);
-        Ok((Arc::new(document), View { function, mode, step: self.step, look }, desk))
+        Ok((Arc::new(document), View { function, mode, step: self.step, appearance }, extras))
     }
 }
 
-impl Fold {
-    fn of(view::Fold { label, blocks, version }: view::Fold) -> Self {
+impl SavedFold {
+    fn of(view::NamedFold { label, blocks, version }: view::NamedFold) -> Self {
         Self { label, blocks, named_in: Some(version) }
     }
 
-    fn restore(self, usual: Version) -> view::Fold {
+    fn restore(self, usual: NamedIn) -> view::NamedFold {
         let version = self.named_in.unwrap_or(usual);
-        view::Fold { label: self.label, blocks: self.blocks, version }
+        view::NamedFold { label: self.label, blocks: self.blocks, version }
     }
 }
 
@@ -232,7 +237,7 @@ impl Focus {
         Self { block, radius, named_in: Some(version) }
     }
 
-    fn restore(self, usual: Version) -> view::Focus {
+    fn restore(self, usual: NamedIn) -> view::Focus {
         let version = self.named_in.unwrap_or(usual);
         view::Focus { block: self.block, version, radius: self.radius }
     }
@@ -247,7 +252,7 @@ impl Note {
         Self { block, successor, text, named_in: Some(version) }
     }
 
-    fn restore(self, usual: Version) -> view::Note {
+    fn restore(self, usual: NamedIn) -> view::Note {
         let spot = match self.successor {
             None => view::Spot::Block(self.block),
             Some(slot) => view::Spot::Edge { from: self.block, slot },

@@ -8,13 +8,13 @@ use cfgscope_passes::{Options, Pass, Replay};
 use cfgscope_trace::Progress;
 
 use super::{Job, Waker};
-use crate::view::Stage;
+use crate::view::PreparedView;
 
 #[derive(Default)]
 pub(crate) struct Damage {
     /// Empty until the search is done.
     steps: Vec<(Finding, usize)>,
-    job: Job<Arc<Stage>, Vec<(Finding, usize)>>,
+    job: Job<Arc<PreparedView>, Vec<(Finding, usize)>>,
 }
 
 impl Damage {
@@ -22,12 +22,12 @@ impl Damage {
         self.steps.iter().find(|(known, _)| known == finding).map(|(_, step)| *step)
     }
 
-    pub(super) fn work(&mut self, stage: Option<Arc<Stage>>, waker: &Waker) {
-        let Some(stage) = stage else { return *self = Self::default() };
-        if !self.job.key().is_some_and(|searched| Arc::ptr_eq(searched, &stage)) {
+    pub(super) fn work(&mut self, prepared: Option<Arc<PreparedView>>, waker: &Waker) {
+        let Some(prepared) = prepared else { return *self = Self::default() };
+        if !self.job.key().is_some_and(|searched| Arc::ptr_eq(searched, &prepared)) {
             self.steps.clear();
-            self.job.start(stage.clone(), waker, move |progress| {
-                Ok(search(&stage, progress).unwrap_or_default())
+            self.job.start(prepared.clone(), waker, move |progress| {
+                Ok(search(&prepared, progress).unwrap_or_default())
             });
         }
         if let Some(Ok(steps)) = self.job.poll() {
@@ -48,18 +48,18 @@ pub(super) fn lost_phi_replay() -> Options {
     options
 }
 
-/// In the stage's own trace if it shows that pass, and otherwise in the one that its tab would show.
-fn search(stage: &Stage, progress: &Progress) -> Option<Vec<(Finding, usize)>> {
-    let has_funclets = |id: &_| stage.document.function(*id).outline.funclets > 0;
-    let id = stage.function.filter(|_| !stage.has_versions()).filter(has_funclets)?;
-    let function = stage.document.body(id).ok()?.function;
+/// In the prepared view's own trace if it shows that pass, and otherwise in the one that its tab would show.
+fn search(prepared: &PreparedView, progress: &Progress) -> Option<Vec<(Finding, usize)>> {
+    let has_funclets = |id: &_| prepared.document.function(*id).outline.funclets > 0;
+    let id = prepared.function.filter(|_| !prepared.has_versions()).filter(has_funclets)?;
+    let function = prepared.document.body(id).ok()?.function;
     let mut findings = cfgscope_passes::findings(&function);
     findings.retain(|finding| finding.severity < Severity::Error && !finding.subjects.is_empty());
     if findings.is_empty() {
         return None;
     }
-    let trace = match stage.mode.pass() {
-        Some((Pass::Funclets, _)) => stage.scene()?.trace().clone(),
+    let trace = match prepared.mode.pass() {
+        Some((Pass::Funclets, _)) => prepared.scene()?.trace().clone(),
         _ => Arc::new(Pass::Funclets.trace(&function, &Options::default(), progress)),
     };
     let parting = LazyCell::new(|| {

@@ -14,7 +14,7 @@ use super::saving::{file_with_edits, is_same_ir};
 use super::watched::Watched;
 use super::writing::Writing;
 use super::{Message, Session, State};
-use crate::document::{Document, Kind, Source};
+use crate::document::{Document, Kind, LoadedModule};
 use crate::host::file;
 
 /// The most text that stays quick to type in. Of a larger module, only the function is edited.
@@ -22,7 +22,7 @@ const MAX_EDITED_BYTES: usize = 256 << 10;
 
 pub(crate) struct Editor {
     /// The module as it was when editing began, and the part of it that `text` replaces.
-    base: Arc<Source>,
+    base: Arc<LoadedModule>,
     range: Range<usize>,
     pub text: String,
     saved: String,
@@ -119,7 +119,7 @@ impl State {
         let Some(editor) = self.editor() else { return };
         editor.text = text;
         let (name, text) = (editor.base.name.clone(), editor.module_with(&editor.text));
-        self.tour = None;
+        self.player = None;
         self.start_opening(Purpose::Edit, |_, _| {
             Document::from_text(name, text).map(Opened::new).map_err(|error| error.to_string())
         });

@@ -1,54 +1,54 @@
-//! Makes the shots on either side of the one shown, so that a single step from rest waits for no layout.
+//! Makes the drawn steps on either side of the one shown, so that a single step from rest waits for no layout.
 
 use std::sync::Arc;
 
-use super::shot::Order;
-use super::{Job, Shot, Waker};
-use crate::view::Stage;
+use super::drawn::DrawRequest;
+use super::{DrawnStep, Job, Waker};
+use crate::view::PreparedView;
 
 #[derive(Default)]
 pub(super) struct Lookahead {
-    /// Keyed by the shot that it looks around.
-    job: Job<Order, Vec<Arc<Shot>>>,
-    /// That shot too, which is a neighbour after the next step.
-    ready: Vec<Arc<Shot>>,
+    /// Keyed by the drawn step that it looks around.
+    job: Job<DrawRequest, Vec<Arc<DrawnStep>>>,
+    /// That drawn step too, which is a neighbour after the next step.
+    ready: Vec<Arc<DrawnStep>>,
 }
 
 impl Lookahead {
-    pub(super) fn find(&mut self, order: &Order) -> Option<Arc<Shot>> {
+    pub(super) fn find(&mut self, request: &DrawRequest) -> Option<Arc<DrawnStep>> {
         self.collect();
-        self.ready.iter().find(|shot| shot.order == *order).cloned()
+        self.ready.iter().find(|drawn| drawn.request == *request).cloned()
     }
 
-    /// Looks around the shot on screen, if it is the one that is wanted.
-    pub(super) fn work(&mut self, shown: Option<&Arc<Shot>>, waker: &Waker) {
+    /// Looks around the drawn step on screen, if it is the one that is wanted.
+    pub(super) fn work(&mut self, shown: Option<&Arc<DrawnStep>>, waker: &Waker) {
         self.collect();
-        if self.job.key() == shown.map(|shot| &shot.order) {
+        if self.job.key() == shown.map(|drawn| &drawn.request) {
             return;
         }
         self.job.cancel();
         let Some(shown) = shown.filter(|_| !self.job.is_running()).cloned() else { return };
-        let Order { stage, step, .. } = &shown.order;
-        let is_new_stage = !self.job.key().is_some_and(|it| Arc::ptr_eq(&it.stage, stage));
+        let DrawRequest { prepared, step, .. } = &shown.request;
+        let is_new_view = !self.job.key().is_some_and(|it| Arc::ptr_eq(&it.prepared, prepared));
         let neighbors: Vec<_> = [step.checked_add(1), step.checked_sub(1)]
             .into_iter()
             .flatten()
-            .filter(|&step| step <= stage.last_step())
-            .map(|step| Order { step, ..shown.order.clone() })
-            .map(|order| (self.find(&order), order))
+            .filter(|&step| step <= prepared.last_step())
+            .map(|step| DrawRequest { step, ..shown.request.clone() })
+            .map(|request| (self.find(&request), request))
             .collect();
-        self.job.start(shown.order.clone(), waker, move |progress| {
-            let shots = (neighbors.into_iter().take_while(|_| !progress.is_cancelled()))
-                .map(|(known, order)| known.unwrap_or_else(|| Arc::new(Shot::take(order))))
+        self.job.start(shown.request.clone(), waker, move |progress| {
+            let drawn_steps = (neighbors.into_iter().take_while(|_| !progress.is_cancelled()))
+                .map(|(known, request)| known.unwrap_or_else(|| Arc::new(DrawnStep::draw(request))))
                 .chain([shown.clone()])
                 .collect();
-            let Order { stage, look, theme, .. } = &shown.order;
-            if is_new_stage {
-                for step in landmarks(stage).take_while(|_| !progress.is_cancelled()) {
-                    stage.picture(step, look, *theme);
+            let DrawRequest { prepared, appearance, theme, .. } = &shown.request;
+            if is_new_view {
+                for step in landmarks(prepared).take_while(|_| !progress.is_cancelled()) {
+                    prepared.picture(step, appearance, *theme);
                 }
             }
-            Ok(shots)
+            Ok(drawn_steps)
         });
     }
 
@@ -67,8 +67,8 @@ impl Lookahead {
 
 /// The last step, and both ends of the longest phase. Their pictures style most of what any other
 /// step shows, so the first long jump is as quick as later ones.
-fn landmarks(stage: &Stage) -> impl Iterator<Item = usize> {
-    let longest = stage.segments.iter().map(|it| &it.steps).max_by_key(|steps| steps.len());
+fn landmarks(prepared: &PreparedView) -> impl Iterator<Item = usize> {
+    let longest = prepared.segments.iter().map(|it| &it.steps).max_by_key(|steps| steps.len());
     let ends = longest.into_iter().flat_map(|steps| [steps.start, steps.end - 1]);
-    [stage.last_step()].into_iter().chain(ends)
+    [prepared.last_step()].into_iter().chain(ends)
 }

@@ -58,9 +58,10 @@ impl Session {
     }
 
     fn placed_marks(&self) -> Placed {
-        let shown = self.view.function.iter().map(|name| (name, &self.view.look));
-        let looks = shown.chain(&self.other_looks);
-        let marks = looks.flat_map(|(name, look)| look.marks().map(move |it| (name.clone(), it)));
+        let shown = self.view.function.iter().map(|name| (name, &self.view.appearance));
+        let appearances = shown.chain(&self.other_appearances);
+        let marks = appearances
+            .flat_map(|(name, appearance)| appearance.marks().map(move |it| (name.clone(), it)));
         Placed { shown: self.view.function.clone(), marks: marks.collect() }
     }
 
@@ -76,27 +77,32 @@ impl Session {
             self.view.function = placed.shown;
             self.view.step = self.bookmarks.take(&self.view).unwrap_or(self.view.step);
         }
-        self.view.look.clear_marks();
-        self.other_looks.clear();
+        self.view.appearance.clear_marks();
+        self.other_appearances.clear();
         for (function, mark) in placed.marks {
             if self.view.function.as_ref() == Some(&function) {
-                self.view.look.add_mark(mark);
+                self.view.appearance.add_mark(mark);
             } else {
-                self.other_looks.entry(function).or_default().add_mark(mark);
+                self.other_appearances.entry(function).or_default().add_mark(mark);
             }
         }
         self.memory = memory;
-        self.trail.clear();
+        self.jumps.clear();
     }
 
     /// Whether the picture is still of an earlier version, whose names may mean other blocks now.
     pub(crate) fn is_shot_outdated(&self) -> bool {
-        self.shot.as_ref().is_some_and(|it| !Arc::ptr_eq(&it.order.stage.document, &self.document))
+        self.drawn
+            .as_ref()
+            .is_some_and(|it| !Arc::ptr_eq(&it.request.prepared.document, &self.document))
     }
 
     pub(crate) fn has_gone_notes(&self, function: &Name) -> bool {
-        let shown = Some(&self.view.look).filter(|_| self.view.function.as_ref() == Some(function));
-        shown.or(self.other_looks.get(function)).is_some_and(|look| !look.gone_notes.is_empty())
+        let shown =
+            Some(&self.view.appearance).filter(|_| self.view.function.as_ref() == Some(function));
+        shown
+            .or(self.other_appearances.get(function))
+            .is_some_and(|appearance| !appearance.gone_notes.is_empty())
     }
 }
 

@@ -6,13 +6,13 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, Source, Split};
+use super::{Move, OpenRequest, Split};
 use crate::formats::settings::Settings;
-use crate::view::{Form, Look, Mode, Notice};
+use crate::view::{Appearance, Form, Mode, Notice};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Message {
-    Open(Source),
+    Open(OpenRequest),
     /// Compares what is open, as the earlier version, with this file.
     CompareWith(PathBuf),
     /// Compares the module's `@src` with its `@tgt`.
@@ -61,7 +61,7 @@ pub(crate) enum Message {
 
     ShowFunction(Name),
     SetMode(Mode),
-    SetLook(Look),
+    SetAppearance(Appearance),
     SetSplit(Split),
     /// An empty text closes the search.
     Search(String),

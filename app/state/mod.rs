@@ -5,8 +5,10 @@
 mod bookmarks;
 mod camera;
 mod damage;
+mod drawn;
 mod editor;
 mod job;
+mod jumps;
 mod lookahead;
 mod marks;
 mod message;
@@ -14,14 +16,12 @@ mod navigate;
 mod opened;
 mod opening;
 mod playback;
+mod player;
 mod saving;
 mod search;
 mod selection;
 mod session;
-mod shot;
-mod survey;
-mod tour;
-mod trail;
+mod summary;
 mod watched;
 mod writing;
 
@@ -33,14 +33,14 @@ use cfgscope_annotations::Tone;
 use cfgscope_diagram::Theme;
 use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
+pub(crate) use drawn::DrawnStep;
 pub(crate) use editor::Editor;
 pub(crate) use job::{Job, Waker};
 pub(crate) use message::{Message, Navigate, Play};
-pub(crate) use opened::Source;
+pub(crate) use opened::OpenRequest;
+pub(crate) use player::{Grade, LessonPlayer};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
-pub(crate) use shot::Shot;
-pub(crate) use tour::{Tour, Verdict};
 
 use self::editor::IfChanged;
 use self::opened::Opened;
@@ -65,7 +65,7 @@ pub(crate) struct State {
     pub lessons: Vec<Arc<Lesson>>,
     /// `None` on the start page.
     pub session: Option<Session>,
-    pub tour: Option<Tour>,
+    pub player: Option<LessonPlayer>,
     /// What came of the last action, until it is dismissed.
     pub notice: Option<Notice>,
     /// The last failure of a view's work, and the function and mode that it is about.
@@ -110,7 +110,7 @@ impl State {
             theme: Theme::default(),
             lessons: samples::lessons().flatten().map(Arc::new).collect(),
             session: None,
-            tour: None,
+            player: None,
             view_failure: None,
             is_presenting: false,
             held: None,
@@ -136,7 +136,7 @@ impl State {
             Message::RunPipeline(pipeline) => self.run_pipeline(pipeline),
             Message::Reload => self.reload(),
             Message::Close => {
-                (self.session, self.tour, self.notice, self.is_presenting) =
+                (self.session, self.player, self.notice, self.is_presenting) =
                     (None, None, None, false)
             }
             Message::Quit => self.should_quit = true,
@@ -160,7 +160,7 @@ impl State {
             Message::SetPresenting { is_presenting } => self.is_presenting = is_presenting,
             Message::TurnTo(page) => self.turn_to(page),
             Message::Answer(clicked) => self.answer(&clicked),
-            Message::EndLesson => self.tour = None,
+            Message::EndLesson => self.player = None,
             message => self.session.iter_mut().for_each(|session| session.update(message.clone())),
         }
     }
@@ -169,7 +169,7 @@ impl State {
     pub(crate) fn tick(&mut self, seconds: f64) {
         self.collect_opened();
         self.collect_written();
-        self.cue_lesson();
+        self.show_lesson_page();
         if let Some(session) = &mut self.session {
             let failure = session.work(&self.settings.tools, self.theme, &self.waker);
             session.animate(seconds, self.settings.reduced_motion);

@@ -6,10 +6,10 @@ use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
 
 use super::damage::lost_phi_replay;
-use super::session::Aim;
+use super::session::CameraAim;
 use super::{Camera, Navigate, Session, Waker};
 use crate::document::{Request, Symptom};
-use crate::view::{LAST_STEP, Mode, Stage};
+use crate::view::{LAST_STEP, Mode, PreparedView};
 
 impl Session {
     pub(super) fn navigate(&mut self, navigate: Navigate) {
@@ -33,41 +33,42 @@ impl Session {
     }
 
     pub(super) fn with_cameras(&mut self, mut act: impl FnMut(&mut Camera, &Picture)) {
-        let panes = self.shot.iter().flat_map(|shot| &shot.panes);
+        let panes = self.drawn.iter().flat_map(|drawn| &drawn.panes);
         self.cameras.iter_mut().zip(panes).for_each(|(camera, pane)| act(camera, &pane.picture));
     }
 
     fn select(&mut self, item: Option<Item>) {
         self.selection = item;
-        let symbol = item.and_then(|item| self.stage()?.symbol(item));
+        let symbol = item.and_then(|item| self.prepared()?.symbol(item));
         if let Mode::Symbols { chosen, .. } = &mut self.view.mode
             && symbol.is_some()
         {
             // The chain is marked on the result of the walk.
-            (*chosen, self.view.step, self.aim) = (symbol, LAST_STEP, item.map(Aim::Toward));
+            (*chosen, self.view.step, self.aim) = (symbol, LAST_STEP, item.map(CameraAim::Toward));
         }
     }
 
     fn activate(&mut self, item: Item) {
-        let Some(shot) = self.shot.clone() else { return };
+        let Some(drawn) = self.drawn.clone() else { return };
         let is_function =
             |name: &Name| self.document.functions().iter().any(|function| function.name == *name);
         if let Some(name) =
-            shot.order.stage.symbol(item).map(|raw| Name::named(&raw)).filter(is_function)
+            drawn.request.prepared.symbol(item).map(|raw| Name::named(&raw)).filter(is_function)
         {
             self.set_mode(Mode::of_pass(Pass::Funclets));
             self.show_function(name);
         } else if let Item::Fold(index) = item {
             self.view
-                .look
+                .appearance
                 .folds
-                .extract_if(.., |fold| shot.order.look.folds.get(index) == Some(fold))
+                .extract_if(.., |fold| drawn.request.appearance.folds.get(index) == Some(fold))
                 .for_each(drop);
             self.selection = None;
-        } else if let Some([from, to]) = shot.picture().ends_of(item) {
+        } else if let Some([from, to]) = drawn.picture().ends_of(item) {
             // Go to whichever end is out of sight.
-            let view = self.cameras[shot.main].visible();
-            let is_seen = |end| shot.picture().rect_of(end).is_some_and(|rect| rect.overlaps(view));
+            let view = self.cameras[drawn.main].visible();
+            let is_seen =
+                |end| drawn.picture().rect_of(end).is_some_and(|rect| rect.overlaps(view));
             self.jump_to(if is_seen(to) && !is_seen(from) { from } else { to });
         } else {
             self.jump_to(item);
@@ -80,7 +81,7 @@ impl Session {
         else {
             return;
         };
-        if self.view.step == 0 || self.stage().is_some_and(|stage| stage.has_versions()) {
+        if self.view.step == 0 || self.prepared().is_some_and(|prepared| prepared.has_versions()) {
             self.jump_to(item);
         } else {
             self.jump_to_input(item);
@@ -96,28 +97,29 @@ impl Session {
         (self.view.step, self.playback.is_playing) = (step, false);
     }
 
-    /// Starts the search for a finding's first version, once the stage is there.
+    /// Starts the search for a finding's first version, once the prepared view is there.
     pub(super) fn trace_finding(&mut self, waker: &Waker) {
-        let Some(stage) = self.stage().cloned() else { return };
-        let Some(finding) = self.traced.take().filter(|_| stage.has_versions()) else { return };
+        let Some(prepared) = self.prepared().cloned() else { return };
+        let Some(finding) = self.traced.take().filter(|_| prepared.has_versions()) else { return };
         let step = self.view.step;
         self.tracing.start((), waker, move |progress| {
-            Ok(first_appearance(&stage, step, &finding, || progress.is_cancelled()).unwrap_or(step))
+            Ok(first_appearance(&prepared, step, &finding, || progress.is_cancelled())
+                .unwrap_or(step))
         });
     }
 }
 
 /// The first version before `step` that has a finding like this one, which is of that step.
 fn first_appearance(
-    stage: &Stage,
+    prepared: &PreparedView,
     step: usize,
     finding: &Finding,
     is_cancelled: impl Fn() -> bool,
 ) -> Option<usize> {
-    let trace = stage.trace()?;
+    let trace = prepared.trace()?;
     let symptom = |step: usize, finding: &Finding| Symptom::of(finding, &trace.step(step).function);
     let wanted = symptom(step, finding);
     let has_it =
-        |step: &usize| stage.findings(*step).iter().any(|other| symptom(*step, other) == wanted);
+        |step: &usize| prepared.findings(*step).iter().any(|other| symptom(*step, other) == wanted);
     (0..step).take_while(|_| !is_cancelled()).find(has_it)
 }

@@ -10,17 +10,17 @@ use kurbo::Point;
 
 use super::marks::Carried;
 use super::watched::Watched;
-use super::{Pose, Tour};
+use super::{LessonPlayer, Pose};
 use crate::document::{self, Document, Input, Kind, Request};
 use crate::formats::lesson::Lesson;
 use crate::formats::view::Camera;
 use crate::formats::{self, Stored};
 use crate::host::Tools;
 use crate::samples;
-use crate::view::{Desk, Mode, View};
+use crate::view::{Mode, View, WindowExtras};
 
 #[derive(Clone, Debug)]
-pub(crate) enum Source {
+pub(crate) enum OpenRequest {
     /// One file of any kind, or two to compare. `-` is standard input.
     Files(Vec<PathBuf>),
     Paste(String),
@@ -32,9 +32,9 @@ pub(crate) enum Source {
 pub(super) struct Opened {
     pub document: Arc<Document>,
     pub view: View,
-    pub desk: Desk,
+    pub extras: WindowExtras,
     pub pose: Option<Pose>,
-    pub tour: Option<Tour>,
+    pub player: Option<LessonPlayer>,
     pub files: Watched,
     /// For a new version of what is open: the session's marks, as this version names them.
     pub marks: Option<Carried>,
@@ -43,7 +43,7 @@ pub(super) struct Opened {
 impl Opened {
     /// With the view that suits the document best.
     pub(super) fn new(document: Document) -> Self {
-        let is_device = |source: &Arc<document::Source>| symbols::is_device(&source.module);
+        let is_device = |source: &Arc<document::LoadedModule>| symbols::is_device(&source.module);
         let is_host_and_device = document
             .companion()
             .is_some_and(|other| is_device(other) != is_device(document.source()));
@@ -59,17 +59,17 @@ impl Opened {
 
     fn in_mode(document: Document, mode: Mode) -> Self {
         let mut view = View { step: mode.opening_step(document.kind()), mode, ..View::default() };
-        view.look.overlays.insert(Overlay::Findings);
+        view.appearance.overlays.insert(Overlay::Findings);
         Self::with_view(Arc::new(document), view)
     }
 
     fn with_view(document: Arc<Document>, view: View) -> Self {
-        let (desk, files) = Default::default();
-        Self { document, view, desk, pose: None, tour: None, files, marks: None }
+        let (extras, files) = Default::default();
+        Self { document, view, extras, pose: None, player: None, files, marks: None }
     }
 
-    pub(super) fn from_source(
-        source: Source,
+    pub(super) fn from_request(
+        source: OpenRequest,
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, String> {
@@ -77,11 +77,11 @@ impl Opened {
             |input| Document::open(input, tools, progress).map_err(|error| error.to_string());
         let read_file = |path: &PathBuf| read(Input::from_argument(path.clone()));
         match source {
-            Source::Paste(text) => {
+            OpenRequest::Paste(text) => {
                 read(Input::Text { name: "pasted text".into(), text }).map(Self::new)
             }
-            Source::Lesson(lesson) => Self::from_lesson(lesson, tools, progress),
-            Source::Sample(index) => {
+            OpenRequest::Lesson(lesson) => Self::from_lesson(lesson, tools, progress),
+            OpenRequest::Sample(index) => {
                 let sample = &samples::ALL[index];
                 let mut document = read(sample.input())?;
                 if let Some((name, text)) = sample.before {
@@ -91,18 +91,18 @@ impl Opened {
                     );
                 }
                 let mut opened = Self::in_mode(document, sample.topic.mode());
-                opened.view.look.overlays.extend(sample.topic.overlay());
+                opened.view.appearance.overlays.extend(sample.topic.overlay());
                 Ok(opened)
             }
-            Source::Files(paths) => match &paths[..] {
+            OpenRequest::Files(paths) => match &paths[..] {
                 [path] if formats::is_stored(path) => match formats::open(path)? {
                     Stored::Lesson(lesson) => Self::from_lesson(Arc::new(lesson), tools, progress),
                     Stored::View(saved) => {
                         let pose = saved
                             .camera
                             .map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
-                        let (document, view, desk) = saved.restore()?;
-                        Ok(Self { desk, pose, ..Self::with_view(document, view) })
+                        let (document, view, extras) = saved.restore()?;
+                        Ok(Self { extras, pose, ..Self::with_view(document, view) })
                     }
                 },
                 [path] => read_file(path).map(Self::new),
@@ -121,8 +121,8 @@ impl Opened {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, String> {
-        let tour = Tour::plan(lesson, tools, progress)?;
-        let document = tour.document().clone();
-        Ok(Self { tour: Some(tour), ..Self::with_view(document, View::default()) })
+        let player = LessonPlayer::plan(lesson, tools, progress)?;
+        let document = player.document().clone();
+        Ok(Self { player: Some(player), ..Self::with_view(document, View::default()) })
     }
 }

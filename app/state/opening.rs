@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cfgscope_annotations::Tone;
 use cfgscope_trace::Progress;
 
-use super::opened::{Opened, Source};
+use super::opened::{OpenRequest, Opened};
 use super::watched::Watched;
 use super::{Session, State};
 use crate::document::{Document, Input, Kind};
@@ -23,10 +23,11 @@ pub(super) enum Purpose {
 }
 
 impl State {
-    pub(super) fn open(&mut self, source: Source) {
-        let files = if let Source::Files(paths) = &source { paths.clone() } else { Vec::new() };
+    pub(super) fn open(&mut self, source: OpenRequest) {
+        let files =
+            if let OpenRequest::Files(paths) = &source { paths.clone() } else { Vec::new() };
         self.open_files(Watched::new(files, &self.waker), |tools, progress| {
-            Opened::from_source(source, tools, progress)
+            Opened::from_request(source, tools, progress)
         });
     }
 
@@ -72,13 +73,13 @@ impl State {
             return;
         };
         let (source, old, function) = (
-            Source::Files(session.files.paths()),
+            OpenRequest::Files(session.files.paths()),
             session.document.clone(),
             session.view.function.clone(),
         );
         self.start_opening(Purpose::Reload, move |tools, progress| {
             let first_error = |document: &Document| first_parse_error(document, function.as_ref());
-            let opened = Opened::from_source(source, tools, progress).and_then(|opened| {
+            let opened = Opened::from_request(source, tools, progress).and_then(|opened| {
                 first_error(&opened.document)
                     .filter(|_| first_error(&old).is_none())
                     .map_or(Ok(opened), Err)
@@ -141,20 +142,20 @@ impl State {
         self.notice.take_if(|notice| !follows_save || notice.tone != Tone::Added);
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
-                let Opened { document, view, desk, pose, tour, mut files, .. } = opened;
+                let Opened { document, view, extras, pose, player, mut files, .. } = opened;
                 files.paths().iter().for_each(|path| self.settings.remember(path));
                 self.save_settings();
                 // A saved view is a snapshot, which the user may well save over.
-                if tour.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {
+                if player.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {
                     files = files.unwatched();
                 }
-                self.session = Some(Session::new(document, view, desk, pose, files));
-                self.tour = tour;
+                self.session = Some(Session::new(document, view, extras, pose, files));
+                self.player = player;
                 self.turn_to(0);
             }
-            (Purpose::Reload, _) if opened.tour.is_some() => {
-                let old = std::mem::replace(&mut self.tour, opened.tour);
-                self.turn_to(old.map_or(0, |tour| tour.page));
+            (Purpose::Reload, _) if opened.player.is_some() => {
+                let old = std::mem::replace(&mut self.player, opened.player);
+                self.turn_to(old.map_or(0, |player| player.page));
             }
             (Purpose::Reload, Some(session)) if !session.has_unsaved_edits() => {
                 opened.marks.into_iter().for_each(|marks| session.take_marks(marks));

@@ -6,8 +6,8 @@ use cfgscope_annotations::{Subject, Tone};
 use cfgscope_diagram::{Item, Picture};
 use kurbo::Rect;
 
-use super::session::Aim;
-use super::{Camera, Play, Session, Shot};
+use super::session::CameraAim;
+use super::{Camera, DrawnStep, Play, Session};
 use crate::view::follow_edge;
 
 /// In seconds, at normal speed.
@@ -19,7 +19,7 @@ pub(crate) struct Playback {
     pub is_playing: bool,
     pub speed: f64,
     /// What the animation starts from.
-    pub previous: Option<Arc<Shot>>,
+    pub previous: Option<Arc<DrawnStep>>,
     /// From 0 to 1.
     pub t: f64,
     duration: f64,
@@ -42,57 +42,59 @@ impl Default for Playback {
 
 impl Session {
     pub(super) fn play(&mut self, play: Play) {
-        let Some(stage) = self.stage().cloned() else { return };
-        let (step, segment) = (self.view.step, stage.segment_at(self.view.step));
+        let Some(prepared) = self.prepared().cloned() else { return };
+        let (step, segment) = (self.view.step, prepared.segment_at(self.view.step));
         let target = match play {
             Play::Step(by) => step.saturating_add_signed(by),
             Play::GoTo(step) => step,
-            Play::NextPhase => stage.segments[segment].steps.end,
+            Play::NextPhase => prepared.segments[segment].steps.end,
             Play::PreviousPhase => {
-                stage.segments[stage.segment_at(step.saturating_sub(1))].steps.start
+                prepared.segments[prepared.segment_at(step.saturating_sub(1))].steps.start
             }
             Play::SetSpeed(speed) => return self.playback.speed = speed,
             Play::Toggle => {
                 self.playback.is_playing ^= true;
                 self.playback.rested = PAUSE;
-                if self.playback.is_playing && step == stage.last_step() {
+                if self.playback.is_playing && step == prepared.last_step() {
                     self.view.step = 0;
                 }
                 return;
             }
         };
-        self.view.step = target.min(stage.last_step());
+        self.view.step = target.min(prepared.last_step());
         self.playback.is_playing = false;
     }
 
-    /// Puts a finished shot on screen.
-    pub(super) fn show(&mut self, shot: Arc<Shot>) {
-        let old = self.shot.replace(shot.clone());
+    /// Puts a finished drawn step on screen.
+    pub(super) fn show(&mut self, drawn: Arc<DrawnStep>) {
+        let old = self.drawn.replace(drawn.clone());
         let old = old.filter(|old| {
-            Arc::ptr_eq(&old.order.stage, &shot.order.stage) && old.panes.len() == shot.panes.len()
+            Arc::ptr_eq(&old.request.prepared, &drawn.request.prepared)
+                && old.panes.len() == drawn.panes.len()
         });
         if let Some(Subject::Edge(edge)) = self.selected_subject()
             && let Some((from, to)) =
-                old.as_ref().and_then(|old| old.function()).zip(shot.function())
+                old.as_ref().and_then(|old| old.function()).zip(drawn.function())
         {
             self.selection = Some(Subject::Edge(follow_edge(edge, from, to)).into());
         }
-        let stride = old.as_ref().map_or(0, |old| old.order.step.abs_diff(shot.order.step));
+        let stride = old.as_ref().map_or(0, |old| old.request.step.abs_diff(drawn.request.step));
         // An aim is for the picture that was asked for, not for one that was already on its way.
-        let is_current = (shot.order.step, shot.order.split, &shot.order.look)
-            == (self.view.step, self.split, &self.view.look);
+        let is_current = (drawn.request.step, drawn.request.split, &drawn.request.appearance)
+            == (self.view.step, self.split, &self.view.appearance);
         let aim = self.aim.take_if(|_| is_current);
-        for pane in 0..shot.panes.len() {
-            self.aim_camera(pane, &shot, old.as_deref(), aim);
+        for pane in 0..drawn.panes.len() {
+            self.aim_camera(pane, &drawn, old.as_deref(), aim);
         }
         // Scrubbing would never come to rest anywhere, so it cuts to the new place.
-        let is_cut = stride > 1 && self.cameras[shot.main].is_going_far();
+        let is_cut = stride > 1 && self.cameras[drawn.main].is_going_far();
         if is_cut {
             self.cameras.iter_mut().for_each(Camera::arrive);
         }
         let old = old.filter(|_| !is_cut);
-        let is_new_look = old.as_ref().is_some_and(|old| old.order.look != shot.order.look);
-        if stride > 0 || is_new_look || old.is_none() {
+        let is_new_appearance =
+            old.as_ref().is_some_and(|old| old.request.appearance != drawn.request.appearance);
+        if stride > 0 || is_new_appearance || old.is_none() {
             let playback = &mut self.playback;
             let is_unhurried = stride == 1 && playback.t > 0.5;
             playback.duration =
@@ -102,18 +104,24 @@ impl Session {
         }
     }
 
-    fn aim_camera(&mut self, pane: usize, shot: &Shot, old: Option<&Shot>, aim: Option<Aim>) {
-        let (picture, camera) = (&shot.panes[pane].picture, &mut self.cameras[pane]);
+    fn aim_camera(
+        &mut self,
+        pane: usize,
+        drawn: &DrawnStep,
+        old: Option<&DrawnStep>,
+        aim: Option<CameraAim>,
+    ) {
+        let (picture, camera) = (&drawn.panes[pane].picture, &mut self.cameras[pane]);
         let place = |item: &Item| picture.rect_of(*item);
-        let subject = || shot.subjects.iter().find_map(place);
+        let subject = || drawn.subjects.iter().find_map(place);
         match aim {
-            Some(Aim::Afresh) => {
+            Some(CameraAim::Afresh) => {
                 let first = picture.diagram().nodes.first().and_then(|node| place(&node.item));
                 camera.open(picture.bounds(), subject().or(first));
             }
-            Some(Aim::At(pose)) => camera.jump(pose),
-            Some(Aim::Back(vantage)) => camera.glide(vantage.pose_in(picture)),
-            Some(Aim::Toward(item)) => {
+            Some(CameraAim::At(pose)) => camera.jump(pose),
+            Some(CameraAim::Back(viewpoint)) => camera.glide(viewpoint.pose_in(picture)),
+            Some(CameraAim::Toward(item)) => {
                 if camera.is_fitted() || old.is_none() {
                     camera.fit(picture.bounds());
                 }
@@ -132,7 +140,7 @@ impl Session {
                 if let Some(shift) = selected.and_then(shift).or_else(middle) {
                     camera.follow(shift);
                 }
-                if old.order.step != shot.order.step {
+                if old.request.step != drawn.request.step {
                     camera.reveal_most(sights(picture, subject()));
                 }
             }
@@ -150,20 +158,20 @@ impl Session {
             return;
         }
         playback.previous = None;
-        let Some(shot) = self
-            .shot
+        let Some(drawn) = self
+            .drawn
             .as_ref()
-            .filter(|shot| playback.is_playing && shot.order.step == self.view.step)
+            .filter(|drawn| playback.is_playing && drawn.request.step == self.view.step)
         else {
             return;
         };
         playback.rested += seconds * playback.speed;
-        if self.view.step >= shot.order.stage.last_step() {
+        if self.view.step >= drawn.request.prepared.last_step() {
             playback.is_playing = false;
         } else if playback.rested >= PAUSE + if is_reduced { STEP_ANIMATION } else { 0.0 } {
             self.view.step += 1;
             // Two runs stop where they part.
-            let parting = shot.order.stage.rival.as_ref().and_then(|rival| rival.parting);
+            let parting = drawn.request.prepared.rival.as_ref().and_then(|rival| rival.parting);
             playback.is_playing = parting != Some(self.view.step);
         }
     }

@@ -7,7 +7,7 @@ use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::{Function, demangle};
 use rustc_hash::FxHashSet;
 
-use super::{Job, Shot, Waker};
+use super::{DrawnStep, Job, Waker};
 
 #[derive(Default)]
 pub(crate) struct Search {
@@ -18,7 +18,7 @@ pub(crate) struct Search {
     pub current: Option<usize>,
     /// Moves through the matches that wait until those are of the text and the step.
     strides: Vec<isize>,
-    job: Job<(String, Arc<Shot>), Vec<Match>>,
+    job: Job<(String, Arc<DrawnStep>), Vec<Match>>,
 }
 
 pub(crate) struct Match {
@@ -56,24 +56,25 @@ impl Search {
         self.choose(strides.into_iter().fold(self.current, moved)?)
     }
 
-    pub(super) fn work(&mut self, shot: Option<&Arc<Shot>>, waker: &Waker) {
+    pub(super) fn work(&mut self, drawn: Option<&Arc<DrawnStep>>, waker: &Waker) {
         if let Some(matches) = self.job.poll() {
             self.matches = matches.unwrap_or_default();
         }
-        let Some(shot) = shot.filter(|_| !self.text.trim().is_empty()) else {
+        let Some(drawn) = drawn.filter(|_| !self.text.trim().is_empty()) else {
             (self.matches, self.job) = Default::default();
             return;
         };
-        let is_same_step = |old: &Shot| {
-            Arc::ptr_eq(&old.order.stage, &shot.order.stage) && old.order.step == shot.order.step
+        let is_same_step = |old: &DrawnStep| {
+            Arc::ptr_eq(&old.request.prepared, &drawn.request.prepared)
+                && old.request.step == drawn.request.step
         };
         if !self.job.is_running()
             && !self.job.key().is_some_and(|(text, old)| *text == self.text && is_same_step(old))
         {
-            let (query, shot) = (self.text.trim().to_lowercase(), shot.clone());
-            self.job.start((self.text.clone(), shot.clone()), waker, move |_| {
-                let diagram = shot.picture().diagram();
-                Ok(shot.function().map_or_else(
+            let (query, drawn) = (self.text.trim().to_lowercase(), drawn.clone());
+            self.job.start((self.text.clone(), drawn.clone()), waker, move |_| {
+                let diagram = drawn.picture().diagram();
+                Ok(drawn.function().map_or_else(
                     || in_diagram(diagram, &query),
                     |it| in_function(it, diagram, &query),
                 ))

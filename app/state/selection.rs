@@ -5,8 +5,8 @@ use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table};
 use cfgscope_ir::{BlockId, Edge, Function};
 use cfgscope_trace::{Step, Trace};
 
-use super::shot::Order;
-use crate::view::{Focus, Fold, Names, Note};
+use super::drawn::DrawRequest;
+use crate::view::{Focus, NamedFold, Names, Note};
 
 /// How many of the steps that concern the selection are listed.
 const HISTORY_LIMIT: usize = 200;
@@ -23,19 +23,19 @@ pub(crate) struct Details {
     /// The steps that concern it, with their titles.
     pub history: Vec<(usize, String)>,
     /// The funclets, loops and regions around it, innermost first.
-    pub folds: Vec<Fold>,
+    pub folds: Vec<NamedFold>,
 }
 
 /// The details, and the marks that show them on the graph. `overlays` gives the foldable groups.
 pub(super) fn describe(
-    Order { stage, step, look, .. }: &Order,
+    DrawRequest { prepared, step, appearance, .. }: &DrawRequest,
     trace: &Trace,
     selection: Subject,
     overlays: &Annotations,
 ) -> (Details, Vec<Mark>) {
-    let (names, step) = (stage.names(trace, *step), trace.step(*step));
+    let (names, step) = (prepared.names(trace, *step), trace.step(*step));
     let (function, reason) = (&step.function, &step.reason);
-    let radius = look.focus.as_ref().map_or(FOCUS_RADIUS, |focus| focus.radius);
+    let radius = appearance.focus.as_ref().map_or(FOCUS_RADIUS, |focus| focus.radius);
     let block = selection.block(function);
     let mut about = reason.explain(function, selection);
     if let (Subject::Block(_), Some(block)) = (selection, block)
@@ -56,7 +56,7 @@ pub(super) fn describe(
     let details = Details {
         title: title(function, selection).unwrap_or_else(|| "Not in this step".into()),
         focus: block.map(|block| Focus::on(names, block, radius)),
-        note: look.note_on(names, selection),
+        note: appearance.note_on(names, selection),
         tables: about.tables,
         history: history.map(|(index, step)| (index, step.narration().title)).collect(),
         folds: block.map(|block| folds_around(names, step, block, overlays)).unwrap_or_default(),
@@ -124,16 +124,16 @@ fn folds_around(
     step: &Step,
     block: BlockId,
     overlays: &Annotations,
-) -> Vec<Fold> {
+) -> Vec<NamedFold> {
     const LEVELS: usize = 4;
     let innermost = overlays.groups.iter().position(|group| group.blocks.contains(&block));
     let groups =
         std::iter::successors(innermost, |index| overlays.groups[*index].parent).take(LEVELS);
-    let mut folds = Vec::from_iter(groups.map(|index| Fold::of_group(names, overlays, index)));
+    let mut folds = Vec::from_iter(groups.map(|index| NamedFold::of_group(names, overlays, index)));
     if has_funclets(&step.function) {
         let coloring = Coloring::at(step);
         let heads = coloring.colors(block).iter().take(LEVELS);
-        folds.extend(heads.map(|head| Fold::of_funclet(names, *head)));
+        folds.extend(heads.map(|head| NamedFold::of_funclet(names, *head)));
     }
     folds.retain(|fold| fold.blocks.len() > 1);
     folds

@@ -11,74 +11,74 @@ use cfgscope_trace::{Outcome, Progress};
 
 use super::bookmarks::Bookmarks;
 use super::damage::Damage;
+use super::drawn::DrawRequest;
+use super::jumps::{Jump, Viewpoint};
 use super::lookahead::Lookahead;
 use super::marks::Memory;
 use super::playback::Playback;
 use super::search::Search;
-use super::shot::Order;
-use super::survey::Survey;
-use super::trail::{Departure, Vantage};
+use super::summary::ModuleSummary;
 use super::watched::Watched;
-use super::{Activity, Camera, Editor, Job, Message, Pose, Shot, Split, Waker};
+use super::{Activity, Camera, DrawnStep, Editor, Job, Message, Pose, Split, Waker};
 use crate::document::{Document, Request};
 use crate::host::Tools;
-use crate::view::{Desk, Look, Mode, Pick, Stage, View};
+use crate::view::{Appearance, Mode, Pick, PreparedView, View, WindowExtras};
 
 pub(crate) struct Session {
     pub document: Arc<Document>,
     pub files: Watched,
-    /// What is asked for. [`Self::shot`] is what is shown, and may lag behind.
+    /// What is asked for. [`Self::drawn`] is what is shown, and may lag behind.
     pub view: View,
     pub split: Split,
     pub selection: Option<Item>,
-    pub shot: Option<Arc<Shot>>,
+    pub drawn: Option<Arc<DrawnStep>>,
     /// One per pane.
     pub cameras: [Camera; 2],
     pub playback: Playback,
     pub search: Search,
-    pub survey: Survey,
+    pub summary: ModuleSummary,
     pub damage: Damage,
     pub is_editing: bool,
     pub editor: Option<Editor>,
     pub(super) has_unsaved_notes: bool,
     /// One for each jump that can be taken back.
-    pub trail: Vec<Departure>,
+    pub jumps: Vec<Jump>,
     /// What the camera does when the next picture arrives.
-    pub(super) aim: Option<Aim>,
+    pub(super) aim: Option<CameraAim>,
     /// A finding whose first version is to be looked for, and the search for it.
     pub(super) traced: Option<Box<Finding>>,
     pub(super) tracing: Job<(), usize>,
-    /// The stage for the view, once it is built.
-    stage: Option<Arc<Stage>>,
-    staging: Job<Staging, Stage>,
-    shooting: Job<Order, Shot>,
+    /// The prepared view for the view, once it is built.
+    prepared: Option<Arc<PreparedView>>,
+    preparing: Job<ViewInputs, PreparedView>,
+    drawing: Job<DrawRequest, DrawnStep>,
     lookahead: Lookahead,
-    pub(super) other_looks: BTreeMap<Name, Look>,
+    pub(super) other_appearances: BTreeMap<Name, Appearance>,
     pub(super) memory: Memory,
     pub(super) bookmarks: Bookmarks,
-    /// A saved view's selection, until there is a stage to find it in.
+    /// A saved view's selection, until there is a prepared view to find it in.
     pick: Option<Pick>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Aim {
+pub(super) enum CameraAim {
     Afresh,
     At(Pose),
     Toward(Item),
-    Back(Vantage),
+    Back(Viewpoint),
 }
 
-/// What a stage is built from.
+/// What a prepared view is built from.
 #[derive(Clone)]
-struct Staging {
+struct ViewInputs {
     document: Arc<Document>,
     function: Option<Name>,
     mode: Mode,
 }
 
-impl Staging {
-    fn build(&self, tools: &Tools, progress: &Progress) -> Result<Stage, String> {
-        Stage::build(&self.document, self.function.as_ref(), &self.mode, tools, progress)
+impl ViewInputs {
+    fn build(&self, tools: &Tools, progress: &Progress) -> Result<PreparedView, String> {
+        PreparedView::build(&self.document, self.function.as_ref(), &self.mode, tools, progress)
             .map_err(|error| error.to_string())
     }
 }
@@ -87,65 +87,67 @@ impl Session {
     pub(super) fn new(
         document: Arc<Document>,
         view: View,
-        desk: Desk,
+        extras: WindowExtras,
         pose: Option<Pose>,
         files: Watched,
     ) -> Self {
         Self {
-            split: desk.split.unwrap_or(Split::suiting(&view.mode)),
+            split: extras.split.unwrap_or(Split::suiting(&view.mode)),
             document,
             files,
             view,
             selection: None,
-            shot: None,
+            drawn: None,
             cameras: Default::default(),
             playback: Playback::default(),
             search: Search::default(),
-            survey: Survey::default(),
+            summary: ModuleSummary::default(),
             damage: Damage::default(),
             is_editing: false,
             editor: None,
             has_unsaved_notes: false,
-            trail: Vec::new(),
-            aim: Some(pose.map_or(Aim::Afresh, Aim::At)),
+            jumps: Vec::new(),
+            aim: Some(pose.map_or(CameraAim::Afresh, CameraAim::At)),
             traced: None,
             tracing: Job::default(),
-            stage: None,
-            staging: Job::default(),
-            shooting: Job::default(),
+            prepared: None,
+            preparing: Job::default(),
+            drawing: Job::default(),
             lookahead: Lookahead::default(),
-            other_looks: desk.other_looks,
+            other_appearances: extras.other_appearances,
             memory: Memory::default(),
             bookmarks: Bookmarks::default(),
-            pick: desk.selection,
+            pick: extras.selection,
         }
     }
 
-    /// The stage for the view as it is now, unless that is still being built.
-    pub(crate) fn stage(&self) -> Option<&Arc<Stage>> {
-        self.stage.as_ref().filter(|_| self.is_staged())
+    /// The prepared view for the view as it is now, unless that is still being built.
+    pub(crate) fn prepared(&self) -> Option<&Arc<PreparedView>> {
+        self.prepared.as_ref().filter(|_| self.is_prepared())
     }
 
     pub(crate) fn selected_subject(&self) -> Option<Subject> {
         self.selection?.subject()
     }
 
-    pub(super) fn desk(&self) -> Desk {
-        let function = self.stage().and_then(|it| Some(&it.trace()?.step(self.view.step).function));
-        Desk {
+    pub(super) fn extras(&self) -> WindowExtras {
+        let function =
+            self.prepared().and_then(|it| Some(&it.trace()?.step(self.view.step).function));
+        WindowExtras {
             selection: function.and_then(|function| Pick::of(function, self.selected_subject()?)),
             split: Some(self.split),
-            other_looks: self.other_looks.clone(),
+            other_appearances: self.other_appearances.clone(),
         }
     }
 
-    /// For work on another thread: the view's stage, which is built there if it is not ready.
-    pub(super) fn stage_later(
+    /// For work on another thread: the view's prepared view, which is built there if it is not ready.
+    pub(super) fn prepare_later(
         &self,
         tools: &Tools,
-    ) -> impl FnOnce(&Progress) -> Result<Arc<Stage>, String> + use<> {
-        let (ready, staging, tools) = (self.stage().cloned(), self.wanted_staging(), tools.clone());
-        move |progress| ready.map_or_else(|| staging.build(&tools, progress).map(Arc::new), Ok)
+    ) -> impl FnOnce(&Progress) -> Result<Arc<PreparedView>, String> + use<> {
+        let (ready, preparing, tools) =
+            (self.prepared().cloned(), self.wanted_inputs(), tools.clone());
+        move |progress| ready.map_or_else(|| preparing.build(&tools, progress).map(Arc::new), Ok)
     }
 
     pub(super) fn reloaded(&mut self, document: Arc<Document>) {
@@ -157,24 +159,24 @@ impl Session {
         match message {
             Message::ShowFunction(name) => self.show_function(name),
             Message::SetMode(mode) => self.set_mode(mode),
-            Message::SetLook(look) => {
-                if look.focus != self.view.look.focus {
+            Message::SetAppearance(appearance) => {
+                if appearance.focus != self.view.appearance.focus {
                     self.aim = Some(
                         self.selection
-                            .filter(|_| look.focus.is_none())
-                            .map_or(Aim::Afresh, Aim::Toward),
+                            .filter(|_| appearance.focus.is_none())
+                            .map_or(CameraAim::Afresh, CameraAim::Toward),
                     );
                 }
-                let known = &self.view.look.notes;
-                self.has_unsaved_notes |= look.notes.iter().any(|note| !known.contains(note));
-                self.view.look = look;
+                let known = &self.view.appearance.notes;
+                self.has_unsaved_notes |= appearance.notes.iter().any(|note| !known.contains(note));
+                self.view.appearance = appearance;
             }
-            Message::SetSplit(split) => (self.split, self.aim) = (split, Some(Aim::Afresh)),
+            Message::SetSplit(split) => (self.split, self.aim) = (split, Some(CameraAim::Afresh)),
             Message::SetEditing { is_editing } => {
                 self.is_editing = is_editing;
                 self.refresh_editor();
             }
-            Message::RunAgain => self.staging = Job::default(),
+            Message::RunAgain => self.preparing = Job::default(),
             Message::Search(text) => self.search.set_text(text),
             Message::Play(play) => self.play(play),
             Message::Navigate(navigate) => self.navigate(navigate),
@@ -189,7 +191,7 @@ impl Session {
         }
         if self.view.function.as_ref() != Some(&name) {
             self.bookmarks.put(&self.view);
-            self.switch_look(&name);
+            self.switch_appearance(&name);
             self.view.function = Some(name);
             self.start_over();
             self.refresh_editor();
@@ -197,11 +199,11 @@ impl Session {
     }
 
     /// Folds, focus and notes belong to one function, and wait for the user's return to it.
-    fn switch_look(&mut self, function: &Name) {
-        let (old, new) = (self.view.look.clone(), self.other_looks.remove(function));
-        self.view.look.clear_marks();
-        new.iter().flat_map(Look::marks).for_each(|mark| self.view.look.add_mark(mark));
-        self.other_looks.extend(self.view.function.clone().map(|name| (name, old)));
+    fn switch_appearance(&mut self, function: &Name) {
+        let (old, new) = (self.view.appearance.clone(), self.other_appearances.remove(function));
+        self.view.appearance.clear_marks();
+        new.iter().flat_map(Appearance::marks).for_each(|mark| self.view.appearance.add_mark(mark));
+        self.other_appearances.extend(self.view.function.clone().map(|name| (name, old)));
     }
 
     pub(super) fn set_mode(&mut self, mode: Mode) {
@@ -217,20 +219,20 @@ impl Session {
     fn start_over(&mut self) {
         let opening = self.view.mode.opening_step(self.document.kind());
         self.view.step = self.bookmarks.take(&self.view).unwrap_or(opening);
-        (self.selection, self.aim) = (None, Some(Aim::Afresh));
+        (self.selection, self.aim) = (None, Some(CameraAim::Afresh));
         self.playback.is_playing = false;
-        self.trail.clear();
+        self.jumps.clear();
         self.traced = None;
         self.tracing.abandon();
     }
 
-    fn is_staged(&self) -> bool {
-        self.staging.key().is_some_and(|key| {
-            // A stage that was asked for no function has chosen the one that the view now names.
+    fn is_prepared(&self) -> bool {
+        self.preparing.key().is_some_and(|key| {
+            // A prepared view that was asked for no function has chosen the one that the view now names.
             let function = key
                 .function
                 .as_ref()
-                .or_else(|| Some(&key.document.function(self.stage.as_ref()?.function?).name));
+                .or_else(|| Some(&key.document.function(self.prepared.as_ref()?.function?).name));
             Arc::ptr_eq(&key.document, &self.document)
                 && key.mode == self.view.mode
                 && function == self.view.function.as_ref()
@@ -239,104 +241,110 @@ impl Session {
 
     /// Collects results and starts whatever is out of date. Gives a failure's message.
     pub(super) fn work(&mut self, tools: &Tools, theme: Theme, waker: &Waker) -> Option<String> {
-        let mut failure = self.work_on_stage(tools, waker).err();
+        let mut failure = self.work_on_view(tools, waker).err();
         match self.tracing.poll() {
             Some(Ok(step)) => self.view.step = step,
             Some(Err(error)) => failure = Some(error),
             None => {}
         }
-        match self.shooting.poll() {
-            // A picture of a stage that has since been replaced is of no use.
-            Some(Ok(shot))
-                if self.stage().is_some_and(|stage| Arc::ptr_eq(stage, &shot.order.stage)) =>
+        match self.drawing.poll() {
+            // A picture of a prepared view that has since been replaced is of no use.
+            Some(Ok(drawn))
+                if self
+                    .prepared()
+                    .is_some_and(|prepared| Arc::ptr_eq(prepared, &drawn.request.prepared)) =>
             {
-                self.show(Arc::new(shot))
+                self.show(Arc::new(drawn))
             }
             Some(Err(error)) => failure = Some(error),
             _ => {}
         }
-        if let Some(stage) = self.stage().cloned() {
-            self.view.step = self.view.step.min(stage.last_step());
-            let (step, look, selection) =
-                (self.view.step, self.view.look.clone(), self.selected_subject());
-            let order = Order { stage, step, look, theme, selection, split: self.split };
-            self.shoot(order, waker);
-            self.survey.work(&self.document, waker);
+        if let Some(prepared) = self.prepared().cloned() {
+            self.view.step = self.view.step.min(prepared.last_step());
+            let (step, appearance, selection) =
+                (self.view.step, self.view.appearance.clone(), self.selected_subject());
+            let request =
+                DrawRequest { prepared, step, appearance, theme, selection, split: self.split };
+            self.draw(request, waker);
+            self.summary.work(&self.document, waker);
         }
-        let is_wanted =
-            |shot: &&Arc<Shot>| self.stage().is_some() && self.shooting.key() == Some(&shot.order);
-        let shown = self.shot.as_ref().filter(is_wanted);
+        let is_wanted = |drawn: &&Arc<DrawnStep>| {
+            self.prepared().is_some() && self.drawing.key() == Some(&drawn.request)
+        };
+        let shown = self.drawn.as_ref().filter(is_wanted);
         self.lookahead.work(shown, waker);
-        self.search.work(self.shot.as_ref(), waker);
+        self.search.work(self.drawn.as_ref(), waker);
         if shown.is_some()
             && let Some(item) = self.search.arrive()
         {
             self.jump_to(item);
             waker();
         }
-        self.damage.work(self.stage().cloned(), waker);
+        self.damage.work(self.prepared().cloned(), waker);
         self.trace_finding(waker);
         failure
     }
 
     /// One picture at a time, and then the latest, so that scrubbing never builds a queue.
-    fn shoot(&mut self, order: Order, waker: &Waker) {
-        if self.shooting.is_running() || self.shooting.key() == Some(&order) {
+    fn draw(&mut self, request: DrawRequest, waker: &Waker) {
+        if self.drawing.is_running() || self.drawing.key() == Some(&request) {
             return;
         }
-        match self.lookahead.find(&order) {
-            Some(shot) => {
-                self.shooting.skip(order);
-                self.show(shot);
+        match self.lookahead.find(&request) {
+            Some(drawn) => {
+                self.drawing.skip(request);
+                self.show(drawn);
                 waker();
             }
-            None => self.shooting.start(order.clone(), waker, |_| Ok(Shot::take(order))),
+            None => self.drawing.start(request.clone(), waker, |_| Ok(DrawnStep::draw(request))),
         }
     }
 
-    fn wanted_staging(&self) -> Staging {
+    fn wanted_inputs(&self) -> ViewInputs {
         let View { function, mode, .. } = self.view.clone();
-        Staging { document: self.document.clone(), function, mode }
+        ViewInputs { document: self.document.clone(), function, mode }
     }
 
     /// After a mode has failed or been cancelled, so that the controls match the picture again.
     fn return_to_shown_mode(&mut self) {
-        if let Some(mode) = self.shot.as_ref().map(|shot| shot.order.stage.mode.clone()) {
+        if let Some(mode) = self.drawn.as_ref().map(|drawn| drawn.request.prepared.mode.clone()) {
             self.set_mode(mode);
         }
     }
 
-    fn work_on_stage(&mut self, tools: &Tools, waker: &Waker) -> Result<(), String> {
-        if !self.is_staged() {
-            let (staging, tools) = (self.wanted_staging(), tools.clone());
-            self.stage = None;
-            self.staging.start(staging.clone(), waker, move |it| staging.build(&tools, it));
+    fn work_on_view(&mut self, tools: &Tools, waker: &Waker) -> Result<(), String> {
+        if !self.is_prepared() {
+            let (preparing, tools) = (self.wanted_inputs(), tools.clone());
+            self.prepared = None;
+            self.preparing.start(preparing.clone(), waker, move |it| preparing.build(&tools, it));
         }
-        let built = self.staging.poll().transpose().inspect_err(|_| self.return_to_shown_mode());
-        if let Some(stage) = built? {
-            if let Some((pick, trace)) = self.pick.take().zip(stage.trace()) {
+        let built = self.preparing.poll().transpose().inspect_err(|_| self.return_to_shown_mode());
+        if let Some(prepared) = built? {
+            if let Some((pick, trace)) = self.pick.take().zip(prepared.trace()) {
                 self.selection = pick.find(&trace.step(self.view.step).function).map(Item::from);
             }
             if self.view.function.is_none() {
                 self.view.function =
-                    stage.function.map(|id| self.document.function(id).name.clone());
+                    prepared.function.map(|id| self.document.function(id).name.clone());
             }
             // Ids mean nothing in another version of the text.
-            let is_new_text =
-                |shot: &Arc<Shot>| !Arc::ptr_eq(&shot.order.stage.document, &stage.document);
-            if self.shot.as_ref().is_some_and(is_new_text) && self.aim.is_none() {
-                self.selection = None;
-                self.trail.clear();
-            }
-            let is_cut_short = |stage: &Stage| {
-                stage.trace().is_some_and(|trace| matches!(trace.outcome(), Outcome::Invalid(_)))
+            let is_new_text = |drawn: &Arc<DrawnStep>| {
+                !Arc::ptr_eq(&drawn.request.prepared.document, &prepared.document)
             };
-            if is_cut_short(&stage) {
+            if self.drawn.as_ref().is_some_and(is_new_text) && self.aim.is_none() {
+                self.selection = None;
+                self.jumps.clear();
+            }
+            let is_cut_short = |prepared: &PreparedView| {
+                prepared.trace().is_some_and(|trace| matches!(trace.outcome(), Outcome::Invalid(_)))
+            };
+            if is_cut_short(&prepared) {
                 self.bookmarks.put(&self.view);
-            } else if self.shot.as_ref().is_some_and(|shot| is_cut_short(&shot.order.stage)) {
+            } else if self.drawn.as_ref().is_some_and(|drawn| is_cut_short(&drawn.request.prepared))
+            {
                 self.view.step = self.bookmarks.take(&self.view).unwrap_or(self.view.step);
             }
-            self.stage = Some(Arc::new(stage));
+            self.prepared = Some(Arc::new(prepared));
         }
         Ok(())
     }
@@ -344,17 +352,17 @@ impl Session {
     #[cfg(test)]
     pub(super) fn is_working(&self) -> bool {
         let is_running =
-            self.staging.is_running() || self.shooting.is_running() || self.tracing.is_running();
+            self.preparing.is_running() || self.drawing.is_running() || self.tracing.is_running();
         let is_preparing =
-            self.lookahead.is_running() || self.survey.is_running() || self.damage.is_running();
-        is_running || is_preparing || !self.is_staged() || self.search.is_running()
+            self.lookahead.is_running() || self.summary.is_running() || self.damage.is_running();
+        is_running || is_preparing || !self.is_prepared() || self.search.is_running()
     }
 
     pub(super) fn activity(&self) -> Option<(Activity, &Progress)> {
         let work = [
-            (Activity::Tracing, self.staging.progress()),
+            (Activity::Tracing, self.preparing.progress()),
             (Activity::Searching, self.tracing.progress()),
-            (Activity::Drawing, self.shooting.progress()),
+            (Activity::Drawing, self.drawing.progress()),
         ];
         work.into_iter().find_map(|(what, progress)| Some((what, progress?)))
     }
@@ -362,10 +370,10 @@ impl Session {
     pub(super) fn cancel(&mut self) {
         // A stopped pass has its steps so far to show, but a stopped tool has nothing.
         let is_check = matches!(self.view.mode, Mode::Trace(Request::AgainstLlvm(..)));
-        if is_check && self.staging.is_running() {
+        if is_check && self.preparing.is_running() {
             self.return_to_shown_mode();
         }
-        self.staging.cancel();
+        self.preparing.cancel();
         self.tracing.cancel();
     }
 }

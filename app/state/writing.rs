@@ -28,31 +28,31 @@ pub(super) enum Writing {
 impl State {
     pub(super) fn export(&mut self, path: PathBuf, form: Form) {
         let Some(session) = &self.session else { return };
-        let stage = session.stage_later(&self.settings.tools);
+        let prepared = session.prepare_later(&self.settings.tools);
         let (view, selection, theme) =
             (session.view.clone(), session.selected_subject(), self.theme);
         let format =
             Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
         self.write(Writing::Picture, path, move |progress| {
             let format = format?;
-            Ok(view::export(&*stage(progress)?, &view, selection, theme, form, format)?.bytes)
+            Ok(view::export(&*prepared(progress)?, &view, selection, theme, form, format)?.bytes)
         });
     }
 
     pub(super) fn save_view(&mut self, path: PathBuf) {
         let Some(session) = &self.session else { return };
-        let (stage, document) =
-            (session.stage_later(&self.settings.tools), session.document.clone());
-        let (camera, view, desk) = (&session.cameras[0], session.view.clone(), session.desk());
+        let (prepared, document) =
+            (session.prepare_later(&self.settings.tools), session.document.clone());
+        let (camera, view, extras) = (&session.cameras[0], session.view.clone(), session.extras());
         let Pose { center, zoom } = camera.destination();
         let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
         self.write(Writing::View, path, move |progress| {
             // Opening the view must not start a tool, so it holds the tool's output.
             let document = match view.mode {
-                Mode::Trace(Request::AgainstLlvm(..)) => stage(progress)?.as_verdict()?,
+                Mode::Trace(Request::AgainstLlvm(..)) => prepared(progress)?.as_llvm_check()?,
                 _ => document,
             };
-            SavedView::new(&document, &view, desk, camera).to_text().map(String::into_bytes)
+            SavedView::new(&document, &view, extras, camera).to_text().map(String::into_bytes)
         });
     }
 

@@ -11,7 +11,7 @@ use kurbo::{Size, Vec2};
 use super::keys::Command;
 use super::paint::Projection;
 use super::{Panels, prose, style, widgets};
-use crate::state::{Message, Move, Navigate, Session, Shot};
+use crate::state::{DrawnStep, Message, Move, Navigate, Session};
 
 const PANE_TITLE: f32 = 28.0;
 /// How much one point of wheel travel zooms.
@@ -25,7 +25,7 @@ impl Panels<'_> {
     pub(super) fn canvases(&mut self, ui: &mut Ui, session: &Session) {
         let (mut area, count) = (
             ui.available_rect_before_wrap(),
-            session.shot.as_ref().map_or(1, |shot| shot.panes.len()),
+            session.drawn.as_ref().map_or(1, |drawn| drawn.panes.len()),
         );
         let footer = area.with_min_y(area.bottom() - 30.0);
         area.max.y = footer.top();
@@ -35,13 +35,13 @@ impl Panels<'_> {
                 area.min + vec2(width * pane as f32, 0.0),
                 vec2(width, area.height()),
             );
-            if let Some(shot) = session.shot.as_ref().filter(|_| count > 1) {
+            if let Some(drawn) = session.drawn.as_ref().filter(|_| count > 1) {
                 let (painter, at) =
                     (ui.painter(), rect.center_top() + vec2(0.0, PANE_TITLE / 2.0 + 2.0));
                 painter.text(
                     at,
                     Align2::CENTER_CENTER,
-                    &shot.panes[pane].title,
+                    &drawn.panes[pane].title,
                     FontId::proportional(15.0),
                     style::ink(self.theme, Ink::Plain),
                 );
@@ -56,27 +56,34 @@ impl Panels<'_> {
             if size != session.cameras[pane].size() {
                 self.send(Navigate::Camera { pane, motion: Move::Resize(size) });
             }
-            if let Some(shot) = &session.shot {
-                self.canvas(ui, session, shot, pane, rect);
+            if let Some(drawn) = &session.drawn {
+                self.canvas(ui, session, drawn, pane, rect);
             }
         }
-        if let Some(shot) = &session.shot {
+        if let Some(drawn) = &session.drawn {
             let row = UiBuilder::new()
                 .max_rect(footer.shrink2(vec2(10.0, 0.0)))
                 .layout(Layout::right_to_left(Align::Center));
-            ui.scope_builder(row, |ui| self.footer(ui, session, shot));
+            ui.scope_builder(row, |ui| self.footer(ui, session, drawn));
         }
         self.search(ui, session, area);
     }
 
-    fn canvas(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, pane: usize, rect: Rect) {
-        let (picture, camera) = (&shot.panes[pane].picture, &session.cameras[pane]);
+    fn canvas(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        drawn: &DrawnStep,
+        pane: usize,
+        rect: Rect,
+    ) {
+        let (picture, camera) = (&drawn.panes[pane].picture, &session.cameras[pane]);
         let response =
             ui.interact(rect, ui.scope_id().with(("canvas", pane)), Sense::CLICK | Sense::DRAG);
         let response = widgets::named(
             response,
             Role::Image,
-            if pane == shot.main { "Graph" } else { "Other graph" },
+            if pane == drawn.main { "Graph" } else { "Other graph" },
         );
         let projection = Projection { middle: rect.center(), pose: camera.pose };
         let previous =
@@ -99,31 +106,31 @@ impl Panels<'_> {
             .filter(|_| !response.dragged());
         let hit = pointer.and_then(|pointer| picture.hit(projection.picture(pointer), zoom));
         self.point(&response, hit.as_ref());
-        // The click that opens the menu also selects, and the details come with a later shot.
+        // The click that opens the menu also selects, and the details come with a later drawn step.
         let is_on_something =
             if response.secondary_clicked() { hit.is_some() } else { session.selection.is_some() };
         if is_on_something {
-            response.context_menu(|ui| self.menu(ui, session, shot));
+            response.context_menu(|ui| self.menu(ui, session, drawn));
         }
         if let Some(hit) = hit {
-            self.explain(response, shot, &hit);
+            self.explain(response, drawn, &hit);
         }
         self.minimap(ui, picture, camera, pane, rect);
     }
 
-    fn menu(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
+    fn menu(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep) {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-        match (session.selection, &shot.details) {
+        match (session.selection, &drawn.details) {
             (Some(fold @ Item::Fold(_)), _) => {
                 if ui.button("Unfold").clicked() {
                     self.send(Navigate::Activate(fold));
                 }
             }
             (Some(Item::GoneNote(index)), _) => {
-                let note = shot.order.look.gone_notes.get(index);
+                let note = drawn.request.appearance.gone_notes.get(index);
                 note.into_iter().for_each(|note| self.delete_button(ui, session, note));
             }
-            (_, Some(details)) if shot.order.selection == session.selected_subject() => {
+            (_, Some(details)) if drawn.request.selection == session.selected_subject() => {
                 self.selection_actions(ui, session, details);
             }
             (None | Some(Item::Subject(_)), _) => _ = ui.weak("…"),
@@ -190,7 +197,11 @@ impl Panels<'_> {
     pub(super) fn click(&mut self, items: Vec<Item>, otherwise: impl FnOnce(Item) -> Navigate) {
         match items.first() {
             Some(_)
-                if self.state.tour.as_ref().is_some_and(|tour| tour.open_question().is_some()) =>
+                if self
+                    .state
+                    .player
+                    .as_ref()
+                    .is_some_and(|player| player.open_question().is_some()) =>
             {
                 self.send(Message::Answer(items))
             }
@@ -199,8 +210,8 @@ impl Panels<'_> {
         }
     }
 
-    fn explain(&mut self, response: Response, shot: &Shot, hit: &Hit) {
-        let meaning = term(shot, hit).and_then(prose::definition);
+    fn explain(&mut self, response: Response, drawn: &DrawnStep, hit: &Hit) {
+        let meaning = term(drawn, hit).and_then(prose::definition);
         if hit.detail.is_some() || meaning.is_some() {
             response.on_hover_ui_at_pointer(|ui| {
                 ui.set_max_width(ui.spacing().tooltip_width);
@@ -213,46 +224,46 @@ impl Panels<'_> {
     }
 
     /// From right to left: the camera's buttons, what is folded or in focus, and the legend.
-    fn footer(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
+    fn footer(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep) {
         ui.spacing_mut().button_padding.y = 2.0;
         ui.spacing_mut().interact_size.y = 20.0;
         let buttons = [
             ("Fit", Command::Fit, true),
             ("Search", Command::Search, true),
-            ("Back", Command::Back, !session.trail.is_empty()),
+            ("Back", Command::Back, !session.jumps.is_empty()),
         ];
         for (title, command, _) in buttons.into_iter().filter(|(.., is_useful)| *is_useful) {
             if ui.button(title).on_hover_text(command.shortcut(ui.ctx())).clicked() {
                 self.command(ui.ctx(), command);
             }
         }
-        self.change_look(session, |look| {
-            if !look.folds.is_empty() && ui.button("Unfold all").clicked() {
-                look.folds.clear();
+        self.change_appearance(session, |appearance| {
+            if !appearance.folds.is_empty() && ui.button("Unfold all").clicked() {
+                appearance.folds.clear();
             }
-            if look.focus.is_some() && ui.button("Leave focus").clicked() {
-                look.focus = None;
+            if appearance.focus.is_some() && ui.button("Leave focus").clicked() {
+                appearance.focus = None;
             }
-            if let Some(focus) = &mut look.focus {
+            if let Some(focus) = &mut appearance.focus {
                 focus.radius += usize::from(ui.button("Wider").clicked());
                 focus.radius -= usize::from(
                     ui.add_enabled(focus.radius > 1, egui::Button::new("Narrower")).clicked(),
                 );
             }
         });
-        if let Some(block) = shot.out_of_focus {
+        if let Some(block) = drawn.out_of_focus {
             if ui.button("Go there").clicked() {
                 self.send(Navigate::JumpTo(block));
             }
             ui.add(Label::new(RichText::new("This step is outside the focus.").weak()).truncate());
         }
-        self.legend(ui, shot.picture());
+        self.legend(ui, drawn.picture());
     }
 }
 
 /// The glossary's word for what is under the pointer: a pad or its kin, or a Flow block.
-fn term(shot: &Shot, hit: &Hit) -> Option<&'static str> {
-    let function = shot.function()?;
+fn term(drawn: &DrawnStep, hit: &Hit) -> Option<&'static str> {
+    let function = drawn.function()?;
     let block = function.block(hit.node?.subject()?.block(function)?);
     match hit.line.and_then(Item::subject) {
         Some(Subject::Value(id)) => Some(block.insts[block.position(id)?].opcode.word()),

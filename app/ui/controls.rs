@@ -4,7 +4,7 @@ use cfgscope_diagram::Ink;
 use cfgscope_passes::{Options, Pass, Replay, pointers};
 use eframe::egui::{Align, FontId, Layout, Panel, Ui};
 
-use super::dialogs::{Dialog, Errand};
+use super::dialogs::{Dialog, FilePurpose};
 use super::widgets::{self, ListRow};
 use super::{Panels, style};
 use crate::document::{Kind, Request};
@@ -22,7 +22,7 @@ impl Panels<'_> {
                         self.send(Message::SetMode(mode));
                     }
                     let title =
-                        session.shot.as_ref().map_or("", |shot| &shot.picture().diagram().title);
+                        session.drawn.as_ref().map_or("", |drawn| &drawn.picture().diagram().title);
                     if ui.available_width() > 40.0 && !title.is_empty() {
                         ListRow::inert(ui, self.theme, title).text(
                             title,
@@ -73,7 +73,7 @@ impl Panels<'_> {
                 }
                 if widgets::primary_button(ui, self.theme, "Compare with a later file…").clicked()
                 {
-                    self.ask_for_path(Errand::Compare);
+                    self.ask_for_path(FilePurpose::Compare);
                 }
             }
             Mode::Run { seed, choices } => {

@@ -18,12 +18,12 @@ const PAGE: usize = 25;
 
 impl Panels<'_> {
     pub(super) fn findings(&mut self, ui: &mut Ui, session: &Session) {
-        let own = session.shot.as_ref().map_or(&[][..], |shot| &shot.findings);
-        let (errors, others) = session.survey.module_findings.split_at(
-            session.survey.module_findings.partition_point(|it| it.severity == Severity::Error),
+        let own = session.drawn.as_ref().map_or(&[][..], |drawn| &drawn.findings);
+        let (errors, others) = session.summary.module_findings.split_at(
+            session.summary.module_findings.partition_point(|it| it.severity == Severity::Error),
         );
-        let count = own.len() + session.survey.module_findings.len();
-        if session.shot.is_none() && count == 0 {
+        let count = own.len() + session.summary.module_findings.len();
+        if session.drawn.is_none() && count == 0 {
             widgets::heading(ui, "Findings");
             return;
         }
@@ -110,7 +110,8 @@ impl Panels<'_> {
         let Some(span) = finding.span.filter(|_| session.document.kind() == Kind::Module) else {
             return;
         };
-        let Some(source) = session.shot.as_ref().map(|shot| shot.order.stage.document.source())
+        let Some(source) =
+            session.drawn.as_ref().map(|drawn| drawn.request.prepared.document.source())
         else {
             return;
         };
@@ -136,10 +137,10 @@ impl Panels<'_> {
     }
 
     fn trace_button(&mut self, ui: &mut Ui, session: &Session, finding: &Finding) {
-        let Some(shot) = session.shot.as_ref().filter(|_| !finding.subjects.is_empty()) else {
+        let Some(drawn) = session.drawn.as_ref().filter(|_| !finding.subjects.is_empty()) else {
             return;
         };
-        let title = if shot.order.stage.has_versions() && shot.order.step > 0 {
+        let title = if drawn.request.prepared.has_versions() && drawn.request.step > 0 {
             "Go to the first pass with this"
         } else if session.damage.step_of(finding).is_some() {
             match finding.code {

@@ -6,24 +6,24 @@ use eframe::egui::{CentralPanel, FontId, Frame, Panel, RichText, ScrollArea, Ui}
 use super::dialogs::Dialog;
 use super::widgets::{self, ListRow};
 use super::{Panels, prose, style};
-use crate::state::{Details, Play, Session, Shot};
+use crate::state::{Details, DrawnStep, Play, Session};
 use crate::view::Rival;
 
 impl Panels<'_> {
     pub(super) fn inspector(&mut self, ui: &mut Ui, session: &Session) {
         ui.take_available_width();
-        let Some(shot) = &session.shot else { return };
+        let Some(drawn) = &session.drawn else { return };
         let height = ui.available_height();
-        if let Some(tour) = &self.state.tour {
+        if let Some(player) = &self.state.player {
             style::section().fill(style::shade(self.theme, 0.06)).show(ui, |ui| {
                 let area = ScrollArea::vertical()
                     .id_salt("lesson")
                     .max_height(height * 0.6)
                     .auto_shrink([false, true]);
-                area.show(ui, |ui| self.lesson(ui, tour, shot));
+                area.show(ui, |ui| self.lesson(ui, player, drawn));
             });
         } else {
-            let has_rival = shot.order.stage.rival.is_some();
+            let has_rival = drawn.request.prepared.rival.is_some();
             // A fixed height keeps the text below from jumping at each step.
             Panel::top(("step", has_rival))
                 .frame(style::section())
@@ -33,14 +33,14 @@ impl Panels<'_> {
                     ScrollArea::vertical()
                         .id_salt("step")
                         .auto_shrink(false)
-                        .show(ui, |ui| self.narration(ui, shot));
+                        .show(ui, |ui| self.narration(ui, drawn));
                 });
         }
-        if shot.listing.is_none() {
-            style::section().show(ui, |ui| self.state_tables(ui, session, shot));
+        if drawn.listing.is_none() {
+            style::section().show(ui, |ui| self.state_tables(ui, session, drawn));
             return;
         }
-        if (shot.details.is_some() || !shot.tables().is_empty())
+        if (drawn.details.is_some() || !drawn.tables().is_empty())
             && !session.is_editing
             && ui.available_height() > 260.0
         {
@@ -48,38 +48,38 @@ impl Panels<'_> {
             panel
                 .default_size(height * 0.32)
                 .max_size(ui.available_height() - 100.0)
-                .show(ui, |ui| self.state_tables(ui, session, shot));
+                .show(ui, |ui| self.state_tables(ui, session, drawn));
         }
         CentralPanel::default()
             .frame(Frame::new())
-            .show(ui, |ui| self.text_pane(ui, session, shot));
+            .show(ui, |ui| self.text_pane(ui, session, drawn));
     }
 
     /// In presentation mode, the words above the picture.
     pub(super) fn caption(&mut self, ui: &mut Ui, session: &Session) {
         ui.take_available_width();
         ui.set_min_height(92.0);
-        match (&self.state.tour, &session.shot) {
-            (Some(tour), Some(shot)) => self.lesson(ui, tour, shot),
-            (None, Some(shot)) => self.narration(ui, shot),
+        match (&self.state.player, &session.drawn) {
+            (Some(player), Some(drawn)) => self.lesson(ui, player, drawn),
+            (None, Some(drawn)) => self.narration(ui, drawn),
             _ => {}
         }
     }
 
-    fn narration(&mut self, ui: &mut Ui, shot: &Shot) {
-        let (stage, step) = (&shot.order.stage, shot.order.step);
-        let diagram = shot.picture().diagram();
-        let title = stage
+    fn narration(&mut self, ui: &mut Ui, drawn: &DrawnStep) {
+        let (prepared, step) = (&drawn.request.prepared, drawn.request.step);
+        let diagram = drawn.picture().diagram();
+        let title = prepared
             .trace()
             .map_or_else(|| diagram.caption.clone(), |trace| trace.step(step).narration().title);
-        if stage.last_step() > 0 {
-            let phase = stage.segments[stage.segment_at(step)].phase;
-            widgets::heading(ui, &format!("Step {step} of {} · {phase}", stage.last_step()));
+        if prepared.last_step() > 0 {
+            let phase = prepared.segments[prepared.segment_at(step)].phase;
+            widgets::heading(ui, &format!("Step {step} of {} · {phase}", prepared.last_step()));
         }
         ui.heading(title);
         prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
         let has_parted = |rival: &&Rival| rival.parting.is_some_and(|parting| step >= parting);
-        let Some(rival) = stage.rival.as_ref().filter(has_parted) else { return };
+        let Some(rival) = prepared.rival.as_ref().filter(has_parted) else { return };
         let told = rival.scene().trace().step(step).narration().text;
         if told != diagram.narration {
             ui.add_space(3.0);
@@ -88,20 +88,21 @@ impl Panels<'_> {
         }
     }
 
-    fn state_tables(&mut self, ui: &mut Ui, session: &Session, shot: &Shot) {
-        let is_new_step = self.drafts.tabled_step.replace(shot.order.step) != Some(shot.order.step);
-        self.drafts.seeks_current_row = is_new_step && shot.details.is_none();
-        let stage = &shot.order.stage;
-        let phase = stage.segments[stage.segment_at(shot.order.step)].phase;
+    fn state_tables(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep) {
+        let is_new_step =
+            self.drafts.tabled_step.replace(drawn.request.step) != Some(drawn.request.step);
+        self.drafts.seeks_current_row = is_new_step && drawn.details.is_none();
+        let prepared = &drawn.request.prepared;
+        let phase = prepared.segments[prepared.segment_at(drawn.request.step)].phase;
         ScrollArea::vertical()
-            .id_salt(("tables", shot.order.selection, phase))
+            .id_salt(("tables", drawn.request.selection, phase))
             .auto_shrink(false)
             .show(ui, |ui| {
-                if let Some(details) = &shot.details {
+                if let Some(details) = &drawn.details {
                     self.details(ui, session, details);
                     ui.separator();
                 }
-                for (index, table) in shot.tables().iter().enumerate() {
+                for (index, table) in drawn.tables().iter().enumerate() {
                     ui.push_id(index, |ui| self.table(ui, session, table));
                 }
             });
@@ -137,19 +138,20 @@ impl Panels<'_> {
         {
             self.drafts.dialog = Some(Dialog::Note(note.clone()));
         }
-        self.change_look(session, |look| {
+        self.change_appearance(session, |appearance| {
             if let Some(focus) = &details.focus
                 && ui
                     .button("Focus")
                     .on_hover_text("Show only this block's neighbourhood")
                     .clicked()
             {
-                look.focus = Some(focus.clone());
+                appearance.focus = Some(focus.clone());
             }
             for fold in &details.folds {
-                if !look.folds.contains(fold) && ui.button(format!("Fold {}", fold.label)).clicked()
+                if !appearance.folds.contains(fold)
+                    && ui.button(format!("Fold {}", fold.label)).clicked()
                 {
-                    look.folds.push(fold.clone());
+                    appearance.folds.push(fold.clone());
                 }
             }
         });

@@ -3,9 +3,9 @@
 use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 
 use super::Panels;
-use super::dialogs::{Dialog, Errand};
+use super::dialogs::{Dialog, FilePurpose};
 use crate::formats::settings::ThemeChoice;
-use crate::state::{Message, Move, Navigate, Play, Source, Split};
+use crate::state::{Message, Move, Navigate, OpenRequest, Play, Split};
 use crate::view::LAST_STEP;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl Panels<'_> {
             input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
         });
         if !dropped.is_empty() {
-            self.send(Message::Open(Source::Files(dropped)));
+            self.send(Message::Open(OpenRequest::Files(dropped)));
         }
         if self.drafts.dialog.is_some() || self.state.held.is_some() {
             return;
@@ -121,15 +121,15 @@ impl Panels<'_> {
         if let Some(text) =
             context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing)
         {
-            self.send(Message::Open(Source::Paste(text)));
+            self.send(Message::Open(OpenRequest::Paste(text)));
         }
     }
 
     pub(super) fn command(&mut self, context: &Context, command: Command) {
         let state = self.state;
         match command {
-            Command::Open => self.browse(Errand::Open),
-            Command::OpenPath => self.ask_for_path(Errand::Open),
+            Command::Open => self.browse(FilePurpose::Open),
+            Command::OpenPath => self.ask_for_path(FilePurpose::Open),
             Command::Keys => self.drafts.dialog = Some(Dialog::Keys),
             Command::Quit => self.send(Message::Quit),
             Command::Save => {
@@ -156,7 +156,7 @@ impl Panels<'_> {
     fn session_command(&mut self, command: Command) {
         let state = self.state;
         let Some(session) = &state.session else { return };
-        let page = state.tour.as_ref().map_or(0, |tour| tour.page);
+        let page = state.player.as_ref().map_or(0, |player| player.page);
         match command {
             Command::NextPhase => self.send(Play::NextPhase),
             Command::PreviousPhase => self.send(Play::PreviousPhase),
@@ -178,9 +178,11 @@ impl Panels<'_> {
             }
             Command::Search => self.drafts.search.open(),
             Command::Back => self.send(Navigate::Back),
-            Command::Compact => self.change_look(session, |look| look.compact ^= true),
+            Command::Compact => {
+                self.change_appearance(session, |appearance| appearance.compact ^= true)
+            }
             Command::Split => {
-                let other = if session.stage().is_some_and(|stage| stage.rival.is_some()) {
+                let other = if session.prepared().is_some_and(|prepared| prepared.rival.is_some()) {
                     Split::Rival
                 } else {
                     Split::PreviousStep

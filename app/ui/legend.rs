@@ -27,8 +27,8 @@ impl Panels<'_> {
             .state
             .session
             .as_ref()
-            .and_then(|it| it.shot.as_ref())
-            .is_some_and(|shot| shot.listing.is_some());
+            .and_then(|it| it.drawn.as_ref())
+            .is_some_and(|drawn| drawn.listing.is_some());
         for entry in cache
             .entries
             .iter()

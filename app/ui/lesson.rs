@@ -7,29 +7,29 @@ use eframe::egui::{Align, Button, Frame, Layout, RichText, Ui};
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::formats::lesson::Question;
-use crate::state::{Message, Shot, Source, Tour, Verdict};
+use crate::state::{DrawnStep, Grade, LessonPlayer, Message, OpenRequest};
 
 impl Panels<'_> {
-    pub(super) fn lesson(&mut self, ui: &mut Ui, tour: &Tour, shot: &Shot) {
+    pub(super) fn lesson(&mut self, ui: &mut Ui, player: &LessonPlayer, drawn: &DrawnStep) {
         ui.take_available_width();
-        let pages = tour.lesson.pages.len();
-        widgets::heading(ui, &format!("Lesson · page {} of {pages}", tour.page + 1));
+        let pages = player.lesson.pages.len();
+        widgets::heading(ui, &format!("Lesson · page {} of {pages}", player.page + 1));
         if !self.state.is_presenting {
-            ui.heading(&tour.lesson.title);
+            ui.heading(&player.lesson.title);
         }
-        self.page_buttons(ui, tour);
+        self.page_buttons(ui, player);
         ui.add_space(3.0);
-        prose::show(ui, self.theme, &tour.current().text, 15.0, Ink::Plain);
+        prose::show(ui, self.theme, &player.current().text, 15.0, Ink::Plain);
         ui.add_space(3.0);
-        match &tour.current().question {
-            Some(question) => self.question(ui, question, tour.verdicts[tour.page], shot),
-            None if shot.order.step > 0 => self.step_words(ui, shot),
+        match &player.current().question {
+            Some(question) => self.question(ui, question, player.grades[player.page], drawn),
+            None if drawn.request.step > 0 => self.step_words(ui, drawn),
             None => {}
         }
     }
 
-    fn step_words(&mut self, ui: &mut Ui, shot: &Shot) {
-        let diagram = shot.picture().diagram();
+    fn step_words(&mut self, ui: &mut Ui, drawn: &DrawnStep) {
+        let diagram = drawn.picture().diagram();
         widgets::heading(ui, &diagram.caption);
         prose::show(ui, self.theme, &diagram.narration, 13.5, Ink::Muted);
     }
@@ -38,14 +38,14 @@ impl Panels<'_> {
         &mut self,
         ui: &mut Ui,
         question: &Question,
-        verdict: Option<Verdict>,
-        shot: &Shot,
+        grade: Option<Grade>,
+        drawn: &DrawnStep,
     ) {
-        let (tone, title) = match verdict {
+        let (tone, title) = match grade {
             None => (Tone::Focus, "Your prediction"),
-            Some(Verdict::Right) => (Tone::Added, "Right."),
-            Some(Verdict::Wrong) => (Tone::Warning, "Not that one. The answer is now marked."),
-            Some(Verdict::Passed) => (Tone::Info, "The answer is now marked."),
+            Some(Grade::Right) => (Tone::Added, "Right."),
+            Some(Grade::Wrong) => (Tone::Warning, "Not that one. The answer is now marked."),
+            Some(Grade::Passed) => (Tone::Info, "The answer is now marked."),
         };
         Frame::new()
             .fill(color(self.theme.tint(Ink::Tone(tone))))
@@ -56,31 +56,31 @@ impl Panels<'_> {
                 ui.label(
                     RichText::new(title).size(15.0).color(style::ink(self.theme, Ink::Tone(tone))),
                 );
-                if verdict.is_none() {
+                if grade.is_none() {
                     prose::show(ui, self.theme, &question.ask, 15.0, Ink::Plain);
                 } else {
                     prose::show(ui, self.theme, &question.explanation, 14.5, Ink::Plain);
-                    self.step_words(ui, shot);
+                    self.step_words(ui, drawn);
                 }
             });
     }
 
-    fn page_buttons(&mut self, ui: &mut Ui, tour: &Tour) {
+    fn page_buttons(&mut self, ui: &mut Ui, player: &LessonPlayer) {
         let lessons = &self.state.lessons;
-        let next_lesson = lessons.iter().skip_while(|lesson| **lesson != tour.lesson).nth(1);
+        let next_lesson = lessons.iter().skip_while(|lesson| **lesson != player.lesson).nth(1);
         let (title, forward) = match next_lesson {
-            _ if tour.open_question().is_some() => ("Show me", Message::Answer(Vec::new())),
-            _ if tour.page + 1 < tour.lesson.pages.len() => {
-                ("Continue", Message::TurnTo(tour.page + 1))
+            _ if player.open_question().is_some() => ("Show me", Message::Answer(Vec::new())),
+            _ if player.page + 1 < player.lesson.pages.len() => {
+                ("Continue", Message::TurnTo(player.page + 1))
             }
-            Some(lesson) => ("Next lesson", Message::Open(Source::Lesson(lesson.clone()))),
+            Some(lesson) => ("Next lesson", Message::Open(OpenRequest::Lesson(lesson.clone()))),
             None => ("Finish", Message::EndLesson),
         };
         ui.horizontal(|ui| {
-            if ui.add_enabled(tour.page > 0, Button::new("Previous")).clicked() {
-                self.send(Message::TurnTo(tour.page - 1));
+            if ui.add_enabled(player.page > 0, Button::new("Previous")).clicked() {
+                self.send(Message::TurnTo(player.page - 1));
             }
-            let button = if tour.open_question().is_some() {
+            let button = if player.open_question().is_some() {
                 ui.button(title)
             } else {
                 widgets::primary_button(ui, self.theme, title)

@@ -31,8 +31,8 @@ use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Message, Session, Source, Split, State};
-use crate::view::Look;
+use crate::state::{Message, OpenRequest, Session, Split, State};
+use crate::view::Appearance;
 
 const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
 /// Below this width, the tabs and the sidebar do not fit.
@@ -117,11 +117,11 @@ impl Panels<'_> {
         self.messages.push(message.into());
     }
 
-    fn change_look(&mut self, session: &Session, change: impl FnOnce(&mut Look)) {
-        let mut look = session.view.look.clone();
-        change(&mut look);
-        if look != session.view.look {
-            self.send(Message::SetLook(look));
+    fn change_appearance(&mut self, session: &Session, change: impl FnOnce(&mut Appearance)) {
+        let mut appearance = session.view.appearance.clone();
+        change(&mut appearance);
+        if appearance != session.view.appearance {
+            self.send(Message::SetAppearance(appearance));
         }
     }
 
@@ -150,8 +150,10 @@ impl Panels<'_> {
         CentralPanel::default()
             .frame(Frame::new().fill(paint::color(self.theme.background())))
             .show(ui, |ui| {
-                if let Some(session) =
-                    state.session.as_ref().filter(|_| !state.is_presenting && state.tour.is_none())
+                if let Some(session) = state
+                    .session
+                    .as_ref()
+                    .filter(|_| !state.is_presenting && state.player.is_none())
                 {
                     self.controls(ui, session);
                 }
@@ -168,7 +170,8 @@ impl Panels<'_> {
 
     /// Unless the user has chosen, it gives way to a lesson or a second canvas, and in a narrow window.
     fn shows_sidebar(&self, session: &Session) -> bool {
-        let has_room = self.state.tour.is_none() && session.split == Split::Off && !self.is_narrow;
+        let has_room =
+            self.state.player.is_none() && session.split == Split::Off && !self.is_narrow;
         self.drafts.sidebar.unwrap_or(has_room)
     }
 
@@ -200,7 +203,7 @@ impl App {
         let window = context.clone();
         let mut state = State::new(settings_path, Arc::new(move || window.request_repaint()));
         if !files.is_empty() {
-            state.update(Message::Open(Source::Files(files)));
+            state.update(Message::Open(OpenRequest::Files(files)));
         }
         Self { state, drafts: Drafts::default() }
     }
@@ -257,7 +260,7 @@ impl App {
         let mut panels =
             Panels { state, theme: state.theme, is_narrow, drafts, messages: Vec::new() };
         if needs_name {
-            panels.ask_for_path(dialogs::Errand::SaveEditsAs);
+            panels.ask_for_path(dialogs::FilePurpose::SaveEditsAs);
         }
         if std::mem::take(&mut panels.drafts.is_save_due) {
             panels.save();

@@ -9,7 +9,7 @@ use eframe::egui::{FontId, ScrollArea, Ui};
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, prose, style};
 use crate::document::FunctionInfo;
-use crate::state::{Message, Navigate, Session, Shot};
+use crate::state::{DrawnStep, Message, Navigate, Session};
 
 const FUNCTION_HEIGHT: f32 = 40.0;
 
@@ -18,11 +18,11 @@ impl Panels<'_> {
         let height = ui.available_height();
         ui.take_available_width();
         style::section().show(ui, |ui| self.function_list(ui, session, height * 0.36));
-        if let Some(shot) = session.shot.as_ref().filter(|shot| shot.funclets.len() > 1) {
+        if let Some(drawn) = session.drawn.as_ref().filter(|drawn| drawn.funclets.len() > 1) {
             ui.separator();
-            style::section().show(ui, |ui| self.funclet_tree(ui, session, shot, height * 0.22));
+            style::section().show(ui, |ui| self.funclet_tree(ui, session, drawn, height * 0.22));
         }
-        if !session.view.look.gone_notes.is_empty() {
+        if !session.view.appearance.gone_notes.is_empty() {
             ui.separator();
             style::section().show(ui, |ui| self.gone_notes(ui, session, height * 0.2));
         }
@@ -31,7 +31,7 @@ impl Panels<'_> {
     }
 
     fn gone_notes(&mut self, ui: &mut Ui, session: &Session, height: f32) {
-        let notes = &session.view.look.gone_notes;
+        let notes = &session.view.appearance.gone_notes;
         widgets::heading(ui, &format!("Notes whose block is gone · {}", notes.len()));
         let area = ScrollArea::vertical().id_salt("gone notes").max_height(height);
         area.auto_shrink([false, true]).show(ui, |ui| {
@@ -47,7 +47,9 @@ impl Panels<'_> {
 
     pub(super) fn delete_button(&mut self, ui: &mut Ui, session: &Session, note: &GoneNote) {
         if ui.small_button("Delete note").clicked() {
-            self.change_look(session, |look| look.gone_notes.retain(|other| other != note));
+            self.change_appearance(session, |appearance| {
+                appearance.gone_notes.retain(|other| other != note)
+            });
         }
     }
 
@@ -60,7 +62,7 @@ impl Panels<'_> {
         let filter = if all.len() > 1 { self.drafts.filter.to_lowercase() } else { String::new() };
         let fits = |index: &usize| {
             let has = |text: &str, word: &str| text.to_lowercase().contains(word);
-            let (function, badges) = (&all[*index], session.survey.badges.get(*index));
+            let (function, badges) = (&all[*index], session.summary.badges.get(*index));
             filter.split_whitespace().all(|word| {
                 has(&function.name.raw(), word)
                     || function.demangled.as_deref().is_some_and(|name| has(name, word))
@@ -97,7 +99,7 @@ impl Panels<'_> {
         function: &FunctionInfo,
         index: usize,
     ) {
-        let (badges, title) = (session.survey.badges.get(index), function.title());
+        let (badges, title) = (session.summary.badges.get(index), function.title());
         let name = badges.and_then(|badges| badges.short_name.as_deref()).unwrap_or(&title);
         let mut row = ListRow::new(
             ui,
@@ -131,15 +133,15 @@ impl Panels<'_> {
         }
     }
 
-    fn funclet_tree(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, height: f32) {
+    fn funclet_tree(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep, height: f32) {
         widgets::heading(ui, "Funclets");
         ScrollArea::vertical()
             .id_salt("funclets")
             .max_height(height)
             .auto_shrink([false, true])
             .show(ui, |ui| {
-                widgets::visible_rows(ui, shot.funclets.len(), ROW_HEIGHT, |ui, index| {
-                    let funclet = &shot.funclets[index];
+                widgets::visible_rows(ui, drawn.funclets.len(), ROW_HEIGHT, |ui, index| {
+                    let funclet = &drawn.funclets[index];
                     let (item, kind) = (
                         Item::from(Subject::Block(funclet.head)),
                         funclet.opcode.map_or("body", |it| it.word()),

@@ -6,11 +6,11 @@ use eframe::egui::{
     UiBuilder, vec2,
 };
 
-use super::dialogs::Errand;
+use super::dialogs::FilePurpose;
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, style};
 use crate::samples;
-use crate::state::{Message, Source};
+use crate::state::{Message, OpenRequest};
 
 const PAGE_WIDTH: f32 = 1080.0;
 
@@ -42,7 +42,7 @@ impl Panels<'_> {
     fn opener(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             if widgets::primary_button(ui, self.theme, "Open a file…").clicked() {
-                self.browse(Errand::Open);
+                self.browse(FilePurpose::Open);
             }
             let field = widgets::field(
                 ui,
@@ -53,7 +53,7 @@ impl Panels<'_> {
             if (ui.button("Open").clicked() || widgets::was_entered(&field))
                 && !self.drafts.path.trim().is_empty()
             {
-                self.send(Message::Open(Source::Files(vec![widgets::typed_path(
+                self.send(Message::Open(OpenRequest::Files(vec![widgets::typed_path(
                     &self.drafts.path,
                 )])));
             }
@@ -77,7 +77,13 @@ impl Panels<'_> {
     }
 
     /// Opens the source on a click.
-    fn entry(&mut self, ui: &mut Ui, title: &str, summary: &str, source: impl FnOnce() -> Source) {
+    fn entry(
+        &mut self,
+        ui: &mut Ui,
+        title: &str,
+        summary: &str,
+        source: impl FnOnce() -> OpenRequest,
+    ) {
         let mut row = ListRow::new(ui, self.theme, title, ROW_HEIGHT + 7.0, false);
         row.text(title, FontId::proportional(14.5), Ink::Label);
         row.text(summary, FontId::proportional(12.5), Ink::Muted);
@@ -90,7 +96,7 @@ impl Panels<'_> {
         self.list(ui, "Lessons", |this, ui| {
             for (number, lesson) in (1..).zip(&this.state.lessons) {
                 this.entry(ui, &format!("{number}. {}", lesson.title), &lesson.summary, || {
-                    Source::Lesson(lesson.clone())
+                    OpenRequest::Lesson(lesson.clone())
                 });
             }
         });
@@ -99,7 +105,7 @@ impl Panels<'_> {
     fn sample_list(&mut self, ui: &mut Ui) {
         self.list(ui, "Samples", |this, ui| {
             for (index, sample) in samples::ALL.iter().enumerate() {
-                this.entry(ui, sample.title, sample.summary(), || Source::Sample(index));
+                this.entry(ui, sample.title, sample.summary(), || OpenRequest::Sample(index));
             }
         });
     }
@@ -111,7 +117,7 @@ impl Panels<'_> {
                 for path in recent {
                     let whole = path.display().to_string();
                     this.entry(ui, &widgets::file_name(&whole), &whole, || {
-                        Source::Files(vec![path.clone()])
+                        OpenRequest::Files(vec![path.clone()])
                     });
                 }
             });

@@ -10,7 +10,7 @@ use eframe::egui::{
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::state::{Activity, Message, Play, Session};
-use crate::view::{Notice, Stage, curved_refusal};
+use crate::view::{Notice, PreparedView, curved_refusal};
 
 /// Work that is quicker than this, in seconds, shows no spinner.
 const PATIENCE: f64 = 0.25;
@@ -39,23 +39,27 @@ impl Panels<'_> {
             let text = "The file has changed on disk, so saving asks for a new name. Revert takes the file instead of your edits.";
             self.banner(ui, Tone::Warning, text, None);
         }
-        let Some(shot) = &session.shot else { return };
+        let Some(drawn) = &session.drawn else { return };
         // The picture of the function before stays until there is another, but its notices do not.
-        let Stage { document, function, .. } = &*shot.order.stage;
+        let PreparedView { document, function, .. } = &*drawn.request.prepared;
         if function
             .is_some_and(|id| Some(&document.function(id).name) != session.view.function.as_ref())
         {
             return;
         }
-        if let Some(Notice { tone, text }) = &shot.order.stage.notice {
-            let is_cancelled =
-                shot.order.stage.trace().is_some_and(|it| *it.outcome() == Outcome::Cancelled);
+        if let Some(Notice { tone, text }) = &drawn.request.prepared.notice {
+            let is_cancelled = drawn
+                .request
+                .prepared
+                .trace()
+                .is_some_and(|it| *it.outcome() == Outcome::Cancelled);
             if self.banner(ui, *tone, text, is_cancelled.then_some("Run again")) {
                 self.send(Message::RunAgain);
             }
         }
-        if let Some(parting) = shot.order.stage.rival.as_ref().and_then(|rival| rival.parting) {
-            let text = match shot.order.step.cmp(&parting) {
+        if let Some(parting) = drawn.request.prepared.rival.as_ref().and_then(|rival| rival.parting)
+        {
+            let text = match drawn.request.step.cmp(&parting) {
                 std::cmp::Ordering::Less => {
                     format!("The two runs agree so far. They part at step {parting}.")
                 }
@@ -66,14 +70,16 @@ impl Panels<'_> {
             };
             if self.banner(
                 ui,
-                if shot.order.step < parting { Tone::Info } else { Tone::Warning },
+                if drawn.request.step < parting { Tone::Info } else { Tone::Warning },
                 &text,
-                (shot.order.step != parting).then_some("Go there"),
+                (drawn.request.step != parting).then_some("Go there"),
             ) {
                 self.send(Play::GoTo(parting));
             }
         }
-        if shot.order.look.style == Style::Curved && shot.picture().style() != Style::Curved {
+        if drawn.request.appearance.style == Style::Curved
+            && drawn.picture().style() != Style::Curved
+        {
             self.banner(ui, Tone::Info, &curved_refusal(), None);
         }
     }

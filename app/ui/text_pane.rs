@@ -12,11 +12,11 @@ use eframe::egui::{
 };
 use rustc_hash::FxHashMap;
 
-use super::dialogs::Errand;
+use super::dialogs::FilePurpose;
 use super::paint::color;
 use super::{Panels, style, widgets};
-use crate::state::{Camera, Editor, Message, Navigate, Session, Shot};
-use crate::view::{Mode, Stage};
+use crate::state::{Camera, DrawnStep, Editor, Message, Navigate, Session};
+use crate::view::{Mode, PreparedView};
 
 const LINE: f32 = 17.0;
 const GUTTER: f32 = 18.0;
@@ -29,7 +29,7 @@ const SURELY_SEEN: usize = 14;
 /// What the listing has last been scrolled for, and which rows were then in sight.
 #[derive(Default)]
 pub(super) struct Scroll {
-    shot: std::sync::Weak<Shot>,
+    drawn: std::sync::Weak<DrawnStep>,
     /// By the names of its document and itself, which outlast a reload.
     function: (String, Option<Name>),
     mode: Mode,
@@ -38,21 +38,21 @@ pub(super) struct Scroll {
     step: usize,
     selection: Option<Item>,
     rows: std::ops::Range<usize>,
-    /// Those rows of that shot, since styling them takes much of a frame.
+    /// Those rows of that drawn step, since styling them takes much of a frame.
     styled: FxHashMap<usize, Row>,
 }
 
 impl Panels<'_> {
-    pub(super) fn text_pane(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>) {
+    pub(super) fn text_pane(&mut self, ui: &mut Ui, session: &Session, drawn: &Arc<DrawnStep>) {
         style::section()
             .inner_margin(Margin::symmetric(12, 4))
             .show(ui, |ui| ui.horizontal(|ui| self.text_tabs(ui, session)));
-        match (&session.editor, &shot.listing) {
+        match (&session.editor, &drawn.listing) {
             (Some(editor), _) if session.is_editing => {
-                let start = self.drafts.text_pane.span_to_edit(shot);
+                let start = self.drafts.text_pane.span_to_edit(drawn);
                 self.editor(ui, editor, start);
             }
-            (_, Some(listing)) => self.listing(ui, session, shot, listing),
+            (_, Some(listing)) => self.listing(ui, session, drawn, listing),
             _ => {}
         }
     }
@@ -75,7 +75,7 @@ impl Panels<'_> {
         if session.has_unsaved_edits() {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui.button("Save…").clicked() {
-                    self.ask_for_path(Errand::SaveEdits);
+                    self.ask_for_path(FilePurpose::SaveEdits);
                 }
                 if ui
                     .button("Revert")
@@ -89,10 +89,16 @@ impl Panels<'_> {
         }
     }
 
-    fn listing(&mut self, ui: &mut Ui, session: &Session, shot: &Arc<Shot>, listing: &Listing) {
+    fn listing(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        drawn: &Arc<DrawnStep>,
+        listing: &Listing,
+    ) {
         let mut area = ScrollArea::both().id_salt("listing").auto_shrink(false);
         if let Some(row) =
-            self.drafts.text_pane.row_to_show(shot, listing, &session.cameras[shot.main])
+            self.drafts.text_pane.row_to_show(drawn, listing, &session.cameras[drawn.main])
         {
             area = area.vertical_scroll_offset((row as f32 * LINE - 4.0 * LINE).max(0.0));
         }
@@ -106,19 +112,19 @@ impl Panels<'_> {
                     let row = listing.row(index);
                     Row { text: row.text.truncated(MAX_COLUMNS), ..row }
                 });
-                self.line(ui, session, shot, &row);
+                self.line(ui, session, drawn, &row);
                 self.drafts.text_pane.styled.insert(index, row);
             }
         });
     }
 
-    fn line(&mut self, ui: &mut Ui, session: &Session, shot: &Shot, row: &Row) {
+    fn line(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep, row: &Row) {
         let (theme, text) = (self.theme, &row.text);
         let width = (GUTTER + (text.columns() + 2) as f32 * COLUMN).max(ui.available_width());
         let (rect, response) = ui.allocate_exact_size(vec2(width, LINE), Sense::CLICK);
         let (item, painter) = (row.subject.map(Item::from), ui.painter());
         let tone =
-            row.tone.or(item.filter(|item| shot.subjects.contains(item)).map(|_| Tone::Focus));
+            row.tone.or(item.filter(|item| drawn.subjects.contains(item)).map(|_| Tone::Focus));
         let font = FontId::monospace(style::CODE_SIZE);
         if let Some(tone) = tone {
             painter.rect_filled(
@@ -182,13 +188,13 @@ impl Panels<'_> {
 
 impl Scroll {
     /// Where an editor that is new to the function opens: at the selection, or where the listing was.
-    fn span_to_edit(&mut self, shot: &Arc<Shot>) -> Option<Span> {
-        let (function, listing) = (shot.function()?, shot.listing.as_ref()?);
+    fn span_to_edit(&mut self, drawn: &Arc<DrawnStep>) -> Option<Span> {
+        let (function, listing) = (drawn.function()?, drawn.listing.as_ref()?);
         if self.edited.replace(function.name().clone()).as_ref() == Some(function.name()) {
             return None;
         }
-        let selected = shot.order.selection.and_then(|subject| subject.block(function));
-        let rows = self.rows.clone().filter(|_| self.shot.as_ptr() == Arc::as_ptr(shot));
+        let selected = drawn.request.selection.and_then(|subject| subject.block(function));
+        let rows = self.rows.clone().filter(|_| self.drawn.as_ptr() == Arc::as_ptr(drawn));
         let blocks = selected.into_iter().chain(rows.filter_map(|row| listing.row(row).block));
         let mut blocks = blocks.filter(|&block| Some(block) != function.entry());
         blocks.find_map(|block| function.block_span(block)).or(Some(function.global().span))
@@ -197,31 +203,33 @@ impl Scroll {
     /// A new selection's row or a new step's, if that is out of sight.
     fn row_to_show(
         &mut self,
-        shot: &Arc<Shot>,
+        drawn: &Arc<DrawnStep>,
         listing: &Listing,
         camera: &Camera,
     ) -> Option<usize> {
-        if std::mem::replace(&mut self.shot, Arc::downgrade(shot)).as_ptr() == Arc::as_ptr(shot) {
+        if std::mem::replace(&mut self.drawn, Arc::downgrade(drawn)).as_ptr() == Arc::as_ptr(drawn)
+        {
             return None;
         }
         self.styled.clear();
-        let selection = shot.order.selection.map(Item::from);
+        let selection = drawn.request.selection.map(Item::from);
         let opens_inspector = self.selection.is_none() && selection.is_some();
-        let Stage { document, function, mode, .. } = &*shot.order.stage;
+        let PreparedView { document, function, mode, .. } = &*drawn.request.prepared;
         let shown =
             (document.name().to_owned(), function.map(|id| document.function(id).name.clone()));
         let is_new_function = std::mem::replace(&mut self.function, shown.clone()) != shown;
         let is_new_view =
             is_new_function | (std::mem::replace(&mut self.mode, mode.clone()) != *mode);
         let is_new_selection = std::mem::replace(&mut self.selection, selection) != selection;
-        let is_new_step = std::mem::replace(&mut self.step, shot.order.step) != shot.order.step;
+        let is_new_step =
+            std::mem::replace(&mut self.step, drawn.request.step) != drawn.request.step;
         let row_of = |item: &Item| listing.row_of(item.subject()?);
         let row = match selection {
             Some(item) if is_new_selection => row_of(&item),
             _ if is_new_step || is_new_view => listing.first_change().or_else(|| {
-                shot.subjects.iter().chain(&selection).find_map(row_of).or_else(|| {
+                drawn.subjects.iter().chain(&selection).find_map(row_of).or_else(|| {
                     let followed = (!is_new_view && !camera.is_fitted()).then_some(camera)?;
-                    row_of(&shot.picture().node_near(followed.destination().center)?.0)
+                    row_of(&drawn.picture().node_near(followed.destination().center)?.0)
                 })
             }),
             _ => None,

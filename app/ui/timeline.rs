@@ -11,7 +11,7 @@ use super::keys::Command;
 use super::paint::color;
 use super::{Panels, style, widgets};
 use crate::state::{Play, Session};
-use crate::view::{Chapter, Stage};
+use crate::view::{Chapter, PreparedView};
 
 const HEIGHT: f32 = 32.0;
 const SPEEDS: [f64; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
@@ -65,27 +65,27 @@ impl Panels<'_> {
             });
             widgets::named(speed.response, Role::Button, "Speed");
             ui.add_space(8.0);
-            if let Some(shot) =
-                session.shot.as_ref().filter(|shot| shot.order.stage.last_step() > 0)
+            if let Some(drawn) =
+                session.drawn.as_ref().filter(|drawn| drawn.request.prepared.last_step() > 0)
             {
                 self.scrubber(
                     ui,
-                    &shot.order.stage,
-                    session.view.step.min(shot.order.stage.last_step()),
+                    &drawn.request.prepared,
+                    session.view.step.min(drawn.request.prepared.last_step()),
                 );
             }
         });
     }
 
-    fn scrubber(&mut self, ui: &mut Ui, stage: &Stage, step: usize) {
+    fn scrubber(&mut self, ui: &mut Ui, prepared: &PreparedView, step: usize) {
         let (rect, response) = ui.allocate_exact_size(
             vec2(ui.available_width().max(1.0), HEIGHT),
             Sense::CLICK | Sense::DRAG,
         );
         response.widget_info(|| WidgetInfo::slider(true, step as f64, "Timeline"));
-        let (scale, theme, painter) = (Scale::new(stage, rect), self.theme, ui.painter());
+        let (scale, theme, painter) = (Scale::new(prepared, rect), self.theme, ui.painter());
         scale.paint_phases(painter, theme, step);
-        if let Some(parting) = stage.rival.as_ref().and_then(|rival| rival.parting) {
+        if let Some(parting) = prepared.rival.as_ref().and_then(|rival| rival.parting) {
             let tip = pos2(scale.x(parting as f32 + 0.5), rect.top() + 5.0);
             let flag = vec![tip, tip + vec2(-6.0, -9.0), tip + vec2(6.0, -9.0)];
             painter.add(Shape::convex_polygon(
@@ -109,7 +109,7 @@ impl Panels<'_> {
         {
             self.send(Play::GoTo(target));
         }
-        if let Some((trace, pointer)) = stage.trace().zip(response.hover_pos()) {
+        if let Some((trace, pointer)) = prepared.trace().zip(response.hover_pos()) {
             let hovered = scale.step(pointer.x);
             response.on_hover_text_at_pointer(format!(
                 "{hovered}: {}",
@@ -162,32 +162,33 @@ fn transport_button(
 
 /// Places steps along the bar. A short phase gets more than its share, so that it can be read and hit.
 struct Scale<'a> {
-    stage: &'a Stage,
+    prepared: &'a PreparedView,
     rect: Rect,
     /// What each phase gets, as if in steps, besides its own.
     bonus: f32,
 }
 
 impl<'a> Scale<'a> {
-    fn new(stage: &'a Stage, rect: Rect) -> Self {
-        let (steps, phases) = (stage.last_step() as f32 + 1.0, stage.chapters.len() as f32);
+    fn new(prepared: &'a PreparedView, rect: Rect) -> Self {
+        let (steps, phases) = (prepared.last_step() as f32 + 1.0, prepared.chapters.len() as f32);
         let share = (64.0 * phases / rect.width()).min(0.75);
-        Self { stage, rect, bonus: steps / phases * share / (1.0 - share) }
+        Self { prepared, rect, bonus: steps / phases * share / (1.0 - share) }
     }
 
     /// The left end of a step, or a point within it.
     fn x(&self, step: f32) -> f32 {
-        let chapters = &self.stage.chapters;
+        let chapters = &self.prepared.chapters;
         let index = chapters.partition_point(|chapter| chapter.steps.start <= step as usize) - 1;
         let steps = &chapters[index].steps;
         let phases = index as f32 + (step - steps.start as f32) / steps.len() as f32;
-        let total =
-            self.stage.last_step() as f32 + 1.0 + self.bonus * self.stage.chapters.len() as f32;
+        let total = self.prepared.last_step() as f32
+            + 1.0
+            + self.bonus * self.prepared.chapters.len() as f32;
         egui::lerp(self.rect.x_range(), (step + self.bonus * phases) / total)
     }
 
     fn step(&self, x: f32) -> usize {
-        let (mut low, mut high) = (0, self.stage.last_step());
+        let (mut low, mut high) = (0, self.prepared.last_step());
         while low < high {
             let middle = (low + high).div_ceil(2);
             if self.x(middle as f32) <= x { low = middle } else { high = middle - 1 }
@@ -196,8 +197,8 @@ impl<'a> Scale<'a> {
     }
 
     fn paint_phases(&self, painter: &Painter, theme: Theme, step: usize) {
-        let (stage, reached) = (self.stage, self.x(step as f32 + 0.5));
-        for Chapter { phases, steps } in &stage.chapters {
+        let (prepared, reached) = (self.prepared, self.x(step as f32 + 0.5));
+        for Chapter { phases, steps } in &prepared.chapters {
             let (left, right) = (self.x(steps.start as f32), self.x(steps.end as f32) - 2.0);
             let track = Rect::from_x_y_ranges(
                 left..=right,
@@ -213,7 +214,8 @@ impl<'a> Scale<'a> {
             }
             if track.width() / steps.len() as f32 >= 7.0 {
                 for index in steps.clone() {
-                    let changes = stage.trace().is_some_and(|trace| trace.step(index).changes_ir);
+                    let changes =
+                        prepared.trace().is_some_and(|trace| trace.step(index).changes_ir);
                     let dot = pos2(self.x(index as f32 + 0.5), track.center().y);
                     painter.circle_filled(
                         dot,

@@ -5,13 +5,13 @@ use cfgscope_passes::{Overlay, Pass};
 use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
 use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
 
-use super::dialogs::{Dialog, Errand};
+use super::dialogs::{Dialog, FilePurpose};
 use super::keys::Command;
 use super::{Panels, widgets};
 use crate::document::{Kind, Request};
 use crate::formats::settings::ThemeChoice;
 use crate::samples;
-use crate::state::{Message, Session, Source, Split};
+use crate::state::{Message, OpenRequest, Session, Split};
 use crate::view::Mode;
 
 /// A menu of switches, which stays open while they are set.
@@ -30,14 +30,14 @@ impl Panels<'_> {
             ui.menu_button("Samples ▾", |ui| {
                 for (index, sample) in samples::ALL.iter().enumerate() {
                     if ui.button(sample.title).on_hover_text(sample.summary()).clicked() {
-                        self.send(Message::Open(Source::Sample(index)));
+                        self.send(Message::Open(OpenRequest::Sample(index)));
                     }
                 }
             });
             ui.menu_button("Lessons ▾", |ui| {
                 for (number, lesson) in (1..).zip(&self.state.lessons) {
                     if ui.button(format!("{number}. {}", lesson.title)).clicked() {
-                        self.send(Message::Open(Source::Lesson(lesson.clone())));
+                        self.send(Message::Open(OpenRequest::Lesson(lesson.clone())));
                     }
                 }
             });
@@ -71,7 +71,7 @@ impl Panels<'_> {
             ui.menu_button("Recent", |ui| {
                 for path in recent {
                     if ui.button(path.display().to_string()).clicked() {
-                        self.send(Message::Open(Source::Files(vec![path.clone()])));
+                        self.send(Message::Open(OpenRequest::Files(vec![path.clone()])));
                     }
                 }
             })
@@ -79,7 +79,7 @@ impl Panels<'_> {
         if let Some(session) = &self.state.session {
             ui.separator();
             if ui.button("Compare with a later file…").clicked() {
-                self.ask_for_path(Errand::Compare);
+                self.ask_for_path(FilePurpose::Compare);
             }
             if ui.button("Run an opt pipeline…").clicked() {
                 self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()));
@@ -143,24 +143,24 @@ impl Panels<'_> {
     }
 
     fn overlay_menu(&mut self, ui: &mut Ui, session: &Session) {
-        self.change_look(session, |look| {
+        self.change_appearance(session, |appearance| {
             for overlay in Overlay::ALL {
                 if matches!(overlay, Overlay::Structure | Overlay::Pointers) {
                     ui.separator();
                 }
-                let mut is_on = look.overlays.contains(overlay);
+                let mut is_on = appearance.overlays.contains(overlay);
                 if ui.checkbox(&mut is_on, overlay.title()).changed() {
-                    look.overlays.retain(|other| {
+                    appearance.overlays.retain(|other| {
                         other != overlay && !(other.draws_boxes() && overlay.draws_boxes())
                     });
-                    look.overlays.extend(is_on.then_some(*overlay));
+                    appearance.overlays.extend(is_on.then_some(*overlay));
                 }
             }
         });
     }
 
     fn split_menu(&mut self, ui: &mut Ui, session: &Session) {
-        let has_rival = session.stage().is_some_and(|stage| stage.rival.is_some());
+        let has_rival = session.prepared().is_some_and(|prepared| prepared.rival.is_some());
         let choices = [
             (Split::Off, "One canvas"),
             (Split::PreviousStep, "Before and after this step"),
@@ -179,15 +179,15 @@ impl Panels<'_> {
 
     fn view_menu(&mut self, ui: &mut Ui) {
         if let Some(session) = &self.state.session {
-            self.change_look(session, |look| {
+            self.change_appearance(session, |appearance| {
                 widgets::heading(ui, "Layout");
-                ui.radio_value(&mut look.style, Style::Lanes, "Lanes");
+                ui.radio_value(&mut appearance.style, Style::Lanes, "Lanes");
                 ui.radio_value(
-                    &mut look.style,
+                    &mut appearance.style,
                     Style::Curved,
                     format!("Curved (up to {CURVED_LIMIT} blocks)"),
                 );
-                ui.checkbox(&mut look.compact, "Compact blocks");
+                ui.checkbox(&mut appearance.compact, "Compact blocks");
             });
             ui.separator();
         }
@@ -218,7 +218,7 @@ impl Panels<'_> {
             .on_hover_text("One file with the IR and your notes, for a bug report")
             .clicked()
         {
-            self.ask_for_path(Errand::SaveView);
+            self.ask_for_path(FilePurpose::SaveView);
         }
     }
 }

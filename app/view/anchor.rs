@@ -7,7 +7,7 @@ use cfgscope_symbols::captures;
 use cfgscope_trace::Step;
 use serde::Deserialize;
 
-use super::{Look, Stage};
+use super::{Appearance, PreparedView};
 
 /// A step, named so that it survives a change in the number of steps. Part of the lesson format.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -59,7 +59,7 @@ pub(crate) struct Miss {
     pub expected: String,
 }
 
-impl Stage {
+impl PreparedView {
     pub(crate) fn find(&self, anchor: &Anchor) -> Result<usize, Miss> {
         let (phase, kind, block) = match anchor {
             Anchor::Start => return Ok(0),
@@ -107,7 +107,7 @@ impl Stage {
                 .map(Item::from)
                 .collect(),
             None => {
-                let picture = self.picture(shown, &Look::default(), Theme::default());
+                let picture = self.picture(shown, &Appearance::default(), Theme::default());
                 self.subjects(about)
                     .into_iter()
                     .filter(|item| picture.rect_of(*item).is_some())

@@ -8,7 +8,7 @@ use cfgscope_diagram::{Picture, Theme, export as files};
 use cfgscope_passes::Overlay;
 use cfgscope_scene::{Options, Scene, Sequence};
 
-use super::{Stage, View};
+use super::{PreparedView, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -82,7 +82,7 @@ pub(crate) fn png_note(svg: &str) -> Option<String> {
 
 /// `selection` is for the overlays that follow one, such as dominators.
 pub(crate) fn export(
-    stage: &Stage,
+    prepared: &PreparedView,
     view: &View,
     selection: Option<Subject>,
     theme: Theme,
@@ -92,32 +92,34 @@ pub(crate) fn export(
     if let Some(refusal) = format.refusal(form) {
         return Err(refusal.to_owned());
     }
-    let sitting = Sitting { stage, view, selection, theme };
+    let exporter = Exporter { prepared, view, selection, theme };
     let mut note = None;
     let bytes = match (format, form) {
-        (Format::Svg, _) => sitting.svg(form).into(),
+        (Format::Svg, _) => exporter.svg(form).into(),
         (Format::Png, _) => {
-            let svg = sitting.svg(form);
+            let svg = exporter.svg(form);
             note = png_note(&svg);
             files::png(&svg).map_err(|error| error.to_string())?
         }
-        (Format::Dot, _) => files::dot(&sitting.picture(view.step)).into(),
-        (Format::Html, Form::BeforeAfter { before }) => files::html(&sitting.pair(before)).into(),
-        (Format::Html, Form::Filmstrip) => files::html(&sitting.frames(Sequence::Filmstrip)).into(),
-        (Format::Html, _) => files::html(&sitting.frames(Sequence::Html)).into(),
+        (Format::Dot, _) => files::dot(&exporter.picture(view.step)).into(),
+        (Format::Html, Form::BeforeAfter { before }) => files::html(&exporter.pair(before)).into(),
+        (Format::Html, Form::Filmstrip) => {
+            files::html(&exporter.frames(Sequence::Filmstrip)).into()
+        }
+        (Format::Html, _) => files::html(&exporter.frames(Sequence::Html)).into(),
     };
     Ok(Exported { bytes, note })
 }
 
 /// Everything that the pictures of one export have in common.
-struct Sitting<'a> {
-    stage: &'a Stage,
+struct Exporter<'a> {
+    prepared: &'a PreparedView,
     view: &'a View,
     selection: Option<Subject>,
     theme: Theme,
 }
 
-impl Sitting<'_> {
+impl Exporter<'_> {
     fn svg(&self, form: Form) -> String {
         match form {
             Form::Step => files::svg(&self.picture(self.view.step)),
@@ -133,7 +135,7 @@ impl Sitting<'_> {
     fn options(&self, scene: &Scene, step: usize) -> Options {
         let step = step.min(scene.trace().last_index());
         // These overlays say part of what they have to say in tables.
-        let tables = self.view.look.overlays.iter().any(|overlay| {
+        let tables = self.view.appearance.overlays.iter().any(|overlay| {
             matches!(
                 overlay,
                 Overlay::States
@@ -144,20 +146,20 @@ impl Sitting<'_> {
         });
         Options {
             tables,
-            ..self.stage.options(scene, step, &self.view.look, self.theme, self.selection)
+            ..self.prepared.options(scene, step, &self.view.appearance, self.theme, self.selection)
         }
     }
 
     fn picture(&self, step: usize) -> Arc<Picture> {
-        match self.stage.scene() {
+        match self.prepared.scene() {
             Some(scene) => scene.picture(step, &self.options(scene, step)),
-            None => self.stage.picture(step, &self.view.look, self.theme),
+            None => self.prepared.picture(step, &self.view.appearance, self.theme),
         }
     }
 
     fn pair(&self, before: usize) -> [Arc<Picture>; 2] {
-        let after = self.view.step.min(self.stage.last_step());
-        match (self.stage.scene(), &self.stage.rival) {
+        let after = self.view.step.min(self.prepared.last_step());
+        match (self.prepared.scene(), &self.prepared.rival) {
             (Some(_), Some(rival)) => [
                 self.picture(after),
                 rival.scene().picture(after, &self.options(rival.scene(), after)),
@@ -173,9 +175,9 @@ impl Sitting<'_> {
     }
 
     fn frames(&self, sequence: Sequence) -> Vec<Arc<Picture>> {
-        let steps = match self.stage.scene() {
+        let steps = match self.prepared.scene() {
             Some(scene) => scene.steps_for(sequence, &self.options(scene, 0)),
-            None => (0..=self.stage.last_step()).take(sequence.limits().0).collect(),
+            None => (0..=self.prepared.last_step()).take(sequence.limits().0).collect(),
         };
         steps.into_iter().map(|step| self.picture(step)).collect()
     }

@@ -9,9 +9,9 @@ use cfgscope_passes::{Options, Pass};
 use cfgscope_trace::{Outcome, Progress, Trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::look::with_added_blocks;
+use super::appearance::with_added_blocks;
 use super::names::reword;
-use super::{Focus, Fold, Mark, Mode, Note, Spot, Version};
+use super::{Focus, Mark, Mode, NamedFold, NamedIn, Note, Spot};
 use crate::document::{Document, FunctionId, Kind, Request};
 use crate::host::Tools;
 
@@ -33,7 +33,7 @@ struct Bridge {
     new: Function,
     comparison: Comparison,
     /// What to call `new`, if it is one of several versions.
-    version: Option<Version>,
+    version: Option<NamedIn>,
 }
 
 impl<'a> Follower<'a> {
@@ -52,7 +52,9 @@ impl<'a> Follower<'a> {
         let (names, version) = match mark {
             _ if self.is_unchanged() => return Some(mark.clone()),
             Mark::Gone(_) => return Some(mark.clone()),
-            Mark::Fold(fold) => (fold.blocks.iter().map(String::as_str).collect(), fold.version),
+            Mark::NamedFold(fold) => {
+                (fold.blocks.iter().map(String::as_str).collect(), fold.version)
+            }
             Mark::Focus(focus) => (vec![focus.block.as_str()], focus.version),
             Mark::Note(note) => (vec![note.spot.block()], note.version),
         };
@@ -60,7 +62,7 @@ impl<'a> Follower<'a> {
         let bridge = requests.find_map(|request| self.bridge(request, &names, version))?;
         bridge.carry(mark).or_else(|| {
             // A log that has grown may have lost the block only in its later versions.
-            let is_last_of_log = version == Version::Latest && self.sides[0].0.kind() == Kind::Log;
+            let is_last_of_log = version == NamedIn::Latest && self.sides[0].0.kind() == Kind::Log;
             is_last_of_log.then(|| self.bridge(Request::Changes, &names, version))??.carry(mark)
         })
     }
@@ -74,17 +76,17 @@ impl<'a> Follower<'a> {
     }
 
     /// The traces in which names of this version may have been read, the likeliest first.
-    fn requests(&self, names: &[&str], version: Version) -> Vec<Request> {
+    fn requests(&self, names: &[&str], version: NamedIn) -> Vec<Request> {
         let is_numbered = names.iter().any(|name| name.parse::<u32>().is_ok());
         match (version, self.mode) {
-            (Version::Step(_), Mode::Trace(request @ Request::AgainstLlvm(..))) => {
+            (NamedIn::Step(_), Mode::Trace(request @ Request::AgainstLlvm(..))) => {
                 vec![request.clone()]
             }
-            (Version::Step(_), _) if self.sides[0].0.kind() != Kind::Module => {
+            (NamedIn::Step(_), _) if self.sides[0].0.kind() != Kind::Module => {
                 vec![Request::Changes]
             }
             // These are a tool's numbers, which mean nothing in the text.
-            (Version::Step(_), _) if is_numbered => Vec::new(),
+            (NamedIn::Step(_), _) if is_numbered => Vec::new(),
             _ => {
                 let usual = [Pass::Funclets, Pass::Structurize].map(|it| (it, Options::default()));
                 let passes = self.mode.pass().into_iter().chain(usual);
@@ -95,14 +97,14 @@ impl<'a> Follower<'a> {
     }
 
     /// From the step of this request's trace that has the names, if one has.
-    fn bridge(&mut self, request: Request, names: &[&str], version: Version) -> Option<Rc<Bridge>> {
+    fn bridge(&mut self, request: Request, names: &[&str], version: NamedIn) -> Option<Rc<Bridge>> {
         let traces = self.traces(&request)?;
         let [old, new] = &*traces;
         let has_versions = matches!(request, Request::Changes | Request::AgainstLlvm(..));
         let from = match version {
             _ if !has_versions => step_with(old, names)?,
-            Version::Step(step) => step,
-            Version::Latest => {
+            NamedIn::Step(step) => step,
+            NamedIn::Latest => {
                 old.steps().iter().rposition(|step| !compare::is_fragment(&step.function))?
             }
         };
@@ -112,7 +114,7 @@ impl<'a> Follower<'a> {
                 if has_versions { same_version(old, from, new) } else { same_step(old, from, new) };
             let (old, new) = (old.step(from).function.clone(), new.step(to).function.clone());
             let comparison = Comparison::of(&old, &new, Strictness::Exact);
-            let version = if is_lone { Version::Latest } else { Version::Step(to) };
+            let version = if is_lone { NamedIn::Latest } else { NamedIn::Step(to) };
             Rc::new(Bridge { old, new, comparison, version: has_versions.then_some(version) })
         });
         Some(bridge.clone())
@@ -176,9 +178,9 @@ fn same_version(old: &Trace, step: usize, new: &Trace) -> usize {
 
 impl Bridge {
     fn carry(&self, mark: &Mark) -> Option<Mark> {
-        let version = |old: &Version| self.version.unwrap_or(*old);
+        let version = |old: &NamedIn| self.version.unwrap_or(*old);
         Some(match mark {
-            Mark::Fold(fold) => Mark::Fold(self.fold(fold, version(&fold.version))?),
+            Mark::NamedFold(fold) => Mark::NamedFold(self.fold(fold, version(&fold.version))?),
             Mark::Focus(Focus { block, version: old, radius }) => {
                 let block = self.name(self.block(block)?);
                 Mark::Focus(Focus { block, version: version(old), radius: *radius })
@@ -201,7 +203,7 @@ impl Bridge {
     }
 
     /// It takes in the new blocks that lie between its own.
-    fn fold(&self, fold: &Fold, version: Version) -> Option<Fold> {
+    fn fold(&self, fold: &NamedFold, version: NamedIn) -> Option<NamedFold> {
         let names = FxHashSet::from_iter(fold.blocks.iter().map(String::as_str));
         let members = self.old.blocks().filter(|block| names.contains(&*block.name.raw()));
         let kept = members.filter_map(|block| self.comparison.block_after(block.id)).collect();
@@ -211,7 +213,7 @@ impl Bridge {
             Some(self.new.show_block(self.comparison.block_after(id)?))
         });
         let blocks: Vec<String> = blocks.into_iter().map(|id| self.name(id)).collect();
-        (!blocks.is_empty()).then_some(Fold { label, blocks, version })
+        (!blocks.is_empty()).then_some(NamedFold { label, blocks, version })
     }
 
     fn spot(&self, spot: &Spot) -> Option<Spot> {

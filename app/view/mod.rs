@@ -2,28 +2,28 @@
 //! saved views and lessons all describe a picture as a [`View`].
 
 mod anchor;
-mod desk;
+mod appearance;
 mod diagrams;
 mod export;
+mod extras;
 mod follow;
-mod look;
 mod names;
 mod phases;
+mod prepared;
 mod reel;
-mod stage;
 
 use cfgscope_ir::Name;
 use cfgscope_passes::{Options, Pass};
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
-pub(crate) use desk::{Desk, Split};
+pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
 pub(crate) use export::{Exported, Form, Format, export, png_note};
+pub(crate) use extras::{Split, WindowExtras};
 pub(crate) use follow::Follower;
-pub(crate) use look::{Focus, Fold, Look, Mark, Note, curved_refusal};
-pub(crate) use names::{Names, Pick, Spot, Version, follow_edge};
+pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};
 pub(crate) use phases::Chapter;
+pub(crate) use prepared::{Notice, PreparedView, default_function};
 pub(crate) use reel::Rival;
-pub(crate) use stage::{Notice, Stage, default_function};
 
 use crate::document::{Kind, Request};
 
@@ -38,7 +38,7 @@ pub(crate) struct View {
     pub mode: Mode,
     /// Any number past the end means the last step.
     pub step: usize,
-    pub look: Look,
+    pub appearance: Appearance,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

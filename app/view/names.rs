@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 /// Which version of a function a name was read in, since a log numbers its blocks afresh in each.
 /// Part of the saved view format, as are the two types below.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Version {
+pub(crate) enum NamedIn {
     /// The one that passes work on.
     #[default]
     Latest,
@@ -36,7 +36,7 @@ pub(crate) enum Pick {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Numbering {
     /// One version's, in all steps.
-    Of(Version),
+    Of(NamedIn),
     /// Each step is a version.
     Timeline,
     /// Each step is some tool's result, and none is the version that passes work on.
@@ -135,17 +135,17 @@ impl<'a> Names<'a> {
 
     /// The best version to name these blocks of the step in: if it has them, the one that every
     /// other view shows.
-    pub(super) fn home_of(self, blocks: &[BlockId]) -> (Version, &'a Function) {
-        let latest = self.source(Version::Latest);
+    pub(super) fn home_of(self, blocks: &[BlockId]) -> (NamedIn, &'a Function) {
+        let latest = self.source(NamedIn::Latest);
         match (latest.filter(|it| blocks.iter().all(|&id| it.contains(id))), self.numbering) {
-            (Some(latest), _) => (Version::Latest, latest),
+            (Some(latest), _) => (NamedIn::Latest, latest),
             (None, Numbering::Of(version)) => (version, self.function()),
-            (None, _) => (Version::Step(self.step), self.function()),
+            (None, _) => (NamedIn::Step(self.step), self.function()),
         }
     }
 
     /// An edge, or else the subject's block.
-    pub(super) fn spot_of(self, subject: Subject) -> Option<(Spot, Version)> {
+    pub(super) fn spot_of(self, subject: Subject) -> Option<(Spot, NamedIn)> {
         let (version, home) = self.home_of(&[subject.block(self.function())?]);
         let Subject::Edge(edge) = subject else {
             return Some((Spot::of(home, subject.block(self.function())?.into())?, version));
@@ -154,12 +154,12 @@ impl<'a> Names<'a> {
         if home.target(there) == self.function().target(edge) {
             Some((Spot::of(home, there.into())?, version))
         } else {
-            Some((Spot::of(self.function(), subject)?, Version::Step(self.step)))
+            Some((Spot::of(self.function(), subject)?, NamedIn::Step(self.step)))
         }
     }
 
     /// The block of this name, whichever step has it.
-    pub(crate) fn block_anywhere(self, name: &str, version: Version) -> Option<BlockId> {
+    pub(crate) fn block_anywhere(self, name: &str, version: NamedIn) -> Option<BlockId> {
         self.blocks(&[name], version).pop().or_else(|| {
             let (input, output) = (self.trace.input(), self.trace.output());
             let mut all = output.blocks().chain(input.blocks()).chain(output.blocks_since(input));
@@ -169,7 +169,7 @@ impl<'a> Names<'a> {
         })
     }
 
-    pub(super) fn spot(self, spot: &Spot, version: Version) -> Option<Subject> {
+    pub(super) fn spot(self, spot: &Spot, version: NamedIn) -> Option<Subject> {
         let is_here = |id: &BlockId| self.function().contains(*id);
         match (
             spot.find(|name| self.blocks(&[name], version).pop().filter(is_here))?,
@@ -183,12 +183,12 @@ impl<'a> Names<'a> {
     }
 
     /// Text that names blocks of that version, with this step's names.
-    pub(super) fn reworded(self, text: &str, version: Version) -> String {
+    pub(super) fn reworded(self, text: &str, version: NamedIn) -> String {
         renumber(text, self.source(version).unwrap_or(self.function()), self.function())
     }
 
     /// Whether a pass or another version has brought in this block of the step.
-    pub(super) fn is_added(self, block: BlockId, version: Version) -> bool {
+    pub(super) fn is_added(self, block: BlockId, version: NamedIn) -> bool {
         match self.source(version) {
             Some(source) => !source.contains(block),
             None => {
@@ -197,18 +197,18 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn source(self, version: Version) -> Option<&'a Function> {
+    fn source(self, version: NamedIn) -> Option<&'a Function> {
         let mut functions = self.trace.steps().iter().map(|step| &step.function);
         match (self.numbering, version) {
-            (Numbering::Of(_), _) | (Numbering::Results, Version::Latest) => None,
-            (_, Version::Step(step)) => Some(&self.trace.step(step).function),
-            (_, Version::Latest) => functions.rfind(|it| !compare::is_fragment(it)),
+            (Numbering::Of(_), _) | (Numbering::Results, NamedIn::Latest) => None,
+            (_, NamedIn::Step(step)) => Some(&self.trace.step(step).function),
+            (_, NamedIn::Latest) => functions.rfind(|it| !compare::is_fragment(it)),
         }
     }
 
     /// What the names meant in their version, even if this step lacks that. A word that meant nothing
     /// there may yet name a block of this step, but a number would do so only by chance.
-    pub(super) fn blocks(self, names: &[&str], version: Version) -> Vec<BlockId> {
+    pub(super) fn blocks(self, names: &[&str], version: NamedIn) -> Vec<BlockId> {
         let (source, mut sought) = (self.source(version), FxHashSet::from_iter(names.to_vec()));
         let has_same_numbers = self.numbering == Numbering::Of(version);
         let own = self.function().blocks();

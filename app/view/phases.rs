@@ -1,4 +1,4 @@
-//! How a stage's steps divide into phases.
+//! How a prepared view's steps divide into phases.
 
 use std::ops::Range;
 

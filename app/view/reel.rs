@@ -86,7 +86,7 @@ impl Reels {
                 reels.with_notice(Tone::Info, "There is only one version of this function.".into())
             );
         };
-        let verdict = interpreter::behavior(
+        let verdict = interpreter::behaviour(
             &before.function,
             &after.function,
             interpreter::DEFAULT_RUNS,

@@ -1,6 +1,6 @@
 //! A guided tour of one piece of IR.
 
-mod cue;
+mod resolved;
 
 use cfgscope_passes::{Options, Overlay, Pass, Replay};
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use crate::document::{Input, Request};
 use crate::samples;
 use crate::view::{Anchor, Expected, Mode};
 
-pub(crate) use cue::Cue;
+pub(crate) use resolved::ResolvedPage;
 
 const VERSION: u32 = 1;
 

@@ -250,8 +250,8 @@ fn a_caption_counts_the_blocks_that_are_folded_or_out_of_focus() {
         )
     };
     let log = dump("A", " call void @work()\n") + &dump("B", "");
-    for look in [&[][..], &["--fold", "loop:head"], &["--focus", "entry", "--radius", "1"]] {
-        let svg = export(&log, &[&["--before-after"], look].concat());
-        assert!(svg.contains("4 blocks, 1 changed."), "{look:?}");
+    for appearance in [&[][..], &["--fold", "loop:head"], &["--focus", "entry", "--radius", "1"]] {
+        let svg = export(&log, &[&["--before-after"], appearance].concat());
+        assert!(svg.contains("4 blocks, 1 changed."), "{appearance:?}");
     }
 }

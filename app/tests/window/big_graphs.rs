@@ -9,7 +9,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::Window;
 use crate::state::{Message, Move, Navigate, Play};
-use crate::view::{Fold, Mode, Version};
+use crate::view::{Mode, NamedFold, NamedIn};
 
 /// A row of small loops.
 fn loops(count: usize) -> Window {
@@ -28,7 +28,7 @@ fn loops(count: usize) -> Window {
 fn is_in_view(window: &Window, item: Item) -> bool {
     window.session().cameras[0]
         .visible()
-        .contains_rect(window.shot().picture().rect_of(item).unwrap())
+        .contains_rect(window.drawn().picture().rect_of(item).unwrap())
 }
 
 #[test]
@@ -54,9 +54,9 @@ fn the_minimap_moves_the_camera() {
 #[test]
 fn a_loop_folds_into_one_node_and_opens_again() {
     let mut window = loops(3);
-    let mut look = window.session().view.look.clone();
-    look.overlays.insert(Overlay::Loops);
-    window.send(Message::SetLook(look));
+    let mut appearance = window.session().view.appearance.clone();
+    appearance.overlays.insert(Overlay::Loops);
+    window.send(Message::SetAppearance(appearance));
     window.send(Navigate::Select(Some(window.block("latch1"))));
     window.0.get_by_label_contains("Fold ").click();
     window.settle();
@@ -82,7 +82,7 @@ fn a_step_outside_the_focus_says_so_and_leads_there() {
     window.send(Navigate::Select(Some(window.block("head20"))));
     window.click("Focus");
     assert!(window.0.query_by_label("Go there").is_none());
-    let trace = window.shot().order.stage.trace().unwrap();
+    let trace = window.drawn().request.prepared.trace().unwrap();
     let latch = trace.input().block_named("latch40").unwrap();
     let step = trace.steps().iter().position(|it| it.subjects().first() == Some(&latch.into()));
     window.send(Play::GoTo(step.unwrap()));
@@ -94,9 +94,9 @@ fn a_step_outside_the_focus_says_so_and_leads_there() {
 #[test]
 fn the_curved_style_says_when_it_gives_way_to_lanes() {
     let mut window = loops(150);
-    let mut look = window.session().view.look.clone();
-    look.style = Style::Curved;
-    window.send(Message::SetLook(look));
+    let mut appearance = window.session().view.appearance.clone();
+    appearance.style = Style::Curved;
+    window.send(Message::SetAppearance(appearance));
     window.assert_shows("drawn in lanes");
 }
 
@@ -110,14 +110,14 @@ fn the_function_list_filters_and_switches() {
 }
 
 fn fold(window: &mut Window, blocks: &[&str]) {
-    let mut look = window.session().view.look.clone();
+    let mut appearance = window.session().view.appearance.clone();
     let blocks = blocks.iter().map(|name| name.to_string()).collect();
-    look.folds.push(Fold { label: "folded".into(), blocks, version: Version::Latest });
-    window.send(Message::SetLook(look));
+    appearance.folds.push(NamedFold { label: "folded".into(), blocks, version: NamedIn::Latest });
+    window.send(Message::SetAppearance(appearance));
 }
 
 fn center_on(window: &mut Window, item: Item, offset: (f64, f64)) {
-    let center = window.shot().picture().rect_of(item).unwrap().center() + offset;
+    let center = window.drawn().picture().rect_of(item).unwrap().center() + offset;
     window.send(Navigate::Camera { pane: 0, motion: Move::CenterOn(center) });
 }
 
@@ -181,7 +181,7 @@ fn a_match_in_an_elided_line_is_shown() {
     let adds: String = (0..100).map(|n| format!("  %v{n} = add i32 1, 1\n")).collect();
     let mut window = Window::on_text(&format!("define void @f() {{\n{adds}  ret void\n}}\n"));
     let shows_it = |window: &Window| {
-        let lines = window.shot().picture().diagram().nodes[0].body.lines();
+        let lines = window.drawn().picture().diagram().nodes[0].body.lines();
         lines.iter().any(|line| line.text.as_str().starts_with("%v50 "))
     };
     assert!(!shows_it(&window));
@@ -236,7 +236,8 @@ fn a_cancelled_trace_can_be_run_again() {
     state.update(Message::SetMode(Mode::of_pass(Pass::Structurize)));
     state.tick(0.0);
     window.send(Message::Cancel);
-    let outcome = |window: &Window| window.shot().order.stage.trace().unwrap().outcome().clone();
+    let outcome =
+        |window: &Window| window.drawn().request.prepared.trace().unwrap().outcome().clone();
     // The trace may win the race with the click.
     if outcome(&window) == Outcome::Cancelled {
         window.click("Run again");
@@ -252,8 +253,9 @@ fn a_jump_shows_its_change_even_beyond_where_the_text_ended_before() {
         "define void @f(i32 %n) {{\n  switch i32 %n, label %end [{cases} ]\n{blocks}end:\n  ret void\n}}\n"
     ));
     window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
-    let stage = window.shot().order.stage.clone();
-    let listings = (0..stage.last_step()).map(|step| (step, stage.scene().unwrap().listing(step)));
+    let prepared = window.drawn().request.prepared.clone();
+    let listings =
+        (0..prepared.last_step()).map(|step| (step, prepared.scene().unwrap().listing(step)));
     let (step, listing) = listings.max_by_key(|(_, listing)| listing.first_change()).unwrap();
     window.send(Play::GoTo(step));
     window.assert_shows(listing.row(listing.first_change().unwrap()).text.as_str().trim());
@@ -283,12 +285,13 @@ fn a_table_shows_the_row_of_the_step() {
         "define void @f(i1 %c) {{\n{tests}b40:\n  br label %b41\nb41:\n  ret void\n}}\n"
     ));
     window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
-    let stage = window.shot().order.stage.clone();
+    let prepared = window.drawn().request.prepared.clone();
     let current = |step: usize| {
-        let rows = stage.trace().unwrap().step(step).facts().tables.into_iter().next()?.rows;
+        let rows = prepared.trace().unwrap().step(step).facts().tables.into_iter().next()?.rows;
         rows.into_iter().enumerate().find(|(index, row)| row.tone == Tone::Focus && *index > 25)
     };
-    let (step, (_, row)) = (0..stage.last_step()).find_map(|it| Some((it, current(it)?))).unwrap();
+    let (step, (_, row)) =
+        (0..prepared.last_step()).find_map(|it| Some((it, current(it)?))).unwrap();
     window.send(Play::GoTo(step));
     window.assert_shows(&row.cells.join("   "));
 }
@@ -298,11 +301,12 @@ fn the_camera_shows_a_block_that_the_step_changes() {
     let mut window = loops(40);
     window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
     window.send(Navigate::Camera { pane: 0, motion: Move::Pan((1.0, 0.0).into()) });
-    let stage = window.shot().order.stage.clone();
-    let changing = (1..stage.last_step()).filter(|&it| stage.trace().unwrap().step(it).changes_ir);
+    let prepared = window.drawn().request.prepared.clone();
+    let changing =
+        (1..prepared.last_step()).filter(|&it| prepared.trace().unwrap().step(it).changes_ir);
     for step in changing.step_by(17).take(6) {
         window.send(Play::GoTo(step));
-        let nodes = &window.shot().picture().diagram().nodes;
+        let nodes = &window.drawn().picture().diagram().nodes;
         let mut changed =
             nodes.iter().filter(|node| matches!(node.tone, Some(Tone::Added | Tone::Changed)));
         assert!(changed.any(|node| is_in_view(&window, node.item)), "step {step}");

@@ -6,7 +6,7 @@ use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
 use super::{Window, sample};
-use crate::state::{Message, Play, Source};
+use crate::state::{Message, OpenRequest, Play};
 
 const EDITED: &str = "define void @two_catchrets() {\ntyped:\n  ret void\n}\n";
 
@@ -28,7 +28,7 @@ fn the_graph_follows_typing_and_undo() {
 #[test]
 fn unsaved_edits_are_only_dropped_on_request() {
     let mut window = edited_window();
-    let other = || Message::Open(Source::Files(vec![sample("shared-loop.ll")]));
+    let other = || Message::Open(OpenRequest::Files(vec![sample("shared-loop.ll")]));
     window.send(other());
     window.click("Keep editing");
     assert_eq!(window.titles(), ["typed"]);
@@ -59,9 +59,9 @@ fn the_step_comes_back_once_an_error_is_mended() {
     window.click("Edit");
     let text = window.session().editor.as_ref().unwrap().text.clone();
     window.send(Message::Edit(text.replacen("br label %", "br label %lost", 1)));
-    assert_eq!(window.shot().order.step, 0);
+    assert_eq!(window.drawn().request.step, 0);
     window.send(Message::Edit(text));
-    assert_eq!(window.shot().order.step, 3);
+    assert_eq!(window.drawn().request.step, 3);
 }
 
 #[test]

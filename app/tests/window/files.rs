@@ -7,7 +7,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::{Window, fixture, sample};
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Message, Move, Navigate, Play, Source};
+use crate::state::{Message, Move, Navigate, OpenRequest, Play};
 
 #[test]
 fn the_path_field_opens_a_file_and_names_a_missing_one() {
@@ -67,7 +67,7 @@ fn a_changed_file_reloads_in_place_and_a_broken_one_keeps_the_picture() {
     fs::write(&path, text.replace("done", "finished")).unwrap();
     window.until(|window| window.titles().contains(&"finished"));
     window.settle();
-    assert_eq!((window.shot().order.step, window.session().cameras[0].pose), (3, pose));
+    assert_eq!((window.drawn().request.step, window.session().cameras[0].pose), (3, pose));
 
     fs::write(&path, text.replace("ret void", "ret void void")).unwrap();
     window.until(|window| window.notice().contains("last good version"));
@@ -124,7 +124,7 @@ fn a_fragment_lists_what_cannot_be_read_and_not_what_it_is_bound_to_lack() {
         let window = Window::on_text(&format!(
             "a:\n  %x = {instruction}\n  br label %b\nb:\n  br i1 %c, label %a, label %out\n"
         ));
-        let errors = window.shot().findings.iter().filter(|it| it.severity == Severity::Error);
+        let errors = window.drawn().findings.iter().filter(|it| it.severity == Severity::Error);
         assert_eq!(errors.map(|it| it.code).collect::<Vec<_>>(), expected);
     }
 }
@@ -142,7 +142,7 @@ fn a_lesson_follows_its_file_and_stays_on_its_page() {
     let mut window = Window::new(None, &[&path]);
     window.send(Message::TurnTo(1));
     fs::write(&path, lesson("Final.")).unwrap();
-    window.until(|it| it.0.state().state.tour.as_ref().unwrap().current().text == "Final.");
+    window.until(|it| it.0.state().state.player.as_ref().unwrap().current().text == "Final.");
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_save_just_after_the_file_was_read_is_not_missed() {
     let mut window = Window::new(None, &[]);
     let state = &mut window.0.state_mut().state;
     state.waker = std::sync::Arc::new(move || _ = sender.send(()));
-    state.update(Message::Open(Source::Files(vec![path.clone()])));
+    state.update(Message::Open(OpenRequest::Files(vec![path.clone()])));
     woken.recv().unwrap();
     fs::write(&path, text("new")).unwrap();
     window.settle();
@@ -172,7 +172,7 @@ fn a_check_that_fails_returns_to_the_step_that_was_shown() {
     let view = window.session().view.clone();
     window.click("Check against LLVM");
     assert!(window.notice().contains("opt"));
-    assert_eq!((&window.session().view, window.shot().order.step), (&view, 3));
+    assert_eq!((&window.session().view, window.drawn().request.step), (&view, 3));
 }
 
 #[test]
@@ -236,7 +236,9 @@ fn an_export_never_replaces_an_input() {
     fs::write(&input, text).unwrap();
     fs::hard_link(&input, &alias).unwrap();
     let mut window = Window::on_sample("shared-loop.ll");
-    for open in [Message::CompareWith(input.clone()), Message::Open(Source::Files(vec![input]))] {
+    for open in
+        [Message::CompareWith(input.clone()), Message::Open(OpenRequest::Files(vec![input]))]
+    {
         window.send(open);
         window.send(Message::Export { path: alias.clone(), form: crate::view::Form::Step });
         assert!(window.notice().contains("also an input"));

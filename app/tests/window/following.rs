@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::Window;
 use crate::state::{Message, Navigate};
-use crate::view::{Fold, Form, Spot, Version};
+use crate::view::{Form, NamedFold, NamedIn, Spot};
 
 /// A switch to a block for each callee. The blocks are numbered from `first`.
 fn function(name: &str, first: usize, callees: &[&str]) -> String {
@@ -79,17 +79,21 @@ fn the_marks_of_every_function_follow_their_blocks() {
         window.show(name);
         window.note("3", "Calls b.");
         window.click("Focus");
-        let mut look = window.session().view.look.clone();
+        let mut appearance = window.session().view.appearance.clone();
         let blocks = vec!["2".into(), "4".into()];
-        look.folds.push(Fold { label: "loop %4".into(), blocks, version: Version::Latest });
-        window.send(Message::SetLook(look));
+        appearance.folds.push(NamedFold {
+            label: "loop %4".into(),
+            blocks,
+            version: NamedIn::Latest,
+        });
+        window.send(Message::SetAppearance(appearance));
     }
     let window = file.save(&module(3));
     for name in ["g", "f"] {
         window.show(name);
         assert_eq!(window.titles(), ["1", "loop %5", "4", "Note"]);
         assert_eq!(window.noted_blocks(), ["4"]);
-        assert_eq!(window.session().view.look.focus.as_ref().unwrap().block, "4");
+        assert_eq!(window.session().view.appearance.focus.as_ref().unwrap().block, "4");
     }
 }
 
@@ -109,7 +113,7 @@ fn a_note_whose_block_is_gone_is_listed_until_it_returns_or_is_deleted() {
     }
 
     let mut restored = window.saved_and_opened(&folder.join("view.ron"));
-    assert_eq!(restored.session().view.look, window.session().view.look);
+    assert_eq!(restored.session().view.appearance, window.session().view.appearance);
     restored.click("Delete note");
     assert!(restored.gone_notes().is_empty());
 
@@ -120,12 +124,12 @@ fn a_note_whose_block_is_gone_is_listed_until_it_returns_or_is_deleted() {
 #[test]
 fn a_note_on_an_edge_stays_with_its_target() {
     let mut file = Watching::new(&[&function("f", 2, &["a", "b", "c"])]);
-    let from = file.window.shot().function().unwrap().entry().unwrap();
+    let from = file.window.drawn().function().unwrap().entry().unwrap();
     file.window.note_on(Edge { from, slot: 1 }.into(), "To b.");
     file.window.note_on(Edge { from, slot: 2 }.into(), "To c.");
-    let look = &file.save(&function("f", 2, &["a", "c"])).session().view.look;
-    assert_eq!(look.notes[0].spot, Spot::Edge { from: "1".into(), slot: 1 });
-    assert_eq!((&*look.notes[0].text, &*look.gone_notes[0].text), ("To c.", "To b."));
+    let appearance = &file.save(&function("f", 2, &["a", "c"])).session().view.appearance;
+    assert_eq!(appearance.notes[0].spot, Spot::Edge { from: "1".into(), slot: 1 });
+    assert_eq!((&*appearance.notes[0].text, &*appearance.gone_notes[0].text), ("To c.", "To b."));
 }
 
 #[test]
@@ -140,12 +144,12 @@ fn marks_outlast_whatever_is_typed_on_the_way() {
     let last = module(3);
     for length in (other.len()..last.len()).step_by(23) {
         window.send(Message::Edit(last[..length].into()));
-        let look = &window.session().view.look;
-        assert_eq!(look.notes.len() + look.gone_notes.len(), 1, "{}", &last[..length]);
+        let appearance = &window.session().view.appearance;
+        assert_eq!(appearance.notes.len() + appearance.gone_notes.len(), 1, "{}", &last[..length]);
     }
     window.send(Message::Edit(last));
     assert_eq!((window.noted_blocks(), window.gone_notes()), (vec!["4"], vec![]));
-    assert_eq!(window.session().view.look.focus.as_ref().unwrap().block, "4");
+    assert_eq!(window.session().view.appearance.focus.as_ref().unwrap().block, "4");
 }
 
 #[test]
@@ -191,7 +195,7 @@ fn a_note_on_a_block_that_a_pass_makes_follows_from_any_tab() {
         )
     };
     let flow_to = |window: &Window, name: &str| {
-        let function = window.shot().function().unwrap();
+        let function = window.drawn().function().unwrap();
         let end = function.block_named(name).unwrap();
         let mut flows = function.blocks().filter(|it| it.name.as_str().starts_with("Flow"));
         flows.find(|it| it.successors().contains(&end)).unwrap().name.raw().into_owned()

@@ -18,7 +18,7 @@ use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use crate::state::{Message, Session, Shot, Source};
+use crate::state::{DrawnStep, Message, OpenRequest, Session};
 use crate::ui::App;
 
 struct Window(Harness<'static, App>);
@@ -47,7 +47,7 @@ impl Window {
 
     fn on_text(text: &str) -> Self {
         let mut window = Self::new(None, &[]);
-        window.send(Message::Open(Source::Paste(text.into())));
+        window.send(Message::Open(OpenRequest::Paste(text.into())));
         window
     }
 
@@ -119,7 +119,7 @@ impl Window {
     /// Clicks on the canvas, where the picture's own hit test finds the item.
     fn click_item(&mut self, item: Item) {
         let (picture, pose) =
-            (self.shot().picture(), self.session().cameras[self.shot().main].pose);
+            (self.drawn().picture(), self.session().cameras[self.drawn().main].pose);
         let rect = picture.rect_of(item).expect("the item is in the picture").inflate(4.0, 0.0);
         let grid =
             (1..60).flat_map(|x| (1..60).map(move |y| (f64::from(x) / 60.0, f64::from(y) / 60.0)));
@@ -138,20 +138,20 @@ impl Window {
         self.0.state().state.session.as_ref().expect("something is open")
     }
 
-    fn shot(&self) -> &Shot {
-        self.session().shot.as_ref().expect("there is a picture")
+    fn drawn(&self) -> &DrawnStep {
+        self.session().drawn.as_ref().expect("there is a picture")
     }
 
     fn block(&self, name: &str) -> Item {
-        Subject::Block(self.shot().function().unwrap().block_named(name).expect(name)).into()
+        Subject::Block(self.drawn().function().unwrap().block_named(name).expect(name)).into()
     }
 
     fn titles(&self) -> Vec<&str> {
-        self.shot().picture().diagram().nodes.iter().map(|node| node.title.as_str()).collect()
+        self.drawn().picture().diagram().nodes.iter().map(|node| node.title.as_str()).collect()
     }
 
     fn step_kind(&self) -> &'static str {
-        self.shot().order.stage.trace().unwrap().step(self.shot().order.step).reason.kind()
+        self.drawn().request.prepared.trace().unwrap().step(self.drawn().request.step).reason.kind()
     }
 
     fn notice(&self) -> &str {

@@ -9,7 +9,7 @@ use eframe::egui::{Event, Key, Modifiers};
 
 use super::{Window, fixture};
 use crate::state::{Message, Move, Navigate, Play, Split};
-use crate::view::{Focus, Form, Mode, Note, Spot, Version};
+use crate::view::{Focus, Form, Mode, NamedIn, Note, Spot};
 
 /// The block that calls `@b` is `%3` and then `%2`, when `%3` returns.
 const RENUMBERING_LOG: &str = "; *** IR Dump After A on f ***
@@ -43,7 +43,7 @@ impl Window {
     }
 
     pub(super) fn noted_blocks(&self) -> Vec<&str> {
-        let diagram = self.shot().picture().diagram();
+        let diagram = self.drawn().picture().diagram();
         let leaders =
             diagram.edges.iter().filter(|it| diagram.nodes[it.to].kind == NodeKind::Callout);
         leaders.map(|edge| diagram.nodes[edge.from].title.as_str()).collect()
@@ -69,7 +69,7 @@ fn a_saved_view_comes_back_with_its_ir_step_notes_and_camera() {
 
     let restored = Window::new(None, &[&path]);
     assert_eq!(restored.session().view, window.session().view);
-    assert_eq!(restored.session().view.look.notes[0].text, "Look \"here\"# <b>\\");
+    assert_eq!(restored.session().view.appearance.notes[0].text, "Look \"here\"# <b>\\");
     assert_eq!(restored.session().cameras[0].pose, window.session().cameras[0].pose);
     assert_eq!(
         restored.session().document.source().module.source(),
@@ -88,11 +88,12 @@ fn a_view_of_version_1_opens_whole() {
     );
     assert_eq!((view.function.as_ref().unwrap().as_str(), view.step), ("two words", 2));
     assert!(
-        view.look.compact && view.look.overlays.iter().eq(&[Overlay::Findings, Overlay::BackEdges])
+        view.appearance.compact
+            && view.appearance.overlays.iter().eq(&[Overlay::Findings, Overlay::BackEdges])
     );
-    assert_eq!(view.look.folds[0].blocks, ["tidy", "tidied"]);
-    let version = Version::Latest;
-    assert_eq!(view.look.focus, Some(Focus { block: "entry".into(), version, radius: 3 }));
+    assert_eq!(view.appearance.folds[0].blocks, ["tidy", "tidied"]);
+    let version = NamedIn::Latest;
+    assert_eq!(view.appearance.focus, Some(Focus { block: "entry".into(), version, radius: 3 }));
     let notes = [
         Note { spot: Spot::Block("stop".into()), version, text: "Shared.".into() },
         Note {
@@ -101,7 +102,7 @@ fn a_view_of_version_1_opens_whole() {
             text: "Unwinds.".into(),
         },
     ];
-    assert_eq!(view.look.notes, notes);
+    assert_eq!(view.appearance.notes, notes);
     assert_eq!(window.session().cameras[0].pose.zoom, 1.5);
 }
 
@@ -112,7 +113,7 @@ fn a_view_of_a_log_of_version_1_opens_whole() {
         (window.titles(), window.noted_blocks()),
         (vec!["start", "2", "3", "Note"], vec!["2"])
     );
-    assert_eq!(window.session().view.look.focus.as_ref().unwrap().version, Version::Latest);
+    assert_eq!(window.session().view.appearance.focus.as_ref().unwrap().version, NamedIn::Latest);
     assert!(matches!(window.session().selected_subject(), Some(Subject::Edge(it)) if it.slot == 1));
     assert_eq!(window.session().split, Split::PreviousStep);
     window.send(Message::ShowFunction(Name::named("g")));
@@ -177,7 +178,7 @@ define i32 @f(i1 %0) {
 fn a_note_and_a_selection_stay_on_their_edge_when_a_branch_is_turned_round() {
     let mut window = Window::on_text(SWAPPED);
     window.press(Key::Home);
-    let from = window.shot().function().unwrap().entry().unwrap();
+    let from = window.drawn().function().unwrap().entry().unwrap();
     let edge = |slot| Subject::Edge(Edge { from, slot }).into();
     window.send(Navigate::Select(Some(edge(0))));
     window.click("Add note");
@@ -185,7 +186,7 @@ fn a_note_and_a_selection_stay_on_their_edge_when_a_branch_is_turned_round() {
     window.click("Keep note");
     for (key, slot) in [(Key::End, 1), (Key::Home, 0)] {
         window.press(key);
-        let mut edges = window.shot().picture().diagram().edges.iter();
+        let mut edges = window.drawn().picture().diagram().edges.iter();
         let noted = edges.find(|it| it.chips.iter().any(|chip| chip.text == "To a.")).unwrap();
         assert_eq!((noted.item, window.session().selection), (edge(slot), Some(edge(slot))));
     }
@@ -196,7 +197,7 @@ fn a_number_from_one_version_is_not_read_in_a_run_of_the_other() {
     let mut window = Window::on_text(SWAPPED);
     window.add_note("2", "Stores.");
     window.click("Behaviour");
-    let panes = window.shot().panes.iter();
+    let panes = window.drawn().panes.iter();
     let nodes = panes.map(|pane| pane.picture.diagram().nodes.len());
     assert_eq!(Vec::from_iter(nodes), [3, 4]);
 }
@@ -225,7 +226,7 @@ fn a_saved_check_against_llvm_keeps_its_verdict_and_invents_no_other() {
     window.click("Check against LLVM");
     let restored = window.saved_and_opened(&folder.path().join("check.ron"));
     let told = |window: &Window| {
-        let diagram = window.shot().picture().diagram();
+        let diagram = window.drawn().picture().diagram();
         (diagram.caption.clone(), diagram.narration.clone())
     };
     assert!(told(&window).0.contains("LLVM"));
@@ -264,7 +265,7 @@ fn a_saved_view_keeps_the_selection_the_split_and_other_functions_notes() {
 
     let mut restored = window.saved_and_opened(&folder.path().join("two.ron"));
     assert_eq!(restored.session().selection, Some(restored.block("two")));
-    assert_eq!(restored.shot().panes.len(), 2);
+    assert_eq!(restored.drawn().panes.len(), 2);
     restored.send(Message::ShowFunction(Name::named("first")));
     assert_eq!(restored.noted_blocks(), ["one"]);
 }

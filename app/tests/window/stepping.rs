@@ -11,33 +11,33 @@ use crate::view::Mode;
 #[test]
 fn keys_and_buttons_move_through_the_steps() {
     let mut window = Window::on_sample("two-catchrets.ll");
-    let last = window.shot().order.stage.last_step();
+    let last = window.drawn().request.prepared.last_step();
     window.press(Key::ArrowRight);
     window.click("Next step");
-    assert_eq!(window.shot().order.step, 2);
+    assert_eq!(window.drawn().request.step, 2);
     window.assert_shows(&format!("STEP 2 OF {last}"));
     window.press(Key::ArrowLeft);
-    assert_eq!(window.shot().order.step, 1);
+    assert_eq!(window.drawn().request.step, 1);
 
     window.press_with(Modifiers::SHIFT, Key::ArrowRight);
     assert!(window.titles().contains(&"join.for.entry"), "the next phase starts with a clone");
     window.press(Key::End);
-    assert_eq!(window.shot().order.step, last);
+    assert_eq!(window.drawn().request.step, last);
     window.press(Key::Home);
-    assert_eq!(window.shot().order.step, 0);
+    assert_eq!(window.drawn().request.step, 0);
 }
 
 #[test]
 fn a_single_step_is_ready_at_once_and_is_the_picture_that_a_jump_gives() {
     let mut window = Window::on_sample("two-catchrets.ll");
-    let drawn = |window: &Window| format!("{:?}", window.shot().picture().diagram());
+    let drawn = |window: &Window| format!("{:?}", window.drawn().picture().diagram());
     let mut jumper = Window::on_sample("two-catchrets.ll");
     window.send(Play::GoTo(5));
     for step in [6, 7, 6, 5, 4] {
         let state = &mut window.0.state_mut().state;
         state.update(Play::GoTo(step).into());
         state.tick(0.0);
-        assert_eq!(window.shot().order.step, step);
+        assert_eq!(window.drawn().request.step, step);
         window.settle();
         jumper.send(Play::GoTo(0));
         jumper.send(Play::GoTo(step));
@@ -48,10 +48,10 @@ fn a_single_step_is_ready_at_once_and_is_the_picture_that_a_jump_gives() {
 #[test]
 fn the_step_just_left_is_not_made_again() {
     let mut window = Window::on_sample("two-catchrets.ll");
-    let first = window.session().shot.clone().unwrap();
+    let first = window.session().drawn.clone().unwrap();
     window.press(Key::ArrowRight);
     window.press(Key::ArrowLeft);
-    assert!(std::ptr::eq(&*first, &**window.session().shot.as_ref().unwrap()));
+    assert!(std::ptr::eq(&*first, &**window.session().drawn.as_ref().unwrap()));
 }
 
 #[test]
@@ -63,10 +63,10 @@ fn the_timeline_scrubs_from_end_to_end() {
     for tenth in 0..=10 {
         window.0.hover_at(bar.lerp_inside([tenth as f32 / 10.0, 0.5]));
         window.settle();
-        steps.push(window.shot().order.step);
+        steps.push(window.drawn().request.step);
     }
     assert!(steps.is_sorted() && steps[5] > 0, "{steps:?}");
-    assert_eq!((steps[0], steps[10]), (0, window.shot().order.stage.last_step()));
+    assert_eq!((steps[0], steps[10]), (0, window.drawn().request.prepared.last_step()));
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn playing_animates_to_the_end_and_then_asks_for_no_repaint() {
         window.session().playback.previous.is_some() && window.session().playback.t < 1.0
     });
     window.settle();
-    assert_eq!(window.shot().order.step, window.shot().order.stage.last_step());
+    assert_eq!(window.drawn().request.step, window.drawn().request.prepared.last_step());
     window.0.run();
     assert!(!window.0.ctx.has_requested_repaint());
 }
@@ -89,7 +89,7 @@ fn reduced_motion_skips_the_animation() {
     window.click("View ▾");
     window.click("Reduce motion");
     window.0.state_mut().state.update(Play::Step(1).into());
-    window.until(|window| window.shot().order.step == 1);
+    window.until(|window| window.drawn().request.step == 1);
     assert!(window.session().playback.previous.is_none());
 }
 
@@ -100,7 +100,7 @@ fn a_retargeted_catchret_is_explained_and_marked_in_the_text() {
         window.press(Key::ArrowRight);
     }
     window.assert_shows("returns to the function body");
-    let listing = window.shot().listing.as_ref().unwrap();
+    let listing = window.drawn().listing.as_ref().unwrap();
     let changed = (0..listing.row_count())
         .map(|row| listing.row(row))
         .find(|row| row.tone == Some(Tone::Changed));
@@ -118,7 +118,7 @@ fn selecting_a_block_shows_why_it_has_its_colours() {
     );
     assert!(
         window
-            .shot()
+            .drawn()
             .picture()
             .diagram()
             .edges
@@ -141,19 +141,22 @@ fn a_finding_leads_to_the_step_that_does_the_damage() {
     let mut window = Window::on_sample("vanishing-handler.ll");
     window.0.get_all_by_label("Go to the step where it happens").next().unwrap().click();
     window.settle();
-    let stage = &window.shot().order.stage;
-    assert_eq!(stage.segments[stage.segment_at(window.shot().order.step)].phase, "implausible");
+    let prepared = &window.drawn().request.prepared;
+    assert_eq!(
+        prepared.segments[prepared.segment_at(window.drawn().request.step)].phase,
+        "implausible"
+    );
 }
 
 #[test]
 fn a_replay_is_shown_beside_the_correct_run() {
     let mut window = Window::on_sample("two-catchrets.ll");
     window.click("Replay catchret bug");
-    assert!(window.shot().panes[0].title.contains("reconstruction"));
+    assert!(window.drawn().panes[0].title.contains("reconstruction"));
     window.click("Go there");
     window.assert_shows("first step at which the two runs part");
-    let correct = window.shot().order.stage.rival.as_ref().unwrap().scene().trace();
-    assert_eq!(correct.step(window.shot().order.step).reason.kind(), "retarget-catchret");
+    let correct = window.drawn().request.prepared.rival.as_ref().unwrap().scene().trace();
+    assert_eq!(correct.step(window.drawn().request.step).reason.kind(), "retarget-catchret");
 }
 
 #[test]
@@ -162,11 +165,11 @@ fn one_click_leads_from_a_lost_value_to_its_replay() {
         Window::on_text(include_str!("../../../model/passes/tests/funclets/losses.ll"));
     window.send(Message::ShowFunction(cfgscope_ir::Name::named("only_feeds_another")));
     window.click("Replay what LLVM 22 does");
-    assert!(window.shot().panes[0].title.contains("LLVM 22"));
+    assert!(window.drawn().panes[0].title.contains("LLVM 22"));
     window.assert_shows("first step at which the two runs part");
     window.assert_shows("becomes poison");
     window.click("Replay catchret bug");
-    assert!(window.shot().panes[0].title.contains("Historical"));
+    assert!(window.drawn().panes[0].title.contains("Historical"));
 }
 
 #[test]
@@ -198,9 +201,9 @@ fn the_step_is_kept_for_the_return_from_another_tab() {
     let mut window = Window::on_sample("two-catchrets.ll");
     window.send(Play::GoTo(3));
     window.click("Pointers");
-    assert_eq!(window.shot().order.step, 0);
+    assert_eq!(window.drawn().request.step, 0);
     window.click("Funclets");
-    assert_eq!(window.shot().order.step, 3);
+    assert_eq!(window.drawn().request.step, 3);
 }
 
 #[test]
@@ -208,10 +211,10 @@ fn back_returns_from_a_finding_to_the_step() {
     let mut window = Window::on_sample("switch-loop.ll");
     window.click("Structurize");
     window.send(Play::GoTo(3));
-    window.send(Navigate::ShowFinding(Box::new(window.shot().findings[0].clone())));
-    assert_eq!(window.shot().order.step, 0);
+    window.send(Navigate::ShowFinding(Box::new(window.drawn().findings[0].clone())));
+    assert_eq!(window.drawn().request.step, 0);
     window.press(Key::Backspace);
-    assert_eq!(window.shot().order.step, 3);
+    assert_eq!(window.drawn().request.step, 3);
 }
 
 #[test]
@@ -231,7 +234,7 @@ fn a_finding_offers_its_step_from_any_tab_but_only_if_the_pass_gets_there() {
     let mut options = Options::default();
     options.stop_after = Some("clone");
     window.send(Message::SetMode(Mode::Trace(Request::Pass(Pass::Funclets, options))));
-    let (findings, damage) = (&window.shot().findings, &window.session().damage);
+    let (findings, damage) = (&window.drawn().findings, &window.session().damage);
     let offers = findings.iter().filter_map(|finding| damage.step_of(finding)).count();
     assert!(offers < findings.len());
     assert_eq!(window.0.query_all_by_label(OFFER).count(), offers);
@@ -239,6 +242,9 @@ fn a_finding_offers_its_step_from_any_tab_but_only_if_the_pass_gets_there() {
     window.click("Pointers");
     window.0.get_all_by_label(OFFER).next().unwrap().click();
     window.settle();
-    let stage = &window.shot().order.stage;
-    assert_eq!(stage.segments[stage.segment_at(window.shot().order.step)].phase, "implausible");
+    let prepared = &window.drawn().request.prepared;
+    assert_eq!(
+        prepared.segments[prepared.segment_at(window.drawn().request.step)].phase,
+        "implausible"
+    );
 }

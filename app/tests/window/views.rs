@@ -4,18 +4,18 @@ use eframe::egui::{Key, Popup};
 
 use super::{Window, sample};
 use crate::samples;
-use crate::state::{Message, Navigate, Source, Split};
+use crate::state::{Message, Navigate, OpenRequest, Split};
 use crate::view::Mode;
 
 #[test]
 fn every_sample_opens_and_reaches_its_last_step() {
     let mut window = Window::new(None, &[]);
     for (index, sample) in samples::ALL.iter().enumerate() {
-        window.send(Message::Open(Source::Sample(index)));
+        window.send(Message::Open(OpenRequest::Sample(index)));
         window.press(Key::End);
         assert_eq!(window.notice(), "", "{}", sample.name);
         assert!(window.titles().len() > 1, "{}", sample.name);
-        let outcome = window.shot().order.stage.trace().map(|trace| trace.outcome());
+        let outcome = window.drawn().request.prepared.trace().map(|trace| trace.outcome());
         assert!(outcome.is_none_or(|outcome| *outcome == Outcome::Finished), "{}", sample.name);
     }
 }
@@ -36,21 +36,21 @@ fn every_sample_file_is_on_the_start_page() {
 #[test]
 fn every_tab_and_split_draws_with_every_overlay_on() {
     let mut window = Window::on_sample("phi-demotion.ll");
-    let mut look = window.session().view.look.clone();
-    look.overlays.extend(Overlay::ALL);
-    window.send(Message::SetLook(look));
+    let mut appearance = window.session().view.appearance.clone();
+    appearance.overlays.extend(Overlay::ALL);
+    window.send(Message::SetAppearance(appearance));
     for tab in ["Structurize", "Pointers", "Captures", "Symbols", "Compare", "Run", "Funclets"] {
         window.click(tab);
         window.press(Key::End);
         assert_eq!(
-            (window.notice(), &window.shot().order.stage.mode),
+            (window.notice(), &window.drawn().request.prepared.mode),
             ("", &window.session().view.mode),
             "{tab}"
         );
     }
     for split in [Split::PreviousStep, Split::Input, Split::Result, Split::Plain] {
         window.send(Message::SetSplit(split));
-        assert_eq!((window.notice(), window.shot().panes.len()), ("", 2));
+        assert_eq!((window.notice(), window.drawn().panes.len()), ("", 2));
     }
 }
 
@@ -67,11 +67,11 @@ fn a_flow_block_says_what_it_stands_for() {
 fn two_files_are_compared_and_their_run_stops_where_they_part() {
     let mut window =
         Window::new(None, &[&sample("miscompile-before.ll"), &sample("miscompile-after.ll")]);
-    assert_eq!(window.shot().order.stage.last_step(), 1);
+    assert_eq!(window.drawn().request.prepared.last_step(), 1);
     window.click("Behaviour");
     window.assert_shows("Verdict: differs");
     window.press(Key::Space);
-    assert_eq!(window.shot().panes.len(), 2);
+    assert_eq!(window.drawn().panes.len(), 2);
     window.assert_shows("first step at which the two runs part");
 }
 
@@ -91,7 +91,7 @@ fn a_log_names_the_first_pass_with_a_finding() {
     let mut window = Window::on_text(&log);
     window.press(Key::End);
     window.click("Go to the first pass with this");
-    assert!(window.shot().picture().diagram().caption.contains("GuiltyPass"));
+    assert!(window.drawn().picture().diagram().caption.contains("GuiltyPass"));
 }
 
 #[test]
@@ -99,18 +99,18 @@ fn a_symbol_opens_its_graph() {
     let mut window = Window::on_sample("vtable-chain.ll");
     window.click("Symbols");
     window.press(Key::End);
-    let (shot, functions) = (window.shot(), window.session().document.functions());
+    let (drawn, functions) = (window.drawn(), window.session().document.functions());
     let name_of = |item| {
         functions
             .iter()
-            .find(|it| shot.order.stage.symbol(item).as_deref() == Some(it.name.as_str()))
+            .find(|it| drawn.request.prepared.symbol(item).as_deref() == Some(it.name.as_str()))
     };
-    let nodes = shot.picture().diagram().nodes.iter();
+    let nodes = drawn.picture().diagram().nodes.iter();
     let (item, name) =
         nodes.rev().find_map(|node| Some((node.item, name_of(node.item)?.name.clone()))).unwrap();
     window.send(Navigate::Activate(item));
     assert!(!matches!(window.session().view.mode, Mode::Symbols { .. }));
-    assert_eq!(*window.shot().function().unwrap().name(), name);
+    assert_eq!(*window.drawn().function().unwrap().name(), name);
 }
 
 #[test]

@@ -89,14 +89,14 @@ impl Panels<'_> {
     }
 
     fn render(&mut self, ui: &Ui, session: &Session, draft: &mut Draft) {
-        if let Some(stage) =
-            session.stage().cloned().filter(|_| draft.rendering.key() != Some(&draft.form))
+        if let Some(prepared) =
+            session.prepared().cloned().filter(|_| draft.rendering.key() != Some(&draft.form))
         {
             let (view, selection, theme, form) =
                 (session.view.clone(), session.selected_subject(), self.theme, draft.form);
             draft.preview = None;
             draft.rendering.start(form, &self.state.waker, move |_| {
-                let file = view::export(&stage, &view, selection, theme, form, Format::Svg)?;
+                let file = view::export(&prepared, &view, selection, theme, form, Format::Svg)?;
                 let svg = String::from_utf8_lossy(&file.bytes).into_owned();
                 let pixels = raster(&svg, PICTURE_SIDE).map_err(|error| error.to_string())?;
                 let size = [pixels.width, pixels.height].map(|side| side as usize);
@@ -140,7 +140,7 @@ impl Panels<'_> {
 fn choices(ui: &mut Ui, session: &Session, draft: &mut Draft) {
     let step = session.view.step;
     ui.selectable_value(&mut draft.form, Form::Step, "This step");
-    if session.stage().is_some_and(|stage| stage.rival.is_some()) {
+    if session.prepared().is_some_and(|prepared| prepared.rival.is_some()) {
         ui.selectable_value(&mut draft.form, Form::BeforeAfter { before: 0 }, "Both runs");
     } else if step > 0 {
         ui.selectable_value(

@@ -6,7 +6,7 @@ mod tools;
 
 use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, TextEdit, Ui};
 
-pub(super) use self::path::Errand;
+pub(super) use self::path::FilePurpose;
 use super::keys::KEYS;
 use super::{Panels, widgets};
 use crate::host::Tools;
@@ -98,21 +98,21 @@ impl Panels<'_> {
         if let (true, Some(session)) =
             (self.confirm(ui, "Keep note", false, |_, _| {}), &self.state.session)
         {
-            self.change_look(session, |look| look.set_note(note.clone()));
+            self.change_appearance(session, |appearance| appearance.set_note(note.clone()));
         }
     }
 
     fn unsaved_dialog(&mut self, ui: &mut Ui) {
-        let (what, save, errand, discard, stay) = if self.state.has_unsaved_edits() {
-            ("edits", "Save edits…", Errand::SaveEdits, Message::DiscardEdits, "Keep editing")
+        let (what, save, purpose, discard, stay) = if self.state.has_unsaved_edits() {
+            ("edits", "Save edits…", FilePurpose::SaveEdits, Message::DiscardEdits, "Keep editing")
         } else {
-            ("notes", "Save view…", Errand::SaveView, Message::DiscardNotes, "Stay")
+            ("notes", "Save view…", FilePurpose::SaveView, Message::DiscardNotes, "Stay")
         };
         ui.heading(format!("Your {what} are not saved"));
         ui.label("Going on would lose them.");
         ui.horizontal(|ui| {
             if widgets::primary_button(ui, self.theme, save).clicked() {
-                self.ask_for_path(errand);
+                self.ask_for_path(purpose);
             }
             if ui.button(format!("Discard {what}")).clicked() {
                 self.send(discard);

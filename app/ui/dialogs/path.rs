@@ -7,7 +7,7 @@ use eframe::egui::Ui;
 
 use super::{Dialog, main_field};
 use crate::formats;
-use crate::state::{Message, Source};
+use crate::state::{Message, OpenRequest};
 use crate::ui::{Panels, widgets};
 
 /// With no desktop portal, the system's dialog gives up at once, just as if it had been cancelled.
@@ -15,7 +15,7 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 /// What a file is wanted for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Errand {
+pub(crate) enum FilePurpose {
     Open,
     Compare,
     SaveView,
@@ -25,14 +25,14 @@ pub(crate) enum Errand {
 }
 
 pub(crate) struct Draft {
-    errand: Errand,
+    purpose: FilePurpose,
     path: String,
 }
 
-impl Errand {
+impl FilePurpose {
     fn message(self, path: PathBuf) -> Message {
         match self {
-            Self::Open => Message::Open(Source::Files(vec![path])),
+            Self::Open => Message::Open(OpenRequest::Files(vec![path])),
             Self::Compare => Message::CompareWith(path),
             Self::SaveView => Message::SaveView(path),
             Self::SaveEdits => Message::SaveEdits(path),
@@ -47,11 +47,11 @@ impl Errand {
 
 impl Panels<'_> {
     /// Tries the system's dialog, and falls back on the path field.
-    pub(in crate::ui) fn browse(&mut self, errand: Errand) {
+    pub(in crate::ui) fn browse(&mut self, purpose: FilePurpose) {
         let start = Instant::now();
         match rfd::FileDialog::new().pick_file() {
-            Some(path) => self.send(errand.message(path)),
-            None if start.elapsed() < QUICKEST_CANCEL => self.ask_for_path(errand),
+            Some(path) => self.send(purpose.message(path)),
+            None if start.elapsed() < QUICKEST_CANCEL => self.ask_for_path(purpose),
             None => {}
         }
     }
@@ -59,26 +59,26 @@ impl Panels<'_> {
     /// Saves the edits, with no dialog if they have a file to go to, or else the view.
     pub(in crate::ui) fn save(&mut self) {
         match self.home_of_edits() {
-            _ if !self.state.has_unsaved_edits() => self.ask_for_path(Errand::SaveView),
+            _ if !self.state.has_unsaved_edits() => self.ask_for_path(FilePurpose::SaveView),
             Some(path) => self.send(Message::SaveEdits(path)),
-            None => self.ask_for_path(Errand::SaveEditsAs),
+            None => self.ask_for_path(FilePurpose::SaveEditsAs),
         }
     }
 
-    pub(in crate::ui) fn ask_for_path(&mut self, errand: Errand) {
-        let path = match (errand, self.home_of_edits()) {
-            (Errand::Open | Errand::Compare, _) => String::new(),
-            (Errand::SaveView, _) => self.suggested_path("view.ron"),
-            (Errand::SaveEdits, Some(path)) => path.display().to_string(),
-            (Errand::SaveEdits, None) => return self.ask_for_path(Errand::SaveEditsAs),
-            (Errand::SaveEditsAs, _) => {
+    pub(in crate::ui) fn ask_for_path(&mut self, purpose: FilePurpose) {
+        let path = match (purpose, self.home_of_edits()) {
+            (FilePurpose::Open | FilePurpose::Compare, _) => String::new(),
+            (FilePurpose::SaveView, _) => self.suggested_path("view.ron"),
+            (FilePurpose::SaveEdits, Some(path)) => path.display().to_string(),
+            (FilePurpose::SaveEdits, None) => return self.ask_for_path(FilePurpose::SaveEditsAs),
+            (FilePurpose::SaveEditsAs, _) => {
                 let numbered = (2..100).map(|number| format!("edited-{number}.ll"));
                 let endings = std::iter::once("edited.ll".to_owned()).chain(numbered);
                 let mut paths = endings.map(|ending| self.suggested_path(&ending));
                 paths.find(|path| !Path::new(path).exists()).unwrap_or_default()
             }
         };
-        self.drafts.dialog = Some(Dialog::Path(Draft { errand, path }));
+        self.drafts.dialog = Some(Dialog::Path(Draft { purpose, path }));
     }
 
     fn home_of_edits(&self) -> Option<PathBuf> {
@@ -106,24 +106,24 @@ impl Panels<'_> {
     }
 
     pub(super) fn path_dialog(&mut self, ui: &mut Ui, draft: &mut Draft) {
-        let (title, button) = match draft.errand {
-            Errand::Open => ("Open a file", "Open file"),
-            Errand::Compare => ("Compare with a later file", "Compare files"),
-            Errand::SaveView => ("Save this view, with its IR and your notes", "Save"),
-            Errand::SaveEdits => ("Save the edited IR", "Save"),
-            Errand::SaveEditsAs => ("Save the edited IR under a new name", "Save"),
+        let (title, button) = match draft.purpose {
+            FilePurpose::Open => ("Open a file", "Open file"),
+            FilePurpose::Compare => ("Compare with a later file", "Compare files"),
+            FilePurpose::SaveView => ("Save this view, with its IR and your notes", "Save"),
+            FilePurpose::SaveEdits => ("Save the edited IR", "Save"),
+            FilePurpose::SaveEditsAs => ("Save the edited IR under a new name", "Save"),
         };
         ui.heading(title);
-        let is_entered = path_row(ui, &mut draft.path, draft.errand.saves());
+        let is_entered = path_row(ui, &mut draft.path, draft.purpose.saves());
         let mut path = widgets::typed_path(&draft.path);
-        if draft.errand == Errand::SaveView && !formats::is_stored(&path) {
+        if draft.purpose == FilePurpose::SaveView && !formats::is_stored(&path) {
             path.add_extension("ron");
         }
-        if draft.errand.saves() {
+        if draft.purpose.saves() {
             warn_if_replaced(ui, &path);
         }
         if self.confirm(ui, button, is_entered, |_, _| {}) && !draft.path.trim().is_empty() {
-            self.send(draft.errand.message(path));
+            self.send(draft.purpose.message(path));
         }
     }
 }

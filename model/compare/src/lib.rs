@@ -202,12 +202,12 @@ impl Comparison {
 
     /// Marks on the earlier version: what is about to go or change.
     pub fn annotate_before(&self, before: &Function) -> Annotations {
-        marks::annotate(&self.changes, before, marks::Version::Before)
+        marks::annotate(&self.changes, before, marks::Marked::Before)
     }
 
     /// Marks on the later version: what is new or has changed.
     pub fn annotate_after(&self, after: &Function) -> Annotations {
-        marks::annotate(&self.changes, after, marks::Version::After)
+        marks::annotate(&self.changes, after, marks::Marked::After)
     }
 }
 

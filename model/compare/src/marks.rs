@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Change, ChangeKind};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Version {
+pub(super) enum Marked {
     Before,
     After,
 }
@@ -64,13 +64,13 @@ pub(super) fn summary(changes: &[Change]) -> String {
     }
 }
 
-pub(super) fn annotate(changes: &[Change], function: &Function, version: Version) -> Annotations {
+pub(super) fn annotate(changes: &[Change], function: &Function, version: Marked) -> Annotations {
     let (own, foreign) = match version {
-        Version::Before => (Tone::Removed, Tone::Added),
-        Version::After => (Tone::Added, Tone::Removed),
+        Marked::Before => (Tone::Removed, Tone::Added),
+        Marked::After => (Tone::Added, Tone::Removed),
     };
     let subject =
-        |change: &Change| if version == Version::Before { change.before } else { change.after };
+        |change: &Change| if version == Marked::Before { change.before } else { change.after };
     let mut marks = Vec::new();
     for (change, subject) in changes.iter().filter_map(|change| Some((change, subject(change)?))) {
         // The block that a clone, a split or a merge involves on the other side has only changed.
@@ -96,7 +96,7 @@ pub(super) fn annotate(changes: &[Change], function: &Function, version: Version
     // Zoomed out, only blocks can be seen.
     let marked: FxHashSet<Subject> = marks.iter().map(|mark| mark.subject).collect();
     let is_loss = |change: &&Change| {
-        version == Version::After && change.kind == ChangeKind::InstructionRemoved
+        version == Marked::After && change.kind == ChangeKind::InstructionRemoved
     };
     let shortened: FxHashSet<_> =
         changes.iter().filter(is_loss).filter_map(|it| it.block.as_ref()).collect();

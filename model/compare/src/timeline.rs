@@ -7,7 +7,7 @@ use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{BlockId, Edge, Function, Origin, ValueId};
 use cfgscope_trace::{MAX_STEPS, Narration, Outcome, Phase, Progress, Reason, Step, Trace};
 
-use super::marks::{self, Version};
+use super::marks::{self, Marked};
 use super::{Change, ChangeKind, Comparison, Strictness, is_fragment, side};
 
 /// How many changes a step spells out. Its table has them all.
@@ -79,7 +79,7 @@ pub fn timeline(
         }
         latest = function.clone();
         steps.push((
-            Dump { title, remarks, changes, version: Version::After, base, relation },
+            Dump { title, remarks, changes, version: Marked::After, base, relation },
             function,
             changes_ir,
         ));
@@ -96,7 +96,7 @@ pub fn timeline(
             title,
             remarks,
             changes,
-            version: Version::Before,
+            version: Marked::Before,
             base: None,
             relation: Relation::Follows,
         },
@@ -179,7 +179,7 @@ struct Dump {
     remarks: Vec<String>,
     changes: Arc<[Change]>,
     /// Which side of the changes this step is.
-    version: Version,
+    version: Marked,
     /// What it was compared with, if it or the step before is a fragment.
     base: Option<Function>,
     relation: Relation,
@@ -196,7 +196,7 @@ enum Relation {
 
 impl Reason for Dump {
     fn phase(&self) -> Phase {
-        if self.version == Version::Before { Phase::INPUT } else { Phase("version") }
+        if self.version == Marked::Before { Phase::INPUT } else { Phase("version") }
     }
 
     fn kind(&self) -> &'static str {
@@ -210,19 +210,19 @@ impl Reason for Dump {
             sentences.push(format!("This is a fragment: only {size} of the function."));
         }
         match (self.version, &self.changes[..]) {
-            (Version::Before, []) => sentences.push(format!("The first version, with {size}.")),
-            (Version::Before, _) => {
+            (Marked::Before, []) => sentences.push(format!("The first version, with {size}.")),
+            (Marked::Before, _) => {
                 sentences.push(format!(
                     "The first version, with {size}. What the second changes is marked."
                 ));
             }
-            (Version::After, _) if self.relation == Relation::Unrelated => {
+            (Marked::After, _) if self.relation == Relation::Unrelated => {
                 sentences.push("It is not compared with any earlier version.".into());
             }
-            (Version::After, []) => {
+            (Marked::After, []) => {
                 sentences.push("No difference, unless in names, order or debug information.".into())
             }
-            (Version::After, changes) => {
+            (Marked::After, changes) => {
                 if self.relation == Relation::Repeats {
                     sentences.push("This counts all changes since the last whole dump.".into());
                 }
@@ -241,7 +241,7 @@ impl Reason for Dump {
     }
 
     fn subjects(&self) -> Vec<Subject> {
-        let changes = self.changes.iter().filter(|_| self.version == Version::After);
+        let changes = self.changes.iter().filter(|_| self.version == Marked::After);
         changes.filter_map(|change| change.after.or(change.before)).collect()
     }
 

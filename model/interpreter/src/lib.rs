@@ -8,7 +8,7 @@
 
 mod aggregates;
 mod arithmetic;
-mod behavior;
+mod behaviour;
 mod calls;
 mod code;
 mod datum;
@@ -16,6 +16,7 @@ mod effects;
 mod execute;
 mod floats;
 mod inputs;
+mod inspect;
 mod intrinsics;
 mod judge;
 mod machine;
@@ -23,12 +24,11 @@ mod memory;
 mod program;
 mod record;
 mod story;
-mod survey;
 mod unwind;
 mod wording;
 mod world;
 
-pub use behavior::{DEFAULT_RUNS, Difference, Verdict, behavior, behavior_in};
+pub use behaviour::{DEFAULT_RUNS, Difference, Verdict, behaviour, behaviour_in};
 use cfgscope_compare::Vocabulary;
 use cfgscope_ir::Function;
 use cfgscope_trace::Trace;

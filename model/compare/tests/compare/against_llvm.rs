@@ -1,7 +1,7 @@
 //! Comparisons of what LLVM 22 makes of the shared files and of random functions.
 
 use cfgscope_compare::pair_functions;
-use cfgscope_interpreter::{DEFAULT_RUNS, Verdict, behavior};
+use cfgscope_interpreter::{DEFAULT_RUNS, Verdict, behaviour};
 use cfgscope_ir::Module;
 use cfgscope_testing::functions::scrambled;
 use cfgscope_testing::{cfg, llvm};
@@ -16,7 +16,7 @@ fn verdicts(before: &str, after: &str, runs: usize) -> Vec<(String, Verdict)> {
         let (old, new) = (before.body(pair.before?)?, after.body(pair.after?)?);
         Some((
             old.name().to_string(),
-            cfgscope_interpreter::behavior_in(&pair, &old, &new, runs, &Progress::default()),
+            cfgscope_interpreter::behaviour_in(&pair, &old, &new, runs, &Progress::default()),
         ))
     });
     verdicts.collect()
@@ -138,7 +138,7 @@ fn what_lli_shows_to_be_wrong_is_caught() {
                     .find(|body| body.name().as_str() == format!("f{seed}"))
                     .expect("the function")
             });
-            let verdict = behavior(&before, &after, DEFAULT_RUNS, &Progress::default());
+            let verdict = behaviour(&before, &after, DEFAULT_RUNS, &Progress::default());
             wrong += 1;
             caught += usize::from(matches!(verdict, Verdict::Differs(_)));
         }

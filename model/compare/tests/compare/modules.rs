@@ -1,7 +1,7 @@
 //! What counts as a change outside the functions, and what that means for them.
 
 use cfgscope_compare::{Comparison, Extent, ModuleComparison, Strictness};
-use cfgscope_interpreter::{Verdict, behavior};
+use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_ir::Module;
 use cfgscope_testing::functions::function;
 use cfgscope_trace::Progress;
@@ -155,7 +155,7 @@ fn a_jump_table_is_compared_by_its_blocks_and_not_their_names() {
 #[test]
 fn runs_that_agree_do_not_vouch_for_a_changed_table() {
     let verdict =
-        |edit| behavior(&function(BASE), &function(&edited(&[edit])), 20, &Progress::default());
+        |edit| behaviour(&function(BASE), &function(&edited(&[edit])), 20, &Progress::default());
     assert!(
         matches!(verdict(("[ptr @a,", "[ptr @b,")), Verdict::Unsupported(why) if why.contains("@vt"))
     );

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Tone;
 use cfgscope_compare::{Strictness, timeline};
-use cfgscope_interpreter::{Inputs, behavior, follow};
+use cfgscope_interpreter::{Inputs, behaviour, follow};
 use cfgscope_ir::Origin;
 use cfgscope_testing::functions::function;
 use cfgscope_testing::{cfg, eh};
@@ -108,7 +108,7 @@ fn damaged_versions_can_be_compared_narrated_and_run() {
                 !step.narration().text.is_empty()
                     && !run.step(usize::MAX).narration().text.is_empty()
             );
-            behavior(trace.input(), &step.function, 3, &progress);
+            behaviour(trace.input(), &step.function, 3, &progress);
         }
     }
 }

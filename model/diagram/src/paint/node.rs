@@ -37,13 +37,13 @@ struct Change<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Look {
+struct NodeColors {
     body: Color,
     header: Color,
     border: Color,
 }
 
-impl Look {
+impl NodeColors {
     fn of(node: &Node, theme: Theme) -> Self {
         let washed = |ink, [body, header, border]: [f64; 3]| Self {
             body: theme.wash(ink, body),
@@ -144,19 +144,19 @@ impl<'a> Canvas<'a> {
 
     /// The outline, which comes first because scripts look for it there, and the header's ground.
     fn frame(&mut self, Change { old, new, rect, header, restyle, .. }: Change<'a>) {
-        let look = Look::of(old, self.theme).mix(Look::of(new, self.theme), restyle);
+        let colors = NodeColors::of(old, self.theme).mix(NodeColors::of(new, self.theme), restyle);
         let is_dashed =
             self.detail == Detail::Text && (new.kind == NodeKind::Absent || new.opacity() < 1.0);
-        let border = Stroke::solid(look.border, BORDER);
+        let border = Stroke::solid(colors.border, BORDER);
         let is_all_header = header >= rect.height() - 0.5;
-        let fill = if is_all_header { look.header } else { look.body };
+        let fill = if is_all_header { colors.header } else { colors.body };
         let radius = if RADIUS * self.zoom < LEAST_RADIUS_PIXELS { 0.0 } else { RADIUS };
         self.rect(rect, radius, fill, (!is_dashed).then_some(border));
         let band = rect.with_size((rect.width(), header)).inflate(-BORDER / 2.0, -BORDER / 2.0);
         let top = (radius - BORDER / 2.0).max(0.0);
         let corners = Corners { top, bottom: if is_all_header { top } else { 0.0 } };
         if !is_all_header {
-            self.fill(band, corners, look.header);
+            self.fill(band, corners, colors.header);
         }
         self.blend([&old.families, &new.families], restyle, |canvas, families| {
             canvas.stripes(band, corners, families)
@@ -169,7 +169,7 @@ impl<'a> Canvas<'a> {
             );
         }
         if new.kind == NodeKind::Fold {
-            self.outline(rect.inflate(-3.0, -3.0), RADIUS - 2.5, look.border, 1.0);
+            self.outline(rect.inflate(-3.0, -3.0), RADIUS - 2.5, colors.border, 1.0);
         }
     }
 

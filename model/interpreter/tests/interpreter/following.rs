@@ -71,7 +71,7 @@ fn instructions_compute_what_llvm_says() {
 }
 
 #[test]
-fn undefined_behavior_and_endless_loops_end_a_run() {
+fn undefined_behaviour_and_endless_loops_end_a_run() {
     for (body, end) in [
         ("%r = udiv i8 1, 0", "divides by zero"),
         ("%r = load i8, ptr null", "uses a null pointer"),

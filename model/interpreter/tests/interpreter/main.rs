@@ -1,4 +1,4 @@
 //! Running a function, and two versions of one.
 
-mod behavior;
+mod behaviour;
 mod following;

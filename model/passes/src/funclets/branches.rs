@@ -7,15 +7,17 @@ use cfgscope_ir::{
 
 use super::editor::{Editor, KEPT_BY_BRANCHES};
 use super::simplify::integer;
-use super::steps::{Fold, Rewrite};
+use super::steps::{BranchFold, Rewrite};
 
 pub(super) fn fold(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrite> {
     let old = editor.terminator(block)?;
     let fold = match (old.opcode, &old.targets[..]) {
-        (Opcode::Br, &[yes, no]) if yes == no => keep_only(editor, block, yes, Fold::OneTarget),
+        (Opcode::Br, &[yes, no]) if yes == no => {
+            keep_only(editor, block, yes, BranchFold::OneTarget)
+        }
         (Opcode::Br, &[yes, no]) => {
             let taken = if integer(old.operand(0)?)? != 0 { yes } else { no };
-            keep_only(editor, block, taken, Fold::Constant)
+            keep_only(editor, block, taken, BranchFold::Constant)
         }
         (Opcode::Switch, _) => fold_switch(editor, block, &old),
         (Opcode::IndirectBr, targets) => {
@@ -25,7 +27,7 @@ pub(super) fn fold(editor: &mut Editor<'_, '_>, block: BlockId) -> Option<Rewrit
                 return None;
             };
             let taken = *targets.iter().find(|it| editor.block(**it).name == *name)?;
-            keep_only(editor, block, taken, Fold::Constant)
+            keep_only(editor, block, taken, BranchFold::Constant)
         }
         _ => None,
     };
@@ -37,8 +39,8 @@ fn keep_only(
     editor: &mut Editor<'_, '_>,
     block: BlockId,
     kept: BlockId,
-    why: fn(BlockId) -> Fold,
-) -> Option<Fold> {
+    why: fn(BlockId) -> BranchFold,
+) -> Option<BranchFold> {
     let mut dropped = editor.block(block).successors().to_vec();
     dropped.remove(dropped.iter().position(|to| *to == kept)?);
     dropped.into_iter().for_each(|to| editor.drop_entry(block, to));
@@ -49,7 +51,7 @@ fn keep_only(
     Some(why(kept))
 }
 
-fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Option<Fold> {
+fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Option<BranchFold> {
     let default = switch.targets[0];
     let is_default_dead = editor.block(default).first_non_phi()?.opcode == Opcode::Unreachable;
     let candidate = switch.targets.get(1).copied().filter(|_| is_default_dead).unwrap_or(default);
@@ -61,11 +63,11 @@ fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Op
     let constant = integer(&condition.value);
     let matching = cases.iter().find(|(value, _)| constant.is_some() && integer(value) == constant);
     match (matching, &cases[..]) {
-        (Some((_, to)), _) => keep_only(editor, block, *to, Fold::Constant),
+        (Some((_, to)), _) => keep_only(editor, block, *to, BranchFold::Constant),
         _ if cases.iter().all(|(_, to)| *to == candidate) => {
-            keep_only(editor, block, candidate, Fold::OneTarget)
+            keep_only(editor, block, candidate, BranchFold::OneTarget)
         }
-        _ if constant.is_some() => keep_only(editor, block, default, Fold::Constant),
+        _ if constant.is_some() => keep_only(editor, block, default, BranchFold::Constant),
         (_, [(value, to)]) => {
             let place = [AttachmentKind::Debug];
             let case = Operand::new(condition.ty.clone(), value.clone());
@@ -83,9 +85,9 @@ fn fold_switch(editor: &mut Editor<'_, '_>, block: BlockId, switch: &Inst) -> Op
                 block,
                 branch.text(",").label(default).attachments_of(&switch, &place).finish(),
             );
-            Some(Fold::OneCase)
+            Some(BranchFold::OneCase)
         }
-        _ => (dropped > 0).then_some(Fold::DefaultCases(dropped)),
+        _ => (dropped > 0).then_some(BranchFold::DefaultCases(dropped)),
     }
 }
 

@@ -9,7 +9,7 @@ use rpds::ListSync;
 use rustc_hash::FxHashMap;
 
 use super::editor::Editor;
-use super::steps::{Assign, ColorTable, Colored, Verdict};
+use super::steps::{Assign, ColorCheck, ColorTable, Colored};
 use super::{COLOR, VERIFY};
 
 /// The most instructions that cloning may copy. Eight operands count as one more.
@@ -112,6 +112,6 @@ pub(super) fn verify(editor: &mut Editor<'_, '_>, goal: Goal) -> Result<(), Halt
         }
     }
     let verdict =
-        Verdict { shared, orphans, pad_phis: (goal == Goal::Prepared).then_some(pad_phis) };
+        ColorCheck { shared, orphans, pad_phis: (goal == Goal::Prepared).then_some(pad_phis) };
     editor.record(VERIFY, verdict)
 }

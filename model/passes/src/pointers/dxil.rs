@@ -9,16 +9,17 @@ use rustc_hash::FxHashSet;
 
 use super::facts::{Access, AccessId, Facts, How, LinkKind, Role};
 use super::shape::{Node, Shape};
-use super::solution::{Basis, Pointee, Solution, Verdict};
+use super::solution::{Basis, Conclusion, Pointee, Solution};
 
 pub(super) fn solve(facts: &Facts) -> Solution {
-    let mut verdicts: Vec<Verdict> = facts.nodes().map(|node| classify(facts, node)).collect();
+    let mut conclusions: Vec<Conclusion> =
+        facts.nodes().map(|node| classify(facts, node)).collect();
     for link in facts.links.iter().filter(|link| link.kind == LinkKind::Return) {
-        let result = &mut verdicts[link.to.index()];
+        let result = &mut conclusions[link.to.index()];
         match &mut result.pointee {
             Pointee::Common(returned) => returned.push(link.from),
             _ => {
-                *result = Verdict {
+                *result = Conclusion {
                     pointee: Pointee::Common(vec![link.from]),
                     basis: Basis::Returned(link.from),
                 }
@@ -26,9 +27,9 @@ pub(super) fn solve(facts: &Facts) -> Solution {
         }
     }
     if let Some((list, shape)) = &facts.constructors {
-        verdicts[list.index()].pointee = Pointee::Shape(shape.clone());
+        conclusions[list.index()].pointee = Pointee::Shape(shape.clone());
     }
-    Solution::new(verdicts, &[])
+    Solution::new(conclusions, &[])
 }
 
 /// Whether the analysis takes any notice of an access.
@@ -40,17 +41,17 @@ pub(super) fn counts(access: &Access) -> bool {
     }
 }
 
-fn classify(facts: &Facts, node: Node) -> Verdict {
+fn classify(facts: &Facts, node: Node) -> Conclusion {
     if facts.is_typeless(node) {
-        return Verdict::default();
+        return Conclusion::default();
     }
     if matches!(facts.role(node), Role::Cell) {
-        return Verdict { pointee: Pointee::Opaque, basis: Basis::NoEvidence };
+        return Conclusion { pointee: Pointee::Opaque, basis: Basis::NoEvidence };
     }
     let accesses = facts.accesses_of(node).filter(|(_, access)| counts(access));
     let definition = accesses.clone().find(|(_, access)| access.how.is_definition());
     let uses = accesses.filter(|(_, access)| !access.how.is_definition());
-    let agreed = |id: AccessId, shape| Verdict {
+    let agreed = |id: AccessId, shape| Conclusion {
         pointee: Pointee::Shape(shape),
         basis: Basis::Agreed(id.into()),
     };
@@ -59,15 +60,15 @@ fn classify(facts: &Facts, node: Node) -> Verdict {
         return agreed(id, without_variadic_marker(&access.shape));
     }
     if let Some((id, user)) = first_pointer_user(uses.clone()) {
-        return Verdict {
+        return Conclusion {
             pointee: Pointee::Shape(Shape::pointer(facts.space(user), user)),
             basis: Basis::Through(id),
         };
     }
     let mut evidence = definition.into_iter().chain(uses);
-    let Some((first, guess)) = evidence.next() else { return Verdict::default() };
+    let Some((first, guess)) = evidence.next() else { return Conclusion::default() };
     match (evidence.find(|(_, access)| access.shape.ty != guess.shape.ty), &*guess.shape.ty) {
-        (Some((other, _)), _) => Verdict {
+        (Some((other, _)), _) => Conclusion {
             pointee: Pointee::Fallback,
             basis: Basis::Conflict(first.into(), other.into()),
         },

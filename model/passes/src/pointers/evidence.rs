@@ -50,7 +50,7 @@ impl Inference {
 
     /// The accesses of `node` that its mode takes into account.
     fn testifying(&self, node: Node) -> impl Iterator<Item = &Access> {
-        let basis = self.solution.verdict(node).basis;
+        let basis = self.solution.conclusion(node).basis;
         let accesses =
             self.facts.accesses_of(node).filter(move |(id, access)| match (self.mode, basis) {
                 (_, Basis::Through(deciding)) => *id == deciding,
@@ -67,15 +67,15 @@ impl Inference {
         let mut queue = vec![node];
         let mut seen = FxHashSet::from_iter([node]);
         while let Some(&node) = queue.get(sources.len()).filter(|_| sources.len() < MAX_TYPE_SIZE) {
-            let verdict = self.solution.verdict(node);
-            let (links, mut next) = match verdict.basis {
+            let conclusion = self.solution.conclusion(node);
+            let (links, mut next) = match conclusion.basis {
                 Basis::Agreed(witness) => ([witness.via, None], Vec::new()),
                 Basis::Conflict(one, other) => ([one.via, other.via], Vec::new()),
                 Basis::ReturnsDiffer(one, other) => ([None, None], vec![one, other]),
                 _ => ([None, None], Vec::new()),
             };
             next.extend(links.iter().flatten().map(|link| link.other_end(node)));
-            next.extend(verdict.parts());
+            next.extend(conclusion.parts());
             queue.extend(next.into_iter().filter(|next| seen.insert(*next)));
             sources.push((node, links.iter().flatten().map(|link| link.site).collect()));
         }

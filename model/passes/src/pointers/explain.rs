@@ -44,8 +44,8 @@ impl Inference {
     pub(super) fn bytes_within(&self, node: Node) -> Vec<(Node, Bytes)> {
         let (mut found, mut pending) = (Vec::new(), vec![node]);
         while let Some(node) = pending.pop() {
-            let verdict = self.solution.verdict(node);
-            match (&verdict.pointee, verdict.basis) {
+            let conclusion = self.solution.conclusion(node);
+            match (&conclusion.pointee, conclusion.basis) {
                 (Pointee::Fallback, Basis::NoEvidence) => found.push((node, Bytes::NoEvidence)),
                 (Pointee::Fallback, _) => found.push((node, Bytes::Conflict)),
                 (Pointee::Shape(shape), _) if *shape.ty == Type::Int(8) => {
@@ -55,7 +55,7 @@ impl Inference {
                     pending.extend(Some(first).filter(|it| !self.solution.is_huge(*it)))
                 }
                 _ => pending.extend(
-                    verdict.parts().iter().rev().filter(|part| !self.solution.is_huge(**part)),
+                    conclusion.parts().iter().rev().filter(|part| !self.solution.is_huge(**part)),
                 ),
             }
         }
@@ -64,7 +64,7 @@ impl Inference {
 
     /// Why the type has `i8*` in it, in a few words. Empty if it has none.
     pub(super) fn byte_notes(&self, node: Node) -> String {
-        let note = |(node, bytes): (Node, Bytes)| match self.solution.verdict(node).basis {
+        let note = |(node, bytes): (Node, Bytes)| match self.solution.conclusion(node).basis {
             Basis::Conflict(one, other) => {
                 format!("conflict: {} or {}", self.said(one), self.said(other))
             }
@@ -102,7 +102,7 @@ impl Inference {
         for sentence in distinct(parts).into_iter().take(3) {
             let _ = write!(text, " {}", capitalized(&sentence));
         }
-        if self.solution.verdict(node).parts().iter().any(|part| self.solution.is_huge(*part)) {
+        if self.solution.conclusion(node).parts().iter().any(|part| self.solution.is_huge(*part)) {
             let _ = write!(
                 text,
                 " The … is a type that contains itself, or has {MAX_TYPE_SIZE} parts or more."
@@ -116,7 +116,7 @@ impl Inference {
         let is_bytes = **self.solution.pointee(node) == Type::Int(8);
         let lead = if is_bytes { " by real byte access: " } else { ": " };
         let typed = |node| format!("{}, which is {}", self.name(node, here), self.type_of(node));
-        match self.solution.verdict(node).basis {
+        match self.solution.conclusion(node).basis {
             Basis::NoEvidence => format!(" for lack of evidence: {}", self.what_is_missing(node)),
             Basis::Agreed(witness @ Witness { via: Some(_), .. }) => {
                 format!("{lead}{}", self.testimony(witness, node, here))
@@ -141,7 +141,7 @@ impl Inference {
                 format!(" because of a conflict: {one}{separator} but {other}")
             }
             Basis::Through(access) => {
-                let user = typed(self.solution.verdict(node).parts()[0]);
+                let user = typed(self.solution.conclusion(node).parts()[0]);
                 match self.facts.access(access).how {
                     How::Load => format!(": a load from it gives {user}"),
                     _ => format!(": a getelementptr over ptr on it gives {user}"),

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::facts::{Access, AccessId, Facts, How, Link, LinkKind, Role};
 use super::shape::{Node, Shape, Shapes, starts_with};
-use super::solution::{Basis, Pointee, Solution, Verdict, Witness};
+use super::solution::{Basis, Conclusion, Pointee, Solution, Witness};
 
 /// Two deep types that are linked at many offsets could imply a link between every pair of their
 /// levels. Real code stays far below this many links for each fact.
@@ -53,7 +53,7 @@ pub(super) fn solve(module: &Module, facts: &Facts) -> Solution {
     solver.spread_conflicts();
     solver.grow();
     Solution::new(
-        solver.states.into_iter().map(|state| state.verdict).collect(),
+        solver.states.into_iter().map(|state| state.conclusion).collect(),
         &solver.propagated,
     )
 }
@@ -84,7 +84,7 @@ struct Solver<'a> {
 
 #[derive(Clone, Default)]
 struct State {
-    verdict: Verdict,
+    conclusion: Conclusion,
     /// Indices into [`Solver::links`].
     links: Vec<u32>,
     /// Whether its definition states the type, so that no use can change it.
@@ -100,14 +100,14 @@ struct Offer {
     witness: Witness,
 }
 
-impl From<Offer> for Verdict {
+impl From<Offer> for Conclusion {
     fn from(offer: Offer) -> Self {
         Self { pointee: Pointee::Shape(offer.shape), basis: Basis::Agreed(offer.witness) }
     }
 }
 
-fn conflict(one: &Offer, other: &Offer) -> Verdict {
-    Verdict { pointee: Pointee::Fallback, basis: Basis::Conflict(one.witness, other.witness) }
+fn conflict(one: &Offer, other: &Offer) -> Conclusion {
+    Conclusion { pointee: Pointee::Fallback, basis: Basis::Conflict(one.witness, other.witness) }
 }
 
 impl Solver<'_> {
@@ -115,12 +115,12 @@ impl Solver<'_> {
         self.states.resize_with(self.shapes.node_count(), State::default);
     }
 
-    fn verdict(&self, node: Node) -> &Verdict {
-        &self.states[node.index()].verdict
+    fn conclusion(&self, node: Node) -> &Conclusion {
+        &self.states[node.index()].conclusion
     }
 
     fn is_undecided(&self, node: Node) -> bool {
-        matches!(self.verdict(node).basis, Basis::NoEvidence)
+        matches!(self.conclusion(node).basis, Basis::NoEvidence)
     }
 
     fn links_of(&self, node: Node) -> impl Iterator<Item = Link> + Clone {
@@ -155,7 +155,7 @@ impl Solver<'_> {
             .or_else(|| self.largest(accesses.clone().map(offer)))
         {
             None => return,
-            Some(Err(conflict)) => return self.states[node.index()].verdict = conflict,
+            Some(Err(conflict)) => return self.states[node.index()].conclusion = conflict,
             Some(Ok(offer)) if definition.is_some() || offer.shape.slots.is_empty() => offer,
             // The memory gets nodes of its own, since what is loaded from it may disagree.
             Some(Ok(offer)) => Offer { shape: self.shapes.fresh(&offer.shape.ty), ..offer },
@@ -167,7 +167,7 @@ impl Solver<'_> {
         let shape = held.map_or_else(|| offer.shape.clone(), |held| self.shapes.fresh(&held.ty));
         self.grow();
         let first_new = self.links.len();
-        self.states[node.index()].verdict = offer.into();
+        self.states[node.index()].conclusion = offer.into();
         self.states[node.index()].is_fixed = definition.is_some() && !weak;
         for (_, access) in accesses {
             let link = |kind| Link { from: node, to: node, kind, site: access.site };
@@ -214,7 +214,7 @@ impl Solver<'_> {
             first_new = self.links.len();
             let Some(index) = pending.pop() else { return };
             let (link, is_local) = self.links[index as usize];
-            let shape = |node| self.verdict(node).shape().cloned();
+            let shape = |node| self.conclusion(node).shape().cloned();
             match (shape(link.from), shape(link.to)) {
                 (Some(_), None) => self.wait(link.to, link, is_local),
                 (None, Some(_)) => self.wait(link.from, link, is_local),
@@ -247,7 +247,7 @@ impl Solver<'_> {
         let is_needed = |via: Option<Link>| via.is_none_or(|via| via.from == link.to);
         let may_widen = link.kind != LinkKind::Compare
             && !self.states[link.from.index()].is_fixed
-            && matches!(self.verdict(link.to).basis, Basis::Agreed(witness) if is_needed(witness.via));
+            && matches!(self.conclusion(link.to).basis, Basis::Agreed(witness) if is_needed(witness.via));
         // Each widening is strict, which is why they end.
         let is_wider = |Offer { shape, .. }: &Offer| {
             !starts_with(self.module, &from.ty, &shape.ty)
@@ -257,8 +257,8 @@ impl Solver<'_> {
         offer.map(|offer| self.decide(link.from, offer.into())).is_some()
     }
 
-    fn decide(&mut self, node: Node, verdict: Verdict) {
-        self.states[node.index()].verdict = verdict;
+    fn decide(&mut self, node: Node, conclusion: Conclusion) {
+        self.states[node.index()].conclusion = conclusion;
         self.propagated.push(node);
     }
 
@@ -273,8 +273,10 @@ impl Solver<'_> {
                 wave.iter().for_each(|node| self.survey(*node));
             }
             wave.retain(|node| self.is_undecided(*node));
-            let verdicts: Vec<_> = wave.iter().map(|node| self.judge(*node, rank)).collect();
-            wave.iter().zip(verdicts).for_each(|(node, verdict)| self.decide(*node, verdict));
+            let conclusions: Vec<_> = wave.iter().map(|node| self.judge(*node, rank)).collect();
+            wave.iter()
+                .zip(conclusions)
+                .for_each(|(node, conclusion)| self.decide(*node, conclusion));
             wave.into_iter().for_each(|node| self.spread(node, self.links.len()));
         }
     }
@@ -282,8 +284,8 @@ impl Solver<'_> {
     /// The type that a link brings to `node`, if its other end has one.
     fn offer(&self, link: Link, node: Node) -> Option<Offer> {
         let other = link.other_end(node);
-        let Verdict { pointee: Pointee::Shape(shape), basis: Basis::Agreed(witness) } =
-            self.verdict(other)
+        let Conclusion { pointee: Pointee::Shape(shape), basis: Basis::Agreed(witness) } =
+            self.conclusion(other)
         else {
             return None;
         };
@@ -294,7 +296,7 @@ impl Solver<'_> {
     }
 
     /// A node must point to enough for all that it flows into, and to no more than every source gives.
-    fn judge(&self, node: Node, rank: Rank) -> Verdict {
+    fn judge(&self, node: Node, rank: Rank) -> Conclusion {
         let links = self
             .links_of(node)
             .filter(|link| link.kind != LinkKind::BitCast || rank == Rank::BitCast);
@@ -304,15 +306,15 @@ impl Solver<'_> {
                 .filter(move |link| (link.to == node) == is_source)
                 .filter_map(|link| self.offer(link, node))
         };
-        let verdict = match (self.smallest(offers(true)), self.largest(offers(false))) {
+        let conclusion = match (self.smallest(offers(true)), self.largest(offers(false))) {
             (Some(Err(conflict)), _) | (_, Some(Err(conflict))) => Err(conflict),
             (Some(Ok(given)), Some(Ok(needed))) if self.is_decay(&given, &needed) => Ok(needed),
             (given, needed) => match self.largest(needed.into_iter().chain(given).flatten()) {
-                Some(verdict) => verdict,
-                None => return Verdict::default(),
+                Some(conclusion) => conclusion,
+                None => return Conclusion::default(),
             },
         };
-        verdict.map_or_else(|conflict| conflict, Verdict::from)
+        conclusion.map_or_else(|conflict| conflict, Conclusion::from)
     }
 
     fn is_decay(&self, array: &Offer, element: &Offer) -> bool {
@@ -324,7 +326,10 @@ impl Solver<'_> {
     }
 
     /// The offer that starts with all the others, or else a conflict.
-    fn largest(&self, mut offers: impl Iterator<Item = Offer>) -> Option<Result<Offer, Verdict>> {
+    fn largest(
+        &self,
+        mut offers: impl Iterator<Item = Offer>,
+    ) -> Option<Result<Offer, Conclusion>> {
         let first = offers.next()?;
         Some(offers.try_fold(first, |best, next| match () {
             () if self.starts_with(&best, &next) => Ok(best),
@@ -334,7 +339,10 @@ impl Solver<'_> {
     }
 
     /// What all the offers start with, or else a conflict. Arrays of two lengths share their element.
-    fn smallest(&self, mut offers: impl Iterator<Item = Offer>) -> Option<Result<Offer, Verdict>> {
+    fn smallest(
+        &self,
+        mut offers: impl Iterator<Item = Offer>,
+    ) -> Option<Result<Offer, Conclusion>> {
         let first = offers.next()?;
         Some(offers.try_fold(first, |best, next| match best.shape.members().next() {
             _ if self.starts_with(&next, &best) => Ok(best.clone()),
@@ -374,7 +382,7 @@ impl Solver<'_> {
     fn spread_conflicts(&mut self) {
         let mut pending: Vec<Node> = (0..self.states.len()).rev().map(Node::at).collect();
         while let Some(node) = pending.pop() {
-            let Basis::Conflict(one, other) = self.verdict(node).basis else { continue };
+            let Basis::Conflict(one, other) = self.conclusion(node).basis else { continue };
             for link in self.links_of(node).collect::<Vec<_>>() {
                 let neighbor = link.other_end(node);
                 if self.is_undecided(neighbor) {
@@ -382,7 +390,10 @@ impl Solver<'_> {
                         [one, other].map(|witness| Witness { via: Some(link), ..witness });
                     self.decide(
                         neighbor,
-                        Verdict { pointee: Pointee::Fallback, basis: Basis::Conflict(one, other) },
+                        Conclusion {
+                            pointee: Pointee::Fallback,
+                            basis: Basis::Conflict(one, other),
+                        },
                     );
                     pending.push(neighbor);
                 }

@@ -9,7 +9,7 @@ use super::facts::{AccessId, Link};
 use super::shape::{Node, Shape, map_pointers, opaque, size};
 
 #[derive(Clone, Default)]
-pub(super) struct Verdict {
+pub(super) struct Conclusion {
     pub pointee: Pointee,
     pub basis: Basis,
 }
@@ -52,7 +52,7 @@ impl From<AccessId> for Witness {
     }
 }
 
-impl Verdict {
+impl Conclusion {
     pub(super) fn shape(&self) -> Option<&Shape> {
         match &self.pointee {
             Pointee::Shape(shape) => Some(shape),
@@ -71,7 +71,7 @@ impl Verdict {
 }
 
 pub(super) struct Solution {
-    verdicts: Vec<Verdict>,
+    conclusions: Vec<Conclusion>,
     spelled: Vec<Spelled>,
     /// By node: how many took their type from another before it did.
     turns: Vec<u32>,
@@ -86,14 +86,15 @@ struct Spelled {
 }
 
 impl Solution {
-    pub(super) fn new(verdicts: Vec<Verdict>, propagated: &[Node]) -> Self {
-        let mut turns = vec![u32::MAX; verdicts.len()];
+    pub(super) fn new(conclusions: Vec<Conclusion>, propagated: &[Node]) -> Self {
+        let mut turns = vec![u32::MAX; conclusions.len()];
         for (turn, node) in propagated.iter().enumerate() {
             turns[node.index()] = turn as u32;
         }
         let ellipsis = Arc::new(Type::Other("…".into()));
-        let spelled = vec![Spelled { pointee: ellipsis.clone(), size: usize::MAX }; verdicts.len()];
-        let mut solution = Self { verdicts, spelled, turns, ellipsis };
+        let spelled =
+            vec![Spelled { pointee: ellipsis.clone(), size: usize::MAX }; conclusions.len()];
+        let mut solution = Self { conclusions, spelled, turns, ellipsis };
         solution.spell_all();
         solution
     }
@@ -101,14 +102,14 @@ impl Solution {
     /// Spells each type after its parts. A part that is still unspelled then is on a cycle.
     fn spell_all(&mut self) {
         let byte = Spelled { pointee: Arc::new(Type::Int(8)), size: 1 };
-        let mut is_seen = vec![false; self.verdicts.len()];
+        let mut is_seen = vec![false; self.conclusions.len()];
         let mut stack = Vec::new();
         for root in 0..is_seen.len() {
             if !std::mem::replace(&mut is_seen[root], true) {
                 stack.push((Node::at(root), 0));
             }
             while let Some((node, done)) = stack.pop() {
-                if let Some(part) = self.verdict(node).parts().get(done) {
+                if let Some(part) = self.conclusion(node).parts().get(done) {
                     stack.push((node, done + 1));
                     if !std::mem::replace(&mut is_seen[part.index()], true) {
                         stack.push((*part, 0));
@@ -121,7 +122,7 @@ impl Solution {
     }
 
     fn spell(&mut self, node: Node) -> Option<Spelled> {
-        match &self.verdict(node).pointee {
+        match &self.conclusion(node).pointee {
             Pointee::Fallback | Pointee::Opaque => None,
             Pointee::Shape(shape) => {
                 let parts = shape.slots.iter().map(|slot| self.spelled[slot.index()].size);
@@ -136,7 +137,8 @@ impl Solution {
                     nodes.iter().find(|other| self.as_part(**other) != self.as_part(first))
                 {
                     let basis = Basis::ReturnsDiffer(first, other);
-                    self.verdicts[node.index()] = Verdict { pointee: Pointee::Fallback, basis };
+                    self.conclusions[node.index()] =
+                        Conclusion { pointee: Pointee::Fallback, basis };
                     return None;
                 }
                 Some(Spelled {
@@ -147,8 +149,8 @@ impl Solution {
         }
     }
 
-    pub(super) fn verdict(&self, node: Node) -> &Verdict {
-        &self.verdicts[node.index()]
+    pub(super) fn conclusion(&self, node: Node) -> &Conclusion {
+        &self.conclusions[node.index()]
     }
 
     /// When propagation reached the node. The largest number if it did not.
@@ -186,7 +188,7 @@ impl Solution {
         }
         let mut slots = shape.slots.iter();
         Arc::new(map_pointers(&shape.ty, &mut |space| match slots.next() {
-            Some(&slot) if !matches!(self.verdict(slot).pointee, Pointee::Opaque) => {
+            Some(&slot) if !matches!(self.conclusion(slot).pointee, Pointee::Opaque) => {
                 Type::TypedPtr(self.as_part(slot).clone(), space)
             }
             _ => Type::Ptr(space),

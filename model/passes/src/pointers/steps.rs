@@ -94,12 +94,12 @@ fn after_their_loads(inference: &Inference, decisions: &[(Phase, Shown)]) -> Vec
         let (start, mut next) = (ordered.len(), Some(shown.node()));
         while let Some(shown) = next.and_then(|node| waiting.remove(&node)) {
             ordered.push((phase, shown));
-            let verdict = inference.solution.verdict(shown.node());
-            next = verdict
+            let conclusion = inference.solution.conclusion(shown.node());
+            next = conclusion
                 .parts()
                 .first()
                 .copied()
-                .filter(|_| matches!(verdict.basis, Basis::Through(_)));
+                .filter(|_| matches!(conclusion.basis, Basis::Through(_)));
         }
         ordered[start..].reverse();
     }
@@ -122,7 +122,7 @@ enum Rule {
 
 impl Inference {
     fn rule(&self, node: Node) -> Rule {
-        match self.solution.verdict(node).basis {
+        match self.solution.conclusion(node).basis {
             Basis::Agreed(Witness { via: Some(_), .. }) => Rule::Flowed,
             Basis::Agreed(witness) => match self.facts.access(witness.access).how {
                 How::Function => Rule::Signature,

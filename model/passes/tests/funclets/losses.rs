@@ -1,13 +1,13 @@
 //! Demotion keeps every value, and its replay loses just those that `check` warns of.
 
 use cfgscope_check::Code;
-use cfgscope_interpreter::{Verdict, behavior};
+use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_ir::{Function, Module, print_module};
 use cfgscope_passes::{Options, Pass, findings};
 use cfgscope_testing::{eh, llvm};
 use cfgscope_trace::Progress;
 
-use crate::{Stage, bodies, errors};
+use crate::{StopPoint, bodies, errors};
 
 fn result(function: &Function, options: &Options) -> Function {
     let output = Pass::Funclets.run(function, options, &Progress::default());
@@ -15,7 +15,7 @@ fn result(function: &Function, options: &Options) -> Function {
 }
 
 fn difference(before: &Function, after: &Function) -> Option<String> {
-    match behavior(before, after, 60, &Progress::default()) {
+    match behaviour(before, after, 60, &Progress::default()) {
         Verdict::Differs(difference) => Some(difference.message),
         _ => None,
     }
@@ -29,9 +29,9 @@ fn is_warned(function: &Function) -> bool {
 fn each_value_that_the_replay_loses_is_kept_and_warned_of() {
     for function in bodies(include_str!("losses.ll")) {
         assert!(is_warned(&function), "{function}");
-        for stage in [Stage::Demote, Stage::DemoteForWasm, Stage::Whole] {
+        for stop in [StopPoint::Demote, StopPoint::DemoteForWasm, StopPoint::Whole] {
             let (kept, lost) =
-                (result(&function, &stage.options()), result(&function, &stage.as_llvm()));
+                (result(&function, &stop.options()), result(&function, &stop.as_llvm()));
             assert_eq!((errors(&kept), difference(&function, &kept)), (vec![], None), "{kept}");
             assert!(difference(&function, &lost).is_some(), "{lost}");
         }
@@ -42,10 +42,10 @@ fn each_value_that_the_replay_loses_is_kept_and_warned_of() {
 fn demotion_never_changes_what_a_random_function_does() {
     let (mut mended, mut guarded) = (0, 0);
     for function in bodies(&eh::module(0..llvm::case_count(200))) {
-        let cloned = result(&function, &Stage::Clone.options());
-        for stage in [Stage::Demote, Stage::DemoteForWasm] {
-            let kept = result(&function, &stage.options());
-            if kept.to_string() != result(&function, &stage.as_llvm()).to_string() {
+        let cloned = result(&function, &StopPoint::Clone.options());
+        for stop in [StopPoint::Demote, StopPoint::DemoteForWasm] {
+            let kept = result(&function, &stop.options());
+            if kept.to_string() != result(&function, &stop.as_llvm()).to_string() {
                 assert_eq!(
                     (errors(&kept), difference(&cloned, &kept)),
                     (vec![], None),
@@ -63,8 +63,8 @@ fn demotion_never_changes_what_a_random_function_does() {
 fn a_random_function_with_no_warning_does_the_same_after_the_replay() {
     let (mut warned, mut through_cloning) = (0, 0);
     for function in bodies(&eh::module(0..llvm::case_count(200))) {
-        let [kept, lost] =
-            [Stage::Whole.options(), Stage::Whole.as_llvm()].map(|it| result(&function, &it));
+        let [kept, lost] = [StopPoint::Whole.options(), StopPoint::Whole.as_llvm()]
+            .map(|it| result(&function, &it));
         let is_mended = kept.to_string() != lost.to_string();
         if is_warned(&function) {
             assert!(is_mended, "{function}");
@@ -83,7 +83,8 @@ fn a_random_function_with_no_warning_does_the_same_after_the_replay() {
 fn llvm_accepts_what_keeps_the_values() {
     let random = eh::module(0..llvm::case_count(200));
     for module in [include_str!("losses.ll"), &random].map(Module::parse) {
-        let outputs = module.bodies().map(|function| result(&function, &Stage::Demote.options()));
+        let outputs =
+            module.bodies().map(|function| result(&function, &StopPoint::Demote.options()));
         assert_eq!(llvm::verify(&print_module(&module, &Vec::from_iter(outputs))), Ok(()));
     }
 }

@@ -19,14 +19,14 @@ use cfgscope_trace::{Progress, Trace};
 
 /// A point up to which the pass can be compared with `opt-22`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Stage {
+enum StopPoint {
     Clone,
     Demote,
     DemoteForWasm,
     Whole,
 }
 
-impl Stage {
+impl StopPoint {
     const ALL: [Self; 4] = [Self::Clone, Self::Demote, Self::DemoteForWasm, Self::Whole];
 
     fn options(self) -> Options {

@@ -5,7 +5,7 @@ use cfgscope_ir::{Function, Module, print_module};
 use cfgscope_testing::{eh, llvm};
 use cfgscope_trace::Outcome;
 
-use crate::{Stage, bodies, canonical, errors, has_one_color_per_block, has_phi_on_pad, trace};
+use crate::{StopPoint, bodies, canonical, errors, has_one_color_per_block, has_phi_on_pad, trace};
 
 #[test]
 #[ignore = "needs LLVM 22 and the shared corpus"]
@@ -32,10 +32,10 @@ fn rare_rules_are_applied_as_opt_applies_them() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn the_replay_loses_values_as_opt_does() {
-    for stage in [Stage::Demote, Stage::DemoteForWasm] {
+    for stop in [StopPoint::Demote, StopPoint::DemoteForWasm] {
         let text = include_str!("losses.ll");
-        let theirs = bodies(&llvm::opt(&stage.opt_flags(), text).expect("opt handles this file"));
-        for ((_, ours), theirs) in prepare(text, stage).iter().zip(&theirs) {
+        let theirs = bodies(&llvm::opt(&stop.opt_flags(), text).expect("opt handles this file"));
+        for ((_, ours), theirs) in prepare(text, stop).iter().zip(&theirs) {
             assert_eq!(canonical::text(ours), canonical::text(theirs));
         }
     }
@@ -50,8 +50,8 @@ fn wide_phis_and_long_blocks_are_prepared_as_opt_does_it() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn results_verify_where_opt_fails() {
-    for stage in Stage::ALL {
-        assert_eq!(prepare(include_str!("faults.ll"), stage).len(), 3);
+    for stop in StopPoint::ALL {
+        assert_eq!(prepare(include_str!("faults.ll"), stop).len(), 3);
     }
 }
 
@@ -79,17 +79,17 @@ fn compiled_programs_are_prepared_as_opt_does_it() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn random_functions_are_prepared_as_opt_does_it() {
-    let mut tallies = Stage::ALL.map(Tally::new);
+    let mut tallies = StopPoint::ALL.map(Tally::new);
     for batch in Vec::from_iter(0..llvm::case_count(640)).chunks(40) {
         let text = eh::module(batch.iter().copied());
         // Demotion can hide what cloning broke, so opt gets no second chance with a function.
         let mut cloned: Option<Vec<u64>> = None;
-        let is_wanted = |stage| stage != Stage::DemoteForWasm || batch[0] % 160 == 0;
-        for tally in tallies.iter_mut().filter(|tally| is_wanted(tally.stage)) {
+        let is_wanted = |stop| stop != StopPoint::DemoteForWasm || batch[0] % 160 == 0;
+        for tally in tallies.iter_mut().filter(|tally| is_wanted(tally.stop)) {
             let mut alive = cloned.clone().unwrap_or_else(|| batch.to_vec());
-            let theirs = opt_on_seeds(&mut alive, tally.stage);
+            let theirs = opt_on_seeds(&mut alive, tally.stop);
             let mut sound = Vec::new();
-            for (seed, (input, ours)) in batch.iter().zip(prepare(&text, tally.stage)) {
+            for (seed, (input, ours)) in batch.iter().zip(prepare(&text, tally.stop)) {
                 let theirs = alive.iter().position(|it| it == seed).map(|index| &theirs[index]);
                 match theirs.filter(|theirs| is_sound(theirs)) {
                     Some(theirs) => {
@@ -103,21 +103,22 @@ fn random_functions_are_prepared_as_opt_does_it() {
         }
     }
     for tally in tallies {
-        let wanted = if tally.stage == Stage::DemoteForWasm { 100 } else { 500 };
+        let wanted = if tally.stop == StopPoint::DemoteForWasm { 100 } else { 500 };
         assert!(tally.finish("random") >= wanted);
     }
 }
 
 fn compare_modules(label: &str, modules: &[String]) {
     let modules = Vec::from_iter(modules.iter().map(|text| llvm::without_optnone(text)));
-    for stage in Stage::ALL {
-        let mut tally = Tally::new(stage);
+    for stop in StopPoint::ALL {
+        let mut tally = Tally::new(stop);
         // The mode for WebAssembly only matters where there are PHIs.
-        for text in modules.iter().filter(|it| stage != Stage::DemoteForWasm || it.contains("phi"))
+        for text in
+            modules.iter().filter(|it| stop != StopPoint::DemoteForWasm || it.contains("phi"))
         {
             let theirs =
-                bodies(&llvm::opt(&stage.opt_flags(), text).expect("opt handles this file"));
-            for ((input, ours), theirs) in prepare(text, stage).into_iter().zip(theirs) {
+                bodies(&llvm::opt(&stop.opt_flags(), text).expect("opt handles this file"));
+            for ((input, ours), theirs) in prepare(text, stop).into_iter().zip(theirs) {
                 tally.add(&input, &ours, &theirs);
             }
         }
@@ -132,31 +133,30 @@ fn is_sound(function: &Function) -> bool {
 }
 
 /// Each function, with our result as LLVM prints it after verifying it.
-fn prepare(text: &str, stage: Stage) -> Vec<(Function, Function)> {
+fn prepare(text: &str, stop: StopPoint) -> Vec<(Function, Function)> {
     let module = Module::parse(text);
     let inputs = Vec::from_iter(module.bodies());
     let outputs = inputs.iter().filter_map(|input| {
-        let trace = trace(input, &stage.as_llvm());
+        let trace = trace(input, &stop.as_llvm());
         if matches!(trace.outcome(), Outcome::NotApplicable(_)) {
             return None;
         }
         let (name, output) = (input.name(), trace.output());
         assert_eq!(trace.outcome(), &Outcome::Finished, "@{name}");
         assert!(has_one_color_per_block(output), "@{name} still shares a block");
-        let demotes_all = matches!(stage, Stage::Demote | Stage::Whole);
+        let demotes_all = matches!(stop, StopPoint::Demote | StopPoint::Whole);
         assert!(!(demotes_all && has_phi_on_pad(output)), "@{name} still has a PHI on a pad");
         Some(output.clone())
     });
     let printed = llvm::opt(&[], &print_module(&module, &Vec::from_iter(outputs)));
-    let outputs = bodies(&printed.unwrap_or_else(|error| panic!("{stage:?}: {error}")));
+    let outputs = bodies(&printed.unwrap_or_else(|error| panic!("{stop:?}: {error}")));
     inputs.into_iter().zip(outputs).collect()
 }
 
 /// What opt makes of the seeds' functions, valid or not, after dropping the seeds that crash it.
-fn opt_on_seeds(seeds: &mut Vec<u64>, stage: Stage) -> Vec<Function> {
+fn opt_on_seeds(seeds: &mut Vec<u64>, stop: StopPoint) -> Vec<Function> {
     // On some of its own broken IR it never ends, so it gets a second of processor time.
-    let command =
-        [vec!["--cpu=1:5", "opt-22", "-S", "-disable-verify"], stage.opt_flags()].concat();
+    let command = [vec!["--cpu=1:5", "opt-22", "-S", "-disable-verify"], stop.opt_flags()].concat();
     loop {
         match llvm::run("prlimit", &command, &eh::module(seeds.iter().copied())) {
             Ok(output) => return bodies(&output),
@@ -169,7 +169,7 @@ fn opt_on_seeds(seeds: &mut Vec<u64>, stage: Stage) -> Vec<Function> {
 }
 
 struct Tally {
-    stage: Stage,
+    stop: StopPoint,
     compared: usize,
     /// Functions whose graph opt changes.
     changed: usize,
@@ -179,12 +179,12 @@ struct Tally {
 }
 
 impl Tally {
-    fn new(stage: Stage) -> Self {
-        Self { stage, compared: 0, changed: 0, unsound: 0, different: Vec::new() }
+    fn new(stop: StopPoint) -> Self {
+        Self { stop, compared: 0, changed: 0, unsound: 0, different: Vec::new() }
     }
 
     fn add(&mut self, input: &Function, ours: &Function, theirs: &Function) {
-        let spell = if self.stage == Stage::Whole { canonical::graph } else { canonical::text };
+        let spell = if self.stop == StopPoint::Whole { canonical::graph } else { canonical::text };
         if input.header().personality.is_some() && spell(ours) != spell(theirs) {
             self.different.push(input.name().to_string());
         }
@@ -194,13 +194,13 @@ impl Tally {
     }
 
     fn finish(self, label: &str) -> usize {
-        let Self { stage, compared, changed, unsound, different } = self;
+        let Self { stop, compared, changed, unsound, different } = self;
         println!(
-            "{label}, {stage:?}: {compared} compared, {changed} changed, {unsound} unsound in opt, different: {different:?}"
+            "{label}, {stop:?}: {compared} compared, {changed} changed, {unsound} unsound in opt, different: {different:?}"
         );
         // Without LLVM's general simplifier, a few branches are not folded.
-        let allowed = if stage == Stage::Whole { changed / 50 } else { 0 };
-        assert!(changed > 0 && different.len() <= allowed, "{stage:?} differs on {different:?}");
+        let allowed = if stop == StopPoint::Whole { changed / 50 } else { 0 };
+        assert!(changed > 0 && different.len() <= allowed, "{stop:?} differs on {different:?}");
         compared
     }
 }

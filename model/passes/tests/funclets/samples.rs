@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cfgscope_testing::llvm;
 use cfgscope_trace::Outcome;
 
-use crate::{Stage, bodies, canonical, sample, sample_text, trace};
+use crate::{StopPoint, bodies, canonical, sample, sample_text, trace};
 
 pub(crate) const NAMES: [&str; 8] = [
     "two-catchrets",
@@ -19,27 +19,27 @@ pub(crate) const NAMES: [&str; 8] = [
 ];
 
 /// A file with one definition for each of [`NAMES`].
-fn recording(stage: Stage) -> PathBuf {
-    let name = format!("tests/funclets/recorded/{stage:?}.ll").to_lowercase();
+fn recording(stop: StopPoint) -> PathBuf {
+    let name = format!("tests/funclets/recorded/{stop:?}.ll").to_lowercase();
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
 #[test]
 fn samples_are_prepared_as_opt_did_it() {
-    for stage in Stage::ALL {
-        let recorded = bodies(&llvm::read(&recording(stage)));
+    for stop in StopPoint::ALL {
+        let recorded = bodies(&llvm::read(&recording(stop)));
         assert_eq!(recorded.len(), NAMES.len());
         for (name, expected) in NAMES.into_iter().zip(recorded) {
-            let trace = trace(&sample(name), &stage.options());
+            let trace = trace(&sample(name), &stop.options());
             assert_eq!(trace.outcome(), &Outcome::Finished, "{name}");
             let labels = |function: &cfgscope_ir::Function| {
                 Vec::from_iter(function.blocks().map(|block| block.name.to_string()))
             };
-            assert_eq!(labels(trace.output()), labels(&expected), "{name}, {stage:?}");
+            assert_eq!(labels(trace.output()), labels(&expected), "{name}, {stop:?}");
             assert_eq!(
                 canonical::text(trace.output()),
                 canonical::text(&expected),
-                "{name}, {stage:?}"
+                "{name}, {stop:?}"
             );
         }
     }
@@ -49,16 +49,16 @@ fn samples_are_prepared_as_opt_did_it() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn the_recordings_are_what_opt_gives() {
-    for stage in Stage::ALL {
-        let flags = stage.opt_flags();
+    for stop in StopPoint::ALL {
+        let flags = stop.opt_flags();
         let definitions = NAMES.map(|name| {
             let output = llvm::opt(&flags, &llvm::without_optnone(&sample_text(name)));
             format!("\n; {name}.ll\n{}\n", bodies(&output.expect("a valid sample"))[0])
         });
         let text = format!("; Recorded from opt-22 {}\n{}", flags.join(" "), definitions.concat());
         if std::env::var_os("CFGSCOPE_RECORD").is_some() {
-            std::fs::write(recording(stage), &text).expect("a writable folder");
+            std::fs::write(recording(stop), &text).expect("a writable folder");
         }
-        assert_eq!(llvm::read(&recording(stage)).replace('\r', ""), text);
+        assert_eq!(llvm::read(&recording(stop)).replace('\r', ""), text);
     }
 }

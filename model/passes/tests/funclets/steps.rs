@@ -11,11 +11,11 @@ use cfgscope_testing::eh;
 use cfgscope_trace::{Outcome, Step, Trace};
 
 use crate::{
-    Stage, bodies, errors, has_one_color_per_block, has_phi_on_pad, sample, samples, trace,
+    StopPoint, bodies, errors, has_one_color_per_block, has_phi_on_pad, sample, samples, trace,
 };
 
-fn replay(stage: Stage) -> Options {
-    let mut options = stage.options();
+fn replay(stop: StopPoint) -> Options {
+    let mut options = stop.options();
     options.replay = Some(Replay::Catchret);
     options
 }
@@ -44,7 +44,7 @@ fn stories() {
     }
     insta::assert_snapshot!(
         "replay",
-        story(&trace(&sample("two-catchrets"), &replay(Stage::Whole)))
+        story(&trace(&sample("two-catchrets"), &replay(StopPoint::Whole)))
     );
 }
 
@@ -87,8 +87,10 @@ fn a_copy_takes_one_colour_from_its_original() {
 #[test]
 fn the_replay_parts_at_the_catchret_and_leaves_the_block_shared() {
     let function = sample("two-catchrets");
-    let (right, wrong) =
-        (trace(&function, &Stage::Clone.options()), trace(&function, &replay(Stage::Clone)));
+    let (right, wrong) = (
+        trace(&function, &StopPoint::Clone.options()),
+        trace(&function, &replay(StopPoint::Clone)),
+    );
     let parting = right.first_difference(&wrong).expect("the runs differ");
     assert_eq!(right.step(parting).reason.kind(), "retarget-catchret");
     assert_eq!(wrong.step(parting).reason.kind(), "miss-catchret");
@@ -145,7 +147,7 @@ fn random_functions_end_sound_and_every_step_can_be_shown() {
         let output = right.output();
         assert_eq!(errors(output), Vec::<String>::new(), "{function}");
         assert!(has_one_color_per_block(output) && !has_phi_on_pad(output), "{function}");
-        for trace in [right, trace(&function, &replay(Stage::Whole))] {
+        for trace in [right, trace(&function, &replay(StopPoint::Whole))] {
             assert_eq!(trace.outcome(), &Outcome::Finished, "{function}");
             for step in trace.steps() {
                 let text = step.narration().text;
@@ -176,8 +178,8 @@ fn random_functions_end_sound_and_every_step_can_be_shown() {
 #[test]
 fn results_are_sound_where_opt_fails() {
     let functions = bodies(include_str!("faults.ll"));
-    for (function, stage) in functions.iter().flat_map(|it| Stage::ALL.map(|stage| (it, stage))) {
-        let trace = trace(function, &stage.options());
+    for (function, stop) in functions.iter().flat_map(|it| StopPoint::ALL.map(|stop| (it, stop))) {
+        let trace = trace(function, &stop.options());
         assert_eq!(trace.outcome(), &Outcome::Finished);
         assert_eq!(errors(trace.output()), Vec::<String>::new(), "{}", trace.output());
         assert!(has_one_color_per_block(trace.output()), "{}", trace.output());

@@ -8,7 +8,7 @@ use cfgscope_passes::{Options, Pass};
 use cfgscope_trace::Progress;
 use tempfile::TempDir;
 
-use crate::Stage;
+use crate::StopPoint;
 
 const CLANG: &str =
     "clang-22 --target=x86_64-pc-windows-msvc -std=c++17 -fno-threadsafe-statics -w";
@@ -89,7 +89,7 @@ fn the_prepared_program_prints_what_gcc_makes_it_print() {
     for level in ["-O0", "-O2"] {
         assert_eq!(wrong_lines(level, Options::default()), 0, "{level}");
     }
-    let lost = wrong_lines("-O2", Stage::Whole.as_llvm());
+    let lost = wrong_lines("-O2", StopPoint::Whole.as_llvm());
     println!("the replay is wrong on {lost} runs");
     assert!(lost > 0, "the runs do not reach the value that LLVM loses");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cfgscope_check::{self as check, Severity};
-use cfgscope_interpreter::{Verdict, behavior};
+use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_ir::{Function, Opcode};
 use cfgscope_passes::structurize::{activity, is_structured};
 use cfgscope_passes::{Options, Pass};
@@ -22,7 +22,7 @@ fn structurized(function: &Function) -> Trace {
     assert!(is_structured(output), "{function}\n{output}");
     let error = check::function(output).into_iter().find(|it| it.severity == Severity::Error);
     assert_eq!(error.map(|it| it.message), None, "{function}\n{output}");
-    if let Verdict::Differs(difference) = behavior(function, output, 24, &Progress::default()) {
+    if let Verdict::Differs(difference) = behaviour(function, output, 24, &Progress::default()) {
         panic!("{}\n{function}\n{output}", difference.message);
     }
     trace

@@ -2,7 +2,7 @@
 
 use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_check::{self as check, Severity};
-use cfgscope_interpreter::{Verdict, behavior};
+use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_ir::Function;
 use cfgscope_passes::{Options, Pass, Replay};
 use cfgscope_testing::cfg;
@@ -119,7 +119,7 @@ fn the_replay_takes_a_forward_edge_for_a_back_edge() {
     back_edges.retain(|label| label.ends_with("back edge"));
     assert_eq!(back_edges, ["%again>%poll: back edge", "%wait>%send: taken for a back edge"]);
     assert!(matches!(
-        behavior(&function, replay.output(), 50, &Progress::default()),
+        behaviour(&function, replay.output(), 50, &Progress::default()),
         Verdict::Differs(_)
     ));
     assert_eq!(trace(&function).first_difference(&replay), Some(1));

@@ -136,7 +136,7 @@ impl Event for Colored {
 }
 
 /// What colouring from scratch finds.
-pub(in crate::funclets) struct Verdict {
+pub(in crate::funclets) struct ColorCheck {
     pub shared: Vec<BlockId>,
     /// Blocks with no colour.
     pub orphans: Vec<BlockId>,
@@ -144,7 +144,7 @@ pub(in crate::funclets) struct Verdict {
     pub pad_phis: Option<Vec<ValueId>>,
 }
 
-impl Event for Verdict {
+impl Event for ColorCheck {
     fn kind(&self) -> &'static str {
         "recolour"
     }

@@ -18,12 +18,12 @@ use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value, demangle_short};
 use cfgscope_trace::{Narration, Phase, Reason};
 pub(super) use cleanup::Cleanup;
 pub(super) use clone::{Catchret, Cloning, Copied};
-pub(super) use color::{Assign, Colored, Verdict};
+pub(super) use color::{Assign, ColorCheck, Colored};
 pub(super) use demote::{Demoted, Demotion, Harm, Reload};
 pub(super) use implausible::{Implausible, Offense};
 pub(super) use prune::Pruned;
 pub(super) use table::ColorTable;
-pub(super) use unreachable::{Fold, Rewrite};
+pub(super) use unreachable::{BranchFold, Rewrite};
 
 use super::{CLEANUP, COLOR, IMPLAUSIBLE, UNREACHABLE};
 

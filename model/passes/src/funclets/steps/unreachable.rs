@@ -35,13 +35,13 @@ pub(in crate::funclets) enum Rewrite {
     FoldBranch {
         block: BlockId,
         old: Arc<Inst>,
-        fold: Fold,
+        fold: BranchFold,
     },
     RemoveBlocks(Vec<BlockId>),
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::funclets) enum Fold {
+pub(in crate::funclets) enum BranchFold {
     /// A constant picks this block.
     Constant(BlockId),
     /// All edges that can be taken lead to this block.
@@ -162,21 +162,21 @@ fn cut(function: &Function, block: &str, culprit: &Inst, cause: DeadEnd) -> Stri
     }
 }
 
-fn folded(function: &Function, block: &str, old: &Inst, fold: Fold) -> String {
+fn folded(function: &Function, block: &str, old: &Inst, fold: BranchFold) -> String {
     let branch = format!("The {} in {block}", old.opcode.word());
     match fold {
-        Fold::Constant(to) => format!(
+        BranchFold::Constant(to) => format!(
             "{branch} depends on a constant and always goes to {}, so it becomes a plain branch.",
             function.show_block(to)
         ),
-        Fold::OneTarget(to) => format!(
+        BranchFold::OneTarget(to) => format!(
             "{branch} can only go to {}, so it becomes a plain branch.",
             function.show_block(to)
         ),
-        Fold::OneCase => format!(
+        BranchFold::OneCase => format!(
             "{branch} has only one case that differs from its default, so it becomes a comparison and a branch."
         ),
-        Fold::DefaultCases(count) => format!(
+        BranchFold::DefaultCases(count) => format!(
             "{branch} drops {} that led to its default anyway.",
             prose::count(count, "case")
         ),

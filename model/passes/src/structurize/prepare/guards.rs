@@ -15,7 +15,7 @@ const MOST_FLAGS: usize = 32;
 const INDEX: Type = Type::Int(32);
 
 /// A block whose edges are redirected.
-struct Source {
+struct Redirected {
     block: BlockId,
     /// Indices into the targets: where it goes if its condition is true, and if it is false.
     /// They are equal if only one edge is redirected.
@@ -61,7 +61,7 @@ pub(super) fn insert(
         let otherwise = guards.get(index + 1).unwrap_or(&targets[index + 1]);
         editor.end_with(guards[index], Inst::branch(condition, targets[index], *otherwise));
     }
-    for Source { block, choices, .. } in sources {
+    for Redirected { block, choices, .. } in sources {
         if editor.successors(block).iter().all(|to| choices.iter().any(|it| targets[*it] == *to)) {
             editor.jump(block, guards[0]);
         } else {
@@ -93,7 +93,7 @@ fn sources(
     editor: &Editor<'_, '_>,
     edges: &[(BlockId, BlockId)],
     targets: &[BlockId],
-) -> Vec<Source> {
+) -> Vec<Redirected> {
     let indices: FxHashMap<_, _> = targets.iter().copied().zip(0..).collect();
     let mut edges = edges.to_vec();
     edges.sort();
@@ -104,7 +104,7 @@ fn sources(
             _ => [only, only],
         };
         let condition = editor.terminator(block).and_then(|branch| branch.operand(0)).cloned();
-        Source {
+        Redirected {
             block,
             choices: choices.map(|it| indices[&it]),
             condition: condition.unwrap_or(Value::TRUE),
@@ -116,7 +116,7 @@ fn sources(
 /// For each guard, a PHI that says whether its target is meant, given that no earlier one is.
 fn flags(
     editor: &mut Editor<'_, '_>,
-    sources: &[Source],
+    sources: &[Redirected],
     guards: &[BlockId],
     targets: &[BlockId],
 ) -> Vec<Value> {
@@ -139,7 +139,11 @@ fn flags(
 }
 
 /// For each guard, a comparison with a PHI that holds the number of the target that is meant.
-fn comparisons(editor: &mut Editor<'_, '_>, sources: &[Source], guards: &[BlockId]) -> Vec<Value> {
+fn comparisons(
+    editor: &mut Editor<'_, '_>,
+    sources: &[Redirected],
+    guards: &[BlockId],
+) -> Vec<Value> {
     let number = |index: usize| Operand::new(INDEX, Value::Int(index as i128));
     let entries = sources.iter().map(|source| {
         let [if_true, if_false] = source.choices.map(number);

@@ -28,7 +28,7 @@ struct Finished {
 }
 
 /// What is known of the prepared function. Rewiring one region keeps it true of the others.
-struct Survey {
+struct RegionFacts {
     dominators: Dominators,
     regions: Regions,
     /// Only a replay needs these.
@@ -43,13 +43,13 @@ struct Survey {
 
 pub(super) fn structurize_all(editor: &mut Editor<'_, '_>) -> Result<Summary, Halt> {
     let cfg = Cfg::of(editor.recorder.function());
-    let mut survey = Survey::of(&cfg, editor.is_replay);
+    let mut facts = RegionFacts::of(&cfg, editor.is_replay);
     let mut summary = Summary { is_replay: editor.is_replay, ..Summary::default() };
-    for region in survey.regions.all().to_vec().iter().rev() {
+    for region in facts.regions.all().to_vec().iter().rev() {
         // The top region is by now a plain sequence of nodes.
         let Some(exit) = region.exit else { continue };
-        let plan = Arc::new(survey.plan(editor, region, exit));
-        structurize(editor, &mut survey, region, &plan)?;
+        let plan = Arc::new(facts.plan(editor, region, exit));
+        structurize(editor, &mut facts, region, &plan)?;
         summary.regions += 1;
         summary.mistakes.extend(plan.mistakes().map(|link| plan.ends(link)));
     }
@@ -59,7 +59,7 @@ pub(super) fn structurize_all(editor: &mut Editor<'_, '_>) -> Result<Summary, Ha
 
 fn structurize(
     editor: &mut Editor<'_, '_>,
-    survey: &mut Survey,
+    facts: &mut RegionFacts,
     region: &Region,
     plan: &Arc<Plan>,
 ) -> Result<(), Halt> {
@@ -80,30 +80,30 @@ fn structurize(
     inversions.dedup();
     editor.step(deed(Act::Predicates { inversions: inversions.clone() }))?;
 
-    let dominates_exit = survey.dominators.dominates(plan.entry(), plan.exit);
+    let dominates_exit = facts.dominators.dominates(plan.entry(), plan.exit);
     let skeleton = wire::run(editor, plan, dominates_exit)?;
     let skeleton = plan.skeleton.get_or_init(|| skeleton);
 
     // Wide PHIs wait for an outer region that has to write them anyway.
     let shares_entry = region
         .parent
-        .map(|it| &survey.regions[it])
+        .map(|it| &facts.regions[it])
         .is_some_and(|it| it.entry == region.entry && it.exit.is_some());
     let may_wait = [shares_entry.then_some(plan.entry()), (!dominates_exit).then_some(plan.exit)];
-    let (spine, bypassed) = survey.split_by_certainty(plan, skeleton);
-    let mut mender = Mender::new(plan, skeleton, &mut survey.nodes);
+    let (spine, bypassed) = facts.split_by_certainty(plan, skeleton);
+    let mut mender = Mender::new(plan, skeleton, &mut facts.nodes);
     mender.conditions(editor, &predicates)?;
     let rebuilt = mender.phis(editor, may_wait)?;
     mender.ssa(editor, &bypassed, may_wait[1])?;
     mender.tidy(editor, &inversions, &rebuilt)?;
 
-    skeleton.points.iter().for_each(|point| survey.nodes.merge(point.block, plan.entry()));
+    skeleton.points.iter().for_each(|point| facts.nodes.merge(point.block, plan.entry()));
     let exiting = skeleton.exiting_points(plan.exit).flat_map(|it| &skeleton.points[it].exiting);
-    survey.finished[region.id.index()] = Finished { exiting: exiting.copied().collect(), spine };
+    facts.finished[region.id.index()] = Finished { exiting: exiting.copied().collect(), spine };
     Ok(())
 }
 
-impl Survey {
+impl RegionFacts {
     fn of(cfg: &Cfg, is_replay: bool) -> Self {
         let dominators = Dominators::of(cfg);
         let regions = Regions::with_dominators(cfg, &dominators);

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use cfgscope_ir::{BlockId, Function, Value};
 
-use super::{Skeleton, Survey};
+use super::{RegionFacts, Skeleton};
 use crate::structurize::editor::Test;
 use crate::structurize::order::{Node, positions};
 
@@ -68,7 +68,7 @@ pub(in crate::structurize) struct Record {
 impl Plan {
     pub(super) fn new(
         function: &Function,
-        survey: &Survey,
+        facts: &RegionFacts,
         nodes: Vec<Node>,
         exit: BlockId,
     ) -> Self {
@@ -76,7 +76,7 @@ impl Plan {
         positions.insert(exit, nodes.len());
         let mut notes = vec![Notes::default(); nodes.len() + 1];
         for (from, node) in nodes.iter().enumerate() {
-            let subregion = node.subregion.map(|id| &survey.finished[id.index()]);
+            let subregion = node.subregion.map(|id| &facts.finished[id.index()]);
             let branch = function.block(node.entry).terminator().filter(|_| subregion.is_none());
             let condition = branch.and_then(|branch| branch.operand(0));
             notes[from].condition = condition.cloned();
@@ -89,7 +89,7 @@ impl Plan {
                     .filter(|_| has_choice)
                     .map_or(Test::TRUE, |it| Test::for_slot(it, slot));
                 let to = positions[target];
-                let is_mistaken = to <= from && !survey.dominators.dominates(*target, node.entry);
+                let is_mistaken = to <= from && !facts.dominators.dominates(*target, node.entry);
                 let Notes { forward_links, back_links, .. } = &mut notes[to];
                 if to <= from { back_links } else { forward_links }.push(Link {
                     from,
@@ -113,7 +113,7 @@ impl Plan {
                 plan.notes[position].back_links.iter().map(leave).collect();
             // LLVM visits predecessors from last to first.
             let mut links: Vec<_> = plan.notes[position].forward_links.iter().collect();
-            links.sort_by_key(|link| Reverse(survey.layout[plan.nodes[link.from].entry.index()]));
+            links.sort_by_key(|link| Reverse(facts.layout[plan.nodes[link.from].entry.index()]));
             plan.notes[position].enter = plan.entry_records(&links, |block| positions[&block]);
         }
         plan

@@ -7,7 +7,7 @@ use super::{Failure, Status, diagnostic, printable, progress, tell};
 use crate::document::{Document, FunctionId, Input, Kind, Request, map_in_parallel};
 use crate::host::Tools;
 
-pub(super) struct Session {
+pub(super) struct OpenedInput {
     pub(super) document: Document,
     pub(super) tools: Tools,
     /// What `--function` names.
@@ -16,7 +16,7 @@ pub(super) struct Session {
     pub(super) status: Status,
 }
 
-impl Session {
+impl OpenedInput {
     pub(super) fn open(args: &InputArgs) -> Result<Self, Failure> {
         Self::open_pair(args, None)
     }

@@ -9,10 +9,10 @@ use cfgscope_trace::Progress;
 use super::{Lesson, Page};
 use crate::document::{Document, Input};
 use crate::host::Tools;
-use crate::view::{Look, Miss, Stage, View};
+use crate::view::{Appearance, Miss, PreparedView, View};
 
 /// What a page shows, and the answers to its question.
-pub(crate) struct Cue {
+pub(crate) struct ResolvedPage {
     pub document: Arc<Document>,
     pub view: View,
     pub focus: Option<Item>,
@@ -23,10 +23,14 @@ pub(crate) struct Cue {
 
 impl Lesson {
     /// Runs each page's pass, so that any mistake in the lesson is reported before it starts.
-    pub(crate) fn cues(&self, tools: &Tools, progress: &Progress) -> Result<Vec<Cue>, String> {
+    pub(crate) fn resolved_pages(
+        &self,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<Vec<ResolvedPage>, String> {
         // Pages on one text share a document, so that going from one to the next is animated.
         let mut documents: Vec<(Input, Arc<Document>)> = Vec::new();
-        let mut cues = Vec::new();
+        let mut resolved_pages = Vec::new();
         for (index, page) in self.pages.iter().enumerate() {
             let input = self.input_of(index)?;
             let document = match documents.iter().find(|(known, _)| *known == input) {
@@ -44,37 +48,47 @@ impl Lesson {
                 }
             });
             let on_page = |word: &str, expected: &str| self.mistake(Some(index), word, expected);
-            let stage =
-                Stage::build(&document, function.transpose()?, &page.mode(), tools, progress)
-                    .map_err(|error| on_page("show", &format!("something to show. {error}")))?;
-            cues.push(Cue::of(page, &stage).map_err(|miss| on_page(&miss.word, &miss.expected))?);
+            let prepared = PreparedView::build(
+                &document,
+                function.transpose()?,
+                &page.mode(),
+                tools,
+                progress,
+            )
+            .map_err(|error| on_page("show", &format!("something to show. {error}")))?;
+            resolved_pages.push(
+                ResolvedPage::of(page, &prepared)
+                    .map_err(|miss| on_page(&miss.word, &miss.expected))?,
+            );
         }
-        Ok(cues)
+        Ok(resolved_pages)
     }
 }
 
-impl Cue {
-    fn of(page: &Page, stage: &Stage) -> Result<Self, Miss> {
+impl ResolvedPage {
+    fn of(page: &Page, prepared: &PreparedView) -> Result<Self, Miss> {
         let question = page.question.as_ref();
-        let reveal = question.map_or(Ok(0), |question| stage.find(&question.about))?;
-        let step = page.at.as_ref().map_or(Ok(reveal.saturating_sub(1)), |at| stage.find(at))?;
-        let answers = question.map_or(Vec::new(), |it| stage.answers(step, reveal, it.answer));
+        let reveal = question.map_or(Ok(0), |question| prepared.find(&question.about))?;
+        let step = page.at.as_ref().map_or(Ok(reveal.saturating_sub(1)), |at| prepared.find(at))?;
+        let answers = question.map_or(Vec::new(), |it| prepared.answers(step, reveal, it.answer));
         if let Some(question) = question.filter(|_| answers.is_empty()) {
             let expected = "a kind of answer that this step is about".into();
             return Err(Miss { word: format!("{:?}", question.answer), expected });
         }
         let focus = page.focus.as_ref().map(|name| {
-            let block = stage.trace().and_then(|trace| trace.step(step).function.block_named(name));
+            let block =
+                prepared.trace().and_then(|trace| trace.step(step).function.block_named(name));
             block.map(|block| Subject::Block(block).into()).ok_or_else(|| Miss {
                 word: format!("\"{name}\""),
                 expected: "a block of this step".into(),
             })
         });
-        let function = stage.function.map(|id| stage.document.function(id).name.clone());
-        let look = Look { overlays: page.overlays().collect(), ..Look::default() };
+        let function = prepared.function.map(|id| prepared.document.function(id).name.clone());
+        let appearance =
+            Appearance { overlays: page.overlays().collect(), ..Appearance::default() };
         Ok(Self {
-            document: stage.document.clone(),
-            view: View { function, mode: page.mode(), step, look },
+            document: prepared.document.clone(),
+            view: View { function, mode: page.mode(), step, appearance },
             focus: focus.transpose()?,
             reveal,
             answers,

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use cfgscope_ir::Name;
 use serde::{Deserialize, Serialize};
 
-use super::{Look, Mode, Pick};
+use super::{Appearance, Mode, Pick};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Desk {
+pub(crate) struct WindowExtras {
     pub selection: Option<Pick>,
     /// With none, what suits the mode.
     pub split: Option<Split>,
     /// The folds, focus and notes of the functions that are not shown.
-    pub other_looks: BTreeMap<Name, Look>,
+    pub other_appearances: BTreeMap<Name, Appearance>,
 }
 
 /// What the second canvas shows. Part of the saved view format.

@@ -1,6 +1,6 @@
 //! The search for a run that differs.
 
-use cfgscope_interpreter::{DEFAULT_RUNS, Verdict, behavior};
+use cfgscope_interpreter::{DEFAULT_RUNS, Verdict, behaviour};
 use cfgscope_passes::{Options, Pass};
 use cfgscope_testing::functions::{function, sample, scrambled};
 use cfgscope_testing::{cfg, eh, llvm};
@@ -16,7 +16,7 @@ fn verdict(before: &str, after: &str) -> String {
             body.replace(';', "\n")
         ))
     });
-    match behavior(&before, &after, 100, &Progress::default()) {
+    match behaviour(&before, &after, 100, &Progress::default()) {
         Verdict::Differs(difference) => difference.message,
         other => other.to_string(),
     }
@@ -123,7 +123,7 @@ fn what_cannot_be_judged_is_unsupported() {
 fn the_sample_parts_where_its_retry_is_lost() {
     let (before, after) = (sample("miscompile-before.ll"), sample("miscompile-after.ll"));
     let Verdict::Differs(difference) =
-        behavior(&before, &after, DEFAULT_RUNS, &Progress::default())
+        behaviour(&before, &after, DEFAULT_RUNS, &Progress::default())
     else {
         panic!("the miscompile was missed")
     };
@@ -154,7 +154,7 @@ fn our_own_passes_raise_no_alarm() {
             let after = pass.trace(&before, &options, &progress).output().clone();
             let after =
                 function(&scrambled(&cfgscope_ir::print_module(before.module(), &[after]), seed));
-            let verdict = behavior(&before, &after, 30, &progress);
+            let verdict = behaviour(&before, &after, 30, &progress);
             assert!(!matches!(verdict, Verdict::Differs(_)), "{pass:?}, seed {seed}: {verdict:?}");
             assert!(
                 pass == Pass::Funclets || matches!(verdict, Verdict::NoDifference { .. }),
@@ -175,7 +175,7 @@ fn what_an_optimizer_may_rely_on_raises_no_alarm() {
             let module = cfgscope_ir::Module::parse(&text);
             module.bodies().last().expect("a function")
         });
-        behavior(&before, &after, 200, &Progress::default()).to_string()
+        behaviour(&before, &after, 200, &Progress::default()).to_string()
     };
     let small =
         "define i1 @small(i8 noundef range(i8 0, 100) %n) {\n%c = icmp ult i8 %n, 2\nret i1 %c\n}";
@@ -207,7 +207,7 @@ fn an_alias_of_part_of_a_table_reads_that_part() {
     };
     let load = version("%v = load i32, ptr @a\nret i32 %v");
     let differs = |result: &str| {
-        matches!(behavior(&load, &version(result), 10, &Progress::default()), Verdict::Differs(_))
+        matches!(behaviour(&load, &version(result), 10, &Progress::default()), Verdict::Differs(_))
     };
     assert_eq!(["ret i32 7", "ret i32 1"].map(differs), [false, true]);
 }

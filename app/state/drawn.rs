@@ -9,20 +9,20 @@ use cfgscope_ir::{BlockId, Function, Opcode};
 use cfgscope_scene::{Changes, Listing, Options, Scene};
 
 use super::selection::{self, Details};
-use crate::view::{Look, Split, Stage};
+use crate::view::{Appearance, PreparedView, Split};
 
 #[derive(Clone)]
-pub(crate) struct Order {
-    pub stage: Arc<Stage>,
+pub(crate) struct DrawRequest {
+    pub prepared: Arc<PreparedView>,
     pub step: usize,
-    pub look: Look,
+    pub appearance: Appearance,
     pub theme: Theme,
     pub selection: Option<Subject>,
     pub split: Split,
 }
 
-pub(crate) struct Shot {
-    pub order: Order,
+pub(crate) struct DrawnStep {
+    pub request: DrawRequest,
     /// One, or two from left to right.
     pub panes: Vec<Pane>,
     /// The pane that shows the step itself.
@@ -50,22 +50,22 @@ pub(crate) struct FuncletRow {
     pub ink: Ink,
 }
 
-impl PartialEq for Order {
+impl PartialEq for DrawRequest {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.stage, &other.stage)
+        Arc::ptr_eq(&self.prepared, &other.prepared)
             && (self.step, self.theme, self.selection, self.split)
                 == (other.step, other.theme, other.selection, other.split)
-            && self.look == other.look
+            && self.appearance == other.appearance
     }
 }
 
-impl Shot {
-    pub(super) fn take(order: Order) -> Self {
-        let (stage, step) = (order.stage.clone(), order.step);
-        let mut shot = Self {
-            subjects: stage.subjects(step),
-            findings: stage.findings(step),
-            order,
+impl DrawnStep {
+    pub(super) fn draw(request: DrawRequest) -> Self {
+        let (prepared, step) = (request.prepared.clone(), request.step);
+        let mut drawn = Self {
+            subjects: prepared.subjects(step),
+            findings: prepared.findings(step),
+            request,
             panes: Vec::new(),
             main: 0,
             out_of_focus: None,
@@ -73,14 +73,15 @@ impl Shot {
             funclets: Vec::new(),
             details: None,
         };
-        match stage.scene() {
-            Some(scene) => shot.fill_from(scene),
+        match prepared.scene() {
+            Some(scene) => drawn.fill_from(scene),
             None => {
-                let picture = stage.picture(step, &shot.order.look, shot.order.theme);
-                shot.panes.push(Pane { title: String::new(), picture });
+                let picture =
+                    prepared.picture(step, &drawn.request.appearance, drawn.request.theme);
+                drawn.panes.push(Pane { title: String::new(), picture });
             }
         }
-        shot
+        drawn
     }
 
     /// The picture of the step itself.
@@ -94,7 +95,7 @@ impl Shot {
     }
 
     pub(crate) fn function(&self) -> Option<&Function> {
-        Some(&self.order.stage.trace()?.step(self.order.step).function)
+        Some(&self.request.prepared.trace()?.step(self.request.step).function)
     }
 
     /// Whether the subject is an instruction that has no line in the picture.
@@ -106,26 +107,26 @@ impl Shot {
     }
 
     fn fill_from(&mut self, scene: &Scene) {
-        let Order { step, selection, .. } = self.order;
+        let DrawRequest { step, selection, .. } = self.request;
         let trace = scene.trace();
-        let mut options = Options { tables: true, ..self.order.options(scene, step) };
+        let mut options = Options { tables: true, ..self.request.options(scene, step) };
         if let Some(selection) = selection {
             let (details, marks) =
-                selection::describe(&self.order, trace, selection, &options.annotations);
+                selection::describe(&self.request, trace, selection, &options.annotations);
             Arc::make_mut(&mut options.annotations)
                 .merge(Annotations { marks, ..Annotations::default() });
             self.details = Some(details);
         }
-        (self.panes, self.main) = self.order.panes(scene, options.clone());
+        (self.panes, self.main) = self.request.panes(scene, options.clone());
         if let Some(elided) = selection.filter(|it| self.elides(*it)) {
             // A marked line is never left out.
             Arc::make_mut(&mut options.annotations).marks.push(Mark::new(elided, Tone::Focus));
-            (self.panes, self.main) = self.order.panes(scene, options);
+            (self.panes, self.main) = self.request.panes(scene, options);
         }
         self.listing = Some(scene.listing(step));
 
         let function = &trace.step(step).function;
-        if self.order.look.focus.is_some() {
+        if self.request.appearance.focus.is_some() {
             let block = |item: &Item| Some(Item::Subject(item.subject()?.block(function)?.into()));
             let mut blocks = self.subjects.iter().filter_map(block);
             let is_hidden = blocks.clone().all(|block| self.picture().rect_of(block).is_none());
@@ -145,9 +146,9 @@ impl Shot {
     }
 }
 
-impl Order {
+impl DrawRequest {
     fn options(&self, scene: &Scene, step: usize) -> Options {
-        self.stage.options(scene, step, &self.look, self.theme, self.selection)
+        self.prepared.options(scene, step, &self.appearance, self.theme, self.selection)
     }
 
     /// The panes, and which of them shows this step, whose options are given.
@@ -168,11 +169,11 @@ impl Order {
         let beside = |titles: [&str; 2], other| {
             (vec![pane(titles[0], scene.picture(step, &options)), pane(titles[1], other)], 0)
         };
-        match (self.split, &self.stage.rival) {
+        match (self.split, &self.prepared.rival) {
             (Split::PreviousStep, _) => beside_earlier("Before", step.saturating_sub(1)),
             (Split::Input, _) => beside_earlier("Input", 0),
             (Split::Result, _) => {
-                let last = self.stage.last_step();
+                let last = self.prepared.last_step();
                 beside(
                     ["This step", "Result"],
                     marked(last, Changes::Since(step), self.options(scene, last)),

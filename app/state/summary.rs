@@ -12,8 +12,8 @@ use super::{Job, Waker};
 use crate::document::{Document, FunctionInfo, Kind};
 
 #[derive(Default)]
-pub(crate) struct Survey {
-    /// In the order of the document's functions. Empty until the survey is done.
+pub(crate) struct ModuleSummary {
+    /// In the order of the document's functions. Empty until the summary is done.
     pub badges: Vec<Badges>,
     /// Errors first.
     pub module_findings: Vec<Finding>,
@@ -43,13 +43,13 @@ impl Badges {
     }
 }
 
-impl Survey {
+impl ModuleSummary {
     pub(super) fn work(&mut self, document: &Arc<Document>, waker: &Waker) {
-        if !self.job.key().is_some_and(|surveyed| Arc::ptr_eq(surveyed, document)) {
+        if !self.job.key().is_some_and(|summarized| Arc::ptr_eq(summarized, document)) {
             (self.badges, self.module_findings) = Default::default();
             let document = document.clone();
             self.job
-                .start(document.clone(), waker, move |progress| Ok(survey(&document, progress)));
+                .start(document.clone(), waker, move |progress| Ok(summary(&document, progress)));
         }
         if let Some(Ok(result)) = self.job.poll() {
             (self.badges, self.module_findings) = result;
@@ -62,7 +62,7 @@ impl Survey {
     }
 }
 
-fn survey(document: &Document, progress: &Progress) -> (Vec<Badges>, Vec<Finding>) {
+fn summary(document: &Document, progress: &Progress) -> (Vec<Badges>, Vec<Finding>) {
     let functions = document.functions().iter().take_while(|_| !progress.is_cancelled());
     let mut findings =
         if document.kind() == Kind::Log { Vec::new() } else { document.module_findings() };

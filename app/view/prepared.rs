@@ -14,13 +14,13 @@ use cfgscope_trace::{Progress, Trace};
 use super::names::Numbering;
 use super::phases::{self, Chapter, Segment};
 use super::reel::{Reel, Reels, Rival};
-use super::{LAST_STEP, Look, Mode, Names, Version};
+use super::{Appearance, LAST_STEP, Mode, NamedIn, Names};
 use crate::document::{
     Document, Error, FunctionId, Kind, Request, is_usual_in_a_fragment, is_usual_in_a_log,
 };
 use crate::host::Tools;
 
-pub(crate) struct Stage {
+pub(crate) struct PreparedView {
     pub document: Arc<Document>,
     /// `None` in a view of the whole module.
     pub function: Option<FunctionId>,
@@ -40,7 +40,7 @@ pub(crate) struct Notice {
     pub text: String,
 }
 
-impl Stage {
+impl PreparedView {
     pub(crate) fn build(
         document: &Arc<Document>,
         function: Option<&Name>,
@@ -97,11 +97,11 @@ impl Stage {
     }
 
     /// A check against LLVM as a document, which gives the same steps with no tool.
-    pub(crate) fn as_verdict(&self) -> Result<Arc<Document>, String> {
+    pub(crate) fn as_llvm_check(&self) -> Result<Arc<Document>, String> {
         let Some(trace) = self.trace() else { return Ok(self.document.clone()) };
         let [ours, theirs] = [trace.input(), trace.output()].map(text_with_only);
         let llvm = trace.step(LAST_STEP).narration().title;
-        let document = Document::of_verdict(self.document.name(), ours, &llvm, theirs);
+        let document = Document::of_llvm_check(self.document.name(), ours, &llvm, theirs);
         Ok(Arc::new(document))
     }
 
@@ -162,16 +162,16 @@ impl Stage {
         }
     }
 
-    /// What the look's overlays say at a step of this stage's trace or of its rival's.
+    /// What the appearance's overlays say at a step of this prepared view's trace or of its rival's.
     fn overlays(
         &self,
         trace: &Trace,
         step: usize,
-        look: &Look,
+        appearance: &Appearance,
         selection: Option<Subject>,
     ) -> Annotations {
         let mut annotations = Annotations::default();
-        for overlay in &look.overlays {
+        for overlay in &appearance.overlays {
             annotations.merge(match overlay {
                 Overlay::Findings if self.rival.is_some() && step > 0 => continue,
                 Overlay::Findings if step == 0 || self.has_versions() => {
@@ -188,35 +188,40 @@ impl Stage {
         &self,
         scene: &Scene,
         step: usize,
-        look: &Look,
+        appearance: &Appearance,
         theme: Theme,
         selection: Option<Subject>,
     ) -> Options {
-        let annotations = Arc::new(self.overlays(scene.trace(), step, look, selection));
-        Options { theme, annotations, ..look.options(self.names(scene.trace(), step)) }
+        let annotations = Arc::new(self.overlays(scene.trace(), step, appearance, selection));
+        Options { theme, annotations, ..appearance.options(self.names(scene.trace(), step)) }
     }
 
-    /// For a step of this stage's trace or of its rival's.
+    /// For a step of this prepared view's trace or of its rival's.
     pub(crate) fn names<'a>(&self, trace: &'a Trace, step: usize) -> Names<'a> {
         let is_main = self.trace().is_some_and(|main| std::ptr::eq(main, trace));
         let numbering = match self.mode {
             Mode::Trace(Request::Changes) => Numbering::Timeline,
             Mode::Trace(Request::AgainstLlvm(..)) => Numbering::Results,
-            Mode::Behaviour if is_main && self.rival.is_some() => Numbering::Of(Version::Step(0)),
-            _ => Numbering::Of(Version::Latest),
+            Mode::Behaviour if is_main && self.rival.is_some() => Numbering::Of(NamedIn::Step(0)),
+            _ => Numbering::Of(NamedIn::Latest),
         };
         Names { trace, step, numbering }
     }
 
     /// A step's picture, as it is exported.
-    pub(crate) fn picture(&self, step: usize, look: &Look, theme: Theme) -> Arc<Picture> {
+    pub(crate) fn picture(
+        &self,
+        step: usize,
+        appearance: &Appearance,
+        theme: Theme,
+    ) -> Arc<Picture> {
         let step = step.min(self.last_step());
         match &self.reel {
             Reel::Function(scene) => {
-                scene.picture(step, &self.options(scene, step, look, theme, None))
+                scene.picture(step, &self.options(scene, step, appearance, theme, None))
             }
             Reel::Diagrams(diagrams) => {
-                Arc::new(Picture::new(diagrams.diagram(step), theme, look.style))
+                Arc::new(Picture::new(diagrams.diagram(step), theme, appearance.style))
             }
         }
     }

@@ -11,11 +11,11 @@ use clap::Args;
 
 use super::args::one_of;
 use super::tell;
-use crate::view::{Focus, Fold, Names, Pick, Stage, Version, View};
+use crate::view::{Focus, NamedFold, NamedIn, Names, Pick, PreparedView, View};
 
 #[derive(Args)]
 #[command(next_help_heading = "Look")]
-pub(super) struct LookArgs {
+pub(super) struct AppearanceArgs {
     /// An analysis to draw on the graph. Give it again for more
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = one_of(Overlay::ALL, Overlay::name))]
     overlay: Vec<Overlay>,
@@ -49,7 +49,7 @@ pub(super) struct LookArgs {
     radius: usize,
 }
 
-impl LookArgs {
+impl AppearanceArgs {
     /// How to tell in which function the overlays have most to show, if that is not simply the busiest.
     pub(super) fn activity(&self) -> Option<fn(&Module, &Global) -> usize> {
         self.overlay.iter().find_map(|overlay| match overlay {
@@ -61,53 +61,57 @@ impl LookArgs {
         })
     }
 
-    /// Adds these flags to the view's own look, and gives the selection.
-    pub(super) fn apply(&self, view: &mut View, stage: &Stage) -> Result<Option<Subject>, String> {
-        let look = &mut view.look;
-        look.overlays.extend(&self.overlay);
-        if look.overlays.iter().filter(|overlay| overlay.draws_boxes()).count() > 1 {
+    /// Adds these flags to the view's own appearance, and gives the selection.
+    pub(super) fn apply(
+        &self,
+        view: &mut View,
+        prepared: &PreparedView,
+    ) -> Result<Option<Subject>, String> {
+        let appearance = &mut view.appearance;
+        appearance.overlays.extend(&self.overlay);
+        if appearance.overlays.iter().filter(|overlay| overlay.draws_boxes()).count() > 1 {
             tell("note", "The boxes of two overlays could cross, so only one overlay's are drawn.");
         }
-        look.style = self.layout.unwrap_or(look.style);
-        look.compact |= self.compact;
-        let Some(trace) = stage.trace() else {
+        appearance.style = self.layout.unwrap_or(appearance.style);
+        appearance.compact |= self.compact;
+        let Some(trace) = prepared.trace() else {
             if self.focus.is_some() || self.select.is_some() || !self.fold.is_empty() {
                 tell("note", "--focus, --fold and --select do nothing in this view.");
             }
             return Ok(None);
         };
-        let (names, step) = (stage.names(trace, view.step), trace.step(view.step));
+        let (names, step) = (prepared.names(trace, view.step), trace.step(view.step));
         let function = &step.function;
         for spec in &self.fold {
-            look.folds.push(fold(names, step, spec)?);
+            appearance.folds.push(fold(names, step, spec)?);
         }
         if let Some(name) = &self.focus {
-            let (version, radius) = (Version::Latest, self.radius);
+            let (version, radius) = (NamedIn::Latest, self.radius);
             let elsewhere = || {
                 let mut spellings = [name, name.trim_start_matches('%')].into_iter();
                 let block = spellings.find(|it| names.block_anywhere(it, version).is_some())?;
                 Some(Focus { block: block.into(), version, radius })
             };
             let here = find_block(function, name).map(|id| Focus::on(names, id, radius));
-            look.focus = Some(here.or_else(|error| elsewhere().ok_or(error))?);
+            appearance.focus = Some(here.or_else(|error| elsewhere().ok_or(error))?);
         }
         self.select.as_ref().map(|name| find_subject(function, name)).transpose()
     }
 }
 
-fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<Fold, String> {
+fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<NamedFold, String> {
     let function = &step.function;
     let (kind, name) = spec.split_once(':').unwrap_or(("", spec));
     let block = find_block(function, name)?;
     let innermost = |overlay: Overlay| {
         let annotations = overlay.annotate(function, None);
         let index = annotations.groups.iter().position(|group| group.blocks.contains(&block))?;
-        Some(Fold::of_group(names, &annotations, index))
+        Some(NamedFold::of_group(names, &annotations, index))
     };
     let funclet = || {
         let coloring = Coloring::at(step);
         let head = *coloring.colors(block).iter().find(|head| function.entry() != Some(**head))?;
-        Some(Fold::of_funclet(names, head))
+        Some(NamedFold::of_funclet(names, head))
     };
     let (fold, sought) = match kind {
         "funclet" => (funclet(), kind),

@@ -3,31 +3,31 @@
 use cfgscope_diagram::{Item, Picture};
 use kurbo::Point;
 
-use super::session::Aim;
+use super::session::CameraAim;
 use super::{Pose, Session};
-use crate::view::{Focus, Fold};
+use crate::view::{Focus, NamedFold};
 
 /// What a jump left behind.
-pub(crate) struct Departure {
-    vantage: Vantage,
+pub(crate) struct Jump {
+    viewpoint: Viewpoint,
     selection: Option<Item>,
     /// The step, if the jump went to another.
     step: Option<usize>,
     /// The focus, if the jump moved it.
     focus: Option<Focus>,
     /// The folds that the jump opened.
-    folds: Vec<Fold>,
+    folds: Vec<NamedFold>,
 }
 
 /// A pose that can be found again after the layout has changed.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Vantage {
+pub(super) struct Viewpoint {
     pose: Pose,
     /// The nearest node, and where its corner was.
     landmark: Option<(Item, Point)>,
 }
 
-impl Vantage {
+impl Viewpoint {
     fn of(pose: Pose, picture: &Picture) -> Self {
         let landmark = picture.node_near(pose.center).map(|(item, rect)| (item, rect.origin()));
         Self { pose, landmark }
@@ -43,29 +43,33 @@ impl Vantage {
 impl Session {
     /// Opens a fold that hides the item, and moves a focus that leaves it out.
     pub(super) fn jump_to(&mut self, item: Item) {
-        let Some(shot) = self.shot.clone().filter(|_| !self.is_shot_outdated()) else { return };
-        let (picture, look) = (shot.picture(), &mut self.view.look);
-        let block = shot.function().and_then(|it| Some(it.block(item.subject()?.block(it)?)));
+        let Some(drawn) = self.drawn.clone().filter(|_| !self.is_shot_outdated()) else { return };
+        let (picture, appearance) = (drawn.picture(), &mut self.view.appearance);
+        let block = drawn.function().and_then(|it| Some(it.block(item.subject()?.block(it)?)));
         let place = block.and_then(|block| picture.rect_of(Item::Subject(block.id.into())));
         let hides_it = |index| place.is_some() && picture.rect_of(Item::Fold(index)) == place;
-        let hiding = shot.order.look.folds.iter().zip(0..).find(|(_, index)| hides_it(*index));
+        let hiding =
+            drawn.request.appearance.folds.iter().zip(0..).find(|(_, index)| hides_it(*index));
         let folds: Vec<_> =
-            look.folds.extract_if(.., |fold| hiding.is_some_and(|it| it.0 == fold)).collect();
-        let stage = &shot.order.stage;
-        let focus = match (&mut look.focus, block, stage.trace()) {
+            appearance.folds.extract_if(.., |fold| hiding.is_some_and(|it| it.0 == fold)).collect();
+        let prepared = &drawn.request.prepared;
+        let focus = match (&mut appearance.focus, block, prepared.trace()) {
             (Some(focus), Some(block), Some(trace)) if place.is_none() => {
-                let moved = Focus::on(stage.names(trace, shot.order.step), block.id, focus.radius);
+                let moved =
+                    Focus::on(prepared.names(trace, drawn.request.step), block.id, focus.radius);
                 Some(std::mem::replace(focus, moved))
             }
             _ => None,
         };
         // The next picture may have it elsewhere: unfolded, in focus, or no longer elided.
-        if *look != shot.order.look || (block.is_some() && item.subject() != shot.order.selection) {
-            self.aim = Some(Aim::Toward(item));
+        if *appearance != drawn.request.appearance
+            || (block.is_some() && item.subject() != drawn.request.selection)
+        {
+            self.aim = Some(CameraAim::Toward(item));
         }
-        let vantage = Vantage::of(self.cameras[shot.main].destination(), picture);
+        let viewpoint = Viewpoint::of(self.cameras[drawn.main].destination(), picture);
         let selection = self.selection.replace(item);
-        self.trail.push(Departure { vantage, selection, step: None, focus, folds });
+        self.jumps.push(Jump { viewpoint, selection, step: None, focus, folds });
         self.with_cameras(|camera, picture| {
             picture.rect_of(item).into_iter().for_each(|target| camera.go_to(target))
         });
@@ -73,30 +77,30 @@ impl Session {
 
     /// Jumps to something in the pass's input, from a later step.
     pub(super) fn jump_to_input(&mut self, item: Item) {
-        let Some(shot) = &self.shot else { return };
-        let vantage = Vantage::of(self.cameras[shot.main].destination(), shot.picture());
+        let Some(drawn) = &self.drawn else { return };
+        let viewpoint = Viewpoint::of(self.cameras[drawn.main].destination(), drawn.picture());
         let (selection, step) = (self.selection.replace(item), Some(self.view.step));
-        self.trail.push(Departure { vantage, selection, step, focus: None, folds: Vec::new() });
-        (self.view.step, self.aim) = (0, Some(Aim::Toward(item)));
+        self.jumps.push(Jump { viewpoint, selection, step, focus: None, folds: Vec::new() });
+        (self.view.step, self.aim) = (0, Some(CameraAim::Toward(item)));
     }
 
     pub(super) fn go_back(&mut self) {
-        let Some(Departure { vantage, selection, step, focus, folds }) = self.trail.pop() else {
+        let Some(Jump { viewpoint, selection, step, focus, folds }) = self.jumps.pop() else {
             return;
         };
         self.view.step = step.unwrap_or(self.view.step);
-        let look = &mut self.view.look;
-        if look.focus.is_some() && focus.is_some() {
-            look.focus = focus;
+        let appearance = &mut self.view.appearance;
+        if appearance.focus.is_some() && focus.is_some() {
+            appearance.focus = focus;
         }
-        look.folds.retain(|fold| !folds.contains(fold));
-        look.folds.extend(folds);
+        appearance.folds.retain(|fold| !folds.contains(fold));
+        appearance.folds.extend(folds);
         (self.selection, self.aim) = (selection, None);
-        match &self.shot {
-            Some(shot) if shot.order.look == *look && step.is_none() => {
-                self.cameras[shot.main].glide(vantage.pose_in(shot.picture()));
+        match &self.drawn {
+            Some(drawn) if drawn.request.appearance == *appearance && step.is_none() => {
+                self.cameras[drawn.main].glide(viewpoint.pose_in(drawn.picture()));
             }
-            _ => self.aim = Some(Aim::Back(vantage)),
+            _ => self.aim = Some(CameraAim::Back(viewpoint)),
         }
     }
 }

@@ -11,46 +11,46 @@ use cfgscope_scene::{self as scene, Callout, GoneNote};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::renumber;
-use super::{Names, Spot, Version};
+use super::{NamedIn, Names, Spot};
 
 /// Blocks go by their raw names. A name that a step does not have is passed over, except in a focus.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Look {
+pub(crate) struct Appearance {
     pub overlays: BTreeSet<Overlay>,
     pub style: Style,
     pub compact: bool,
-    pub folds: Vec<Fold>,
+    pub folds: Vec<NamedFold>,
     pub focus: Option<Focus>,
     pub notes: Vec<Note>,
     pub gone_notes: Vec<GoneNote>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Fold {
+pub(crate) struct NamedFold {
     /// Any block that it names is named as in `version`.
     pub label: String,
     pub blocks: Vec<String>,
-    pub version: Version,
+    pub version: NamedIn,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Focus {
     pub block: String,
-    pub version: Version,
+    pub version: NamedIn,
     pub radius: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Note {
     pub spot: Spot,
-    pub version: Version,
+    pub version: NamedIn,
     pub text: String,
 }
 
-/// A part of a look that belongs to one function.
+/// A part of an appearance that belongs to one function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
-    Fold(Fold),
+    NamedFold(NamedFold),
     Focus(Focus),
     Note(Note),
     Gone(GoneNote),
@@ -60,7 +60,7 @@ impl Mark {
     /// What is left of it without its blocks, or without its whole function if that is given.
     pub(crate) fn remains(&self, function: Option<&Name>) -> Option<Self> {
         let Note { spot, text, .. } = match self {
-            Self::Fold(_) | Self::Focus(_) => return None,
+            Self::NamedFold(_) | Self::Focus(_) => return None,
             Self::Gone(_) => return Some(self.clone()),
             Self::Note(note) => note,
         };
@@ -73,7 +73,7 @@ impl Mark {
     }
 }
 
-impl Fold {
+impl NamedFold {
     /// One of an overlay's boxes.
     pub(crate) fn of_group(names: Names<'_>, overlay: &Annotations, index: usize) -> Self {
         Self::of(names, &overlay.groups[index].label, overlay.blocks_within(index))
@@ -108,9 +108,9 @@ impl Focus {
     }
 }
 
-impl Look {
+impl Appearance {
     pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
-        (self.folds.iter().cloned().map(Mark::Fold))
+        (self.folds.iter().cloned().map(Mark::NamedFold))
             .chain(self.focus.clone().map(Mark::Focus))
             .chain(self.notes.iter().cloned().map(Mark::Note))
             .chain(self.gone_notes.iter().cloned().map(Mark::Gone))
@@ -123,7 +123,7 @@ impl Look {
     /// The first focus stays, and two notes on one spot become one.
     pub(crate) fn add_mark(&mut self, mark: Mark) {
         match mark {
-            Mark::Fold(fold) => self.folds.push(fold),
+            Mark::NamedFold(fold) => self.folds.push(fold),
             Mark::Focus(focus) => _ = self.focus.get_or_insert(focus),
             Mark::Note(note) => match self.notes.iter_mut().find(|old| old.shares_spot(&note)) {
                 Some(old) => old.text += &format!("\n{}", note.text),
@@ -149,7 +149,7 @@ impl Look {
 
     /// The scene's options for one step, less the annotations.
     pub(super) fn options(&self, names: Names<'_>) -> scene::Options {
-        let fold = |Fold { label, blocks, version }: &Fold| {
+        let fold = |NamedFold { label, blocks, version }: &NamedFold| {
             let blocks = Vec::from_iter(blocks.iter().map(String::as_str));
             let blocks = names.blocks(&blocks, *version).into_iter();
             let (here, gone): (Vec<_>, _) = blocks.partition(|&id| names.function().contains(id));

@@ -10,12 +10,12 @@ use cfgscope_compare::{
 use cfgscope_ir::{BlockId, Function, ProblemKind, Type};
 use cfgscope_trace::{Progress, Trace};
 
+use super::inspect::{Callees, callees, operations};
 use super::judge::{Judgement, Parting, judge};
 use super::machine::{self, Budget};
 use super::program::Program;
 use super::record::{End, Event, Run};
 use super::story::{self, Story};
-use super::survey::{Callees, callees, operations};
 use super::wording::{self, Teller};
 use super::world::{Sharing, World};
 use super::{FUEL, Inputs};
@@ -91,12 +91,12 @@ impl Difference {
 
 /// Runs both versions on up to `runs` seeded inputs. The second may refine the first: where that
 /// has undefined behavior, poison or undef, it may do anything.
-pub fn behavior(before: &Function, after: &Function, runs: usize, progress: &Progress) -> Verdict {
+pub fn behaviour(before: &Function, after: &Function, runs: usize, progress: &Progress) -> Verdict {
     search(&Vocabulary::pair(before.module(), after.module()), [before, after], runs, progress)
 }
 
-/// [`behavior`] for the bodies of a pair, but quicker over a whole module.
-pub fn behavior_in(
+/// [`behaviour`] for the bodies of a pair, but quicker over a whole module.
+pub fn behaviour_in(
     pair: &FunctionPair,
     before: &Function,
     after: &Function,
