@@ -5,6 +5,7 @@ use cfgscope_passes::{Overlay, Pass};
 use crate::document::Input;
 use crate::formats::lesson::Lesson;
 use crate::view::Mode;
+use crate::view::tabs::{BehaviourTab, CapturesTab, SymbolsTab};
 
 pub(crate) struct Sample {
     /// The file's name, without `.ll`.
@@ -76,9 +77,9 @@ impl Topic {
         match self {
             Self::Pass(pass) => Mode::of_pass(pass),
             Self::States => Mode::of_pass(Pass::Funclets),
-            Self::Captures => Mode::Captures,
-            Self::Symbols => Mode::Symbols { calls_only: false, chosen: None },
-            Self::Behaviour => Mode::Behaviour,
+            Self::Captures => Mode::Captures(CapturesTab),
+            Self::Symbols => Mode::Symbols(SymbolsTab { calls_only: false, chosen: None }),
+            Self::Behaviour => Mode::Behaviour(BehaviourTab),
         }
     }
 

@@ -3,9 +3,8 @@
 use cfgscope_analysis::Coloring;
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Style, Theme};
-use cfgscope_ir::{BlockId, Function, Global, Module};
-use cfgscope_passes::{Overlay, pointers};
-use cfgscope_symbols::captures;
+use cfgscope_ir::{BlockId, Function};
+use cfgscope_passes::{Activity, Overlay};
 use cfgscope_trace::Step;
 use clap::Args;
 
@@ -51,14 +50,8 @@ pub(super) struct AppearanceArgs {
 
 impl AppearanceArgs {
     /// How to tell in which function the overlays have most to show, if that is not simply the busiest.
-    pub(super) fn activity(&self) -> Option<fn(&Module, &Global) -> usize> {
-        self.overlay.iter().find_map(|overlay| match overlay {
-            Overlay::Captures => Some(captures::activity as fn(&Module, &Global) -> usize),
-            Overlay::Pointers | Overlay::PointerFlow | Overlay::PointerDifferences => {
-                Some(pointers::activity)
-            }
-            _ => None,
-        })
+    pub(super) fn activity(&self) -> Option<Activity> {
+        self.overlay.iter().find_map(|overlay| overlay.activity())
     }
 
     /// Adds these flags to the view's own appearance, and gives the selection.

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use cfgscope_interpreter as interpreter;
-use cfgscope_passes::{Options, Pass, Replay, pointers};
+use cfgscope_passes::{Options, Pass, Replay};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::Failure;
 use super::export::ExportArgs;
+use super::switches::SwitchArgs;
+use super::types::TypesArgs;
 use crate::host::{Language, Tools};
 
 const EXAMPLES: &str = "\
@@ -172,14 +174,8 @@ pub(super) struct PassArgs {
     #[arg(long, value_name = "BUG", value_parser = one_of(Replay::ALL, Replay::name))]
     replay: Option<Replay>,
 
-    /// With `funclets`, demote only the PHIs that WebAssembly needs demoted
-    #[arg(long, visible_alias = "demote-catchswitch-only")]
-    catchswitch_only: bool,
-
-    /// With `pointers`, the rules to infer by [default: dxil]
-    #[arg(long, value_parser = one_of(pointers::Mode::ALL, pointers::Mode::name))]
-    mode: Option<pointers::Mode>,
-
+    #[command(flatten)]
+    switches: SwitchArgs,
     /// Run LLVM's own pass with `opt`, and compare its result with ours
     #[arg(long)]
     pub(super) against_llvm: bool,
@@ -190,23 +186,13 @@ pub(super) struct CheckArgs {
     #[command(flatten)]
     pub(super) input: InputArgs,
 
-    /// With `structurize`, also warn of what LLVM's own pass would skip or miscompile
+    /// Also warn of what LLVM's own version of this pass would skip or miscompile
     #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
     pub(super) pass: Option<Pass>,
 
     /// Also give the verdict of your opt's verifier on the whole module
     #[arg(long)]
     pub(super) against_llvm: bool,
-}
-
-#[derive(Args)]
-pub(super) struct TypesArgs {
-    #[command(flatten)]
-    pub(super) input: InputArgs,
-
-    /// The rules to infer by
-    #[arg(long, default_value = "dxil", value_parser = one_of(pointers::Mode::ALL, pointers::Mode::name))]
-    pub(super) mode: pointers::Mode,
 }
 
 #[derive(Args)]
@@ -264,15 +250,10 @@ impl PassArgs {
     /// The pass and its options, if the flags name one and agree with each other.
     pub(super) fn chosen(&self) -> Result<Option<(Pass, Options)>, Failure> {
         let pass = self.pass.or(self.replay.map(Replay::pass));
-        let needs = [
-            ("--replay", self.replay.map(Replay::pass)),
-            ("--catchswitch-only", self.catchswitch_only.then_some(Pass::Funclets)),
-            ("--mode", self.mode.map(|_| Pass::Pointers)),
-        ];
-        for (flag, needed) in needs {
-            if let Some(needed) = needed.filter(|needed| pass != Some(*needed)) {
-                return Err(format!("this {flag} needs --pass {}", needed.name()).into());
-            }
+        let replay = self.replay.map(|replay| ("replay", replay.pass()));
+        let mut needs = replay.into_iter().chain(self.switches.needs());
+        if let Some((flag, needed)) = needs.find(|(_, needed)| pass != Some(*needed)) {
+            return Err(format!("this --{flag} needs --pass {}", needed.name()).into());
         }
         let Some(pass) = pass else {
             let flag = self
@@ -282,12 +263,16 @@ impl PassArgs {
                 .or(self.against_llvm.then_some("--against-llvm"));
             return flag.map_or(Ok(None), |flag| Err(format!("{flag} needs --pass").into()));
         };
-        let mut options = Options::default();
-        options.stop_after =
-            self.stop_after.as_deref().map(|phase| find_stop(pass, phase)).transpose()?;
-        options.replay = self.replay;
-        options.catchswitch_only = self.catchswitch_only;
-        options.pointer_mode = self.mode.unwrap_or_default();
+        let mut options = Options {
+            stop_after: self
+                .stop_after
+                .as_deref()
+                .map(|phase| find_stop(pass, phase))
+                .transpose()?,
+            replay: self.replay,
+            ..Options::default()
+        };
+        self.switches.apply(&mut options);
         Ok(Some((pass, options)))
     }
 }

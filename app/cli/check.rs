@@ -100,8 +100,8 @@ fn in_log(document: &Document, id: FunctionId, pass: Option<Pass>) -> Vec<Placed
 
 fn findings(body: &Body, pass: Option<Pass>) -> Vec<Finding> {
     let mut findings = body.findings();
-    if pass == Some(Pass::Structurize) && !body.source.is_partial {
-        findings.extend(check::structurize(&body.function));
+    if let Some(pass) = pass.filter(|_| !body.source.is_partial) {
+        findings.extend(pass.extra_findings(&body.function));
     }
     findings
 }

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Item, Style};
-use clap::{Args, ValueEnum, ValueHint};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
 
 use super::appearance::AppearanceArgs;
 use super::args::{InputArgs, PassArgs};
 use super::opened::OpenedInput;
 use super::{Failure, Report, Status, progress, tell};
-use crate::document::{Document, Request};
+use crate::document::Document;
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::file;
+use crate::view::tabs::{FunctionChoice, TabFlags};
 use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View};
 
 #[derive(Args)]
@@ -44,8 +46,8 @@ struct SubjectArgs {
     compare: Option<PathBuf>,
 
     /// Show something other than a function's steps
-    #[arg(long, conflicts_with_all = ["pass", "replay"])]
-    view: Option<OtherView>,
+    #[arg(long, conflicts_with_all = ["pass", "replay"], value_parser = views())]
+    view: Option<Mode>,
 
     /// In the symbols view, show the chain that keeps this symbol alive
     #[arg(long, value_name = "SYMBOL", conflicts_with_all = ["pass", "replay"])]
@@ -68,17 +70,16 @@ struct SubjectArgs {
     page: usize,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum OtherView {
-    /// The module's reference graph
-    Symbols,
-    /// The fields of each block literal
-    Captures,
-    /// One run of the interpreter
-    Run,
-    /// A run on which the two versions differ
-    #[value(alias = "behavior")]
-    Behaviour,
+/// The tabs that `--view` can name.
+fn views() -> impl TypedValueParser<Value = Mode> {
+    let named = || Mode::all().into_iter().filter_map(|mode| Some((mode.flag()?, mode)));
+    let american = |name: &'static str| (name == "behaviour").then_some("behavior");
+    let value =
+        move |((name, help), _)| PossibleValue::new(name).help(help).aliases(american(name));
+    PossibleValuesParser::new(named().map(value)).try_map(move |chosen| {
+        let found = named().find(|it| value(it.clone()).matches(&chosen, false));
+        found.map(|(_, mode)| mode).ok_or("unknown view")
+    })
 }
 
 #[derive(Args)]
@@ -166,18 +167,22 @@ fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
     args.pass.chosen()?;
     let mut opened = OpenedInput::open_pair(&args.input, args.subject.compare.as_deref())?;
     let request = opened.request(&args.pass)?;
-    let mode = args.subject.mode().unwrap_or_else(|| Mode::Trace(request.clone()));
-    if mode == Mode::Trace(Request::Input) && opened.function.is_none() {
+    let mode = args.subject.mode().unwrap_or_else(|| request.clone().into());
+    if mode == Mode::default() && opened.function.is_none() {
         opened.function =
             args.appearance.activity().and_then(|activity| opened.document.most_active(activity));
     }
-    let (function, status) = match mode {
-        Mode::Symbols { .. } | Mode::Captures => (opened.function, opened.show_module_problems()),
-        _ => opened.read_one_function(&request).map(|(id, status)| (Some(id), status))?,
+    let (function, status) = match mode.function_choice() {
+        FunctionChoice::WholeModule | FunctionChoice::MostActive(_) => {
+            (opened.function, opened.show_module_problems())
+        }
+        FunctionChoice::Busiest => {
+            opened.read_one_function(&request).map(|(id, status)| (Some(id), status))?
+        }
     };
     let function = function.map(|id| opened.document.function(id).name.clone());
     // These views build up to their picture, and have no input to show.
-    let step = if matches!(mode, Mode::Trace(_)) { 0 } else { LAST_STEP };
+    let step = if mode.request().is_some() { 0 } else { LAST_STEP };
     let view = View { function, mode, step, ..View::default() };
     let prepared = build(&Arc::new(opened.document), &view, args)?;
     Ok(Setup { prepared, view, selection: None, status })
@@ -228,17 +233,15 @@ fn build(
 
 impl SubjectArgs {
     fn mode(&self) -> Option<Mode> {
-        let implied = (self.symbol.is_some() || self.calls_only).then_some(OtherView::Symbols);
-        Some(
-            match self.view.or(implied).or((!self.choices.is_empty()).then_some(OtherView::Run))? {
-                OtherView::Symbols => {
-                    Mode::Symbols { calls_only: self.calls_only, chosen: self.symbol.clone() }
-                }
-                OtherView::Captures => Mode::Captures,
-                OtherView::Run => Mode::Run { seed: self.seed, choices: self.choices.join(" ") },
-                OtherView::Behaviour => Mode::Behaviour,
-            },
-        )
+        let flags = TabFlags {
+            symbol: self.symbol.clone(),
+            calls_only: self.calls_only,
+            seed: self.seed,
+            choices: self.choices.clone(),
+        };
+        let implied = || Mode::all().into_iter().find(|mode| mode.is_implied_by(&flags));
+        let mode = self.view.clone().or_else(implied)?;
+        Some(mode.with_flags(&flags).unwrap_or(mode))
     }
 }
 

@@ -11,6 +11,7 @@ mod list;
 mod opened;
 mod progress;
 mod run;
+mod switches;
 mod trace;
 mod types;
 mod why;

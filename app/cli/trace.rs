@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::mem::ManuallyDrop;
 
+use cfgscope_passes::Pass;
 use cfgscope_trace::{Outcome, Step, Trace};
 use serde_json::{Value, json};
 
@@ -16,9 +17,11 @@ pub(super) fn trace(args: &PassCommand, format: Format) -> Result<Report, Failur
     let opened = OpenedInput::open(&args.input)?;
     let request = opened.request(&args.pass)?;
     if request == Request::Input {
+        let flags =
+            Pass::ALL.iter().map(|pass| format!("--pass {}", pass.name())).collect::<Vec<_>>();
+        let (others, last) = flags.split_at(flags.len() - 1);
         return Err(
-            "say which pass to trace: --pass funclets, --pass structurize or --pass pointers"
-                .into(),
+            format!("say which pass to trace: {} or {}", others.join(", "), last.concat()).into()
         );
     }
     let (id, status) = opened.read_one_function(&request)?;

@@ -1,11 +1,22 @@
 //! `cfgscope types`
 
-use cfgscope_passes::pointers::{TypeRow, TypeTable};
+use cfgscope_passes::pointers::{Mode, TypeRow, TypeTable};
+use clap::Args;
 use serde_json::{Value, json};
 
-use super::args::TypesArgs;
+use super::args::{InputArgs, one_of};
 use super::opened::OpenedInput;
 use super::{Failure, Format, Report};
+
+#[derive(Args)]
+pub(super) struct TypesArgs {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// The rules to infer by
+    #[arg(long, default_value = "dxil", value_parser = one_of(Mode::ALL, Mode::name))]
+    mode: Mode,
+}
 
 pub(super) fn types(args: &TypesArgs, format: Format) -> Result<Report, Failure> {
     let opened = OpenedInput::open(&args.input)?;

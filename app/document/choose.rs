@@ -2,17 +2,14 @@
 
 use std::cmp::Reverse;
 
-use cfgscope_ir::{Global, Module, Name, demangle_short, has_path};
-use cfgscope_passes::{Options, Pass, pointers};
+use cfgscope_ir::{Name, demangle_short, has_path};
+use cfgscope_passes::{Activity, Interest, Options, Pass};
 use cfgscope_trace::Progress;
 
 use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
 
 /// How many names an error suggests.
 const SUGGESTIONS: usize = 8;
-
-/// How many bytes of IR a pass is tried on in search of the busiest function.
-const TRIAL_BYTES: usize = 2 << 20;
 
 /// A function with this many blocks is not worth trying a pass on: it is bound to be busy.
 const HUGE_BLOCKS: usize = 300;
@@ -74,7 +71,10 @@ impl Document {
     /// The function in which most happens, for this request.
     pub(crate) fn busiest_function(&self, request: &Request) -> Result<FunctionId, Error> {
         let functions = self.own_functions();
-        let has_funclets = || functions.iter().any(|function| function.outline.funclets > 0);
+        let suits_default_pass = || match Pass::default().interest() {
+            Interest::Tried { promise, .. } => functions.iter().any(|it| promise(&it.outline) > 0),
+            Interest::Measured(_) => true,
+        };
         let busiest = match (request, functions) {
             (_, [only]) => Some(only.id),
             (Request::Pass(pass, options) | Request::AgainstLlvm(pass, options), _) => {
@@ -83,7 +83,7 @@ impl Document {
             (Request::Changes | Request::Input, _) if self.kind() != Kind::Module => {
                 self.most_changed()
             }
-            _ if has_funclets() => self.busiest_in(Pass::Funclets, &Options::default()),
+            _ if suits_default_pass() => self.busiest_in(Pass::default(), &Options::default()),
             _ => first_best(functions, |function| (function.outline.blocks, size(function))),
         };
         let notes: String =
@@ -93,21 +93,22 @@ impl Document {
 
     /// Ranks the functions by their outlines, and then tries the pass on as many of the best as is quick.
     fn busiest_in(&self, pass: Pass, options: &Options) -> Option<FunctionId> {
-        if pass == Pass::Pointers {
-            return self.most_active(pointers::activity);
-        }
-        let mut ranked: Vec<&FunctionInfo> = self.own_functions().iter().collect();
-        let funclets = |function: &FunctionInfo| {
-            if pass == Pass::Funclets { function.outline.funclets } else { 0 }
+        let (promise, budget) = match pass.interest() {
+            Interest::Measured(activity) => return self.most_active(activity),
+            Interest::Tried { promise, bytes } => (promise, bytes),
         };
-        ranked.sort_by_key(|function| Reverse((funclets(function), function.outline.blocks)));
+        let mut ranked: Vec<&FunctionInfo> = self.own_functions().iter().collect();
+
+        ranked
+            .sort_by_key(|function| Reverse((promise(&function.outline), function.outline.blocks)));
         let first = *ranked.first()?;
         let mut bytes = 0;
         ranked.retain(|function| {
             bytes += size(function);
-            bytes <= if pass == Pass::Funclets { TRIAL_BYTES } else { TRIAL_BYTES / 8 }
+            bytes <= budget
         });
-        if ranked.is_empty() || (funclets(first) == 0 && first.outline.blocks > HUGE_BLOCKS) {
+        if ranked.is_empty() || (promise(&first.outline) == 0 && first.outline.blocks > HUGE_BLOCKS)
+        {
             return Some(first.id);
         }
         let scores = map_in_parallel(&ranked, |function| {
@@ -123,11 +124,8 @@ impl Document {
             .map(|(function, _)| function.id)
     }
 
-    /// The function that scores highest on a quick measure, such as [`pointers::activity`].
-    pub(crate) fn most_active(
-        &self,
-        activity: fn(&Module, &Global) -> usize,
-    ) -> Option<FunctionId> {
+    /// The function that scores highest on a quick measure.
+    pub(crate) fn most_active(&self, activity: Activity) -> Option<FunctionId> {
         let module = &self.source().module;
         first_best(&self.functions, |function| {
             module.global(&function.name).map(|global| activity(module, global))

@@ -2,24 +2,14 @@
 
 use std::sync::Arc;
 
-use cfgscope_compare::{Comparison, Strictness};
+use cfgscope_compare::Strictness;
 use cfgscope_extract::Excerpt;
 use cfgscope_ir::{Function, GlobalId, Module, Problem, print_module};
-use cfgscope_passes::funclets::Loss;
-use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_passes::{OptCommand, Options, Pass, Results};
 use cfgscope_trace::{Outcome, Progress};
 
 use super::{Body, Content, Document, Error, FunctionId, LoadedModule, map_in_parallel};
 use crate::host::{Release, Tools};
-
-/// LLVM's passes for structurization, each with the phase of ours that it ends.
-const STRUCTURIZE: [(&str, &str); 5] = [
-    ("switches", "lower-switch"),
-    ("exits", "mergereturn"),
-    ("cycles", "fix-irreducible"),
-    ("prepare", "unify-loop-exits"),
-    ("structurize", "structurizecfg"),
-];
 
 const OURS: &str = "cfgscope";
 const NOT_WHOLE: &str =
@@ -37,10 +27,11 @@ pub(crate) struct Transformed {
 }
 
 impl Transformed {
-    /// The functions that `opt` would reject or crash in, in order: its structurizer checks nothing.
+    /// The functions that `opt` would reject or crash in, in order.
     pub(crate) fn unfit_for_llvm(&self, pass: Pass) -> Vec<GlobalId> {
         let is_unfit = |outcome: &Outcome| {
-            pass == Pass::Structurize || !matches!(outcome, Outcome::NotApplicable(_))
+            !(matches!(outcome, Outcome::NotApplicable(_))
+                && pass.in_llvm().is_some_and(|it| it.declines_safely))
         };
         self.refusals.iter().filter(|(_, outcome)| is_unfit(outcome)).map(|(id, _)| *id).collect()
     }
@@ -87,7 +78,8 @@ impl Document {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let (pipeline, flags) = counterpart_in_llvm(pass, &options)?;
+        // A request that no release can meet is refused before any tool starts.
+        command_for(pass, &options, Release::FOLLOWED)?;
         let failed = |cause| self.tool_failed(cause);
         let release = Release::of(tools, progress).map_err(failed)?;
         if release.major < Release::OLDEST {
@@ -97,16 +89,16 @@ impl Document {
                 Release::OLDEST
             )));
         }
+        let command = command_for(pass, &options, release.major)?;
+        let verify = OptCommand::pipeline("verify");
         let mut kept = self.globals(only);
         kept.retain(|id| withheld.binary_search(id).is_err());
         let module = &self.source().module;
-        let optimize = |module, pipeline, flags| {
-            release.optimize(&isolate(module, &kept), pipeline, flags, progress)
-        };
+        let optimize =
+            |module, command| release.optimize(&isolate(module, &kept), command, progress);
         let is_whole = || kept.iter().all(|&id| module.undeclared(module[id].span).is_empty());
-        let is_too_new =
-            || release.major < Release::FOLLOWED && optimize(module, "verify", &[]).is_err();
-        let theirs = optimize(module, &pipeline, &flags).map_err(|cause| match failed(cause) {
+        let is_too_new = || release.major < Release::FOLLOWED && optimize(module, &verify).is_err();
+        let theirs = optimize(module, &command).map_err(|cause| match failed(cause) {
             error if !is_whole() => Error::Absent(format!("{error}\n{NOT_WHOLE}")),
             error if is_too_new() => {
                 Error::Absent(format!("{error}\n{} cannot read this IR. {TOO_NEW}", release.name))
@@ -114,8 +106,9 @@ impl Document {
             error => error,
         })?;
         // `opt` upgrades old IR as it reads it, so ours is read too, unless a replay has broken it.
-        let ours = optimize(&Module::parse(&ours), "verify", &[]).unwrap_or(ours);
-        let command = [&["opt", release.passes(&pipeline).as_str()], &flags[..]].concat().join(" ");
+        let ours = optimize(&Module::parse(&ours), &verify).unwrap_or(ours);
+        let command =
+            [&["opt", command.passes.to_string().as_str()], &command.flags[..]].concat().join(" ");
         let after = self.derived(&format!("{} ({command})", release.name), theirs);
         let mut pair = self.with_pair(self.derived(OURS, ours), after, Strictness::Lenient);
         pair.notes.extend((release.major != Release::FOLLOWED).then(|| {
@@ -128,33 +121,15 @@ impl Document {
         Ok(pair)
     }
 
-    /// Why LLVM's result for a function of this module differs from ours, if it has lost a value.
+    /// Why LLVM's result for a function of this module differs from ours, if that is known.
     pub(crate) fn explain_llvm(
         &self,
         [ours, theirs]: [&Function; 2],
         (pass, options): (Pass, Options),
         progress: &Progress,
     ) -> Option<String> {
-        let is_same = |it: &Function| Comparison::of(it, theirs, Strictness::Lenient).is_same();
-        if pass != Pass::Funclets || options.replay.is_some() || is_same(ours) {
-            return None;
-        }
-        let (input, mut replay) = (self.source().body(theirs.name())?.function, options);
-        replay.replay = Some(Replay::LostPhi);
-        let replayed = pass.run(&input, &replay, progress).ok()??;
-        let loss = Loss::all(&input, &options).first().map(|loss| loss.describe(&input));
-        let (loss, rest) = match (loss, is_same(&replayed)) {
-            (Some(loss), true) => {
-                (loss, "That is the only difference: `--replay lost-phi` gives LLVM's result.")
-            }
-            (Some(loss), false) => (loss, "`--replay lost-phi` leaves only the other differences."),
-            (None, true) => (
-                "It does no harm here, as that path is then deleted.".to_owned(),
-                "`--replay lost-phi` gives LLVM's result.",
-            ),
-            (None, false) => return None,
-        };
-        Some(format!("LLVM 22 loses a value that cfgscope keeps (`lost-phi-value`). {loss} {rest}"))
+        let input = &self.source().body(theirs.name())?.function;
+        (pass.in_llvm()?.explain)(&Results { input, options: &options, ours, theirs }, progress)
     }
 
     /// A stored result of [`Self::against_llvm`].
@@ -204,36 +179,13 @@ fn apply(
     pass.run(&body.function, &options, progress)
 }
 
-/// The pipeline and flags with which `opt` does the same as a pass of ours.
-fn counterpart_in_llvm(
-    pass: Pass,
-    options: &Options,
-) -> Result<(String, Vec<&'static str>), Error> {
-    let (pipeline, mut flags) = match (pass, options.stop_after) {
-        (Pass::Funclets, None | Some("cleanup")) => ("win-eh-prepare".into(), vec![]),
-        (Pass::Funclets, Some("demote")) => ("win-eh-prepare".into(), vec!["-disable-cleanups"]),
-        (Pass::Funclets, Some("clone")) => {
-            ("win-eh-prepare".into(), vec!["-disable-demotion", "-disable-cleanups"])
-        }
-        (Pass::Structurize, stop) => {
-            let end = STRUCTURIZE
-                .iter()
-                .position(|(phase, _)| Some(*phase) == stop)
-                .unwrap_or(STRUCTURIZE.len() - 1);
-            (Vec::from_iter(STRUCTURIZE[..=end].iter().map(|(_, pass)| *pass)).join(","), vec![])
-        }
-        (_, None) => {
-            return Err(Error::Absent(format!(
-                "opt has no pass that prints what `{}` finds",
-                pass.name()
-            )));
-        }
-        (_, Some(stop)) => {
-            return Err(Error::Absent(format!("LLVM's pass cannot be stopped after `{stop}`")));
-        }
-    };
-    flags.extend(options.catchswitch_only.then_some("-demote-catchswitch-only"));
-    Ok((pipeline, flags))
+/// How a release of `opt` does the same as a pass of ours.
+fn command_for(pass: Pass, options: &Options, release: u32) -> Result<OptCommand, Error> {
+    let absent =
+        || Error::Absent(format!("opt has no pass that prints what `{}` finds", pass.name()));
+    let stop = options.stop_after.unwrap_or_default();
+    (pass.in_llvm().ok_or_else(absent)?.command)(options, release)
+        .ok_or_else(|| Error::Absent(format!("LLVM's pass cannot be stopped after `{stop}`")))
 }
 
 /// The module with its other functions emptied, so that `opt` neither spends time on them nor crashes in them.

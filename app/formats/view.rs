@@ -8,7 +8,8 @@ use cfgscope_passes::{Options, Overlay, Pass, Replay, pointers};
 use cfgscope_scene as scene;
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Document, Request};
+use crate::document::Document;
+use crate::view::tabs::{BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SymbolsTab};
 use crate::view::{self, Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
 
 const VERSION: u32 = 1;
@@ -274,19 +275,21 @@ impl GoneNote {
 impl Show {
     fn of(mode: &Mode) -> Self {
         match mode.clone() {
-            Mode::Trace(Request::Input) => Self::Input,
-            Mode::Trace(Request::Pass(pass, options)) => Self::Pass {
+            Mode::Input(_) => Self::Input,
+            Mode::Pass(PassTab { pass, options }) => Self::Pass {
                 name: pass.name().into(),
                 stop_after: options.stop_after.map(Into::into),
                 replay: options.replay.map(|replay| replay.name().into()),
                 catchswitch_only: options.catchswitch_only,
                 flow: options.pointer_mode == pointers::Mode::Flow,
             },
-            Mode::Trace(_) => Self::Changes,
-            Mode::Run { seed, choices } => Self::Run { seed, choices },
-            Mode::Behaviour => Self::Behaviour,
-            Mode::Symbols { calls_only, chosen } => Self::Symbols { calls_only, chosen },
-            Mode::Captures => Self::Captures,
+            Mode::Changes(_) | Mode::LlvmCheck(_) => Self::Changes,
+            Mode::Run(RunTab { seed, choices }) => Self::Run { seed, choices },
+            Mode::Behaviour(_) => Self::Behaviour,
+            Mode::Symbols(SymbolsTab { calls_only, chosen }) => {
+                Self::Symbols { calls_only, chosen }
+            }
+            Mode::Captures(_) => Self::Captures,
         }
     }
 
@@ -295,23 +298,25 @@ impl Show {
             Self::Input => Mode::default(),
             Self::Pass { name, stop_after, replay, catchswitch_only, flow } => {
                 let pass = named("pass", Pass::ALL, &name, Pass::name)?;
-                let mut options = Options::default();
-                options.stop_after = stop_after
-                    .map(|stop| named("phase", pass.stops(), &stop, |it| it))
-                    .transpose()?;
-                options.replay = replay
-                    .map(|bug| named("replay", Replay::ALL, &bug, Replay::name))
-                    .transpose()?;
-                options.catchswitch_only = catchswitch_only;
-                options.pointer_mode =
-                    if flow { pointers::Mode::Flow } else { pointers::Mode::Dxil };
-                Mode::Trace(Request::Pass(pass, options))
+                let options = Options {
+                    stop_after: stop_after
+                        .map(|stop| named("phase", pass.stops(), &stop, |it| it))
+                        .transpose()?,
+                    replay: replay
+                        .map(|bug| named("replay", Replay::ALL, &bug, Replay::name))
+                        .transpose()?,
+                    catchswitch_only,
+                    pointer_mode: if flow { pointers::Mode::Flow } else { pointers::Mode::Dxil },
+                };
+                Mode::Pass(PassTab { pass, options })
             }
-            Self::Changes => Mode::Trace(Request::Changes),
-            Self::Run { seed, choices } => Mode::Run { seed, choices },
-            Self::Behaviour => Mode::Behaviour,
-            Self::Symbols { calls_only, chosen } => Mode::Symbols { calls_only, chosen },
-            Self::Captures => Mode::Captures,
+            Self::Changes => Mode::Changes(ChangesTab),
+            Self::Run { seed, choices } => Mode::Run(RunTab { seed, choices }),
+            Self::Behaviour => Mode::Behaviour(BehaviourTab),
+            Self::Symbols { calls_only, chosen } => {
+                Mode::Symbols(SymbolsTab { calls_only, chosen })
+            }
+            Self::Captures => Mode::Captures(CapturesTab),
         })
     }
 }

@@ -1,13 +1,11 @@
-//! Runs one of LLVM 22's passes under the name that the user's release has for it.
+//! Which release the user's `opt` is, and what that needs to be told.
 
 use cfgscope_ir::tokens;
+use cfgscope_passes::{OptCommand, OptPasses};
 use cfgscope_trace::Progress;
 
 use super::llvm::without_optnone;
 use super::{ToolError, Tools};
-
-/// Until LLVM 18, only the legacy pass manager had funclet preparation.
-const LEGACY_PASS: &str = "-winehprepare";
 
 /// The user's `opt`.
 pub(crate) struct Release<'a> {
@@ -30,32 +28,21 @@ impl<'a> Release<'a> {
         Ok(Self { tools, name, major: major.unwrap_or(Self::FOLLOWED) })
     }
 
-    /// The argument that selects what LLVM 22 calls `pipeline`.
-    pub(crate) fn passes(&self, pipeline: &str) -> String {
-        match (self.major, pipeline) {
-            (..=17, "win-eh-prepare") => LEGACY_PASS.to_owned(),
-            (..=18, _) => format!("-passes={}", pipeline.replace("lower-switch", "lowerswitch")),
-            _ => format!("-passes={pipeline}"),
-        }
-    }
-
-    /// The module after `pipeline`.
+    /// The module after the command.
     pub(crate) fn optimize(
         &self,
         module: &str,
-        pipeline: &str,
-        flags: &[&str],
+        OptCommand { passes, flags }: &OptCommand,
         progress: &Progress,
     ) -> Result<String, ToolError> {
         let has_ptr = || tokens(module).any(|token| &module[token.range()] == "ptr");
         let opaque = (self.major == Self::OLDEST && has_ptr()).then_some("-opaque-pointers");
-        let (passes, flags) =
-            (self.passes(pipeline), Vec::from_iter(flags.iter().copied().chain(opaque)));
-        if passes != LEGACY_PASS {
-            return self.tools.optimize(module, &passes, &flags, progress);
-        }
+        let flags = Vec::from_iter(flags.iter().copied().chain(opaque));
+        let OptPasses::Legacy(pass) = *passes else {
+            return self.tools.optimize(module, &passes.to_string(), &flags, progress);
+        };
         let program = self.tools.locate(&self.tools.opt, "opt", progress)?;
-        let arguments = [LEGACY_PASS, "-S"].into_iter().chain(flags);
+        let arguments = [pass, "-S"].into_iter().chain(flags);
         Ok(self
             .tools
             .run(&program, arguments, without_optnone(module).as_bytes(), progress)?

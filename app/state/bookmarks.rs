@@ -9,7 +9,7 @@ pub(super) struct Bookmarks(Vec<(Option<Name>, Mode, usize)>);
 
 impl Bookmarks {
     pub(super) fn put(&mut self, view: &View) {
-        if matches!(view.mode, Mode::Trace(_)) && view.step > 0 {
+        if view.mode.request().is_some() && view.step > 0 {
             self.take(view);
             self.0.push((view.function.clone(), view.mode.clone(), view.step));
         }

@@ -183,10 +183,9 @@ impl DrawRequest {
                 ["This view", "Plain"],
                 scene.picture(step, &Options { theme: self.theme, ..Options::default() }),
             ),
-            (Split::Rival, Some(rival)) => beside(
-                rival.titles,
-                rival.scene().picture(step, &self.options(rival.scene(), step)),
-            ),
+            (Split::Rival, Some(rival)) => {
+                beside(rival.titles, rival.scene.picture(step, &self.options(&rival.scene, step)))
+            }
             (Split::Off | Split::Rival, _) => (vec![pane("", scene.picture(step, &options))], 0),
         }
     }

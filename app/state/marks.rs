@@ -12,7 +12,7 @@ use cfgscope_trace::Progress;
 use super::Session;
 use crate::document::{Document, FunctionId};
 use crate::host::Tools;
-use crate::view::{Follower, Mark, Mode, default_function};
+use crate::view::{Follower, Mark, Mode};
 
 /// A session's marks, and all that it takes to carry them on another thread.
 pub(super) struct Marks {
@@ -147,7 +147,7 @@ impl Marks {
         match pair(&self.document, shown, new) {
             Some([_, id]) => (Some(name(id)), awaited.clone()),
             None => (
-                Some(default_function(new, &self.mode).map_or_else(|_| shown.clone(), name)),
+                Some(self.mode.default_function(new).map_or_else(|_| shown.clone(), name)),
                 Some(awaited.as_ref().unwrap_or(shown).clone()),
             ),
         }

@@ -1,14 +1,14 @@
 //! Selecting things and going to them.
 
-use cfgscope_check::{Code, Finding};
+use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Picture};
 use cfgscope_ir::Name;
-use cfgscope_passes::Pass;
+use cfgscope_passes::{Damage, Pass};
 
-use super::damage::lost_phi_replay;
 use super::session::CameraAim;
 use super::{Camera, Navigate, Session, Waker};
-use crate::document::{Request, Symptom};
+use crate::document::Symptom;
+use crate::view::tabs::PassTab;
 use crate::view::{LAST_STEP, Mode, PreparedView};
 
 impl Session {
@@ -23,8 +23,11 @@ impl Session {
             }
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
-            Navigate::TraceFinding(finding) => match self.damage.step_of(&finding) {
-                Some(step) => self.go_to_damage(finding.code, step),
+            Navigate::TraceFinding(finding) => match self.damage.of(&finding) {
+                Some(&Damage { pass, options, step, .. }) => {
+                    self.set_mode(PassTab { pass, options }.into());
+                    (self.view.step, self.playback.is_playing) = (step, false);
+                }
                 None => self.traced = Some(finding),
             },
             Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
@@ -40,11 +43,10 @@ impl Session {
     fn select(&mut self, item: Option<Item>) {
         self.selection = item;
         let symbol = item.and_then(|item| self.prepared()?.symbol(item));
-        if let Mode::Symbols { chosen, .. } = &mut self.view.mode
-            && symbol.is_some()
-        {
+        if let Some(mode) = symbol.and_then(|symbol| self.view.mode.choosing(&symbol)) {
             // The chain is marked on the result of the walk.
-            (*chosen, self.view.step, self.aim) = (symbol, LAST_STEP, item.map(CameraAim::Toward));
+            (self.view.mode, self.view.step, self.aim) =
+                (mode, LAST_STEP, item.map(CameraAim::Toward));
         }
     }
 
@@ -55,7 +57,7 @@ impl Session {
         if let Some(name) =
             drawn.request.prepared.symbol(item).map(|raw| Name::named(&raw)).filter(is_function)
         {
-            self.set_mode(Mode::of_pass(Pass::Funclets));
+            self.set_mode(Mode::of_pass(Pass::default()));
             self.show_function(name);
         } else if let Item::Fold(index) = item {
             self.view
@@ -86,15 +88,6 @@ impl Session {
         } else {
             self.jump_to_input(item);
         }
-    }
-
-    fn go_to_damage(&mut self, code: Code, step: usize) {
-        if code == Code::LostPhiValue {
-            self.set_mode(Mode::Trace(Request::Pass(Pass::Funclets, lost_phi_replay())));
-        } else if !matches!(self.view.mode.pass(), Some((Pass::Funclets, _))) {
-            self.set_mode(Mode::of_pass(Pass::Funclets));
-        }
-        (self.view.step, self.playback.is_playing) = (step, false);
     }
 
     /// Starts the search for a finding's first version, once the prepared view is there.

@@ -11,12 +11,13 @@ use kurbo::Point;
 use super::marks::Carried;
 use super::watched::Watched;
 use super::{LessonPlayer, Pose};
-use crate::document::{self, Document, Input, Kind, Request};
+use crate::document::{self, Document, Input, Kind};
 use crate::formats::lesson::Lesson;
 use crate::formats::view::Camera;
 use crate::formats::{self, Stored};
 use crate::host::Tools;
 use crate::samples;
+use crate::view::tabs::{ChangesTab, SymbolsTab};
 use crate::view::{Mode, View, WindowExtras};
 
 #[derive(Clone, Debug)]
@@ -49,10 +50,10 @@ impl Opened {
             .is_some_and(|other| is_device(other) != is_device(document.source()));
         let mode = match document.kind() {
             _ if is_host_and_device || document.functions().is_empty() => {
-                Mode::Symbols { calls_only: false, chosen: None }
+                Mode::Symbols(SymbolsTab { calls_only: false, chosen: None })
             }
-            Kind::Pair | Kind::Log => Mode::Trace(Request::Changes),
-            Kind::Module => Mode::of_pass(Pass::Funclets),
+            Kind::Pair | Kind::Log => Mode::Changes(ChangesTab),
+            Kind::Module => Mode::of_pass(Pass::default()),
         };
         Self::in_mode(document, mode)
     }

@@ -10,7 +10,7 @@ use cfgscope_ir::Name;
 use cfgscope_trace::{Outcome, Progress};
 
 use super::bookmarks::Bookmarks;
-use super::damage::Damage;
+use super::damage::DamageSearch;
 use super::drawn::DrawRequest;
 use super::jumps::{Jump, Viewpoint};
 use super::lookahead::Lookahead;
@@ -20,7 +20,7 @@ use super::search::Search;
 use super::summary::ModuleSummary;
 use super::watched::Watched;
 use super::{Activity, Camera, DrawnStep, Editor, Job, Message, Pose, Split, Waker};
-use crate::document::{Document, Request};
+use crate::document::Document;
 use crate::host::Tools;
 use crate::view::{Appearance, Mode, Pick, PreparedView, View, WindowExtras};
 
@@ -37,7 +37,7 @@ pub(crate) struct Session {
     pub playback: Playback,
     pub search: Search,
     pub summary: ModuleSummary,
-    pub damage: Damage,
+    pub damage: DamageSearch,
     pub is_editing: bool,
     pub editor: Option<Editor>,
     pub(super) has_unsaved_notes: bool,
@@ -102,7 +102,7 @@ impl Session {
             playback: Playback::default(),
             search: Search::default(),
             summary: ModuleSummary::default(),
-            damage: Damage::default(),
+            damage: DamageSearch::default(),
             is_editing: false,
             editor: None,
             has_unsaved_notes: false,
@@ -186,8 +186,8 @@ impl Session {
 
     pub(super) fn show_function(&mut self, name: Name) {
         self.memory.awaited = None;
-        if let Mode::Symbols { chosen, .. } = &mut self.view.mode {
-            *chosen = Some(name.raw().into_owned());
+        if let Some(mode) = self.view.mode.choosing(&name.raw()) {
+            self.view.mode = mode;
         }
         if self.view.function.as_ref() != Some(&name) {
             self.bookmarks.put(&self.view);
@@ -369,8 +369,7 @@ impl Session {
 
     pub(super) fn cancel(&mut self) {
         // A stopped pass has its steps so far to show, but a stopped tool has nothing.
-        let is_check = matches!(self.view.mode, Mode::Trace(Request::AgainstLlvm(..)));
-        if is_check && self.preparing.is_running() {
+        if self.view.mode.starts_a_tool() && self.preparing.is_running() {
             self.return_to_shown_mode();
         }
         self.preparing.cancel();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cfgscope_annotations::Tone;
 use cfgscope_check::{Finding, Severity};
 use cfgscope_ir::demangle_short;
-use cfgscope_passes::funclets::Forecast;
+use cfgscope_passes::Pass;
 use cfgscope_trace::Progress;
 
 use super::{Job, Waker};
@@ -26,7 +26,7 @@ pub(crate) struct Badges {
     pub short_name: Option<String>,
     errors: usize,
     warnings: usize,
-    /// What funclet preparation will do, in a word each.
+    /// What the passes will do, in a word each.
     work: Vec<&'static str>,
 }
 
@@ -77,13 +77,10 @@ fn badges(document: &Document, function: &FunctionInfo) -> Badges {
     };
     let findings = body.findings();
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    let Forecast { clones, demotions, .. } = Forecast::of(&body.function);
-    let work =
-        [(clones, "clones"), (demotions, "demotes")].into_iter().filter(|(count, _)| *count > 0);
     Badges {
         short_name,
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
-        work: work.map(|(_, word)| word).collect(),
+        work: Pass::ALL.iter().flat_map(|pass| pass.forecast(&body.function)).collect(),
     }
 }

@@ -6,11 +6,10 @@ use cfgscope_annotations::Tone;
 use cfgscope_trace::Progress;
 
 use super::{Pose, Session, State};
-use crate::document::Request;
 use crate::formats;
 use crate::formats::view::{Camera, SavedView};
 use crate::host::file;
-use crate::view::{self, Form, Format, Mode, Notice};
+use crate::view::{self, Form, Format, Notice};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Writing {
@@ -48,9 +47,10 @@ impl State {
         let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
         self.write(Writing::View, path, move |progress| {
             // Opening the view must not start a tool, so it holds the tool's output.
-            let document = match view.mode {
-                Mode::Trace(Request::AgainstLlvm(..)) => prepared(progress)?.as_llvm_check()?,
-                _ => document,
+            let document = if view.mode.starts_a_tool() {
+                prepared(progress)?.as_llvm_check()?
+            } else {
+                document
             };
             SavedView::new(&document, &view, extras, camera).to_text().map(String::into_bytes)
         });

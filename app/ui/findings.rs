@@ -142,7 +142,7 @@ impl Panels<'_> {
         };
         let title = if drawn.request.prepared.has_versions() && drawn.request.step > 0 {
             "Go to the first pass with this"
-        } else if session.damage.step_of(finding).is_some() {
+        } else if session.damage.of(finding).is_some() {
             match finding.code {
                 Code::LostPhiValue => "Replay what LLVM 22 does",
                 _ => "Go to the step where it happens",

@@ -80,7 +80,7 @@ impl Panels<'_> {
         prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
         let has_parted = |rival: &&Rival| rival.parting.is_some_and(|parting| step >= parting);
         let Some(rival) = prepared.rival.as_ref().filter(has_parted) else { return };
-        let told = rival.scene().trace().step(step).narration().text;
+        let told = rival.scene.trace().step(step).narration().text;
         if told != diagram.narration {
             ui.add_space(3.0);
             widgets::heading(ui, rival.titles[1]);

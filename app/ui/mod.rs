@@ -23,6 +23,7 @@ mod timeline;
 mod toolbar;
 mod widgets;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -92,7 +93,8 @@ struct Drafts {
     seeks_current_row: bool,
     /// Whether the user wants the sidebar shown, if they have said.
     sidebar: Option<bool>,
-    run_choices: Option<String>,
+    /// What is being typed into a tab's field, by the field's title.
+    control_texts: BTreeMap<String, String>,
     search: search::Draft,
     text_pane: text_pane::Scroll,
     minimaps: [minimap::Cache; 2],

@@ -1,14 +1,13 @@
 //! The top bar: menus, and a tab for each view.
 
 use cfgscope_diagram::{CURVED_LIMIT, Style};
-use cfgscope_passes::{Overlay, Pass};
+use cfgscope_passes::Overlay;
 use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
 use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
 use super::keys::Command;
 use super::{Panels, widgets};
-use crate::document::{Kind, Request};
 use crate::formats::settings::ThemeChoice;
 use crate::samples;
 use crate::state::{Message, OpenRequest, Session, Split};
@@ -98,45 +97,22 @@ impl Panels<'_> {
     }
 
     fn tabs(&mut self, ui: &mut Ui, session: &Session) {
-        let mode = &session.view.mode;
-        let pass = match mode {
-            Mode::Trace(Request::Pass(pass, _) | Request::AgainstLlvm(pass, _)) => Some(*pass),
-            _ => None,
-        };
-        let title = |pass: Pass| pass.name()[..1].to_uppercase() + &pass.name()[1..];
-        let passes = Pass::ALL.iter().map(|it| (title(*it), pass == Some(*it), Mode::of_pass(*it)));
-        let changes = if session.document.kind() == Kind::Log { "Timeline" } else { "Compare" };
-        let others = [
-            ("Captures", *mode == Mode::Captures, Mode::Captures),
-            (
-                "Symbols",
-                matches!(mode, Mode::Symbols { .. }),
-                Mode::Symbols { calls_only: false, chosen: None },
-            ),
-            (
-                changes,
-                matches!(mode, Mode::Trace(Request::Changes) | Mode::Behaviour),
-                Mode::Trace(Request::Changes),
-            ),
-            (
-                "Run",
-                matches!(mode, Mode::Run { .. }),
-                Mode::Run { seed: 0, choices: String::new() },
-            ),
-        ];
-        let others = others.map(|(title, is_current, mode)| (title.into(), is_current, mode));
-        let tabs: Vec<(String, bool, Mode)> = passes.chain(others).collect();
-        let (current, is_narrow) = (tabs.iter().find(|tab| tab.1), self.is_narrow);
-        let mut list = |ui: &mut Ui| {
-            for (title, is_current, mode) in &tabs {
-                if ui.selectable_label(*is_current, title).clicked() && !is_current {
+        let kind = session.document.kind();
+        let mut tabs: Vec<_> =
+            Mode::all().into_iter().filter_map(|mode| Some((mode.title(kind)?, mode))).collect();
+        tabs.dedup_by_key(|(title, _)| *title);
+        let (current, is_narrow) = (session.view.mode.title(kind), self.is_narrow);
+        let list = |ui: &mut Ui| {
+            for (title, mode) in tabs {
+                let is_current = current == Some(title);
+                if ui.selectable_label(is_current, title).clicked() && !is_current {
                     self.send(Message::EndLesson);
-                    self.send(Message::SetMode(mode.clone()));
+                    self.send(Message::SetMode(mode));
                 }
             }
         };
         if is_narrow {
-            ui.menu_button(format!("{} ▾", current.map_or("Views", |tab| &tab.0)), list);
+            ui.menu_button(format!("{} ▾", current.unwrap_or("Views")), list);
         } else {
             list(ui);
         }
@@ -144,8 +120,8 @@ impl Panels<'_> {
 
     fn overlay_menu(&mut self, ui: &mut Ui, session: &Session) {
         self.change_appearance(session, |appearance| {
-            for overlay in Overlay::ALL {
-                if matches!(overlay, Overlay::Structure | Overlay::Pointers) {
+            for (index, overlay) in Overlay::ALL.iter().enumerate() {
+                if index > 0 && Overlay::ALL[index - 1].topic() != overlay.topic() {
                     ui.separator();
                 }
                 let mut is_on = appearance.overlays.contains(overlay);

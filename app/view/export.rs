@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Picture, Theme, export as files};
-use cfgscope_passes::Overlay;
 use cfgscope_scene::{Options, Scene, Sequence};
 
 use super::{PreparedView, View};
@@ -134,16 +133,7 @@ impl Exporter<'_> {
 
     fn options(&self, scene: &Scene, step: usize) -> Options {
         let step = step.min(scene.trace().last_index());
-        // These overlays say part of what they have to say in tables.
-        let tables = self.view.appearance.overlays.iter().any(|overlay| {
-            matches!(
-                overlay,
-                Overlay::States
-                    | Overlay::Pointers
-                    | Overlay::PointerFlow
-                    | Overlay::PointerDifferences
-            )
-        });
+        let tables = self.view.appearance.overlays.iter().any(|overlay| overlay.has_tables());
         Options {
             tables,
             ..self.prepared.options(scene, step, &self.view.appearance, self.theme, self.selection)
@@ -162,7 +152,7 @@ impl Exporter<'_> {
         match (self.prepared.scene(), &self.prepared.rival) {
             (Some(_), Some(rival)) => [
                 self.picture(after),
-                rival.scene().picture(after, &self.options(rival.scene(), after)),
+                rival.scene.picture(after, &self.options(&rival.scene, after)),
             ],
             (Some(scene), None) => {
                 let side = |step, index: usize| {

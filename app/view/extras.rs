@@ -33,8 +33,6 @@ pub(crate) enum Split {
 
 impl Split {
     pub(crate) fn suiting(mode: &Mode) -> Self {
-        let has_two_runs = *mode == Mode::Behaviour
-            || mode.pass().is_some_and(|(_, options)| options.replay.is_some());
-        if has_two_runs { Self::Rival } else { Self::Off }
+        if mode.has_two_runs() { Self::Rival } else { Self::Off }
     }
 }

@@ -78,17 +78,18 @@ impl<'a> Follower<'a> {
     /// The traces in which names of this version may have been read, the likeliest first.
     fn requests(&self, names: &[&str], version: NamedIn) -> Vec<Request> {
         let is_numbered = names.iter().any(|name| name.parse::<u32>().is_ok());
-        match (version, self.mode) {
-            (NamedIn::Step(_), Mode::Trace(request @ Request::AgainstLlvm(..))) => {
-                vec![request.clone()]
-            }
+        match (version, self.mode.request()) {
+            (NamedIn::Step(_), Some(request @ Request::AgainstLlvm(..))) => vec![request],
             (NamedIn::Step(_), _) if self.sides[0].0.kind() != Kind::Module => {
                 vec![Request::Changes]
             }
             // These are a tool's numbers, which mean nothing in the text.
             (NamedIn::Step(_), _) if is_numbered => Vec::new(),
             _ => {
-                let usual = [Pass::Funclets, Pass::Structurize].map(|it| (it, Options::default()));
+                let usual = Pass::ALL
+                    .iter()
+                    .filter(|it| it.adds_blocks())
+                    .map(|it| (*it, Options::default()));
                 let passes = self.mode.pass().into_iter().chain(usual);
                 let passes = passes.map(|(pass, options)| Request::Pass(pass, options));
                 std::iter::once(Request::Input).chain(passes).collect()

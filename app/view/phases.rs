@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use cfgscope_trace::Step;
-
-use super::reel::Reel;
+use super::steps::Steps;
 
 /// More segments than this are too narrow on a timeline to be named.
 const NAMEABLE: usize = 40;
@@ -24,19 +22,16 @@ pub(crate) struct Chapter {
     pub steps: Range<usize>,
 }
 
-pub(super) fn segments(reel: &Reel) -> Vec<Segment> {
-    match reel {
-        Reel::Diagrams(diagrams) => vec![Segment { phase: "reach", steps: 0..diagrams.count() }],
-        Reel::Function(scene) => {
-            let mut end = 0;
-            let runs = scene.trace().steps().chunk_by(|a, b| a.phase() == b.phase());
-            let segment = |run: &[Step]| {
-                end += run.len();
-                Segment { phase: run[0].phase().0, steps: end - run.len()..end }
-            };
-            runs.map(segment).collect()
+pub(super) fn segments(steps: &dyn Steps) -> Vec<Segment> {
+    let mut segments: Vec<Segment> = Vec::new();
+    for step in 0..steps.count() {
+        let phase = steps.phase(step);
+        match segments.last_mut() {
+            Some(last) if last.phase == phase => last.steps.end += 1,
+            _ => segments.push(Segment { phase, steps: step..step + 1 }),
         }
     }
+    segments
 }
 
 /// One for each segment or, if those are too many, with phases that take turns put together.

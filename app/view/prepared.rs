@@ -6,17 +6,17 @@ use cfgscope_annotations::{Annotations, Subject, Tone};
 use cfgscope_check::{self as check, Finding};
 use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::{Function, Name};
-use cfgscope_passes::{Overlay, Pass};
+use cfgscope_passes::Overlay;
 use cfgscope_scene::{Options, Scene};
-use cfgscope_symbols::captures;
 use cfgscope_trace::{Progress, Trace};
 
 use super::names::Numbering;
 use super::phases::{self, Chapter, Segment};
-use super::reel::{Reel, Reels, Rival};
-use super::{Appearance, LAST_STEP, Mode, NamedIn, Names};
+use super::steps::{Graph, Steps, TabContent};
+use super::tabs::{FunctionChoice, TabInput};
+use super::{Appearance, LAST_STEP, Mode, NamedIn, Names, Rival};
 use crate::document::{
-    Document, Error, FunctionId, Kind, Request, is_usual_in_a_fragment, is_usual_in_a_log,
+    Document, Error, FunctionId, Kind, is_usual_in_a_fragment, is_usual_in_a_log,
 };
 use crate::host::Tools;
 
@@ -30,7 +30,8 @@ pub(crate) struct PreparedView {
     pub notice: Option<Notice>,
     pub segments: Vec<Segment>,
     pub chapters: Vec<Chapter>,
-    pub(super) reel: Reel,
+    steps: Box<dyn Steps>,
+    numbering: Numbering,
     input_findings: OnceLock<Arc<[Finding]>>,
 }
 
@@ -53,16 +54,14 @@ impl PreparedView {
             .iter()
             .find(|info| Some(&info.name) == function)
             .map(|info| info.id);
-        let (function, Reels { main, rival, notice }) = match mode {
-            Mode::Symbols { calls_only, chosen } => {
-                (named, Reels::of_symbols(document, *calls_only, chosen.as_deref())?)
-            }
-            _ => {
-                let id = named.map_or_else(|| default_function(document, mode), Ok)?;
-                (Some(id), Reels::of_function(document, id, mode, tools, progress)?)
-            }
+        let function = match (named, mode.function_choice()) {
+            (Some(_), _) | (_, FunctionChoice::WholeModule) => named,
+            (None, _) => Some(mode.default_function(document)?),
         };
-        let (document, mode, segments) = (document.clone(), mode.clone(), phases::segments(&main));
+        let TabContent { steps, numbering, rival, notice } =
+            mode.content(&TabInput { document, function, tools, progress })?;
+        let (document, mode, segments) =
+            (document.clone(), mode.clone(), phases::segments(&*steps));
         Ok(Self {
             document,
             function,
@@ -71,17 +70,15 @@ impl PreparedView {
             notice,
             chapters: phases::chapters(&segments),
             segments,
-            reel: main,
+            steps,
+            numbering,
             input_findings: OnceLock::new(),
         })
     }
 
     /// `None` unless the steps are those of a function.
     pub(crate) fn scene(&self) -> Option<&Scene> {
-        match &self.reel {
-            Reel::Function(scene) => Some(scene),
-            Reel::Diagrams(_) => None,
-        }
+        self.steps.scene()
     }
 
     pub(crate) fn trace(&self) -> Option<&Trace> {
@@ -107,26 +104,18 @@ impl PreparedView {
 
     /// What a step is about.
     pub(crate) fn subjects(&self, step: usize) -> Vec<Item> {
-        match &self.reel {
-            Reel::Function(scene) => {
-                scene.trace().step(step).subjects().into_iter().map(Item::from).collect()
-            }
-            Reel::Diagrams(diagrams) => diagrams.news(step),
-        }
+        self.steps.subjects(step)
     }
 
     /// The raw name of the global that an item of a diagram stands for.
     pub(crate) fn symbol(&self, item: Item) -> Option<String> {
-        match &self.reel {
-            Reel::Function(_) => None,
-            Reel::Diagrams(diagrams) => diagrams.symbol(item),
-        }
+        self.steps.symbol(item)
     }
 
     /// Whether each step is a version of the function that stands for itself, as in a log. A pass
     /// may hold invalid IR between its first step and its last.
     pub(crate) fn has_versions(&self) -> bool {
-        matches!(self.mode, Mode::Trace(Request::Changes | Request::AgainstLlvm(..)))
+        matches!(self.numbering, Numbering::Timeline | Numbering::Results)
     }
 
     /// The findings of the version at this step, or of a pass's input.
@@ -137,8 +126,8 @@ impl PreparedView {
             let mut findings = cfgscope_passes::findings(function);
             if self.is_fragment(step) {
                 findings.retain(|finding| !is_usual_in_a_fragment(finding));
-            } else if matches!(self.mode.pass(), Some((Pass::Structurize, _))) {
-                findings.extend(check::structurize(function));
+            } else if let Some((pass, _)) = self.mode.pass() {
+                findings.extend(pass.extra_findings(function));
             }
             if self.document.kind() == Kind::Log {
                 findings.retain(|finding| !is_usual_in_a_log(finding));
@@ -199,12 +188,7 @@ impl PreparedView {
     /// For a step of this prepared view's trace or of its rival's.
     pub(crate) fn names<'a>(&self, trace: &'a Trace, step: usize) -> Names<'a> {
         let is_main = self.trace().is_some_and(|main| std::ptr::eq(main, trace));
-        let numbering = match self.mode {
-            Mode::Trace(Request::Changes) => Numbering::Timeline,
-            Mode::Trace(Request::AgainstLlvm(..)) => Numbering::Results,
-            Mode::Behaviour if is_main && self.rival.is_some() => Numbering::Of(NamedIn::Step(0)),
-            _ => Numbering::Of(NamedIn::Latest),
-        };
+        let numbering = if is_main { self.numbering } else { Numbering::Of(NamedIn::Latest) };
         Names { trace, step, numbering }
     }
 
@@ -216,20 +200,12 @@ impl PreparedView {
         theme: Theme,
     ) -> Arc<Picture> {
         let step = step.min(self.last_step());
-        match &self.reel {
-            Reel::Function(scene) => {
+        match self.steps.graph(step) {
+            Graph::Function(scene) => {
                 scene.picture(step, &self.options(scene, step, appearance, theme, None))
             }
-            Reel::Diagrams(diagrams) => {
-                Arc::new(Picture::new(diagrams.diagram(step), theme, appearance.style))
-            }
+            Graph::Other(diagram) => Arc::new(Picture::new(*diagram, theme, appearance.style)),
         }
-    }
-}
-
-impl Rival {
-    pub(crate) fn scene(&self) -> &Scene {
-        &self.scene
     }
 }
 
@@ -239,15 +215,4 @@ fn text_with_only(function: &Function) -> String {
     let others = Vec::from_iter(module.definitions().filter(|it| it.id != function.global().id));
     others.iter().rev().for_each(|other| text.replace_range(other.span.range(), ""));
     text
-}
-
-/// The function in which this mode has most to show.
-pub(crate) fn default_function(document: &Document, mode: &Mode) -> Result<FunctionId, Error> {
-    let with_blocks = (*mode == Mode::Captures).then(|| document.most_active(captures::activity));
-    let request = match mode {
-        Mode::Trace(request) => request,
-        Mode::Behaviour => &Request::Changes,
-        _ => &Request::Input,
-    };
-    with_blocks.flatten().map_or_else(|| document.busiest_function(request), Ok)
 }

@@ -3,13 +3,13 @@
 mod resolved;
 
 use cfgscope_passes::{Options, Overlay, Pass, Replay};
+pub(crate) use resolved::ResolvedPage;
 use serde::Deserialize;
 
-use crate::document::{Input, Request};
+use crate::document::Input;
 use crate::samples;
+use crate::view::tabs::{CapturesTab, PassTab, SymbolsTab};
 use crate::view::{Anchor, Expected, Mode};
-
-pub(crate) use resolved::ResolvedPage;
 
 const VERSION: u32 = 1;
 
@@ -150,10 +150,10 @@ impl Page {
 
     fn mode(&self) -> Mode {
         let mut options = Options::default();
-        let symbols = |calls_only, chosen| Mode::Symbols { calls_only, chosen };
+        let symbols = |calls_only, chosen| Mode::Symbols(SymbolsTab { calls_only, chosen });
         let pass = match &self.show {
             Show::Input => return Mode::default(),
-            Show::Captures => return Mode::Captures,
+            Show::Captures => return Mode::Captures(CapturesTab),
             Show::Symbols => return symbols(false, None),
             Show::Calls => return symbols(true, None),
             Show::Why(symbol) => return symbols(false, Some(symbol.clone())),
@@ -167,6 +167,6 @@ impl Page {
                 Pass::Pointers
             }
         };
-        Mode::Trace(Request::Pass(pass, options))
+        Mode::Pass(PassTab { pass, options })
     }
 }

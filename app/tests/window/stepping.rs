@@ -4,9 +4,9 @@ use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::document::Request;
 use crate::state::{Message, Navigate, Play};
 use crate::view::Mode;
+use crate::view::tabs::PassTab;
 
 #[test]
 fn keys_and_buttons_move_through_the_steps() {
@@ -155,7 +155,7 @@ fn a_replay_is_shown_beside_the_correct_run() {
     assert!(window.drawn().panes[0].title.contains("reconstruction"));
     window.click("Go there");
     window.assert_shows("first step at which the two runs part");
-    let correct = window.drawn().request.prepared.rival.as_ref().unwrap().scene().trace();
+    let correct = window.drawn().request.prepared.rival.as_ref().unwrap().scene.trace();
     assert_eq!(correct.step(window.drawn().request.step).reason.kind(), "retarget-catchret");
 }
 
@@ -231,11 +231,10 @@ fn a_narrow_window_has_its_tabs_in_a_menu() {
 fn a_finding_offers_its_step_from_any_tab_but_only_if_the_pass_gets_there() {
     const OFFER: &str = "Go to the step where it happens";
     let mut window = Window::on_sample("vanishing-handler.ll");
-    let mut options = Options::default();
-    options.stop_after = Some("clone");
-    window.send(Message::SetMode(Mode::Trace(Request::Pass(Pass::Funclets, options))));
+    let options = Options { stop_after: Some("clone"), ..Options::default() };
+    window.send(Message::SetMode(Mode::Pass(PassTab { pass: Pass::Funclets, options })));
     let (findings, damage) = (&window.drawn().findings, &window.session().damage);
-    let offers = findings.iter().filter_map(|finding| damage.step_of(finding)).count();
+    let offers = findings.iter().filter_map(|finding| damage.of(finding)).count();
     assert!(offers < findings.len());
     assert_eq!(window.0.query_all_by_label(OFFER).count(), offers);
 

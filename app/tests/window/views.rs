@@ -6,6 +6,7 @@ use super::{Window, sample};
 use crate::samples;
 use crate::state::{Message, Navigate, OpenRequest, Split};
 use crate::view::Mode;
+use crate::view::tabs::SymbolsTab;
 
 #[test]
 fn every_sample_opens_and_reaches_its_last_step() {
@@ -109,7 +110,7 @@ fn a_symbol_opens_its_graph() {
     let (item, name) =
         nodes.rev().find_map(|node| Some((node.item, name_of(node.item)?.name.clone()))).unwrap();
     window.send(Navigate::Activate(item));
-    assert!(!matches!(window.session().view.mode, Mode::Symbols { .. }));
+    assert!(!matches!(window.session().view.mode, Mode::Symbols(_)));
     assert_eq!(*window.drawn().function().unwrap().name(), name);
 }
 
@@ -129,7 +130,10 @@ fn escape_closes_a_menu_and_nothing_else() {
 fn a_failure_goes_with_its_function() {
     let mut window =
         Window::on_text("define void @f() {\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n");
-    window.send(Message::SetMode(Mode::Symbols { calls_only: false, chosen: Some("zz".into()) }));
+    window.send(Message::SetMode(Mode::Symbols(SymbolsTab {
+        calls_only: false,
+        chosen: Some("zz".into()),
+    })));
     assert!(window.notice().contains("no symbol"));
     window.click("g");
     assert_eq!(window.notice(), "");

@@ -231,7 +231,7 @@ impl Function {
         let touched = pairs.filter(|(_, (a, b))| !std::ptr::eq(*a, *b)).map(|(index, _)| index);
         let limits = [self, other].map(Self::block_id_limit);
         let suspects = touched.chain(limits[0].min(limits[1])..limits[0].max(limits[1]));
-        suspects.map(|index| BlockId::at(index)).filter(move |&id| self.differs_in(other, id))
+        suspects.map(BlockId::at).filter(move |&id| self.differs_in(other, id))
     }
 
     /// Whether only one of two versions contains a block, or they do not share it.

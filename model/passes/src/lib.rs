@@ -7,11 +7,17 @@ pub mod funclets;
 pub mod pointers;
 pub mod structurize;
 
+mod damage;
+mod definition;
 mod findings;
 mod overlay;
 mod pass;
 mod ssa;
 
+pub use damage::Damage;
+pub use definition::{
+    Activity, Alternative, InLlvm, Interest, OptCommand, OptPasses, Results, Setting, Switch,
+};
 pub use findings::findings;
-pub use overlay::Overlay;
+pub use overlay::{Overlay, Topic};
 pub use pass::{Options, Pass, Replay};

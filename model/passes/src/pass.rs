@@ -1,14 +1,17 @@
 //! The list of passes. A new pass is one folder, and one variant here.
 
 use cfgscope_analysis::input_trace;
-use cfgscope_check::{self as check, Severity};
+use cfgscope_check::{self as check, Finding, Severity};
 use cfgscope_ir::Function;
 use cfgscope_trace::{Halt, Keep, Outcome, Phase, Progress, Recorder, Trace};
 
-use crate::{funclets, pointers, structurize};
+use crate::definition::Definition;
+use crate::{InLlvm, Interest, Switch, funclets, pointers, structurize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The default is the one that a module opens on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Pass {
+    #[default]
     Funclets,
     Structurize,
     Pointers,
@@ -35,18 +38,6 @@ pub struct Options {
     pub pointer_mode: pointers::Mode,
 }
 
-/// What a pass's folder provides.
-pub(crate) struct Definition {
-    pub name: &'static str,
-    pub phases: &'static [Phase],
-    pub stops: &'static [&'static str],
-    /// Why the pass has nothing to do with a function, if that is so.
-    pub inapplicable: fn(&Function) -> Option<String>,
-    /// Whether the pass is only given functions that have no error finding.
-    pub needs_valid_input: bool,
-    pub run: fn(&mut Recorder<'_>, &Options) -> Result<(), Halt>,
-}
-
 impl Pass {
     pub const ALL: &[Self] = &[Self::Funclets, Self::Structurize, Self::Pointers];
 
@@ -61,6 +52,38 @@ impl Pass {
     /// As on the command line.
     pub fn name(self) -> &'static str {
         self.definition().name
+    }
+
+    /// As on its tab.
+    pub fn title(self) -> &'static str {
+        self.definition().title
+    }
+
+    pub fn switches(self) -> &'static [Switch] {
+        self.definition().switches
+    }
+
+    pub fn adds_blocks(self) -> bool {
+        self.definition().adds_blocks
+    }
+
+    /// What LLVM's own pass would skip or miscompile.
+    pub fn extra_findings(self, function: &Function) -> Vec<Finding> {
+        (self.definition().extra_findings)(function)
+    }
+
+    /// What it will do to a function, in a word each.
+    pub fn forecast(self, function: &Function) -> Vec<&'static str> {
+        (self.definition().forecast)(function)
+    }
+
+    pub fn interest(self) -> Interest {
+        self.definition().interest
+    }
+
+    /// `None` if `opt` has no pass that prints the same.
+    pub fn in_llvm(self) -> Option<InLlvm> {
+        self.definition().in_llvm
     }
 
     /// Every phase that a step can have, in order of first appearance.

@@ -4,7 +4,7 @@ use cfgscope_ir::{Function, Inst, Origin, ValueId};
 use rustc_hash::FxHashMap;
 
 /// An instruction, and the index of one of its operands.
-pub type Use = (ValueId, usize);
+pub(crate) type Use = (ValueId, usize);
 
 /// A use list starts with the operand that was set last.
 #[derive(Default)]

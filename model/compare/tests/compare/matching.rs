@@ -156,8 +156,7 @@ fn the_numbers_of_flow_blocks_do_not_steer_their_pairing() {
 #[test]
 fn funclet_clones_are_traced_to_their_originals() {
     let before = sample("shared-loop.ll");
-    let mut options = Options::default();
-    options.stop_after = Some("clone");
+    let options = Options { stop_after: Some("clone"), ..Options::default() };
     let after = function(
         &Pass::Funclets.trace(&before, &options, &Progress::default()).output().to_string(),
     );

@@ -12,6 +12,7 @@ mod demote;
 mod editor;
 mod forecast;
 mod implausible;
+mod llvm;
 mod losses;
 mod phis;
 mod repair;
@@ -29,8 +30,8 @@ pub use losses::Loss;
 
 use self::editor::Editor;
 use self::losses::Incident;
-use crate::pass::Definition;
-use crate::{Options, Replay};
+use crate::definition::Definition;
+use crate::{Interest, Options, Replay, Setting, Switch};
 
 const UNREACHABLE: Phase = Phase("unreachable");
 const COLOR: Phase = Phase("colour");
@@ -45,6 +46,7 @@ const VERIFY: Phase = Phase("verify");
 
 pub(crate) const PASS: Definition = Definition {
     name: "funclets",
+    title: "Funclets",
     phases: &[
         UNREACHABLE,
         COLOR,
@@ -58,10 +60,31 @@ pub(crate) const PASS: Definition = Definition {
         VERIFY,
     ],
     stops: &[UNREACHABLE.0, COLOR.0, CLONE.0, DEMOTE.0, IMPLAUSIBLE.0, CLEANUP.0],
+    switches: &[Switch {
+        flag: "catchswitch-only",
+        alias: Some("demote-catchswitch-only"),
+        help: "demote only the PHIs that WebAssembly needs demoted",
+        setting: Setting::Toggle {
+            title: "Wasm demotion",
+            hint: "Demote only the PHIs in or right after a catchswitch, as WebAssembly needs",
+            field: |options| &mut options.catchswitch_only,
+        },
+    }],
     inapplicable,
     needs_valid_input: true,
     run: |recorder, options| prepare(recorder, options).map(drop),
+    adds_blocks: true,
+    extra_findings: |_| Vec::new(),
+    forecast,
+    interest: Interest::Tried { promise: |outline| outline.funclets, bytes: 2 << 20 },
+    in_llvm: Some(llvm::IN_LLVM),
 };
+
+fn forecast(function: &Function) -> Vec<&'static str> {
+    let Forecast { clones, demotions, .. } = Forecast::of(function);
+    let work = [(clones, "clones"), (demotions, "demotes")].into_iter();
+    work.filter(|(count, _)| *count > 0).map(|(_, word)| word).collect()
+}
 
 fn prepare(recorder: &mut Recorder<'_>, options: &Options) -> Result<Vec<Incident>, Halt> {
     let editor = &mut Editor::new(recorder, options.replay == Some(Replay::Catchret));

@@ -14,8 +14,8 @@ use super::overlay::{Entry, Shown};
 use super::shape::Node;
 use super::solution::{Basis, Witness};
 use super::{Inference, Mode, cache};
-use crate::Options;
-use crate::pass::Definition;
+use crate::definition::Definition;
+use crate::{Alternative, Interest, Options, Setting, Switch};
 
 const GLOBALS: Phase = Phase("globals");
 const ARGUMENTS: Phase = Phase("arguments");
@@ -27,11 +27,30 @@ const PHASES: &[Phase] = &[GLOBALS, ARGUMENTS, INSTRUCTIONS, PROPAGATE, SIGNATUR
 
 pub(crate) const PASS: Definition = Definition {
     name: "pointers",
+    title: "Pointers",
     phases: PHASES,
     stops: &[GLOBALS.0, ARGUMENTS.0, INSTRUCTIONS.0, PROPAGATE.0, SIGNATURES.0, CASTS.0],
+    switches: &[Switch {
+        flag: "mode",
+        alias: None,
+        help: "the rules to infer by",
+        setting: Setting::OneOf(&[
+            Alternative {
+                name: "dxil",
+                title: "DXIL rules",
+                choose: |it| it.pointer_mode = Mode::Dxil,
+            },
+            Alternative { name: "flow", title: "Flow", choose: |it| it.pointer_mode = Mode::Flow },
+        ]),
+    }],
     inapplicable: |_| None,
     needs_valid_input: false,
     run,
+    adds_blocks: false,
+    extra_findings: |_| Vec::new(),
+    forecast: |_| Vec::new(),
+    interest: Interest::Measured(super::activity),
+    in_llvm: None,
 };
 
 fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {

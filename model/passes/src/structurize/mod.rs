@@ -6,6 +6,7 @@
 
 mod editor;
 mod incoming;
+mod llvm;
 mod order;
 pub(crate) mod overlays;
 mod prepare;
@@ -21,16 +22,23 @@ use editor::Editor;
 pub use shape::is_structured;
 use story::{Deed, phase};
 
-use crate::pass::Definition;
-use crate::{Options, Replay};
+use crate::definition::Definition;
+use crate::{Interest, Options, Replay};
 
 pub(crate) const PASS: Definition = Definition {
     name: "structurize",
+    title: "Structurize",
     phases: phase::ALL,
     stops: prepare::STOPS,
+    switches: &[],
     inapplicable,
     needs_valid_input: true,
     run,
+    adds_blocks: true,
+    extra_findings: cfgscope_check::structurize,
+    forecast: |_| Vec::new(),
+    interest: Interest::Tried { promise: |_| 0, bytes: 256 << 10 },
+    in_llvm: Some(llvm::IN_LLVM),
 };
 
 /// A cheap estimate of how much the pass has to show for a function, for choosing among several.

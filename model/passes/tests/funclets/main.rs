@@ -30,14 +30,15 @@ impl StopPoint {
     const ALL: [Self; 4] = [Self::Clone, Self::Demote, Self::DemoteForWasm, Self::Whole];
 
     fn options(self) -> Options {
-        let mut options = Options::default();
-        options.catchswitch_only = self == Self::DemoteForWasm;
-        options.stop_after = match self {
-            Self::Clone => Some("clone"),
-            Self::Demote | Self::DemoteForWasm => Some("demote"),
-            Self::Whole => None,
-        };
-        options
+        Options {
+            catchswitch_only: self == Self::DemoteForWasm,
+            stop_after: match self {
+                Self::Clone => Some("clone"),
+                Self::Demote | Self::DemoteForWasm => Some("demote"),
+                Self::Whole => None,
+            },
+            ..Options::default()
+        }
     }
 
     /// With LLVM's own demotion, faults and all.

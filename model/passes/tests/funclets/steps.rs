@@ -131,8 +131,7 @@ fn a_stop_gives_the_first_steps_of_the_whole_run() {
     for function in samples::NAMES.map(sample) {
         let whole = trace(&function, &Options::default());
         for stop in Pass::Funclets.stops() {
-            let mut options = Options::default();
-            options.stop_after = Some(stop);
+            let options = Options { stop_after: Some(stop), ..Options::default() };
             let part = trace(&function, &options);
             assert_eq!(whole.first_difference(&part), Some(part.steps().len()), "{stop}");
         }

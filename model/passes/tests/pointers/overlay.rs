@@ -35,8 +35,7 @@ fn evidence(overlay: Overlay, function: &Function, position: usize) -> Vec<Strin
 }
 
 pub(crate) fn trace(function: &Function, mode: Mode) -> Trace {
-    let mut options = Options::default();
-    options.pointer_mode = mode;
+    let options = Options { pointer_mode: mode, ..Options::default() };
     Pass::Pointers.trace(function, &options, &Progress::default())
 }
 

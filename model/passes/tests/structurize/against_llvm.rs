@@ -129,8 +129,7 @@ impl Agreement {
             if *ours.outcome() != Outcome::Finished || !has_one_exit(&input) {
                 continue;
             }
-            let mut options = Options::default();
-            options.stop_after = Some("prepare");
+            let options = Options { stop_after: Some("prepare"), ..Options::default() };
             if trace_with(&input, &options).changes_ir() {
                 // LLVM misses a cycle's second entry if a branch has both successors the same.
                 let cycles = Cycles::of(&Cfg::of(&input));

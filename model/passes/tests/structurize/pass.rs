@@ -73,8 +73,7 @@ fn each_stop_ends_the_same_trace_early() {
     let whole = trace(&function);
     let mut previous = 0;
     for &stop in Pass::Structurize.stops() {
-        let mut options = Options::default();
-        options.stop_after = Some(stop);
+        let options = Options { stop_after: Some(stop), ..Options::default() };
         let stopped = trace_with(&function, &options);
         assert_eq!(whole.first_difference(&stopped), Some(stopped.steps().len()));
         assert!(stopped.steps().len() > previous, "{stop}");

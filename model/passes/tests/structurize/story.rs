@@ -11,8 +11,7 @@ use cfgscope_trace::{Outcome, Progress, Step, Trace};
 use crate::{labels, parse, sample, trace, trace_with};
 
 fn replay(function: &Function) -> Trace {
-    let mut options = Options::default();
-    options.replay = Some(Replay::Backedge);
+    let options = Options { replay: Some(Replay::Backedge), ..Options::default() };
     trace_with(function, &options)
 }
 

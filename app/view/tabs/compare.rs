@@ -1,0 +1,106 @@
+//! Two versions of a function, or a log's many: what changed, and a run on which they differ.
+
+use cfgscope_annotations::Tone;
+use cfgscope_interpreter::{self as interpreter, Verdict};
+
+use super::{Action, Control, ControlKind, Tab, TabInput};
+use crate::document::{Document, Error, Kind, Request};
+use crate::view::names::Numbering;
+use crate::view::steps::TabContent;
+use crate::view::{LAST_STEP, NamedIn};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChangesTab;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct BehaviourTab;
+
+impl Tab for ChangesTab {
+    fn title(&self, kind: Kind) -> Option<&'static str> {
+        Some(if kind == Kind::Log { "Timeline" } else { "Compare" })
+    }
+
+    fn content(&self, input: &TabInput<'_>) -> Result<TabContent, Error> {
+        const ALONE: &str =
+            "There is nothing to compare with yet. Open two files, a patch or a pass log.";
+        let content =
+            TabContent::of_trace(input.trace(&Request::Changes)?).numbered(Numbering::Timeline);
+        let is_alone = input.document.kind() == Kind::Module;
+        Ok(if is_alone { content.with_notice(Tone::Info, ALONE) } else { content })
+    }
+
+    fn controls(&self, document: &Document) -> Vec<Control> {
+        if document.kind() == Kind::Module {
+            let file = Control::new(
+                "Compare with a later file…",
+                ControlKind::MainButton(Action::AskForLaterFile),
+            );
+            let pipeline =
+                Control::new("Run an opt pipeline…", ControlKind::Button(Action::AskForPipeline));
+            let within = Control::new(
+                "Compare @src with @tgt",
+                ControlKind::Button(Action::CompareSourceWithTarget),
+            );
+            return [file, pipeline]
+                .into_iter()
+                .chain(document.has_source_and_target().then_some(within))
+                .collect();
+        }
+        vec![
+            Control::choice("Changes", Self),
+            Control::choice("Behaviour", BehaviourTab)
+                .hint("Looks for a run on which the versions differ"),
+        ]
+    }
+
+    fn request(&self) -> Option<Request> {
+        Some(Request::Changes)
+    }
+
+    fn opening_step(&self, kind: Kind) -> usize {
+        if kind == Kind::Pair { LAST_STEP } else { 0 }
+    }
+}
+
+impl Tab for BehaviourTab {
+    fn title(&self, kind: Kind) -> Option<&'static str> {
+        ChangesTab.title(kind)
+    }
+
+    fn content(&self, input: &TabInput<'_>) -> Result<TabContent, Error> {
+        let (document, id) = (input.document, input.id()?);
+        let (Kind::Pair | Kind::Log, [Some(before), Some(after)]) =
+            (document.kind(), document.sides(id))
+        else {
+            let content = TabContent::of_trace(input.trace(&Request::Input)?);
+            return Ok(
+                content.with_notice(Tone::Info, "There is only one version of this function.")
+            );
+        };
+        let (before, after) = (&before.function, &after.function);
+        let verdict =
+            interpreter::behaviour(before, after, interpreter::DEFAULT_RUNS, input.progress);
+        let verdict = document.qualified(id, verdict);
+        let text = format!("Verdict: {verdict}");
+        let Verdict::Differs(difference) = &verdict else {
+            let trace = cfgscope_analysis::input_trace(after);
+            return Ok(TabContent::of_trace(trace).with_notice(Tone::Info, text));
+        };
+        let runs = difference.traces(before, after);
+        let parting = Some(runs[0].last_index());
+        let content = TabContent::of_two_runs(runs, ["Before", "After"], parting);
+        Ok(content.with_notice(Tone::Error, text).numbered(Numbering::Of(NamedIn::Step(0))))
+    }
+
+    fn controls(&self, document: &Document) -> Vec<Control> {
+        ChangesTab.controls(document)
+    }
+
+    fn has_two_runs(&self) -> bool {
+        true
+    }
+
+    fn flag(&self) -> Option<(&'static str, &'static str)> {
+        Some(("behaviour", "A run on which the two versions differ"))
+    }
+}
