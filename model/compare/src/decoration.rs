@@ -1,9 +1,7 @@
 //! What an instruction or a global says beyond its types and operands: flags, attributes, alignment
 //! and attached metadata. Each is hashed as a set, since their order means nothing.
 
-use cfgscope_ir::{
-    Attachment, AttachmentKind, Attributes, Global, Header, Inst, Metadata, Module, Position,
-};
+use cfgscope_ir::{Attachment, AttachmentKind, Attributes, Global, Header, Inst, Position};
 
 use super::{Vocabulary, hash, unordered};
 
@@ -30,11 +28,7 @@ impl Decoration {
             }
             None => Self {
                 // A set would not tell a cmpxchg's two orderings apart.
-                flags: hash((
-                    unordered(inst.qualifiers().map(hash)),
-                    inst.failure_ordering(),
-                    inline_strings(inst, module),
-                )),
+                flags: hash((unordered(inst.qualifiers().map(hash)), inst.failure_ordering())),
                 alignment: inst.alignment(),
                 ..Self::default()
             },
@@ -73,14 +67,14 @@ impl Decoration {
 
     fn with_attachment(mut self, attachment: Attachment<'_>, vocabulary: &Vocabulary) -> Self {
         use AttachmentKind::{AssignId, Debug, HeapAllocSite, Loop};
-        let (name, node) = (attachment.name, attachment.node_id());
+        let name = attachment.name;
         let is_debug = match attachment.kind() {
-            Some(Loop) => node.is_some_and(|node| vocabulary.only_locates(node)),
+            Some(Loop) => vocabulary.only_locates(attachment),
             kind => matches!(kind, Some(Debug | AssignId | HeapAllocSite)),
         };
         if !is_debug {
             self.attributes = self.attributes.wrapping_add(hash(name));
-            match node.and_then(|node| vocabulary.node(node)) {
+            match vocabulary.attached(attachment) {
                 Some(contents) => {
                     self.referenced = self.referenced.wrapping_add(hash((name, contents)))
                 }
@@ -96,16 +90,4 @@ impl Decoration {
             && (self.is_incomplete || other.is_incomplete || self.referenced == other.referenced)
             && self.alignment.zip(other.alignment).is_none_or(|(own, other)| own == other)
     }
-}
-
-/// Of a node that is written in place, only the strings are compared, so it differs from a numbered
-/// node that says the same.
-fn inline_strings(inst: &Inst, module: &Module) -> u64 {
-    let inline = inst.attachments().filter(|attachment| attachment.node_id().is_none());
-    let string = |(_, member): &(_, Metadata)| match member {
-        Metadata::String(text) => Some(hash(text)),
-        _ => None,
-    };
-    let nodes = inline.filter_map(|attachment| module.attached_node(attachment));
-    unordered(nodes.map(|node| unordered(node.members.iter().filter_map(string))))
 }

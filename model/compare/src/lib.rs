@@ -22,7 +22,7 @@ mod uses;
 mod values;
 mod vocabulary;
 
-use cfgscope_annotations::{Annotations, Subject};
+use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub use edges::describe as describe_edge;
 pub use modules::{
@@ -198,16 +198,6 @@ impl Comparison {
 
     pub fn value_before(&self, after: ValueId) -> Option<ValueId> {
         self.matching.values.before(after)
-    }
-
-    /// Marks on the earlier version: what is about to go or change.
-    pub fn annotate_before(&self, before: &Function) -> Annotations {
-        marks::annotate(&self.changes, before, marks::Marked::Before)
-    }
-
-    /// Marks on the later version: what is new or has changed.
-    pub fn annotate_after(&self, after: &Function) -> Annotations {
-        marks::annotate(&self.changes, after, marks::Marked::After)
     }
 }
 

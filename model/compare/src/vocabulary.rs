@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cfgscope_ir::{
-    Constant, ConstantKind, Global, Metadata, Module, Name, NodeId, Operand, TokenKind, Type,
-    Value, tokens,
+    Attachment, Constant, ConstantKind, Global, Metadata, Module, Name, Node, NodeId, Operand,
+    TokenKind, Type, Value, tokens,
 };
 use rustc_hash::FxHashMap;
 
@@ -198,14 +198,41 @@ impl Vocabulary {
         self.module.node_text(id).map(|_| self.node_to_depth(id, DEPTH))
     }
 
-    fn node_to_depth(&self, id: NodeId, depth: u8) -> u64 {
-        let is_debug = || self.module.node(id).is_some_and(|node| node.has_debug_info());
-        match self.module.node_text(id) {
-            Some(text) if depth > 0 && !is_debug() => {
-                self.remembered(hash(("node", id, depth)), || self.text(text, depth - 1))
-            }
-            _ => 1,
+    /// The same for a node that is written in place as for a numbered one that says the same.
+    pub(super) fn attached(&self, attachment: Attachment<'_>) -> Option<u64> {
+        if let Some(id) = attachment.node_id() {
+            return self.node(id);
         }
+        let node = self.module.attached_node(attachment)?;
+        let mut references = node.members.iter().filter_map(|(_, member)| member.as_reference());
+        references.all(|id| self.module.node_text(id).is_some()).then(|| self.members(&node, DEPTH))
+    }
+
+    fn node_to_depth(&self, id: NodeId, depth: u8) -> u64 {
+        let Some(text) = self.module.node_text(id).filter(|_| depth > 0) else { return 1 };
+        self.remembered(hash(("node", id, depth)), || match self.module.node(id) {
+            Some(node) => self.members(node, depth),
+            None => self.text(text, depth - 1),
+        })
+    }
+
+    fn members(&self, node: &Node, depth: u8) -> u64 {
+        if depth == 0 || node.has_debug_info() {
+            return 1;
+        }
+        let members = node.members.iter().filter_map(|(_, member)| {
+            Some(match member {
+                Metadata::Reference(id) if self.is_location(*id) => return None,
+                Metadata::Reference(id) => self.node_to_depth(*id, depth - 1),
+                Metadata::Inline(node) => self.members(node, depth - 1),
+                Metadata::Constant(it) => hash((self.ty(&it.ty), self.operand(it))),
+                Metadata::String(text) => hash(("string", text)),
+                Metadata::Integer(number) => hash(number),
+                Metadata::Other(text) => self.text(text, depth - 1),
+                Metadata::Null => hash("null"),
+            })
+        });
+        hash((&node.kind, node.is_distinct, ordered(members)))
     }
 
     /// Text that has no model, token by token.
@@ -214,13 +241,15 @@ impl Vocabulary {
     }
 
     /// Whether a loop's node says no more than where the loop is in the source.
-    pub(super) fn only_locates(&self, id: NodeId) -> bool {
+    pub(super) fn only_locates(&self, attachment: Attachment<'_>) -> bool {
+        let id = attachment.node_id();
         let says_nothing = |(_, member): &(_, Metadata)| match member {
-            Metadata::Reference(other) => *other == id || self.is_location(*other),
+            Metadata::Reference(other) => Some(*other) == id || self.is_location(*other),
             Metadata::Inline(node) => node.is_location(),
             _ => true,
         };
-        self.module.node(id).is_some_and(|node| node.members.iter().all(says_nothing))
+        let node = self.module.attached_node(attachment);
+        node.is_some_and(|node| node.members.iter().all(says_nothing))
     }
 
     fn is_location(&self, id: NodeId) -> bool {

@@ -54,10 +54,7 @@ impl Promise {
 
     pub(super) fn of_load(load: &Inst, module: &Module) -> Self {
         let has = |kind| load.attachment(kind).is_some();
-        // A range that is written in place is not honoured yet.
-        let is_numbered =
-            load.attachment(AttachmentKind::Range).is_some_and(|it| it.node_id().is_some());
-        let ranges = if is_numbered { module.attached_ranges(load) } else { Vec::new() };
+        let ranges = module.attached_ranges(load);
         Self {
             // One range that spans them all.
             range: ranges.first().zip(ranges.last()).map(|(first, last)| (first.low, last.high)),

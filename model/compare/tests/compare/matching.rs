@@ -1,7 +1,7 @@
 //! What `Comparison` takes for a change, and what it does not.
 
 use cfgscope_annotations::{Subject, Tone};
-use cfgscope_compare::{Comparison, Strictness, pair_functions};
+use cfgscope_compare::{Comparison, Strictness, pair_functions, timeline};
 use cfgscope_ir::Module;
 use cfgscope_passes::{Options, Pass};
 use cfgscope_testing::functions::{function, sample, scrambled};
@@ -93,6 +93,30 @@ fn each_real_change_to_an_instruction_shows() {
     ] {
         check(&[edit], &["instruction-changed"]);
     }
+}
+
+#[test]
+fn a_node_written_in_place_is_compared_by_what_it_says() {
+    let with = |attachment: &str| {
+        let nodes = "!2 = !{!\"branch_weights\", i32 1, i32 9}\n!3 = !{!0, null}\n";
+        edited(&[("label %right\n", &format!("label %right, {attachment}\n"))]) + nodes
+    };
+    for (numbered, same, other) in [
+        (
+            "!prof !2",
+            r#"!prof !{!"branch_weights", i32 1, i32 9}"#,
+            r#"!prof !{!"branch_weights", i32 9, i32 1}"#,
+        ),
+        ("!own !3", "!own !{!0, null}", "!own !{!1, null}"),
+        ("!own !3", "!own !{!{i32 0, i32 5}, null}", "!own !{!{i64 0, i64 5}, null}"),
+    ] {
+        assert_eq!(kinds(&with(numbered), &with(same)), [""; 0], "{same}");
+        for before in [numbered, same] {
+            assert_eq!(kinds(&with(before), &with(other)), ["instruction-changed"], "{other}");
+        }
+    }
+    check(&[("!range !0", "!range !{i32 0, i32 5}")], &[]);
+    check(&[("!range !0", "!range !{i32 0, i32 6}")], &["instruction-changed"]);
 }
 
 #[test]
@@ -203,14 +227,11 @@ fn changes_are_worded_and_marked_on_both_sides() {
         ]
     );
     assert_eq!(comparison.summary(), "1 instruction removed, 1 instruction changed.");
-    let tones = |marks: Vec<cfgscope_annotations::Mark>| {
-        marks.iter().map(|mark| mark.tone).collect::<Vec<_>>()
-    };
-    assert_eq!(
-        tones(comparison.annotate_before(&before).marks),
-        [Tone::Changed, Tone::Removed, Tone::Changed, Tone::Changed]
-    );
-    assert_eq!(tones(comparison.annotate_after(&after).marks), [Tone::Changed; 3]);
+    let versions = [("before".to_owned(), before), ("after".to_owned(), after)];
+    let trace = timeline(versions, Strictness::Exact, &Progress::default()).expect("a version");
+    let tones = |step| Vec::from_iter(trace.step(step).facts().marks.iter().map(|mark| mark.tone));
+    assert_eq!(tones(0), [Tone::Changed, Tone::Removed, Tone::Changed, Tone::Changed]);
+    assert_eq!(tones(1), [Tone::Changed; 3]);
 }
 
 #[test]

@@ -182,6 +182,14 @@ fn what_an_optimizer_may_rely_on_raises_no_alarm() {
     let inlined = ["%c = call i1 @small(i8 %n); ret i1 %c", "%c = icmp slt i8 %n, 2; ret i1 %c"];
     assert!(search(small, inlined).starts_with("no difference"));
 
+    let loaded = |range: &str| {
+        let body = format!("%x = load i8, ptr %p{range}; %c = icmp ult i8 %x, 5; ret i1 %c");
+        search("!0 = !{i8 0, i8 5}", [&body, "ret i1 true"])
+    };
+    assert!(loaded(", !range !0").starts_with("no difference"));
+    assert!(loaded(", !range !{i8 0, i8 5}").starts_with("no difference"));
+    assert_eq!([loaded(", !range !{i8 0, i8 9}"), loaded("")], ["differs"; 2]);
+
     let assumed = r#"call void @llvm.assume(i1 true) ["nonnull"(ptr %p)]; %c = icmp eq ptr %p, null; ret i1 %c"#;
     assert!(search("", [assumed, "ret i1 false"]).starts_with("no difference"));
 
