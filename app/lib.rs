@@ -4,6 +4,9 @@ mod cli;
 mod document;
 mod formats;
 mod host;
+#[cfg(test)]
+#[path = "tests/layers.rs"]
+mod layer_tests;
 mod samples;
 mod state;
 mod ui;
@@ -13,8 +16,9 @@ mod view;
 mod window_tests;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// Runs the subcommand that the arguments name, or else opens the window.
 pub fn main() -> ExitCode {
-    cli::main(ui::run)
+    cli::main(|files| ui::run(Arc::new(host::Native), files)).into()
 }

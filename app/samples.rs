@@ -1,9 +1,8 @@
-//! The samples and lessons that are built into the program.
+//! The samples that are built into the program.
 
 use cfgscope_passes::{Overlay, Pass};
 
 use crate::document::Input;
-use crate::formats::lesson::Lesson;
 use crate::view::Mode;
 use crate::view::tabs::{BehaviourTab, CapturesTab, SymbolsTab};
 
@@ -86,28 +85,4 @@ impl Topic {
     pub(crate) fn overlay(self) -> Option<Overlay> {
         (self == Self::States).then_some(Overlay::States)
     }
-}
-
-macro_rules! lessons {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../assets/lessons/", $name, ".ron"))),)*]
-    };
-}
-
-static LESSONS: &[(&str, &str)] = lessons![
-    "01-colouring",
-    "02-cloning",
-    "03-catchrets",
-    "04-demotion",
-    "05-vanishing-handler",
-    "06-structurizing",
-    "07-back-edges",
-    "08-pointer-types",
-    "09-captures",
-    "10-vtables",
-];
-
-/// In teaching order.
-pub(crate) fn lessons() -> impl Iterator<Item = Result<Lesson, String>> {
-    LESSONS.iter().map(|(name, text)| Lesson::parse(&format!("{name}.ron"), text))
 }

@@ -23,12 +23,13 @@ mod view;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
 use eframe::egui::{Context, RawInput, Rect, pos2};
-use state::{Message, Move, Navigate, OpenRequest, Play, Session};
+use state::{Message, Move, Navigate, OpenRequest, Play, Session, SessionMessage};
 use view::Mode;
 
 const JUMPS: usize = 100;
@@ -148,10 +149,13 @@ struct Window {
 impl Window {
     fn open(&Case { text, function, pass, .. }: &Case<'_>) -> Self {
         let context = Context::default();
-        let mut window = Self { app: ui::App::new(&context, None, Vec::new()), context };
+        let mut window =
+            Self { app: ui::App::new(&context, Arc::new(host::Native), None, Vec::new()), context };
         window.send(Message::Open(OpenRequest::Paste(text.to_owned())));
-        function.into_iter().for_each(|name| window.send(Message::ShowFunction(Name::named(name))));
-        window.send(Message::SetMode(Mode::of_pass(pass)));
+        function
+            .into_iter()
+            .for_each(|name| window.send(SessionMessage::ShowFunction(Name::named(name))));
+        window.send(SessionMessage::SetMode(Mode::of_pass(pass)));
         window
     }
 
@@ -161,7 +165,7 @@ impl Window {
 
     /// Applies a message, and waits until the window is at rest.
     fn send(&mut self, message: impl Into<Message>) {
-        self.app.state.update(message.into());
+        self.app.state.update(message);
         self.tick_until(|window| !window.app.state.is_working());
     }
 
@@ -177,7 +181,7 @@ impl Window {
     fn time_move(&mut self, step: usize) -> f64 {
         self.tick_until(|window| !window.app.state.is_working());
         timed(|| {
-            self.app.state.update(Play::GoTo(step).into());
+            self.app.state.update(Play::GoTo(step));
             self.tick_until(|window| window.session().drawn.as_ref().unwrap().request.step == step);
         })
     }
@@ -208,7 +212,7 @@ impl Window {
         self.send(Navigate::Fit);
         (0..20).for_each(|_| self.app.state.tick(1.0));
         if let Some(zoom) = zoom {
-            let factor = zoom / self.session().cameras[0].pose.zoom;
+            let factor = zoom / self.session().navigation.cameras[0].pose.zoom;
             self.send(Navigate::Camera {
                 pane: 0,
                 motion: Move::Zoom { factor, around: kurbo::Vec2::ZERO },
@@ -218,7 +222,7 @@ impl Window {
         let times = (0..50).map(|_| {
             self.app
                 .state
-                .update(Navigate::Camera { pane: 0, motion: Move::Pan((2.0, 4.0).into()) }.into());
+                .update(Navigate::Camera { pane: 0, motion: Move::Pan((2.0, 4.0).into()) });
             assert!(self.session().playback.previous.is_some(), "the step is still being animated");
             timed(|| self.frame())
         });

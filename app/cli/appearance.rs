@@ -48,6 +48,19 @@ pub(super) struct AppearanceArgs {
     radius: usize,
 }
 
+/// A flag names something that the step lacks.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum AppearanceError {
+    #[error("cannot fold `{0}`: write funclet:BLOCK, loop:BLOCK or region:BLOCK")]
+    FoldKind(String),
+    #[error("cannot fold `{spec}`: the block is in no {sought}")]
+    NothingToFold { spec: String, sought: String },
+    #[error("this step has no {sought} `{name}`. Its first blocks are: {first_blocks}")]
+    Absent { sought: &'static str, name: String, first_blocks: String },
+    #[error("`--select` takes a block or a local value, and `{0}` is a global")]
+    Global(String),
+}
+
 impl AppearanceArgs {
     /// How to tell in which function the overlays have most to show, if that is not simply the busiest.
     pub(super) fn activity(&self) -> Option<Activity> {
@@ -59,7 +72,7 @@ impl AppearanceArgs {
         &self,
         view: &mut View,
         prepared: &PreparedView,
-    ) -> Result<Option<Subject>, String> {
+    ) -> Result<Option<Subject>, AppearanceError> {
         let appearance = &mut view.appearance;
         appearance.overlays.extend(&self.overlay);
         if appearance.overlays.iter().filter(|overlay| overlay.draws_boxes()).count() > 1 {
@@ -85,17 +98,17 @@ impl AppearanceArgs {
                 let block = spellings.find(|it| names.block_anywhere(it, version).is_some())?;
                 Some(Focus { block: block.into(), version, radius })
             };
-            let here = find_block(function, name).map(|id| Focus::on(names, id, radius));
+            let here = find_block(function, name, "block").map(|id| Focus::on(names, id, radius));
             appearance.focus = Some(here.or_else(|error| elsewhere().ok_or(error))?);
         }
         self.select.as_ref().map(|name| find_subject(function, name)).transpose()
     }
 }
 
-fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<NamedFold, String> {
+fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<NamedFold, AppearanceError> {
     let function = &step.function;
     let (kind, name) = spec.split_once(':').unwrap_or(("", spec));
-    let block = find_block(function, name)?;
+    let block = find_block(function, name, "block")?;
     let innermost = |overlay: Overlay| {
         let annotations = overlay.annotate(function, None);
         let index = annotations.groups.iter().position(|group| group.blocks.contains(&block))?;
@@ -115,30 +128,33 @@ fn fold(names: Names<'_>, step: &Step, spec: &str) -> Result<NamedFold, String> 
             "funclet, loop or region",
         ),
         _ => {
-            return Err(format!(
-                "cannot fold `{spec}`: write funclet:BLOCK, loop:BLOCK or region:BLOCK"
-            ));
+            return Err(AppearanceError::FoldKind(spec.into()));
         }
     };
-    fold.ok_or_else(|| format!("cannot fold `{spec}`: the block is in no {sought}"))
+    fold.ok_or_else(|| AppearanceError::NothingToFold { spec: spec.into(), sought: sought.into() })
 }
 
-fn find_block(function: &Function, name: &str) -> Result<BlockId, String> {
+/// `sought` is what the error says is missing.
+fn find_block(
+    function: &Function,
+    name: &str,
+    sought: &'static str,
+) -> Result<BlockId, AppearanceError> {
     function.block_named(name).or_else(|| function.block_named(name.strip_prefix('%')?)).ok_or_else(
         || {
             let some: Vec<_> = function.blocks().take(8).map(|block| block.name.raw()).collect();
-            format!("this step has no block `{name}`. Its first blocks are: {}", some.join(", "))
+            AppearanceError::Absent { sought, name: name.into(), first_blocks: some.join(", ") }
         },
     )
 }
 
-fn find_subject(function: &Function, name: &str) -> Result<Subject, String> {
+fn find_subject(function: &Function, name: &str) -> Result<Subject, AppearanceError> {
     if name.starts_with('@') {
-        return Err(format!("`--select` takes a block or a local value, and `{name}` is a global"));
+        return Err(AppearanceError::Global(name.into()));
     }
     let value = Pick::Value(format!("%{}", name.trim_start_matches('%'))).find(function);
-    let block = || find_block(function, name).map(Subject::Block);
-    value.map_or_else(block, Ok).map_err(|error| error.replacen("block", "value or block", 1))
+    let block = || find_block(function, name, "value or block").map(Subject::Block);
+    value.map_or_else(block, Ok)
 }
 
 fn style_name(style: Style) -> &'static str {

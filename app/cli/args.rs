@@ -1,6 +1,7 @@
 //! The command line's grammar. Outside scripts rely on it: add to it, but do not change it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cfgscope_interpreter as interpreter;
 use cfgscope_passes::{Options, Pass, Replay};
@@ -11,7 +12,7 @@ use super::Failure;
 use super::export::ExportArgs;
 use super::switches::SwitchArgs;
 use super::types::TypesArgs;
-use crate::host::{Language, Tools};
+use crate::host::{Language, Native, ToolSettings, Tools};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -149,7 +150,7 @@ pub(super) struct ToolArgs {
 
     /// How long a tool may run
     #[arg(long, value_name = "SECONDS", help_heading = "LLVM tools")]
-    #[arg(default_value_t = Tools::default().time_limit_seconds, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(default_value_t = ToolSettings::default().time_limit_seconds, value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 }
 
@@ -228,12 +229,12 @@ pub(super) struct CompareArgs {
 }
 
 impl ToolArgs {
-    pub(super) fn settings(&self) -> Tools {
-        let defaults = Tools::default();
+    pub(super) fn on_this_machine(&self) -> Tools {
+        let defaults = ToolSettings::default();
         let flags = |language| {
             self.clang_flags.iter().fold(defaults.flags(language).to_owned(), |a, b| a + " " + b)
         };
-        Tools {
+        let settings = ToolSettings {
             opt: self.opt.clone(),
             clang: self.clang.clone(),
             llvm_dis: self.llvm_dis.clone(),
@@ -242,7 +243,8 @@ impl ToolArgs {
                 .map(|language| (language, flags(language)))
                 .collect(),
             time_limit_seconds: self.timeout,
-        }
+        };
+        Tools { host: Arc::new(Native), settings }
     }
 }
 
@@ -277,17 +279,21 @@ impl PassArgs {
     }
 }
 
-fn find_stop(pass: Pass, phase: &str) -> Result<&'static str, String> {
+#[derive(Debug, thiserror::Error)]
+enum StopError {
+    #[error("the {} pass cannot be stopped early", .0.name())]
+    Unstoppable(Pass),
+    #[error("the {} pass has no phase `{phase}`. It can stop after: {}", .pass.name(), .pass.stops().join(", "))]
+    NoPhase { pass: Pass, phase: String },
+}
+
+fn find_stop(pass: Pass, phase: &str) -> Result<&'static str, StopError> {
     // The project writes "colour", and LLVM "color".
     let stop =
         pass.stops().iter().find(|stop| stop.replace("our", "or") == phase.replace("our", "or"));
     stop.copied().ok_or_else(|| match pass.stops() {
-        [] => format!("the {} pass cannot be stopped early", pass.name()),
-        stops => format!(
-            "the {} pass has no phase `{phase}`. It can stop after: {}",
-            pass.name(),
-            stops.join(", ")
-        ),
+        [] => StopError::Unstoppable(pass),
+        _ => StopError::NoPhase { pass, phase: phase.into() },
     })
 }
 

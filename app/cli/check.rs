@@ -15,9 +15,8 @@ use serde_json::{Value, json};
 use super::args::CheckArgs;
 use super::opened::OpenedInput;
 use super::{Failure, Format, Report, Status, count, diagnostic, printable};
-use crate::document::{
-    Body, Document, FunctionId, Kind, LoadedModule, Symptom, is_usual_in_a_log, map_in_parallel,
-};
+use crate::document::{Body, Document, FunctionId, Kind, LoadedModule, Symptom, is_usual_in_a_log};
+use crate::host::map_in_parallel;
 
 /// A finding, with all that is needed to show it once its function has been dropped.
 struct Placed {

@@ -7,6 +7,7 @@ use cfgscope_ir::{Problem, Span};
 
 use super::{Status, count, progress, tell};
 use crate::document::LoadedModule;
+use crate::host::{Host, Native};
 
 /// After this many problems in one place, the rest are only counted.
 const SHOWN_PROBLEMS: usize = 50;
@@ -61,7 +62,7 @@ pub(super) fn point_at<'a>(group: Group<'a>, source: &'a LoadedModule, span: Spa
 
 pub(super) fn renderer(stream: &impl IsTerminal) -> Renderer {
     // The older Windows console shows colour codes as text.
-    let has_color = !cfg!(windows) || std::env::var_os("WT_SESSION").is_some();
-    let is_styled = has_color && stream.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let has_color = !cfg!(windows) || Native.variable("WT_SESSION").is_some();
+    let is_styled = has_color && stream.is_terminal() && Native.variable("NO_COLOR").is_none();
     if is_styled { Renderer::styled() } else { Renderer::plain() }
 }

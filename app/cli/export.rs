@@ -15,7 +15,7 @@ use super::{Failure, Report, Status, progress, tell};
 use crate::document::Document;
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
-use crate::host::file;
+use crate::host::{Native, file};
 use crate::view::tabs::{FunctionChoice, TabFlags};
 use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View};
 
@@ -106,6 +106,13 @@ struct StepArgs {
     animate: bool,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("there is no step {step}: the steps are 0 to {last}")]
+struct NoSuchStep {
+    step: usize,
+    last: usize,
+}
+
 fn parse_step(text: &str) -> Result<usize, &'static str> {
     if text == "last" {
         Ok(LAST_STEP)
@@ -114,7 +121,7 @@ fn parse_step(text: &str) -> Result<usize, &'static str> {
     }
 }
 
-/// What to export, before the flags for steps and look are applied.
+/// What to export, before the flags for steps and appearance are applied.
 struct Setup {
     prepared: PreparedView,
     view: View,
@@ -159,7 +166,7 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
         |error| format!("cannot write {}: {}", args.output.display(), file::describe(&error));
     let inputs =
         Vec::from_iter([&args.input.file].into_iter().chain(&args.subject.compare).cloned());
-    file::write(&args.output, &bytes, &inputs).map_err(failed)?;
+    file::write(&Native, &args.output, &bytes, &inputs).map_err(failed)?;
     Ok(Report { text: String::new(), status })
 }
 
@@ -195,7 +202,7 @@ fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
     {
         return Err("a saved view or a lesson sets its own function, pass and view".into());
     }
-    match formats::open(&args.input.file)? {
+    match formats::open(&Native, &args.input.file)? {
         Stored::View(saved) => {
             let (document, view, extras) = saved.restore()?;
             let prepared = build(&document, &view, args)?;
@@ -208,7 +215,8 @@ fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
 }
 
 fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
-    let resolved_pages = lesson.resolved_pages(&args.input.tools.settings(), progress::shared())?;
+    let resolved_pages =
+        lesson.resolved_pages(&args.input.tools.on_this_machine(), progress::shared())?;
     let resolved = resolved_pages.into_iter().nth(args.subject.page.wrapping_sub(1));
     let resolved =
         resolved.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
@@ -226,7 +234,7 @@ fn build(
         document,
         view.function.as_ref(),
         &view.mode,
-        &args.input.tools.settings(),
+        &args.input.tools.on_this_machine(),
         progress::shared(),
     )?)
 }
@@ -257,10 +265,10 @@ impl StepArgs {
         forms.into_iter().find(|(is_chosen, _)| *is_chosen).map_or(Form::Step, |(_, form)| form)
     }
 
-    fn choose(&self, default: usize, last: usize) -> Result<usize, String> {
+    fn choose(&self, default: usize, last: usize) -> Result<usize, NoSuchStep> {
         let mut numbers = self.step.into_iter().chain(self.from);
         if let Some(step) = numbers.find(|step| *step > last && *step != LAST_STEP) {
-            return Err(format!("there is no step {step}: the steps are 0 to {last}"));
+            return Err(NoSuchStep { step, last });
         }
         Ok(self.step.unwrap_or(if self.before_after { LAST_STEP } else { default }).min(last))
     }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::args::InputArgs;
 use super::opened::OpenedInput;
 use super::{Failure, Format, Report, both_names, count, printable};
-use crate::document::{FunctionInfo, Kind, map_in_parallel};
+use crate::document::{FunctionInfo, Kind};
+use crate::host::map_in_parallel;
 
 pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> {
     let opened = OpenedInput::open(args)?;

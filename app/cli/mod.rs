@@ -18,17 +18,17 @@ mod why;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use cfgscope_basics::count;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Cli, Command};
 use crate::host::file::describe;
-use crate::host::stack;
+use crate::host::native::threads;
+use crate::host::{Host, Native};
 
 /// Bad usage or unreadable input, as a message for the user.
-type Failure = Box<dyn std::error::Error>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
@@ -66,8 +66,10 @@ impl Report {
     }
 }
 
-/// Runs the subcommand, or hands the files to `open_window` if there is none.
-pub(crate) fn main(open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>) -> ExitCode {
+/// Runs the subcommand, or hands the files to `open_window` if there is none. Gives the exit status.
+pub(crate) fn main<E: Into<Failure>>(
+    open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), E>,
+) -> u8 {
     let result = match Cli::try_parse() {
         Ok(cli) => obey(cli, open_window),
         Err(error) if error.use_stderr() => error.exit(),
@@ -77,12 +79,12 @@ pub(crate) fn main(open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>)
         tell("error", failure);
         Status::Failed
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
-fn obey(
+fn obey<E: Into<Failure>>(
     cli: Cli,
-    open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), String>,
+    open_window: impl FnOnce(Vec<PathBuf>) -> Result<(), E>,
 ) -> Result<Status, Failure> {
     let format = if cli.json { Format::Json } else { Format::Text };
     match (cli.command, cli.files.first()) {
@@ -91,11 +93,11 @@ fn obey(
         }
         (Some(command), None) => {
             let work = || progress::show(activity(&command), || execute(command, format));
-            Ok(stack::on_worker(|| work().and_then(print).map_err(|it| it.to_string()))??)
+            threads::on_worker(|| work().and_then(print))?
         }
         (None, _) if cli.json => Err("--json needs a subcommand, such as `list` or `check`".into()),
         (None, _) => refuse_misspelt_command(&cli.files)
-            .and_then(|()| Ok(open_window(cli.files)?))
+            .and_then(|()| open_window(cli.files).map_err(Into::into))
             .map(|()| Status::Fine),
     }
 }
@@ -137,7 +139,7 @@ fn refuse_misspelt_command(files: &[PathBuf]) -> Result<(), Failure> {
     let is_word = |file: &&PathBuf| {
         file.to_str().is_some_and(|name| name.bytes().all(|it| it.is_ascii_alphabetic()))
     };
-    let Some(word) = files.first().filter(is_word).filter(|file| !file.exists()) else {
+    let Some(word) = files.first().filter(is_word).filter(|file| !Native.exists(file)) else {
         return Ok(());
     };
     let command = Cli::command();

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::args::{InputArgs, PassArgs};
 use super::{Failure, Status, diagnostic, printable, progress, tell};
-use crate::document::{Document, FunctionId, Input, Kind, Request, map_in_parallel};
-use crate::host::Tools;
+use crate::document::{Document, FunctionId, Input, Kind, Request};
+use crate::host::{Tools, map_in_parallel};
 
 pub(super) struct OpenedInput {
     pub(super) document: Document,
@@ -23,7 +23,7 @@ impl OpenedInput {
 
     /// With a second file, the document is the pair of the two.
     pub(super) fn open_pair(args: &InputArgs, after: Option<&Path>) -> Result<Self, Failure> {
-        let tools = args.tools.settings();
+        let tools = args.tools.on_this_machine();
         if after == Some(Path::new("-")) && args.file == Path::new("-") {
             return Err("only one of the two files can be standard input".into());
         }

@@ -4,11 +4,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{LazyLock, Mutex};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cfgscope_basics::{count, lock};
 use cfgscope_trace::Progress;
+
+use crate::host::native::threads;
+use crate::host::{Host, Native};
 
 /// A command that ends sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(500);
@@ -30,18 +32,17 @@ pub(super) fn show<T>(activity: &str, work: impl FnOnce() -> T) -> T {
     }
     let (running, ended) = mpsc::channel::<()>();
     let keep_drawing = move || {
-        let (start, mut pause) = (Instant::now(), DELAY);
+        let (start, mut pause) = (Native.now(), DELAY);
         while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-            lock(&LINE).draw(&mut io::stderr(), &describe(activity, shared(), start.elapsed()));
+            lock(&LINE)
+                .draw(&mut io::stderr(), &describe(activity, shared(), Native.now() - start));
             pause = INTERVAL;
         }
         lock(&LINE).wipe(&mut io::stderr());
     };
-    thread::scope(|scope| {
+    threads::alongside(keep_drawing, || {
         // However the work ends, dropping this ends the drawing.
         let _running = running;
-        // The command can do without its line.
-        thread::Builder::new().spawn_scoped(scope, keep_drawing).ok();
         work()
     })
 }

@@ -12,7 +12,8 @@ use cfgscope_ir::{Global, Name};
 use cfgscope_trace::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Content, Document, Error, FunctionId, Kind, LoadedModule, map_in_parallel};
+use super::{Body, Content, Document, Error, FunctionId, Kind, LoadedModule};
+use crate::host::map_in_parallel;
 
 /// What became of a function.
 pub(crate) enum Compared<'a> {

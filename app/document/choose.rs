@@ -6,7 +6,8 @@ use cfgscope_ir::{Name, demangle_short, has_path};
 use cfgscope_passes::{Activity, Interest, Options, Pass};
 use cfgscope_trace::Progress;
 
-use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request, map_in_parallel};
+use super::{Document, Error, FunctionId, FunctionInfo, Kind, Request};
+use crate::host::map_in_parallel;
 
 /// How many names an error suggests.
 const SUGGESTIONS: usize = 8;

@@ -5,14 +5,13 @@
 mod changes;
 mod choose;
 mod findings;
+mod loaded;
 mod log;
 mod open;
-mod parallel;
 mod request;
 mod sides;
-mod source;
 mod transform;
-mod verdict;
+mod verify;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -24,10 +23,9 @@ use cfgscope_symbols::SymbolGraph;
 pub(crate) use changes::{Compared, Versions};
 pub(crate) use choose::likeness;
 pub(crate) use findings::{Symptom, is_usual_in_a_fragment, is_usual_in_a_log};
+pub(crate) use loaded::{Body, LoadedModule};
 pub(crate) use open::Input;
-pub(crate) use parallel::map_in_parallel;
 pub(crate) use request::Request;
-pub(crate) use source::{Body, LoadedModule};
 pub(crate) use transform::Transformed;
 
 use crate::host::ToolError;

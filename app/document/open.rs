@@ -34,9 +34,9 @@ impl Document {
     pub(crate) fn open(input: Input, tools: &Tools, progress: &Progress) -> Result<Self, Error> {
         let (name, path, data) = match input {
             Input::Text { name, text } => return Self::from_text(name, text),
-            Input::Stdin => ("<stdin>".to_owned(), None, file::read_stdin()),
+            Input::Stdin => ("<stdin>".to_owned(), None, file::read_stdin(&*tools.host)),
             Input::File(path) => {
-                let data = file::read(&path);
+                let data = file::read(&*tools.host, &path);
                 (path.display().to_string(), Some(path), data)
             }
         };

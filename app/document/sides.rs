@@ -23,7 +23,9 @@ impl Document {
         let output = tools.compile(path, language, progress);
         let output = output.map_err(|cause| Error::Tool { name: name.into(), cause })?;
         let mut document = Self::from_tool(name, output)?;
-        document.notes.push(format!("Compiled by clang with `{}`.", tools.flags(language)));
+        document
+            .notes
+            .push(format!("Compiled by clang with `{}`.", tools.settings.flags(language)));
         if !language.has_host_side() || !is_device(&document.source().module) {
             return Ok(document);
         }

@@ -8,8 +8,8 @@ use cfgscope_ir::{Function, GlobalId, Module, Problem, print_module};
 use cfgscope_passes::{OptCommand, Options, Pass, Results};
 use cfgscope_trace::{Outcome, Progress};
 
-use super::{Body, Content, Document, Error, FunctionId, LoadedModule, map_in_parallel};
-use crate::host::{Release, Tools};
+use super::{Body, Content, Document, Error, FunctionId, LoadedModule};
+use crate::host::{Release, Tools, map_in_parallel};
 
 const OURS: &str = "cfgscope";
 const NOT_WHOLE: &str =

@@ -3,6 +3,7 @@
 //! Whatever a release has written must open in all later ones. So a field may be added, with a
 //! default, but any other change needs a new version, a migration, and a fixture in `fixtures/`.
 
+mod error;
 pub(crate) mod lesson;
 pub(crate) mod settings;
 pub(crate) mod view;
@@ -14,6 +15,9 @@ use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::error::Error;
+use self::error::SyntaxError;
+use crate::host::Host;
 use crate::host::encoding::decode_lossily;
 use crate::host::file::{self, ReadError};
 
@@ -27,9 +31,9 @@ pub(crate) fn is_stored(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
-/// Reads a saved view or a lesson. The error is a whole message, with the file and line.
-pub(crate) fn open(path: &Path) -> Result<Stored, String> {
-    let (name, text) = (path.display().to_string(), read_text(path)?);
+/// Reads a saved view or a lesson.
+pub(crate) fn open(host: &dyn Host, path: &Path) -> Result<Stored, Error> {
+    let (name, text) = (path.display().to_string(), read_text(host, path)?);
     // The first word, after any comments, says which it is.
     let first_word =
         text.lines().map(str::trim_start).find(|line| line.starts_with(char::is_alphabetic));
@@ -40,12 +44,12 @@ pub(crate) fn open(path: &Path) -> Result<Stored, String> {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
-    let name = path.display();
-    let bytes = file::read_bytes(path).map_err(|error| format!("{name}: {error}"))?;
+fn read_text(host: &dyn Host, path: &Path) -> Result<String, Error> {
+    let unreadable = |cause| Error::Read { path: path.into(), cause };
+    let bytes = host.read(path).map_err(unreadable)?;
     match decode_lossily(&bytes) {
-        _ if file::is_bitcode(&bytes) => Err(format!("{name}: this is bitcode, not RON")),
-        text if text.trim().is_empty() => Err(format!("{name}: {}", ReadError::Empty)),
+        _ if file::is_bitcode(&bytes) => Err(Error::Bitcode(path.into())),
+        text if text.trim().is_empty() => Err(unreadable(ReadError::Empty)),
         text => Ok(text.replace("\r\n", "\n")),
     }
 }
@@ -54,33 +58,34 @@ fn ron_options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
-fn to_text(value: &impl Serialize) -> Result<String, String> {
+fn to_text(value: &impl Serialize) -> Result<String, Error> {
     let style =
         ron::ser::PrettyConfig::new().struct_names(true).escape_strings(false).new_line("\n");
     ron_options()
         .to_string_pretty(value, style)
         .map(|text| text + "\n")
-        .map_err(|error| error.to_string())
+        .map_err(|error| Error::Encode(Box::new(error)))
 }
 
 /// Reads a file whose version is at most `newest`. The version is read first and alone, since a
 /// later one may mean anything by the rest.
-fn from_text<T: DeserializeOwned>(name: &str, text: &str, newest: u32) -> Result<T, String> {
+fn from_text<T: DeserializeOwned>(name: &str, text: &str, newest: u32) -> Result<T, Error> {
     match version_of(text) {
-        Some(version) if version > newest => Err(format!(
-            "{name} has format version {version}, and this cfgscope reads up to version {newest}. Update cfgscope to open it."
-        )),
+        Some(version) if version > newest => {
+            Err(Error::TooNew { name: name.into(), version, newest })
+        }
         _ => ron_options().from_str(text).map_err(|error| {
-            let Position { line, col } = error.span.start;
-            if error.code == ron::Error::ExceededRecursionLimit {
-                return format!("{name}:{line}:{col}: the values here are nested too deeply");
-            }
+            let Position { line, col: column } = error.span.start;
             let found = text
                 .lines()
                 .nth(line.saturating_sub(1))
-                .and_then(|line| line.chars().nth(col.saturating_sub(1)));
-            let cause = if found == Some('\u{a0}') { ", but found a no-break space" } else { "" };
-            format!("{name}:{line}:{col}: {}{cause}", error.code)
+                .and_then(|line| line.chars().nth(column.saturating_sub(1)));
+            let cause = match error.code {
+                ron::Error::ExceededRecursionLimit => SyntaxError::TooDeep,
+                code if found == Some('\u{a0}') => SyntaxError::NoBreakSpace(code),
+                code => SyntaxError::Other(code),
+            };
+            Error::Syntax { name: name.into(), line, column, cause: Box::new(cause) }
         }),
     }
 }
@@ -98,13 +103,16 @@ fn version_of(text: &str) -> Option<u32> {
 mod tests {
     #[test]
     fn deep_nesting_is_refused() {
-        let error = super::from_text::<ron::Value>("a.ron", &"[".repeat(100_000), 1).unwrap_err();
+        let error = super::from_text::<ron::Value>("a.ron", &"[".repeat(100_000), 1)
+            .unwrap_err()
+            .to_string();
         assert!(error.ends_with("nested too deeply"), "{error}");
     }
 
     #[test]
     fn a_no_break_space_from_a_web_page_is_named() {
-        let error = super::from_text::<Vec<u8>>("a.ron", "[\n1,\u{a0}2]", 1).unwrap_err();
+        let error =
+            super::from_text::<Vec<u8>>("a.ron", "[\n1,\u{a0}2]", 1).unwrap_err().to_string();
         assert!(error.starts_with("a.ron:2:3: ") && error.ends_with("a no-break space"), "{error}");
     }
 }

@@ -1,18 +1,14 @@
 //! What the window remembers between runs.
 
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Language, Tools, file};
+use super::Error;
+use crate::host::{Host, Language, ToolSettings};
 
 const VERSION: u32 = 1;
 const RECENT_FILES: usize = 10;
-
-/// How long a save waits for that of another window.
-const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,7 +19,7 @@ pub(crate) struct Settings {
     pub reduced_motion: bool,
     /// The latest first.
     pub recent_files: Vec<PathBuf>,
-    pub tools: Tools,
+    pub tools: ToolSettings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,43 +38,35 @@ impl Default for Settings {
             theme: ThemeChoice::default(),
             reduced_motion: false,
             recent_files: Vec::new(),
-            tools: Tools::default(),
+            tools: ToolSettings::default(),
         }
     }
 }
 
 impl Settings {
-    /// `CFGSCOPE_SETTINGS`, or else a file in the user's configuration folder.
-    pub(crate) fn path() -> Option<PathBuf> {
-        let usual = || {
-            Some(
-                directories::ProjectDirs::from("", "", "cfgscope")?
-                    .config_dir()
-                    .join("settings.ron"),
-            )
-        };
-        std::env::var_os("CFGSCOPE_SETTINGS").map(PathBuf::from).or_else(usual)
-    }
-
     /// The defaults if there is no file yet.
-    pub(crate) fn load(path: &Path) -> Result<Self, String> {
-        if !path.exists() {
+    pub(crate) fn load(host: &dyn Host, path: &Path) -> Result<Self, Error> {
+        if !host.exists(path) {
             return Ok(Self::default());
         }
-        super::from_text(&path.display().to_string(), &super::read_text(path)?, VERSION)
+        super::from_text(&path.display().to_string(), &super::read_text(host, path)?, VERSION)
     }
 
     /// Makes in the file the changes from `earlier` to these settings. The rest stays as other windows have left it.
-    pub(crate) fn save_changes(&self, earlier: &Self, path: &Path) -> Result<(), String> {
-        let failed = |error| format!("{}: {}", path.display(), file::describe(&error));
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-        let _lock = lock(path);
-        let stored = Self::load(path)?;
+    pub(crate) fn save_changes(
+        &self,
+        earlier: &Self,
+        host: &dyn Host,
+        path: &Path,
+    ) -> Result<(), Error> {
+        let failed = |cause| Error::Write { path: path.into(), cause };
+        let _lock = host.lock(path).map_err(failed)?;
+        let stored = Self::load(host, path)?;
         let merged = self.merged(earlier, stored.clone());
-        if merged == stored && path.exists() {
+        if merged == stored && host.exists(path) {
             return Ok(());
         }
-        file::write(path, super::to_text(&merged)?.as_bytes(), &[]).map_err(failed)
+        host.write(path, super::to_text(&merged)?.as_bytes()).map_err(failed)
     }
 
     fn merged(&self, earlier: &Self, mut stored: Self) -> Self {
@@ -100,7 +88,7 @@ impl Settings {
             theme: latest(all, |it| it.theme),
             reduced_motion: latest(all, |it| it.reduced_motion),
             recent_files: stored.recent_files.clone(),
-            tools: Tools {
+            tools: ToolSettings {
                 opt: latest(all, |it| it.tools.opt.clone()),
                 clang: latest(all, |it| it.tools.clang.clone()),
                 llvm_dis: latest(all, |it| it.tools.llvm_dis.clone()),
@@ -110,14 +98,14 @@ impl Settings {
         }
     }
 
+    /// Puts an absolute path first among the recent files.
     pub(crate) fn remember(&mut self, path: &Path) {
         // RON cannot hold a path that is not Unicode.
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some())
-        else {
+        if path.to_str().is_none() {
             return;
-        };
-        self.recent_files.retain(|known| *known != path);
-        self.recent_files.insert(0, path);
+        }
+        self.recent_files.retain(|known| known != path);
+        self.recent_files.insert(0, path.into());
         self.recent_files.truncate(RECENT_FILES);
     }
 }
@@ -126,15 +114,4 @@ impl Settings {
 fn latest<'a, T: PartialEq>(versions: [&'a Settings; 3], setting: impl Fn(&'a Settings) -> T) -> T {
     let [ours, earlier, stored] = versions.map(setting);
     if ours == earlier { stored } else { ours }
-}
-
-/// Keeps other windows from saving until it is dropped. The settings file is replaced, so it cannot bear the lock.
-fn lock(settings: &Path) -> Option<File> {
-    let path = settings.with_added_extension("lock");
-    let file = File::options().create(true).append(true).read(true).open(path).ok()?;
-    let start = Instant::now();
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < PATIENCE {
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    Some(file)
 }

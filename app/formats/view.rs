@@ -1,4 +1,4 @@
-//! A saved view: the IR itself and how it was being looked at, in one file.
+//! A saved view: the IR itself and how it was shown, in one file.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use cfgscope_passes::{Options, Overlay, Pass, Replay, pointers};
 use cfgscope_scene as scene;
 use serde::{Deserialize, Serialize};
 
+use super::Error;
 use crate::document::Document;
 use crate::view::tabs::{BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SymbolsTab};
 use crate::view::{self, Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
@@ -175,17 +176,16 @@ impl SavedView {
         }
     }
 
-    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         super::from_text(name, text, VERSION)
     }
 
-    pub(crate) fn to_text(&self) -> Result<String, String> {
+    pub(crate) fn to_text(&self) -> Result<String, Error> {
         super::to_text(self)
     }
 
-    pub(crate) fn restore(self) -> Result<(Arc<Document>, View, WindowExtras), String> {
-        let read =
-            |text| Document::from_text(self.name.clone(), text).map_err(|error| error.to_string());
+    pub(crate) fn restore(self) -> Result<(Arc<Document>, View, WindowExtras), Error> {
+        let read = |text| Document::from_text(self.name.clone(), text);
         let document = match (self.before, &self.checked_against) {
             (Some(ours), Some(llvm)) => Document::of_llvm_check(&self.name, ours, llvm, self.ir),
             (Some(before), None) => Document::pair(&read(before)?, &read(self.ir)?),
@@ -293,7 +293,7 @@ impl Show {
         }
     }
 
-    fn mode(self) -> Result<Mode, String> {
+    fn mode(self) -> Result<Mode, Error> {
         Ok(match self {
             Self::Input => Mode::default(),
             Self::Pass { name, stop_after, replay, catchswitch_only, flow } => {
@@ -322,11 +322,11 @@ impl Show {
 }
 
 fn named<T: Copy>(
-    what: &str,
+    what: &'static str,
     all: &[T],
     name: &str,
     name_of: impl Fn(T) -> &'static str,
-) -> Result<T, String> {
+) -> Result<T, Error> {
     let found = all.iter().copied().find(|it| name_of(*it) == name);
-    found.ok_or_else(|| format!("The view uses the {what} \"{name}\", which this cfgscope lacks. A later version may have it."))
+    found.ok_or_else(|| Error::Unknown { what, name: name.into() })
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use cfgscope_trace::Progress;
 use serde::{Deserialize, Serialize};
 
-use super::{ToolError, Tools};
+use super::{ToolError, ToolSettings, Tools};
 
 /// A language that clang compiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -53,12 +53,14 @@ impl Language {
     }
 }
 
-impl Tools {
+impl ToolSettings {
     /// The flags that clang gets for a language.
     pub(crate) fn flags(&self, language: Language) -> &str {
         self.clang_flags.get(&language).map_or(language.default_flags(), String::as_str)
     }
+}
 
+impl Tools {
     pub(crate) fn compile(
         &self,
         source: &Path,
@@ -93,8 +95,8 @@ impl Tools {
         last_flags: &[&str],
         progress: &Progress,
     ) -> Result<String, ToolError> {
-        let program = self.locate(&self.clang, "clang", progress)?;
-        let flags = self.flags(language);
+        let program = self.locate(&self.settings.clang, "clang", progress)?;
+        let flags = self.settings.flags(language);
         // A backslash is part of a Windows path, not an escape.
         let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
         let flags = shlex::split(&escaped).ok_or_else(|| ToolError::Flags(flags.into()))?;

@@ -2,16 +2,9 @@
 //!
 //! Arguments come from the user's settings alone. A file's contents go to a tool as input, and never as arguments.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
 use cfgscope_trace::Progress;
-use serde::{Deserialize, Serialize};
 
-use super::clang::Language;
-use super::process::{self, Ending, Installed, Output, ToolError};
+use super::{Ending, Output, ToolError, Tools};
 
 /// Up to this size, a module can be printed whole after every change.
 const WHOLE_MODULE_BYTES: usize = 100_000;
@@ -26,38 +19,13 @@ pub(crate) struct PipelineLog {
     pub(crate) result: Result<String, Ending>,
 }
 
-/// Which tools to run, and how.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Tools {
-    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one on `PATH`. Likewise the other two.
-    pub(crate) opt: Option<PathBuf>,
-    pub(crate) clang: Option<PathBuf>,
-    pub(crate) llvm_dis: Option<PathBuf>,
-    /// Flags that replace a language's defaults.
-    pub(crate) clang_flags: BTreeMap<Language, String>,
-    pub(crate) time_limit_seconds: u64,
-}
-
-impl Default for Tools {
-    fn default() -> Self {
-        Self {
-            opt: None,
-            clang: None,
-            llvm_dis: None,
-            clang_flags: BTreeMap::new(),
-            time_limit_seconds: 60,
-        }
-    }
-}
-
 impl Tools {
     pub(crate) fn disassemble(
         &self,
         bitcode: &[u8],
         progress: &Progress,
     ) -> Result<String, ToolError> {
-        let program = self.locate(&self.llvm_dis, "llvm-dis", progress)?;
+        let program = self.locate(&self.settings.llvm_dis, "llvm-dis", progress)?;
         Ok(self.run(&program, ["-", "-o", "-"], bitcode, progress)?.stdout)
     }
 
@@ -123,36 +91,8 @@ impl Tools {
 
     /// Such as "LLVM 22.1.8".
     pub(crate) fn opt_version(&self, progress: &Progress) -> Result<String, ToolError> {
-        let version = self.version(&self.locate(&self.opt, "opt", progress)?, progress)?;
+        let version = self.version(&self.locate(&self.settings.opt, "opt", progress)?, progress)?;
         Ok(format!("LLVM {}", version.as_deref().unwrap_or("of unknown version")))
-    }
-
-    fn version(&self, program: &Path, progress: &Progress) -> Result<Option<String>, ToolError> {
-        let banner = self.run(program, ["--version"], &[], progress)?.stdout;
-        Ok(banner
-            .split_once(" version ")
-            .and_then(|(_, rest)| rest.split_whitespace().next())
-            .map(Into::into))
-    }
-
-    pub(super) fn locate(
-        &self,
-        setting: &Option<PathBuf>,
-        name: &'static str,
-        progress: &Progress,
-    ) -> Result<PathBuf, ToolError> {
-        let variable = format!("CFGSCOPE_{}", name.to_uppercase().replace('-', "_"));
-        let chosen = setting.clone().or_else(|| std::env::var_os(variable).map(PathBuf::from));
-        if let Some(program) = chosen.filter(|path| !path.as_os_str().is_empty()) {
-            return Ok(program);
-        }
-        let Installed { plain, versioned } = process::find(name).ok_or(ToolError::Missing(name))?;
-        // The plain name is often a distribution's old default, which cannot read newer IR.
-        let major =
-            |program| self.version(program, progress).ok()??.split('.').next()?.parse::<u32>().ok();
-        let newer = versioned
-            .filter(|(newest, _)| plain.as_deref().is_none_or(|it| major(it) < Some(*newest)));
-        newer.map(|(_, program)| program).or(plain).ok_or(ToolError::Missing(name))
     }
 
     fn run_opt(
@@ -166,26 +106,9 @@ impl Tools {
             format!("-passes={}", pipeline.trim_start_matches('-').trim_start_matches("passes="));
         let arguments = [passes.as_str()].into_iter().chain(options.iter().copied());
         self.run(
-            &self.locate(&self.opt, "opt", progress)?,
+            &self.locate(&self.settings.opt, "opt", progress)?,
             arguments,
             without_optnone(module).as_bytes(),
-            progress,
-        )
-    }
-
-    pub(super) fn run(
-        &self,
-        program: &Path,
-        arguments: impl IntoIterator<Item = impl Into<OsString>>,
-        input: &[u8],
-        progress: &Progress,
-    ) -> Result<Output, ToolError> {
-        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-        process::run(
-            program,
-            &arguments,
-            input,
-            Duration::from_secs(self.time_limit_seconds),
             progress,
         )
     }

@@ -1,22 +1,99 @@
-//! The outside world: files, and the user's LLVM tools.
+//! The outside world: files, watching, jobs, the clock and the user's LLVM tools, all behind [`Host`].
 
 mod clang;
 pub(crate) mod encoding;
 pub(crate) mod file;
 mod llvm;
-mod process;
+pub(crate) mod native;
+mod parallel;
+mod program;
 mod release;
-pub(crate) mod stack;
+mod tools;
 mod verifier;
-mod watch;
 
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use cfgscope_trace::Progress;
 pub(crate) use clang::Language;
-pub(crate) use llvm::Tools;
-pub(crate) use process::ToolError;
+pub(crate) use native::Native;
+pub(crate) use parallel::map_in_parallel;
+pub(crate) use program::{Ending, Installed, Invocation, Output, ToolError};
 pub(crate) use release::Release;
-pub(crate) use watch::{Stamp, Watch};
+pub(crate) use tools::{ToolSettings, Tools};
 
-/// With glibc's allocator, a quarter of a short run goes to page faults.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use self::file::ReadError;
+
+/// All that the program asks of the platform that it runs on.
+pub(crate) trait Host: Send + Sync {
+    /// A file's bytes, as [`file::read_from`] lets them through.
+    fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError>;
+
+    fn read_stdin(&self) -> Result<Vec<u8>, ReadError>;
+
+    /// Replaces the file in one step, or leaves it whole. [`file::write`] also spares the inputs.
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    fn exists(&self, path: &Path) -> bool;
+
+    /// Whether it is an ordinary file, and not a folder, a device or a pipe.
+    fn is_file(&self, path: &Path) -> bool;
+
+    /// Whether both lead to one ordinary file, by whatever links. An `input` of `-` is standard input.
+    fn is_same(&self, path: &Path, input: &Path) -> bool;
+
+    /// The path from the root, or as it is if that cannot be found.
+    fn absolute(&self, path: &Path) -> PathBuf;
+
+    /// Makes the file's folder, and keeps waiting any other window that asks for the same lock.
+    fn lock(&self, path: &Path) -> io::Result<Guard>;
+
+    /// Where settings are kept, if anywhere.
+    fn settings_path(&self) -> Option<PathBuf>;
+
+    /// `None` if the user cancels, and at once if there is no such dialog.
+    fn choose_file(&self, dialog: FileDialog<'_>) -> Option<PathBuf>;
+
+    /// `None` unless there is an ordinary file.
+    fn stamp(&self, path: &Path) -> Option<Stamp>;
+
+    /// Calls `on_change` once after each save, and when the file goes or comes back.
+    fn watch(&self, path: &Path, on_change: Box<dyn Fn() + Send>) -> Guard;
+
+    /// Does the job on another thread, or before it returns. A job that cannot be started is dropped.
+    fn spawn(&self, job: Box<dyn FnOnce() + Send>);
+
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration;
+
+    /// An environment variable.
+    fn variable(&self, name: &str) -> Option<OsString>;
+
+    fn find_program(&self, name: &str) -> Option<Installed>;
+
+    /// Waits until the program ends, runs out of time or is cancelled.
+    fn run(&self, invocation: Invocation<'_>, progress: &Progress) -> Result<Output, ToolError>;
+}
+
+/// Keeps up a watch or a lock until it is dropped.
+pub(crate) type Guard = Box<dyn Send>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum FileDialog<'a> {
+    Open,
+    /// Starts in this file's folder.
+    OpenBeside(&'a Path),
+    /// Suggests this path.
+    SaveAs(&'a Path),
+}
+
+/// What tells one version of a file from the next without reading it.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Stamp {
+    /// Where any links lead.
+    pub(crate) target: PathBuf,
+    pub(crate) modified: Option<SystemTime>,
+    pub(crate) length: u64,
+}

@@ -41,7 +41,7 @@ impl<'a> Release<'a> {
         let OptPasses::Legacy(pass) = *passes else {
             return self.tools.optimize(module, &passes.to_string(), &flags, progress);
         };
-        let program = self.tools.locate(&self.tools.opt, "opt", progress)?;
+        let program = self.tools.locate(&self.tools.settings.opt, "opt", progress)?;
         let arguments = [pass, "-S"].into_iter().chain(flags);
         Ok(self
             .tools

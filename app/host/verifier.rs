@@ -2,8 +2,7 @@
 
 use cfgscope_trace::Progress;
 
-use super::process::Ending;
-use super::{ToolError, Tools};
+use super::{Ending, ToolError, Tools};
 
 impl Tools {
     /// What `opt` has against a module, if anything. It gets the text unchanged.
@@ -12,7 +11,7 @@ impl Tools {
         module: &str,
         progress: &Progress,
     ) -> Result<Option<String>, ToolError> {
-        let program = self.locate(&self.opt, "opt", progress)?;
+        let program = self.locate(&self.settings.opt, "opt", progress)?;
         match self.run(&program, ["-passes=verify", "-disable-output"], module.as_bytes(), progress)
         {
             Ok(_) => Ok(None),

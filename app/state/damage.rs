@@ -6,7 +6,7 @@ use cfgscope_check::Finding;
 use cfgscope_passes::Damage;
 use cfgscope_trace::Progress;
 
-use super::{Job, Waker};
+use super::{Job, Workers};
 use crate::view::PreparedView;
 
 #[derive(Default)]
@@ -21,11 +21,11 @@ impl DamageSearch {
         self.steps.iter().find(|damage| damage.finding == *finding)
     }
 
-    pub(super) fn work(&mut self, prepared: Option<Arc<PreparedView>>, waker: &Waker) {
+    pub(super) fn work(&mut self, prepared: Option<Arc<PreparedView>>, workers: &Workers) {
         let Some(prepared) = prepared else { return *self = Self::default() };
         if !self.job.key().is_some_and(|searched| Arc::ptr_eq(searched, &prepared)) {
             self.steps.clear();
-            self.job.start(prepared.clone(), waker, move |progress| {
+            self.job.start(prepared.clone(), workers, move |progress| {
                 Ok(search(&prepared, progress).unwrap_or_default())
             });
         }

@@ -13,12 +13,27 @@ use super::opening::Purpose;
 use super::saving::{file_with_edits, is_same_ir};
 use super::watched::Watched;
 use super::writing::Writing;
-use super::{Message, Session, State};
+use super::{EditMessage, Error, Message, Session, State};
 use crate::document::{Document, Kind, LoadedModule};
-use crate::host::file;
 
 /// The most text that stays quick to type in. Of a larger module, only the function is edited.
 const MAX_EDITED_BYTES: usize = 256 << 10;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Uneditable {
+    #[error("Only a single module can be edited, not a log or a pair.")]
+    NoModule,
+    #[error("This function is over {} KB. Edit the file instead: it reloads when you save it.", MAX_EDITED_BYTES >> 10)]
+    TooLarge,
+}
+
+/// Whether the user is editing, and what.
+#[derive(Default)]
+pub(crate) struct Editing {
+    pub is_on: bool,
+    /// It outlasts the editing while it has unsaved edits.
+    pub editor: Option<Editor>,
+}
 
 pub(crate) struct Editor {
     /// The module as it was when editing began, and the part of it that `text` replaces.
@@ -34,30 +49,28 @@ pub(crate) struct Editor {
 
 /// What a save does with the session's own file, if that has changed on disk.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum IfChanged {
+enum IfChanged {
     Refuse,
     Overwrite,
 }
 
 impl Editor {
-    /// The error says why this cannot be edited.
+    /// The part of the module to edit.
     pub(crate) fn range_for(
         document: &Document,
         function: Option<&Name>,
-    ) -> Result<Range<usize>, String> {
+    ) -> Result<Range<usize>, Uneditable> {
         if document.kind() != Kind::Module {
-            return Err("Only a single module can be edited, not a log or a pair.".into());
+            return Err(Uneditable::NoModule);
         }
         let module = &document.source().module;
         let of_function =
             function.and_then(|name| module.global(name)).map(|global| global.span.range());
         let fits = |range: &Range<usize>| range.len() <= MAX_EDITED_BYTES;
-        Some(0..module.source().len()).filter(fits).or(of_function.filter(fits)).ok_or_else(|| {
-            format!(
-                "This function is over {} KB. Edit the file instead: it reloads when you save it.",
-                MAX_EDITED_BYTES >> 10
-            )
-        })
+        Some(0..module.source().len())
+            .filter(fits)
+            .or(of_function.filter(fits))
+            .ok_or(Uneditable::TooLarge)
     }
 
     pub(super) fn open(document: &Document, function: Option<&Name>) -> Option<Self> {
@@ -85,19 +98,20 @@ impl Editor {
 
 impl Session {
     pub(crate) fn has_unsaved_edits(&self) -> bool {
-        self.editor.as_ref().is_some_and(Editor::is_unsaved)
+        self.editing.editor.as_ref().is_some_and(Editor::is_unsaved)
     }
 
     /// Makes the editor hold the current text, unless it has edits to keep.
     pub(super) fn refresh_editor(&mut self) {
         if !self.has_unsaved_edits() {
-            let old = self.editor.take();
-            self.editor = self
-                .is_editing
+            let old = self.editing.editor.take();
+            self.editing.editor = self
+                .editing
+                .is_on
                 .then(|| Editor::open(&self.document, self.view.function.as_ref()))
                 .flatten();
             // The reload that follows a save must not take away the keyboard or the undo history.
-            if let Some((new, old)) = self.editor.as_mut().zip(old)
+            if let Some((new, old)) = self.editing.editor.as_mut().zip(old)
                 && is_same_ir(&new.text, &old.text)
             {
                 new.identity = old.identity;
@@ -112,40 +126,54 @@ impl State {
     }
 
     fn editor(&mut self) -> Option<&mut Editor> {
-        self.session.as_mut()?.editor.as_mut()
+        self.session.as_mut()?.editing.editor.as_mut()
     }
 
-    pub(super) fn edit(&mut self, text: String) {
+    pub(super) fn update_edits(&mut self, message: EditMessage) {
+        match message {
+            EditMessage::SetText(text) => self.edit(text),
+            EditMessage::Save(path) => self.save_edits(path, IfChanged::Refuse),
+            EditMessage::SaveAs(path) => self.save_edits(path, IfChanged::Overwrite),
+            EditMessage::Keep => self.held = None,
+            EditMessage::Discard => self.discard_edits(),
+            EditMessage::DiscardNotes => self.release_notes(),
+        }
+    }
+
+    fn edit(&mut self, text: String) {
         let Some(editor) = self.editor() else { return };
         editor.text = text;
         let (name, text) = (editor.base.name.clone(), editor.module_with(&editor.text));
         self.player = None;
-        self.start_opening(Purpose::Edit, |_, _| {
-            Document::from_text(name, text).map(Opened::new).map_err(|error| error.to_string())
-        });
+        self.start_opening(Purpose::Edit, |_, _| Ok(Opened::new(Document::from_text(name, text)?)));
     }
 
-    pub(super) fn save_edits(&mut self, path: PathBuf, if_changed: IfChanged) {
-        let Some(Session { editor: Some(editor), files, .. }) = &mut self.session else { return };
+    fn save_edits(&mut self, path: PathBuf, if_changed: IfChanged) {
+        let Some(Session { editing: Editing { editor: Some(editor), .. }, files, .. }) =
+            &mut self.session
+        else {
+            return;
+        };
         if self.writing.is_running() && matches!(self.writing.key(), Some(Writing::Edits { .. })) {
             editor.next_save = Some((path, if_changed));
             return;
         }
         let (saved, edited) = (editor.module_with(&editor.saved), editor.module_with(&editor.text));
-        let own = files.edited_file();
-        let is_in_place = own.as_ref().is_some_and(|own| file::is_same(&path, own));
+        let (own, host) = (files.edited_file(), self.workers.host.clone());
+        let is_in_place = own.as_ref().is_some_and(|own| host.is_same(&path, own));
         let what = Writing::Edits { text: editor.text.clone(), path: path.clone(), is_in_place };
         match own {
             Some(own) if is_in_place => self.write(what, path, move |_| {
                 let expected = (if_changed == IfChanged::Refuse).then_some(saved.as_str());
-                file_with_edits(&own, expected, &edited)
-                    .map_err(|obstacle| format!("{} was not saved: {obstacle}", own.display()))
+                file_with_edits(&*host, &own, expected, &edited)
+                    .map_err(|obstacle| Error::Edits { path: own, obstacle })
             }),
             // A copy under the same kind of name has the file's form too. Any other is plain IR.
             own => {
                 let model = own.filter(|own| own.extension() == path.extension());
                 self.write(what, path, move |_| {
-                    let copy = model.and_then(|own| file_with_edits(&own, None, &edited).ok());
+                    let copy =
+                        model.and_then(|own| file_with_edits(&*host, &own, None, &edited).ok());
                     Ok(copy.unwrap_or_else(|| edited.into_bytes()))
                 });
             }
@@ -153,15 +181,15 @@ impl State {
     }
 
     pub(super) fn edits_were_saved(&mut self, text: String, path: &Path, is_in_place: bool) {
-        let Some(Session { editor, files, .. }) = &mut self.session else { return };
-        let Some(editor) = editor else { return self.release_held() };
+        let Some(Session { editing, files, .. }) = &mut self.session else { return };
+        let Some(editor) = &mut editing.editor else { return self.release_held() };
         editor.saved = text;
         let next_save = editor.next_save.take().filter(|_| editor.is_unsaved());
         if is_in_place {
             files.note_own_save();
-        } else if path.is_file() {
+        } else if self.workers.host.is_file(path) {
             // From now on the session belongs to the new file.
-            let old = std::mem::replace(files, Watched::new(vec![path.into()], &self.waker));
+            let old = std::mem::replace(files, Watched::new(vec![path.into()], &self.workers));
             files.inputs.extend(old.inputs);
             files.note_own_save();
             self.reload();
@@ -177,7 +205,7 @@ impl State {
         self.needs_name_for_edits = is_in_place;
     }
 
-    pub(super) fn discard_edits(&mut self) {
+    fn discard_edits(&mut self) {
         if let Some(saved) = self.editor().map(|editor| editor.saved.clone()) {
             self.edit(saved);
         }
@@ -186,13 +214,14 @@ impl State {
 
     /// Once the notes are saved, or given up.
     pub(super) fn release_notes(&mut self) {
-        self.session.iter_mut().for_each(|session| session.has_unsaved_notes = false);
+        self.session.iter_mut().for_each(|session| session.kept_marks.has_unsaved_notes = false);
         self.release_held();
     }
 
     /// Whether the message would lose edits or notes.
     pub(crate) fn must_ask_before(&self, message: &Message) -> bool {
-        let has_notes = self.session.as_ref().is_some_and(|session| session.has_unsaved_notes);
+        let has_notes =
+            self.session.as_ref().is_some_and(|session| session.kept_marks.has_unsaved_notes);
         let drops_notes = has_notes && !matches!(message, Message::Reload);
         message.drops_edits() && (self.has_unsaved_edits() || drops_notes)
     }

@@ -1,4 +1,4 @@
-//! Slow work on another thread, cached by its inputs.
+//! Slow work that the host does, cached by its inputs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -6,15 +6,26 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use cfgscope_trace::Progress;
 
-use crate::host::stack;
+use super::Error;
+use crate::host::Host;
 
 /// Asks the window for another frame, from any thread.
 pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
 
-type Mailbox<T> = Receiver<Result<T, String>>;
+type Mailbox<T> = Receiver<Result<T, Error>>;
 
-const FAULT: &str =
-    "cfgscope hit a fault of its own, not one in your IR. Please report it, with this input.";
+/// Where work is done, and how the window hears that it has ended.
+#[derive(Clone)]
+pub(crate) struct Workers {
+    pub host: Arc<dyn Host>,
+    pub waker: Waker,
+}
+
+impl Workers {
+    pub(super) fn wake(&self) {
+        (self.waker)();
+    }
+}
 
 /// At most one running piece of work, and the key that it was started for.
 pub(crate) struct Job<K, T> {
@@ -68,11 +79,11 @@ impl<K, T> Job<K, T> {
     }
 
     /// The result, once.
-    pub(crate) fn poll(&mut self) -> Option<Result<T, String>> {
+    pub(crate) fn poll(&mut self) -> Option<Result<T, Error>> {
         let result = match self.running.as_ref()?.1.try_recv() {
             Ok(result) => result,
             Err(TryRecvError::Empty) => return None,
-            Err(TryRecvError::Disconnected) => Err(FAULT.to_owned()),
+            Err(TryRecvError::Disconnected) => Err(Error::Fault),
         };
         self.running = None;
         Some(result)
@@ -84,21 +95,21 @@ impl<K, T: Send + 'static> Job<K, T> {
     pub(crate) fn start(
         &mut self,
         key: K,
-        waker: &Waker,
-        work: impl FnOnce(&Progress) -> Result<T, String> + Send + 'static,
+        workers: &Workers,
+        work: impl FnOnce(&Progress) -> Result<T, Error> + Send + 'static,
     ) {
         self.cancel();
         let (sender, receiver) = channel();
-        let (progress, waker) = (Arc::new(Progress::default()), waker.clone());
+        let (progress, waker) = (Arc::new(Progress::default()), workers.waker.clone());
         self.key = Some(key);
         self.running = Some((progress.clone(), receiver));
-        // If no thread can be started, the sender is dropped, which `poll` reports.
-        _ = stack::worker().spawn(move || {
+        // If the job cannot be started, the sender is dropped, which `poll` reports.
+        workers.host.spawn(Box::new(move || {
             let result = catch_unwind(AssertUnwindSafe(|| work(&progress)));
             // Nobody listens if the work has been replaced since.
-            if sender.send(result.unwrap_or_else(|_| Err(FAULT.to_owned()))).is_ok() {
+            if sender.send(result.unwrap_or(Err(Error::Fault))).is_ok() {
                 waker();
             }
-        });
+        }));
     }
 }

@@ -3,7 +3,7 @@
 use cfgscope_diagram::{Item, Picture};
 use kurbo::Point;
 
-use super::session::CameraAim;
+use super::navigate::CameraAim;
 use super::{Pose, Session};
 use crate::view::{Focus, NamedFold};
 
@@ -43,7 +43,7 @@ impl Viewpoint {
 impl Session {
     /// Opens a fold that hides the item, and moves a focus that leaves it out.
     pub(super) fn jump_to(&mut self, item: Item) {
-        let Some(drawn) = self.drawn.clone().filter(|_| !self.is_shot_outdated()) else { return };
+        let Some(drawn) = self.drawn.clone().filter(|_| !self.is_drawn_outdated()) else { return };
         let (picture, appearance) = (drawn.picture(), &mut self.view.appearance);
         let block = drawn.function().and_then(|it| Some(it.block(item.subject()?.block(it)?)));
         let place = block.and_then(|block| picture.rect_of(Item::Subject(block.id.into())));
@@ -65,11 +65,11 @@ impl Session {
         if *appearance != drawn.request.appearance
             || (block.is_some() && item.subject() != drawn.request.selection)
         {
-            self.aim = Some(CameraAim::Toward(item));
+            self.navigation.aim = Some(CameraAim::Toward(item));
         }
-        let viewpoint = Viewpoint::of(self.cameras[drawn.main].destination(), picture);
+        let viewpoint = Viewpoint::of(self.navigation.cameras[drawn.main].destination(), picture);
         let selection = self.selection.replace(item);
-        self.jumps.push(Jump { viewpoint, selection, step: None, focus, folds });
+        self.navigation.jumps.push(Jump { viewpoint, selection, step: None, focus, folds });
         self.with_cameras(|camera, picture| {
             picture.rect_of(item).into_iter().for_each(|target| camera.go_to(target))
         });
@@ -78,14 +78,22 @@ impl Session {
     /// Jumps to something in the pass's input, from a later step.
     pub(super) fn jump_to_input(&mut self, item: Item) {
         let Some(drawn) = &self.drawn else { return };
-        let viewpoint = Viewpoint::of(self.cameras[drawn.main].destination(), drawn.picture());
+        let viewpoint =
+            Viewpoint::of(self.navigation.cameras[drawn.main].destination(), drawn.picture());
         let (selection, step) = (self.selection.replace(item), Some(self.view.step));
-        self.jumps.push(Jump { viewpoint, selection, step, focus: None, folds: Vec::new() });
-        (self.view.step, self.aim) = (0, Some(CameraAim::Toward(item)));
+        self.navigation.jumps.push(Jump {
+            viewpoint,
+            selection,
+            step,
+            focus: None,
+            folds: Vec::new(),
+        });
+        (self.view.step, self.navigation.aim) = (0, Some(CameraAim::Toward(item)));
     }
 
     pub(super) fn go_back(&mut self) {
-        let Some(Jump { viewpoint, selection, step, focus, folds }) = self.jumps.pop() else {
+        let Some(Jump { viewpoint, selection, step, focus, folds }) = self.navigation.jumps.pop()
+        else {
             return;
         };
         self.view.step = step.unwrap_or(self.view.step);
@@ -95,12 +103,12 @@ impl Session {
         }
         appearance.folds.retain(|fold| !folds.contains(fold));
         appearance.folds.extend(folds);
-        (self.selection, self.aim) = (selection, None);
+        (self.selection, self.navigation.aim) = (selection, None);
         match &self.drawn {
             Some(drawn) if drawn.request.appearance == *appearance && step.is_none() => {
-                self.cameras[drawn.main].glide(viewpoint.pose_in(drawn.picture()));
+                self.navigation.cameras[drawn.main].glide(viewpoint.pose_in(drawn.picture()));
             }
-            _ => self.aim = Some(CameraAim::Back(viewpoint)),
+            _ => self.navigation.aim = Some(CameraAim::Back(viewpoint)),
         }
     }
 }

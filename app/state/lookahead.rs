@@ -1,16 +1,16 @@
-//! Makes the drawn steps on either side of the one shown, so that a single step from rest waits for no layout.
+//! Draws the steps on either side of the one shown, so that a single step from rest waits for no layout.
 
 use std::sync::Arc;
 
 use super::drawn::DrawRequest;
-use super::{DrawnStep, Job, Waker};
+use super::{DrawnStep, Job, Workers};
 use crate::view::PreparedView;
 
 #[derive(Default)]
 pub(super) struct Lookahead {
-    /// Keyed by the drawn step that it looks around.
+    /// Keyed by the step that it looks around.
     job: Job<DrawRequest, Vec<Arc<DrawnStep>>>,
-    /// That drawn step too, which is a neighbour after the next step.
+    /// With that step itself, which is a neighbour of the next one shown.
     ready: Vec<Arc<DrawnStep>>,
 }
 
@@ -20,8 +20,8 @@ impl Lookahead {
         self.ready.iter().find(|drawn| drawn.request == *request).cloned()
     }
 
-    /// Looks around the drawn step on screen, if it is the one that is wanted.
-    pub(super) fn work(&mut self, shown: Option<&Arc<DrawnStep>>, waker: &Waker) {
+    /// Looks around the step on screen, if it is the one that is wanted.
+    pub(super) fn work(&mut self, shown: Option<&Arc<DrawnStep>>, workers: &Workers) {
         self.collect();
         if self.job.key() == shown.map(|drawn| &drawn.request) {
             return;
@@ -37,7 +37,7 @@ impl Lookahead {
             .map(|step| DrawRequest { step, ..shown.request.clone() })
             .map(|request| (self.find(&request), request))
             .collect();
-        self.job.start(shown.request.clone(), waker, move |progress| {
+        self.job.start(shown.request.clone(), workers, move |progress| {
             let drawn_steps = (neighbors.into_iter().take_while(|_| !progress.is_cancelled()))
                 .map(|(known, request)| known.unwrap_or_else(|| Arc::new(DrawnStep::draw(request))))
                 .chain([shown.clone()])

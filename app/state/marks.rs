@@ -12,7 +12,7 @@ use cfgscope_trace::Progress;
 use super::Session;
 use crate::document::{Document, FunctionId};
 use crate::host::Tools;
-use crate::view::{Follower, Mark, Mode};
+use crate::view::{Appearance, Follower, Mark, Mode};
 
 /// A session's marks, and all that it takes to carry them on another thread.
 pub(super) struct Marks {
@@ -51,15 +51,29 @@ struct Origin {
     mark: Mark,
 }
 
+/// What a session knows of folds, focus and notes, beyond those that the view shows.
+#[derive(Default)]
+pub(super) struct KeptMarks {
+    /// Those of the other functions.
+    pub other_appearances: BTreeMap<Name, Appearance>,
+    pub memory: Memory,
+    pub has_unsaved_notes: bool,
+}
+
 impl Session {
     pub(super) fn marks(&self) -> Marks {
         let (document, mode) = (self.document.clone(), self.view.mode.clone());
-        Marks { document, mode, placed: self.placed_marks(), memory: self.memory.clone() }
+        Marks {
+            document,
+            mode,
+            placed: self.placed_marks(),
+            memory: self.kept_marks.memory.clone(),
+        }
     }
 
     fn placed_marks(&self) -> Placed {
         let shown = self.view.function.iter().map(|name| (name, &self.view.appearance));
-        let appearances = shown.chain(&self.other_appearances);
+        let appearances = shown.chain(&self.kept_marks.other_appearances);
         let marks = appearances
             .flat_map(|(name, appearance)| appearance.marks().map(move |it| (name.clone(), it)));
         Placed { shown: self.view.function.clone(), marks: marks.collect() }
@@ -73,25 +87,25 @@ impl Session {
     /// The document must be replaced along with this.
     pub(super) fn take_marks(&mut self, Carried { placed, memory, .. }: Carried) {
         if placed.shown != self.view.function {
-            self.bookmarks.put(&self.view);
+            self.navigation.bookmarks.put(&self.view);
             self.view.function = placed.shown;
-            self.view.step = self.bookmarks.take(&self.view).unwrap_or(self.view.step);
+            self.view.step = self.navigation.bookmarks.take(&self.view).unwrap_or(self.view.step);
         }
         self.view.appearance.clear_marks();
-        self.other_appearances.clear();
+        self.kept_marks.other_appearances.clear();
         for (function, mark) in placed.marks {
             if self.view.function.as_ref() == Some(&function) {
                 self.view.appearance.add_mark(mark);
             } else {
-                self.other_appearances.entry(function).or_default().add_mark(mark);
+                self.kept_marks.other_appearances.entry(function).or_default().add_mark(mark);
             }
         }
-        self.memory = memory;
-        self.jumps.clear();
+        self.kept_marks.memory = memory;
+        self.navigation.jumps.clear();
     }
 
     /// Whether the picture is still of an earlier version, whose names may mean other blocks now.
-    pub(crate) fn is_shot_outdated(&self) -> bool {
+    pub(crate) fn is_drawn_outdated(&self) -> bool {
         self.drawn
             .as_ref()
             .is_some_and(|it| !Arc::ptr_eq(&it.request.prepared.document, &self.document))
@@ -101,7 +115,7 @@ impl Session {
         let shown =
             Some(&self.view.appearance).filter(|_| self.view.function.as_ref() == Some(function));
         shown
-            .or(self.other_appearances.get(function))
+            .or(self.kept_marks.other_appearances.get(function))
             .is_some_and(|appearance| !appearance.gone_notes.is_empty())
     }
 }

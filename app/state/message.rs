@@ -1,4 +1,4 @@
-//! Everything that a panel, a key, a lesson or a test can ask for.
+//! Everything that a panel, a key, a lesson or a test can ask for, nested by who handles it.
 
 use std::path::PathBuf;
 
@@ -25,8 +25,6 @@ pub(crate) enum Message {
     Quit,
     /// Stops the slow work that is under way.
     Cancel,
-    /// Starts a cancelled trace afresh.
-    RunAgain,
     Tell(Notice),
     Dismiss,
     /// The format follows from the path.
@@ -36,22 +34,6 @@ pub(crate) enum Message {
     },
     SaveView(PathBuf),
 
-    SetEditing {
-        is_editing: bool,
-    },
-    /// The editor's whole new text.
-    Edit(String),
-    /// Fails if this is the session's own file, and that has changed on disk.
-    SaveEdits(PathBuf),
-    /// Overwrites such a change.
-    SaveEditsAs(PathBuf),
-    /// Drops the held message.
-    KeepEdits,
-    /// Goes back to the text as it was last saved, and then carries out any held message.
-    DiscardEdits,
-    /// Carries out the held message, though no saved view has the notes.
-    DiscardNotes,
-
     SetSettings(Box<Settings>),
     DismissSettingsFault,
     SetTheme(Theme),
@@ -59,20 +41,52 @@ pub(crate) enum Message {
         is_presenting: bool,
     },
 
+    Session(SessionMessage),
+    Edit(EditMessage),
+    Lesson(LessonMessage),
+}
+
+/// What changes only how the open document is shown.
+#[derive(Clone, Debug)]
+pub(crate) enum SessionMessage {
     ShowFunction(Name),
     SetMode(Mode),
     SetAppearance(Appearance),
     SetSplit(Split),
+    SetEditing {
+        is_editing: bool,
+    },
+    /// Starts a cancelled trace afresh.
+    RunAgain,
     /// An empty text closes the search.
     Search(String),
     Play(Play),
     Navigate(Navigate),
+}
 
-    /// A lesson's page.
+/// Editing the IR, and deciding about what is not saved.
+#[derive(Clone, Debug)]
+pub(crate) enum EditMessage {
+    /// The editor's whole new text.
+    SetText(String),
+    /// Fails if this is the session's own file, and that has changed on disk.
+    Save(PathBuf),
+    /// Overwrites such a change.
+    SaveAs(PathBuf),
+    /// Drops the held message.
+    Keep,
+    /// Goes back to the text as it was last saved, and then carries out any held message.
+    Discard,
+    /// Carries out the held message, though no saved view has the notes.
+    DiscardNotes,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum LessonMessage {
     TurnTo(usize),
-    /// What lay under a click in answer to a lesson's question, the most specific thing first.
+    /// What lay under a click in answer to a question, the most specific thing first.
     Answer(Vec<Item>),
-    EndLesson,
+    End,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -111,27 +125,56 @@ pub(crate) enum Navigate {
 
 impl Message {
     pub(super) fn drops_edits(&self) -> bool {
-        matches!(
-            self,
+        match self {
             Self::Open(_)
-                | Self::CompareWith(_)
-                | Self::CompareSourceWithTarget
-                | Self::RunPipeline(_)
-                | Self::Reload
-                | Self::Close
-                | Self::Quit
-        )
+            | Self::CompareWith(_)
+            | Self::CompareSourceWithTarget
+            | Self::RunPipeline(_)
+            | Self::Reload
+            | Self::Close
+            | Self::Quit => true,
+            Self::Cancel
+            | Self::Tell(_)
+            | Self::Dismiss
+            | Self::Export { .. }
+            | Self::SaveView(_)
+            | Self::SetSettings(_)
+            | Self::DismissSettingsFault
+            | Self::SetTheme(_)
+            | Self::SetPresenting { .. }
+            | Self::Session(_)
+            | Self::Edit(_)
+            | Self::Lesson(_) => false,
+        }
+    }
+}
+
+impl From<SessionMessage> for Message {
+    fn from(message: SessionMessage) -> Self {
+        Self::Session(message)
+    }
+}
+
+impl From<EditMessage> for Message {
+    fn from(message: EditMessage) -> Self {
+        Self::Edit(message)
+    }
+}
+
+impl From<LessonMessage> for Message {
+    fn from(message: LessonMessage) -> Self {
+        Self::Lesson(message)
     }
 }
 
 impl From<Play> for Message {
     fn from(play: Play) -> Self {
-        Self::Play(play)
+        SessionMessage::Play(play).into()
     }
 }
 
 impl From<Navigate> for Message {
     fn from(navigate: Navigate) -> Self {
-        Self::Navigate(navigate)
+        SessionMessage::Navigate(navigate).into()
     }
 }

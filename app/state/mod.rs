@@ -2,11 +2,14 @@
 //!
 //! Nothing here knows egui. Slow work runs as [`Job`]s, which [`State::tick`] starts and collects.
 
+mod analyses;
 mod bookmarks;
 mod camera;
 mod damage;
+mod drawing;
 mod drawn;
 mod editor;
+mod error;
 mod job;
 mod jumps;
 mod lookahead;
@@ -17,6 +20,7 @@ mod opened;
 mod opening;
 mod playback;
 mod player;
+mod preparation;
 mod saving;
 mod search;
 mod selection;
@@ -35,20 +39,20 @@ use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
 pub(crate) use drawn::DrawnStep;
 pub(crate) use editor::Editor;
-pub(crate) use job::{Job, Waker};
-pub(crate) use message::{Message, Navigate, Play};
+pub(crate) use error::Error;
+pub(crate) use job::{Job, Workers};
+pub(crate) use message::{EditMessage, LessonMessage, Message, Navigate, Play, SessionMessage};
 pub(crate) use opened::OpenRequest;
 pub(crate) use player::{Grade, LessonPlayer};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
 
-use self::editor::IfChanged;
 use self::opened::Opened;
 use self::opening::Purpose;
 use self::writing::Writing;
-use crate::formats::lesson::Lesson;
+use crate::formats::lesson::{self, Lesson};
 use crate::formats::settings::Settings;
-use crate::samples;
+use crate::host::{Host, Tools};
 pub(crate) use crate::view::Split;
 use crate::view::{Mode, Notice, View};
 
@@ -79,10 +83,11 @@ pub(crate) struct State {
     /// While a note is being written, its block must keep its name, so a new version waits.
     pub is_noting: bool,
     opening: Job<Purpose, Opened>,
-    writing: Job<Writing, String>,
+    /// Gives the path that was written.
+    writing: Job<Writing, PathBuf>,
     /// Cancelled only by the user. A write that another one follows must still finish.
     write_permit: Arc<Progress>,
-    pub waker: Waker,
+    pub workers: Workers,
 }
 
 /// Slow work, by the word that the window shows for it.
@@ -97,18 +102,20 @@ pub(crate) enum Activity {
 }
 
 impl State {
-    pub(crate) fn new(settings_path: Option<PathBuf>, waker: Waker) -> Self {
-        let loaded = settings_path.as_deref().map_or(Ok(Settings::default()), Settings::load);
+    pub(crate) fn new(settings_path: Option<PathBuf>, workers: Workers) -> Self {
+        let loaded = settings_path
+            .as_deref()
+            .map_or(Ok(Settings::default()), |path| Settings::load(&*workers.host, path));
         let complaint =
             |error| format!("Settings are neither read nor saved, because of this: {error}");
         Self {
             notice: None,
             settings_fault: loaded.as_ref().err().map(complaint),
             settings_path: settings_path.filter(|_| loaded.is_ok()),
-            saved_settings: loaded.clone().unwrap_or_default(),
+            saved_settings: loaded.as_ref().cloned().unwrap_or_default(),
             settings: loaded.unwrap_or_default(),
             theme: Theme::default(),
-            lessons: samples::lessons().flatten().map(Arc::new).collect(),
+            lessons: lesson::built_in().flatten().map(Arc::new).collect(),
             session: None,
             player: None,
             view_failure: None,
@@ -120,17 +127,26 @@ impl State {
             opening: Job::default(),
             writing: Job::default(),
             write_permit: Arc::default(),
-            waker,
+            workers,
         }
     }
 
-    pub(crate) fn update(&mut self, message: Message) {
+    pub(crate) fn host(&self) -> &dyn Host {
+        &*self.workers.host
+    }
+
+    fn tools(&self) -> Tools {
+        Tools { host: self.workers.host.clone(), settings: self.settings.tools.clone() }
+    }
+
+    pub(crate) fn update(&mut self, message: impl Into<Message>) {
+        let message = message.into();
         if self.must_ask_before(&message) {
             self.held = Some(message);
             return;
         }
         match message {
-            Message::Open(source) => self.open(source),
+            Message::Open(request) => self.open(request),
             Message::CompareWith(path) => self.compare_with(path),
             Message::CompareSourceWithTarget => self.compare_source_with_target(),
             Message::RunPipeline(pipeline) => self.run_pipeline(pipeline),
@@ -145,12 +161,6 @@ impl State {
             Message::Tell(notice) => self.notice = Some(notice),
             Message::Export { path, form } => self.export(path, form),
             Message::SaveView(path) => self.save_view(path),
-            Message::Edit(text) => self.edit(text),
-            Message::SaveEdits(path) => self.save_edits(path, IfChanged::Refuse),
-            Message::SaveEditsAs(path) => self.save_edits(path, IfChanged::Overwrite),
-            Message::KeepEdits => self.held = None,
-            Message::DiscardEdits => self.discard_edits(),
-            Message::DiscardNotes => self.release_notes(),
             Message::SetSettings(settings) => {
                 self.settings = *settings;
                 self.save_settings();
@@ -158,10 +168,13 @@ impl State {
             Message::DismissSettingsFault => self.settings_fault = None,
             Message::SetTheme(theme) => self.theme = theme,
             Message::SetPresenting { is_presenting } => self.is_presenting = is_presenting,
-            Message::TurnTo(page) => self.turn_to(page),
-            Message::Answer(clicked) => self.answer(&clicked),
-            Message::EndLesson => self.player = None,
-            message => self.session.iter_mut().for_each(|session| session.update(message.clone())),
+            Message::Session(message) => {
+                if let Some(session) = &mut self.session {
+                    session.update(message);
+                }
+            }
+            Message::Edit(message) => self.update_edits(message),
+            Message::Lesson(message) => self.update_lesson(message),
         }
     }
 
@@ -170,13 +183,14 @@ impl State {
         self.collect_opened();
         self.collect_written();
         self.show_lesson_page();
+        let tools = self.tools();
         if let Some(session) = &mut self.session {
-            let failure = session.work(&self.settings.tools, self.theme, &self.waker);
+            let failure = session.work(&tools, self.theme, &self.workers);
             session.animate(seconds, self.settings.reduced_motion);
-            if let Some(text) = failure {
+            if let Some(error) = failure {
                 let View { function, mode, .. } = &session.view;
-                self.view_failure = Some((text.clone(), function.clone(), mode.clone()));
-                self.fail(text);
+                self.view_failure = Some((error.to_string(), function.clone(), mode.clone()));
+                self.fail(&error);
             }
         }
         self.drop_outdated_failure();
@@ -214,7 +228,7 @@ impl State {
 
     pub(crate) fn save_settings(&mut self) {
         let Some(path) = &self.settings_path else { return };
-        match self.settings.save_changes(&self.saved_settings, path) {
+        match self.settings.save_changes(&self.saved_settings, self.host(), path) {
             Ok(()) => self.saved_settings = self.settings.clone(),
             Err(error) => {
                 self.settings_path = None;
@@ -230,7 +244,7 @@ impl State {
         self.session.iter_mut().for_each(Session::cancel);
     }
 
-    fn fail(&mut self, text: String) {
-        self.notice = Some(Notice { tone: Tone::Error, text });
+    fn fail(&mut self, error: &Error) {
+        self.notice = Some(Notice { tone: Tone::Error, text: error.to_string() });
     }
 }

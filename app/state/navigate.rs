@@ -5,11 +5,31 @@ use cfgscope_diagram::{Item, Picture};
 use cfgscope_ir::Name;
 use cfgscope_passes::{Damage, Pass};
 
-use super::session::CameraAim;
-use super::{Camera, Navigate, Session, Waker};
-use crate::document::Symptom;
+use super::bookmarks::Bookmarks;
+use super::jumps::{Jump, Viewpoint};
+use super::{Camera, Navigate, Pose, Session};
 use crate::view::tabs::PassTab;
-use crate::view::{LAST_STEP, Mode, PreparedView};
+use crate::view::{LAST_STEP, Mode};
+
+/// Where the user is in the picture, and the ways back.
+#[derive(Default)]
+pub(crate) struct Navigation {
+    /// One per pane.
+    pub cameras: [Camera; 2],
+    /// What the camera does when the next picture arrives.
+    pub(super) aim: Option<CameraAim>,
+    /// One for each jump that can be taken back.
+    pub jumps: Vec<Jump>,
+    pub(super) bookmarks: Bookmarks,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum CameraAim {
+    Afresh,
+    At(Pose),
+    Toward(Item),
+    Back(Viewpoint),
+}
 
 impl Session {
     pub(super) fn navigate(&mut self, navigate: Navigate) {
@@ -23,21 +43,25 @@ impl Session {
             }
             Navigate::Activate(item) => self.activate(item),
             Navigate::ShowFinding(finding) => self.show_finding(&finding),
-            Navigate::TraceFinding(finding) => match self.damage.of(&finding) {
+            Navigate::TraceFinding(finding) => match self.analyses.damage.of(&finding) {
                 Some(&Damage { pass, options, step, .. }) => {
                     self.set_mode(PassTab { pass, options }.into());
                     (self.view.step, self.playback.is_playing) = (step, false);
                 }
-                None => self.traced = Some(finding),
+                None => self.analyses.origin.seek(finding),
             },
             Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
-            Navigate::Camera { pane, motion } => self.cameras[pane].apply(motion),
+            Navigate::Camera { pane, motion } => self.navigation.cameras[pane].apply(motion),
         }
     }
 
     pub(super) fn with_cameras(&mut self, mut act: impl FnMut(&mut Camera, &Picture)) {
         let panes = self.drawn.iter().flat_map(|drawn| &drawn.panes);
-        self.cameras.iter_mut().zip(panes).for_each(|(camera, pane)| act(camera, &pane.picture));
+        self.navigation
+            .cameras
+            .iter_mut()
+            .zip(panes)
+            .for_each(|(camera, pane)| act(camera, &pane.picture));
     }
 
     fn select(&mut self, item: Option<Item>) {
@@ -45,7 +69,7 @@ impl Session {
         let symbol = item.and_then(|item| self.prepared()?.symbol(item));
         if let Some(mode) = symbol.and_then(|symbol| self.view.mode.choosing(&symbol)) {
             // The chain is marked on the result of the walk.
-            (self.view.mode, self.view.step, self.aim) =
+            (self.view.mode, self.view.step, self.navigation.aim) =
                 (mode, LAST_STEP, item.map(CameraAim::Toward));
         }
     }
@@ -68,7 +92,7 @@ impl Session {
             self.selection = None;
         } else if let Some([from, to]) = drawn.picture().ends_of(item) {
             // Go to whichever end is out of sight.
-            let view = self.cameras[drawn.main].visible();
+            let view = self.navigation.cameras[drawn.main].visible();
             let is_seen =
                 |end| drawn.picture().rect_of(end).is_some_and(|rect| rect.overlaps(view));
             self.jump_to(if is_seen(to) && !is_seen(from) { from } else { to });
@@ -89,30 +113,4 @@ impl Session {
             self.jump_to_input(item);
         }
     }
-
-    /// Starts the search for a finding's first version, once the prepared view is there.
-    pub(super) fn trace_finding(&mut self, waker: &Waker) {
-        let Some(prepared) = self.prepared().cloned() else { return };
-        let Some(finding) = self.traced.take().filter(|_| prepared.has_versions()) else { return };
-        let step = self.view.step;
-        self.tracing.start((), waker, move |progress| {
-            Ok(first_appearance(&prepared, step, &finding, || progress.is_cancelled())
-                .unwrap_or(step))
-        });
-    }
-}
-
-/// The first version before `step` that has a finding like this one, which is of that step.
-fn first_appearance(
-    prepared: &PreparedView,
-    step: usize,
-    finding: &Finding,
-    is_cancelled: impl Fn() -> bool,
-) -> Option<usize> {
-    let trace = prepared.trace()?;
-    let symptom = |step: usize, finding: &Finding| Symptom::of(finding, &trace.step(step).function);
-    let wanted = symptom(step, finding);
-    let has_it =
-        |step: &usize| prepared.findings(*step).iter().any(|other| symptom(*step, other) == wanted);
-    (0..step).take_while(|_| !is_cancelled()).find(has_it)
 }

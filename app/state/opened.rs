@@ -10,7 +10,7 @@ use kurbo::Point;
 
 use super::marks::Carried;
 use super::watched::Watched;
-use super::{LessonPlayer, Pose};
+use super::{Error, LessonPlayer, Pose};
 use crate::document::{self, Document, Input, Kind};
 use crate::formats::lesson::Lesson;
 use crate::formats::view::Camera;
@@ -70,14 +70,13 @@ impl Opened {
     }
 
     pub(super) fn from_request(
-        source: OpenRequest,
+        request: OpenRequest,
         tools: &Tools,
         progress: &Progress,
-    ) -> Result<Self, String> {
-        let read =
-            |input| Document::open(input, tools, progress).map_err(|error| error.to_string());
+    ) -> Result<Self, Error> {
+        let read = |input| Document::open(input, tools, progress).map_err(Error::from);
         let read_file = |path: &PathBuf| read(Input::from_argument(path.clone()));
-        match source {
+        match request {
             OpenRequest::Paste(text) => {
                 read(Input::Text { name: "pasted text".into(), text }).map(Self::new)
             }
@@ -96,7 +95,7 @@ impl Opened {
                 Ok(opened)
             }
             OpenRequest::Files(paths) => match &paths[..] {
-                [path] if formats::is_stored(path) => match formats::open(path)? {
+                [path] if formats::is_stored(path) => match formats::open(&*tools.host, path)? {
                     Stored::Lesson(lesson) => Self::from_lesson(Arc::new(lesson), tools, progress),
                     Stored::View(saved) => {
                         let pose = saved
@@ -110,19 +109,13 @@ impl Opened {
                 [before, after] => {
                     Ok(Self::new(Document::pair(&read_file(before)?, &read_file(after)?)))
                 }
-                _ => {
-                    Err(format!("Open one file, or two to compare them. That was {}.", paths.len()))
-                }
+                _ => Err(Error::FileCount(paths.len())),
             },
         }
     }
 
-    fn from_lesson(
-        lesson: Arc<Lesson>,
-        tools: &Tools,
-        progress: &Progress,
-    ) -> Result<Self, String> {
-        let player = LessonPlayer::plan(lesson, tools, progress)?;
+    fn from_lesson(lesson: Arc<Lesson>, tools: &Tools, progress: &Progress) -> Result<Self, Error> {
+        let player = LessonPlayer::new(lesson, tools, progress)?;
         let document = player.document().clone();
         Ok(Self { player: Some(player), ..Self::with_view(document, View::default()) })
     }

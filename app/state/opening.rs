@@ -7,7 +7,7 @@ use cfgscope_trace::Progress;
 
 use super::opened::{OpenRequest, Opened};
 use super::watched::Watched;
-use super::{Session, State};
+use super::{Error, Session, State};
 use crate::document::{Document, Input, Kind};
 use crate::formats;
 use crate::host::Tools;
@@ -23,11 +23,11 @@ pub(super) enum Purpose {
 }
 
 impl State {
-    pub(super) fn open(&mut self, source: OpenRequest) {
+    pub(super) fn open(&mut self, request: OpenRequest) {
         let files =
-            if let OpenRequest::Files(paths) = &source { paths.clone() } else { Vec::new() };
-        self.open_files(Watched::new(files, &self.waker), |tools, progress| {
-            Opened::from_request(source, tools, progress)
+            if let OpenRequest::Files(paths) = &request { paths.clone() } else { Vec::new() };
+        self.open_files(Watched::new(files, &self.workers), |tools, progress| {
+            Opened::from_request(request, tools, progress)
         });
     }
 
@@ -35,11 +35,10 @@ impl State {
         let Some(session) = &self.session else { return };
         let before = session.document.clone();
         let both = before.path().map(|before| vec![before.to_owned(), path.clone()]);
-        let mut files = Watched::new(both.unwrap_or_default(), &self.waker);
+        let mut files = Watched::new(both.unwrap_or_default(), &self.workers);
         files.inputs.extend(session.files.inputs.iter().chain([&path]).cloned());
         self.open_files(files, move |tools, progress| {
-            let after = Document::open(Input::File(path), tools, progress)
-                .map_err(|error| error.to_string())?;
+            let after = Document::open(Input::File(path), tools, progress)?;
             Ok(Opened::new(Document::pair(&before, &after)))
         });
     }
@@ -55,11 +54,7 @@ impl State {
         let Some(session) = &self.session else { return };
         let (document, function) = (session.document.clone(), session.view.function.clone());
         self.open_files(session.files.unwatched(), move |tools, progress| {
-            let mut opened = Opened::new(
-                document
-                    .run_pipeline(&pipeline, tools, progress)
-                    .map_err(|error| error.to_string())?,
-            );
+            let mut opened = Opened::new(document.run_pipeline(&pipeline, tools, progress)?);
             opened.view.function = function;
             Ok(opened)
         });
@@ -72,26 +67,26 @@ impl State {
         else {
             return;
         };
-        let (source, old, function) = (
+        let (request, old, function) = (
             OpenRequest::Files(session.files.paths()),
             session.document.clone(),
             session.view.function.clone(),
         );
         self.start_opening(Purpose::Reload, move |tools, progress| {
             let first_error = |document: &Document| first_parse_error(document, function.as_ref());
-            let opened = Opened::from_request(source, tools, progress).and_then(|opened| {
+            let opened = Opened::from_request(request, tools, progress).and_then(|opened| {
                 first_error(&opened.document)
                     .filter(|_| first_error(&old).is_none())
                     .map_or(Ok(opened), Err)
             });
-            opened.map_err(|error| format!("{error}\nThis is the last good version of the file."))
+            opened.map_err(|error| Error::Reload(Box::new(error)))
         });
     }
 
     fn open_files(
         &mut self,
         files: Watched,
-        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, Error> + Send + 'static,
     ) {
         self.start_opening(Purpose::Open, |tools, progress| {
             Ok(Opened { files, ..open(tools, progress)? })
@@ -101,11 +96,11 @@ impl State {
     pub(super) fn start_opening(
         &mut self,
         purpose: Purpose,
-        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, String> + Send + 'static,
+        open: impl FnOnce(&Tools, &Progress) -> Result<Opened, Error> + Send + 'static,
     ) {
-        let tools = self.settings.tools.clone();
+        let tools = self.tools();
         let marks = self.session.as_ref().filter(|_| purpose != Purpose::Open).map(Session::marks);
-        self.opening.start(purpose, &self.waker, move |progress| {
+        self.opening.start(purpose, &self.workers, move |progress| {
             let opened = open(&tools, progress)?;
             let marks = marks.map(|marks| marks.carry(&opened.document, &tools, progress));
             Ok(Opened { marks, ..opened })
@@ -125,7 +120,7 @@ impl State {
         }
         match (self.opening.poll(), self.opening.key().copied()) {
             (Some(Ok(opened)), Some(purpose)) => self.show_opened(opened, purpose),
-            (Some(Err(error)), _) => self.fail(error),
+            (Some(Err(error)), _) => self.fail(&error),
             _ => {}
         }
     }
@@ -143,7 +138,10 @@ impl State {
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
                 let Opened { document, view, extras, pose, player, mut files, .. } = opened;
-                files.paths().iter().for_each(|path| self.settings.remember(path));
+                files
+                    .paths()
+                    .iter()
+                    .for_each(|path| self.settings.remember(&self.workers.host.absolute(path)));
                 self.save_settings();
                 // A saved view is a snapshot, which the user may well save over.
                 if player.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {
@@ -171,11 +169,12 @@ impl State {
 }
 
 /// The first thing that the parser could not read, at the top level or in this function.
-fn first_parse_error(document: &Document, function: Option<&cfgscope_ir::Name>) -> Option<String> {
+fn first_parse_error(document: &Document, function: Option<&cfgscope_ir::Name>) -> Option<Error> {
     let source = Some(document).filter(|document| document.kind() != Kind::Log)?.source();
     let body = function.and_then(|name| source.body(name));
     let problem =
         source.module.problems().iter().chain(body.iter().flat_map(|body| body.errors())).next()?;
     let place = source.locate(problem.span);
-    Some(format!("{}:{}:{}: {}", source.name, place.line, place.column, problem.message))
+    let (name, message) = (source.name.clone(), problem.message.to_string());
+    Some(Error::Parse { name, line: place.line, column: place.column, message })
 }

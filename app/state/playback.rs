@@ -6,7 +6,7 @@ use cfgscope_annotations::{Subject, Tone};
 use cfgscope_diagram::{Item, Picture};
 use kurbo::Rect;
 
-use super::session::CameraAim;
+use super::navigate::CameraAim;
 use super::{Camera, DrawnStep, Play, Session};
 use crate::view::follow_edge;
 
@@ -65,7 +65,7 @@ impl Session {
         self.playback.is_playing = false;
     }
 
-    /// Puts a finished drawn step on screen.
+    /// Puts a drawn step on screen.
     pub(super) fn show(&mut self, drawn: Arc<DrawnStep>) {
         let old = self.drawn.replace(drawn.clone());
         let old = old.filter(|old| {
@@ -82,14 +82,14 @@ impl Session {
         // An aim is for the picture that was asked for, not for one that was already on its way.
         let is_current = (drawn.request.step, drawn.request.split, &drawn.request.appearance)
             == (self.view.step, self.split, &self.view.appearance);
-        let aim = self.aim.take_if(|_| is_current);
+        let aim = self.navigation.aim.take_if(|_| is_current);
         for pane in 0..drawn.panes.len() {
             self.aim_camera(pane, &drawn, old.as_deref(), aim);
         }
         // Scrubbing would never come to rest anywhere, so it cuts to the new place.
-        let is_cut = stride > 1 && self.cameras[drawn.main].is_going_far();
+        let is_cut = stride > 1 && self.navigation.cameras[drawn.main].is_going_far();
         if is_cut {
-            self.cameras.iter_mut().for_each(Camera::arrive);
+            self.navigation.cameras.iter_mut().for_each(Camera::arrive);
         }
         let old = old.filter(|_| !is_cut);
         let is_new_appearance =
@@ -111,7 +111,7 @@ impl Session {
         old: Option<&DrawnStep>,
         aim: Option<CameraAim>,
     ) {
-        let (picture, camera) = (&drawn.panes[pane].picture, &mut self.cameras[pane]);
+        let (picture, camera) = (&drawn.panes[pane].picture, &mut self.navigation.cameras[pane]);
         let place = |item: &Item| picture.rect_of(*item);
         let subject = || drawn.subjects.iter().find_map(place);
         match aim {
@@ -148,7 +148,7 @@ impl Session {
     }
 
     pub(super) fn animate(&mut self, seconds: f64, is_reduced: bool) {
-        for camera in &mut self.cameras {
+        for camera in &mut self.navigation.cameras {
             if is_reduced { camera.arrive() } else { camera.tick(seconds) }
         }
         let playback = &mut self.playback;
@@ -179,7 +179,7 @@ impl Session {
     pub(super) fn is_moving(&self) -> bool {
         self.playback.is_playing
             || self.playback.t < 1.0
-            || self.cameras.iter().any(|camera| camera.is_gliding())
+            || self.navigation.cameras.iter().any(|camera| camera.is_gliding())
     }
 }
 

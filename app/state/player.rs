@@ -5,8 +5,8 @@ use std::sync::Arc;
 use cfgscope_diagram::Item;
 use cfgscope_trace::Progress;
 
-use super::session::CameraAim;
-use super::{Split, State};
+use super::navigate::CameraAim;
+use super::{Error, LessonMessage, Split, State};
 use crate::document::Document;
 use crate::formats::lesson::{Lesson, Page, Question, ResolvedPage};
 use crate::host::Tools;
@@ -31,11 +31,11 @@ pub(crate) enum Grade {
 }
 
 impl LessonPlayer {
-    pub(super) fn plan(
+    pub(super) fn new(
         lesson: Arc<Lesson>,
         tools: &Tools,
         progress: &Progress,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Error> {
         let resolved_pages = lesson.resolved_pages(tools, progress)?;
         Ok(Self {
             grades: vec![None; resolved_pages.len()],
@@ -65,6 +65,14 @@ impl LessonPlayer {
 }
 
 impl State {
+    pub(super) fn update_lesson(&mut self, message: LessonMessage) {
+        match message {
+            LessonMessage::TurnTo(page) => self.turn_to(page),
+            LessonMessage::Answer(clicked) => self.answer(&clicked),
+            LessonMessage::End => self.player = None,
+        }
+    }
+
     pub(super) fn turn_to(&mut self, page: usize) {
         if let Some(player) = &mut self.player {
             (player.page, player.is_due) = (page.min(player.resolved_pages.len() - 1), true);
@@ -90,14 +98,14 @@ impl State {
             if is_answered { resolved.answers.first().copied() } else { resolved.focus };
         session.playback.is_playing = false;
         if is_new_picture || player.open_question().is_some() {
-            session.aim = Some(CameraAim::Afresh);
+            session.navigation.aim = Some(CameraAim::Afresh);
         } else if let Some(focus) = session.selection {
-            session.aim = Some(CameraAim::Toward(focus));
+            session.navigation.aim = Some(CameraAim::Toward(focus));
         }
     }
 
     /// An empty answer asks to be shown.
-    pub(super) fn answer(&mut self, clicked: &[Item]) {
+    fn answer(&mut self, clicked: &[Item]) {
         let Some(player) = self.player.as_mut().filter(|player| player.open_question().is_some())
         else {
             return;

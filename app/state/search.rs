@@ -7,7 +7,7 @@ use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::{Function, demangle};
 use rustc_hash::FxHashSet;
 
-use super::{DrawnStep, Job, Waker};
+use super::{DrawnStep, Job, Workers};
 
 #[derive(Default)]
 pub(crate) struct Search {
@@ -56,7 +56,7 @@ impl Search {
         self.choose(strides.into_iter().fold(self.current, moved)?)
     }
 
-    pub(super) fn work(&mut self, drawn: Option<&Arc<DrawnStep>>, waker: &Waker) {
+    pub(super) fn work(&mut self, drawn: Option<&Arc<DrawnStep>>, workers: &Workers) {
         if let Some(matches) = self.job.poll() {
             self.matches = matches.unwrap_or_default();
         }
@@ -72,7 +72,7 @@ impl Search {
             && !self.job.key().is_some_and(|(text, old)| *text == self.text && is_same_step(old))
         {
             let (query, drawn) = (self.text.trim().to_lowercase(), drawn.clone());
-            self.job.start((self.text.clone(), drawn.clone()), waker, move |_| {
+            self.job.start((self.text.clone(), drawn.clone()), workers, move |_| {
                 let diagram = drawn.picture().diagram();
                 Ok(drawn.function().map_or_else(
                     || in_diagram(diagram, &query),

@@ -8,7 +8,7 @@ use cfgscope_ir::demangle_short;
 use cfgscope_passes::Pass;
 use cfgscope_trace::Progress;
 
-use super::{Job, Waker};
+use super::{Job, Workers};
 use crate::document::{Document, FunctionInfo, Kind};
 
 #[derive(Default)]
@@ -44,12 +44,12 @@ impl Badges {
 }
 
 impl ModuleSummary {
-    pub(super) fn work(&mut self, document: &Arc<Document>, waker: &Waker) {
+    pub(super) fn work(&mut self, document: &Arc<Document>, workers: &Workers) {
         if !self.job.key().is_some_and(|summarized| Arc::ptr_eq(summarized, document)) {
             (self.badges, self.module_findings) = Default::default();
             let document = document.clone();
             self.job
-                .start(document.clone(), waker, move |progress| Ok(summary(&document, progress)));
+                .start(document.clone(), workers, move |progress| Ok(summary(&document, progress)));
         }
         if let Some(Ok(result)) = self.job.poll() {
             (self.badges, self.module_findings) = result;

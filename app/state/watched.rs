@@ -4,46 +4,64 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Waker;
+use super::Workers;
 use crate::formats;
-use crate::host::{Language, Stamp, Watch};
+use crate::host::{Guard, Host, Language, Stamp};
 
 /// Made before the files are read, so that a save in the meantime is not missed.
 #[derive(Default)]
 pub(crate) struct Watched {
-    /// Each as the user gave it, and as an absolute path.
-    paths: Vec<(PathBuf, PathBuf)>,
+    files: Vec<WatchedFile>,
     /// Every file that went into the session, watched or not. No output may replace one.
     pub(super) inputs: Vec<PathBuf>,
     has_changed: Arc<AtomicBool>,
     /// The file as the editor last saved it.
     own_save: Option<Stamp>,
-    _watches: Vec<Watch>,
+}
+
+struct WatchedFile {
+    host: Arc<dyn Host>,
+    /// As the user gave it.
+    given: PathBuf,
+    absolute: PathBuf,
+    _watch: Guard,
+}
+
+impl WatchedFile {
+    fn stamp(&self) -> Option<Stamp> {
+        self.host.stamp(&self.absolute)
+    }
+
+    /// A relative path leads nowhere once the working folder has been deleted and made again.
+    fn path(&self) -> PathBuf {
+        let is_stale = self.stamp().is_some_and(|it| self.host.stamp(&self.given) != Some(it));
+        if is_stale { self.absolute.clone() } else { self.given.clone() }
+    }
 }
 
 impl Watched {
     /// `-` is standard input.
-    pub(super) fn new(paths: Vec<PathBuf>, waker: &Waker) -> Self {
+    pub(super) fn new(paths: Vec<PathBuf>, workers: &Workers) -> Self {
         let (stdin, paths): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|it| it == Path::new("-"));
-        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
-        let paths = Vec::from_iter(paths.iter().map(|path| (path.clone(), absolute(path))));
         let has_changed = Arc::new(AtomicBool::new(false));
-        let watch = |path: PathBuf| {
-            let (has_changed, waker) = (has_changed.clone(), waker.clone());
-            Watch::new(path, move || {
+        let watch = |given: PathBuf| {
+            let (has_changed, Workers { host, waker }) = (has_changed.clone(), workers.clone());
+            let absolute = host.absolute(&given);
+            let on_change = move || {
                 has_changed.store(true, Ordering::Relaxed);
                 waker();
-            })
+            };
+            WatchedFile {
+                _watch: host.watch(&absolute, Box::new(on_change)),
+                host,
+                given,
+                absolute,
+            }
         };
-        let files = paths.iter().map(|(_, absolute)| absolute.clone());
-        Self {
-            _watches: files.clone().map(watch).collect(),
-            inputs: files.chain(stdin).collect(),
-            paths,
-            has_changed,
-            own_save: None,
-        }
+        let files = Vec::from_iter(paths.into_iter().map(watch));
+        let inputs = files.iter().map(|file| file.absolute.clone()).chain(stdin).collect();
+        Self { files, inputs, has_changed, own_save: None }
     }
 
     /// The same inputs, with nothing to watch or reload.
@@ -51,21 +69,18 @@ impl Watched {
         Self { inputs: self.inputs.clone(), ..Self::default() }
     }
 
-    /// Where to read the files. A relative path leads nowhere once the working folder has been deleted and made again.
+    /// Where to read the files.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        let usable = |(given, absolute): &(PathBuf, PathBuf)| {
-            let is_stale = Stamp::of(absolute).is_some_and(|it| Stamp::of(given) != Some(it));
-            if is_stale { absolute.clone() } else { given.clone() }
-        };
-        self.paths.iter().map(usable).collect()
+        self.files.iter().map(WatchedFile::path).collect()
     }
 
     /// The file that the editor's text was read from, as far as its name tells.
     pub(super) fn edited_file(&self) -> Option<PathBuf> {
-        let [path] = <[PathBuf; 1]>::try_from(self.paths()).ok()?;
+        let [file] = &self.files[..] else { return None };
+        let path = file.path();
         let is_bitcode = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("bc"));
         let is_text = !is_bitcode && Language::of(&path).is_none() && !formats::is_stored(&path);
-        (is_text && path.is_file()).then_some(path)
+        (is_text && file.host.is_file(&path)).then_some(path)
     }
 
     /// Where edits are saved without asking.
@@ -92,6 +107,6 @@ impl Watched {
     }
 
     fn stamp(&self) -> Option<Stamp> {
-        Stamp::of(&self.paths.first()?.1)
+        self.files.first()?.stamp()
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use cfgscope_annotations::Tone;
 use cfgscope_trace::Progress;
 
-use super::{Pose, Session, State};
+use super::{Error, Pose, Session, State};
 use crate::formats;
 use crate::formats::view::{Camera, SavedView};
 use crate::host::file;
@@ -27,11 +27,10 @@ pub(super) enum Writing {
 impl State {
     pub(super) fn export(&mut self, path: PathBuf, form: Form) {
         let Some(session) = &self.session else { return };
-        let prepared = session.prepare_later(&self.settings.tools);
+        let prepared = session.prepare_later(self.tools());
         let (view, selection, theme) =
             (session.view.clone(), session.selected_subject(), self.theme);
-        let format =
-            Format::of(&path).ok_or("The file's name must end in .svg, .png, .html or .dot.");
+        let format = Format::of(&path).ok_or(Error::PictureName);
         self.write(Writing::Picture, path, move |progress| {
             let format = format?;
             Ok(view::export(&*prepared(progress)?, &view, selection, theme, form, format)?.bytes)
@@ -40,19 +39,19 @@ impl State {
 
     pub(super) fn save_view(&mut self, path: PathBuf) {
         let Some(session) = &self.session else { return };
-        let (prepared, document) =
-            (session.prepare_later(&self.settings.tools), session.document.clone());
-        let (camera, view, extras) = (&session.cameras[0], session.view.clone(), session.extras());
+        let (prepared, document) = (session.prepare_later(self.tools()), session.document.clone());
+        let (camera, view, extras) =
+            (&session.navigation.cameras[0], session.view.clone(), session.extras());
         let Pose { center, zoom } = camera.destination();
         let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
         self.write(Writing::View, path, move |progress| {
             // Opening the view must not start a tool, so it holds the tool's output.
             let document = if view.mode.starts_a_tool() {
-                prepared(progress)?.as_llvm_check()?
+                prepared(progress)?.as_llvm_check()
             } else {
                 document
             };
-            SavedView::new(&document, &view, extras, camera).to_text().map(String::into_bytes)
+            Ok(SavedView::new(&document, &view, extras, camera).to_text()?.into_bytes())
         });
     }
 
@@ -60,17 +59,18 @@ impl State {
         &mut self,
         what: Writing,
         path: PathBuf,
-        contents: impl FnOnce(&Progress) -> Result<Vec<u8>, String> + Send + 'static,
+        contents: impl FnOnce(&Progress) -> Result<Vec<u8>, Error> + Send + 'static,
     ) {
         let (permit, inputs) = (self.write_permit.clone(), self.inputs_safe_from(&what, &path));
-        self.writing.start(what, &self.waker, move |_| {
-            let (bytes, name) = (contents(&permit)?, path.display());
+        let host = self.workers.host.clone();
+        self.writing.start(what, &self.workers, move |_| {
+            let bytes = contents(&permit)?;
             if permit.is_cancelled() {
-                return Err(format!("{name} was not saved."));
+                return Err(Error::WriteCancelled(path));
             }
-            match file::write(&path, &bytes, &inputs) {
-                Ok(()) => Ok(format!("Saved {name}")),
-                Err(error) => Err(format!("{name} was not saved: {}", file::describe(&error))),
+            match file::write(&*host, &path, &bytes, &inputs) {
+                Ok(()) => Ok(path),
+                Err(cause) => Err(Error::Write { path, cause }),
             }
         });
     }
@@ -82,7 +82,8 @@ impl State {
             Writing::Edits { is_in_place, .. } => *is_in_place,
             // A lesson is watched, and a saved view is not.
             Writing::View => {
-                formats::is_stored(input) && !files.paths().iter().any(|it| file::is_same(path, it))
+                formats::is_stored(input)
+                    && !files.paths().iter().any(|it| self.host().is_same(path, it))
             }
             Writing::Picture => false,
         };
@@ -91,18 +92,19 @@ impl State {
 
     pub(super) fn collect_written(&mut self) {
         match self.writing.poll() {
-            Some(Ok(text)) => {
+            Some(Ok(path)) => {
+                let text = format!("Saved {}", path.display());
                 self.notice = Some(Notice { tone: Tone::Added, text });
                 match self.writing.key().cloned() {
                     Some(Writing::Edits { text, path, is_in_place }) => {
                         self.edits_were_saved(text, &path, is_in_place)
                     }
                     Some(Writing::View) => self.release_notes(),
-                    _ => {}
+                    Some(Writing::Picture) | None => {}
                 }
             }
             Some(Err(error)) => {
-                self.fail(error);
+                self.fail(&error);
                 if let Some(&Writing::Edits { is_in_place, .. }) = self.writing.key() {
                     self.edits_were_not_saved(is_in_place);
                 }
@@ -118,13 +120,17 @@ mod tests {
     use std::sync::mpsc::channel;
 
     use super::*;
-    use crate::state::Message;
+    use crate::host::Native;
+    use crate::state::{Message, Workers};
 
     #[test]
     fn a_cancelled_write_leaves_no_file() {
         let folder = tempfile::tempdir().unwrap();
         let ((go, wait), (alive, ended)) = (channel(), channel::<()>());
-        let mut state = State::new(None, Arc::new(move || _ = alive.send(())));
+        let mut state = State::new(
+            None,
+            Workers { host: Arc::new(Native), waker: Arc::new(move || _ = alive.send(())) },
+        );
         state.write(Writing::Picture, folder.path().join("out.svg"), move |_| {
             Ok(wait.recv().unwrap())
         });

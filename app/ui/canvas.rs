@@ -11,7 +11,7 @@ use kurbo::{Size, Vec2};
 use super::keys::Command;
 use super::paint::Projection;
 use super::{Panels, prose, style, widgets};
-use crate::state::{DrawnStep, Message, Move, Navigate, Session};
+use crate::state::{DrawnStep, LessonMessage, Move, Navigate, Session};
 
 const PANE_TITLE: f32 = 28.0;
 /// How much one point of wheel travel zooms.
@@ -53,7 +53,7 @@ impl Panels<'_> {
                 rect.min.y += PANE_TITLE;
             }
             let size = Size::new(rect.width().max(1.0).into(), rect.height().max(1.0).into());
-            if size != session.cameras[pane].size() {
+            if size != session.navigation.cameras[pane].size() {
                 self.send(Navigate::Camera { pane, motion: Move::Resize(size) });
             }
             if let Some(drawn) = &session.drawn {
@@ -77,7 +77,7 @@ impl Panels<'_> {
         pane: usize,
         rect: Rect,
     ) {
-        let (picture, camera) = (&drawn.panes[pane].picture, &session.cameras[pane]);
+        let (picture, camera) = (&drawn.panes[pane].picture, &session.navigation.cameras[pane]);
         let response =
             ui.interact(rect, ui.scope_id().with(("canvas", pane)), Sense::CLICK | Sense::DRAG);
         let response = widgets::named(
@@ -106,7 +106,7 @@ impl Panels<'_> {
             .filter(|_| !response.dragged());
         let hit = pointer.and_then(|pointer| picture.hit(projection.picture(pointer), zoom));
         self.point(&response, hit.as_ref());
-        // The click that opens the menu also selects, and the details come with a later drawn step.
+        // The click that opens the menu also selects, and the details come with a later picture.
         let is_on_something =
             if response.secondary_clicked() { hit.is_some() } else { session.selection.is_some() };
         if is_on_something {
@@ -203,7 +203,7 @@ impl Panels<'_> {
                     .as_ref()
                     .is_some_and(|player| player.open_question().is_some()) =>
             {
-                self.send(Message::Answer(items))
+                self.send(LessonMessage::Answer(items))
             }
             Some(item) => self.send(otherwise(*item)),
             None => {}
@@ -230,7 +230,7 @@ impl Panels<'_> {
         let buttons = [
             ("Fit", Command::Fit, true),
             ("Search", Command::Search, true),
-            ("Back", Command::Back, !session.jumps.is_empty()),
+            ("Back", Command::Back, !session.navigation.jumps.is_empty()),
         ];
         for (title, command, _) in buttons.into_iter().filter(|(.., is_useful)| *is_useful) {
             if ui.button(title).on_hover_text(command.shortcut(ui.ctx())).clicked() {

@@ -6,7 +6,7 @@ use eframe::egui::{Align, FontId, Layout, Panel, Ui};
 use super::dialogs::{Dialog, FilePurpose};
 use super::widgets::ListRow;
 use super::{Panels, style, widgets};
-use crate::state::{Message, Session};
+use crate::state::{Message, Session, SessionMessage};
 use crate::view::{Action, Control, ControlKind, Mode};
 
 impl Panels<'_> {
@@ -71,7 +71,7 @@ impl Panels<'_> {
 
     fn act(&mut self, action: Action) {
         match action {
-            Action::Show(mode) => self.send(Message::SetMode(mode)),
+            Action::Show(mode) => self.send(SessionMessage::SetMode(mode)),
             Action::AskForLaterFile => self.ask_for_path(FilePurpose::Compare),
             Action::CompareSourceWithTarget => self.send(Message::CompareSourceWithTarget),
             Action::AskForPipeline => {

@@ -6,7 +6,7 @@ use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{self, Color32, FontId, ScrollArea, TextEdit, Ui};
 
 use super::{Panels, style};
-use crate::state::{Editor, Message};
+use crate::state::{EditMessage, Editor};
 
 impl Panels<'_> {
     /// With a `start`, it scrolls there.
@@ -35,7 +35,7 @@ impl Panels<'_> {
             ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("IR editor"));
         });
         if text != editor.text {
-            self.send(Message::Edit(text));
+            self.send(EditMessage::SetText(text));
         }
     }
 }

@@ -19,10 +19,14 @@ const PAGE: usize = 25;
 impl Panels<'_> {
     pub(super) fn findings(&mut self, ui: &mut Ui, session: &Session) {
         let own = session.drawn.as_ref().map_or(&[][..], |drawn| &drawn.findings);
-        let (errors, others) = session.summary.module_findings.split_at(
-            session.summary.module_findings.partition_point(|it| it.severity == Severity::Error),
+        let (errors, others) = session.analyses.summary.module_findings.split_at(
+            session
+                .analyses
+                .summary
+                .module_findings
+                .partition_point(|it| it.severity == Severity::Error),
         );
-        let count = own.len() + session.summary.module_findings.len();
+        let count = own.len() + session.analyses.summary.module_findings.len();
         if session.drawn.is_none() && count == 0 {
             widgets::heading(ui, "Findings");
             return;
@@ -142,7 +146,7 @@ impl Panels<'_> {
         };
         let title = if drawn.request.prepared.has_versions() && drawn.request.step > 0 {
             "Go to the first pass with this"
-        } else if session.damage.of(finding).is_some() {
+        } else if session.analyses.damage.of(finding).is_some() {
             match finding.code {
                 Code::LostPhiValue => "Replay what LLVM 22 does",
                 _ => "Go to the step where it happens",

@@ -41,7 +41,7 @@ impl Panels<'_> {
             return;
         }
         if (drawn.details.is_some() || !drawn.tables().is_empty())
-            && !session.is_editing
+            && !session.editing.is_on
             && ui.available_height() > 260.0
         {
             let panel = Panel::bottom("state").frame(style::section()).resizable(true);
@@ -130,7 +130,7 @@ impl Panels<'_> {
 
     /// Also the canvas's context menu.
     pub(super) fn selection_actions(&mut self, ui: &mut Ui, session: &Session, details: &Details) {
-        if session.is_shot_outdated() {
+        if session.is_drawn_outdated() {
             ui.disable();
         }
         if let Some(note) = &details.note

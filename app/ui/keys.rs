@@ -5,7 +5,9 @@ use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 use super::Panels;
 use super::dialogs::{Dialog, FilePurpose};
 use crate::formats::settings::ThemeChoice;
-use crate::state::{Message, Move, Navigate, OpenRequest, Play, Split};
+use crate::state::{
+    LessonMessage, Message, Move, Navigate, OpenRequest, Play, SessionMessage, Split,
+};
 use crate::view::LAST_STEP;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -165,15 +167,15 @@ impl Panels<'_> {
             Command::First => self.send(Play::GoTo(0)),
             Command::Last => self.send(Play::GoTo(LAST_STEP)),
             Command::Play => self.send(Play::Toggle),
-            Command::NextPage => self.send(Message::TurnTo(page + 1)),
-            Command::PreviousPage => self.send(Message::TurnTo(page.saturating_sub(1))),
+            Command::NextPage => self.send(LessonMessage::TurnTo(page + 1)),
+            Command::PreviousPage => self.send(LessonMessage::TurnTo(page.saturating_sub(1))),
             Command::Fit => self.send(Navigate::Fit),
             Command::ZoomIn | Command::ZoomOut => {
                 let motion = Move::Zoom {
                     factor: if command == Command::ZoomIn { 1.25 } else { 0.8 },
                     around: kurbo::Vec2::ZERO,
                 };
-                (0..session.cameras.len())
+                (0..session.navigation.cameras.len())
                     .for_each(|pane| self.send(Navigate::Camera { pane, motion }));
             }
             Command::Search => self.drafts.search.open(),
@@ -187,7 +189,7 @@ impl Panels<'_> {
                 } else {
                     Split::PreviousStep
                 };
-                self.send(Message::SetSplit(if session.split == Split::Off {
+                self.send(SessionMessage::SetSplit(if session.split == Split::Off {
                     other
                 } else {
                     Split::Off

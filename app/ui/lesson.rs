@@ -7,7 +7,7 @@ use eframe::egui::{Align, Button, Frame, Layout, RichText, Ui};
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::formats::lesson::Question;
-use crate::state::{DrawnStep, Grade, LessonPlayer, Message, OpenRequest};
+use crate::state::{DrawnStep, Grade, LessonMessage, LessonPlayer, Message, OpenRequest};
 
 impl Panels<'_> {
     pub(super) fn lesson(&mut self, ui: &mut Ui, player: &LessonPlayer, drawn: &DrawnStep) {
@@ -69,16 +69,18 @@ impl Panels<'_> {
         let lessons = &self.state.lessons;
         let next_lesson = lessons.iter().skip_while(|lesson| **lesson != player.lesson).nth(1);
         let (title, forward) = match next_lesson {
-            _ if player.open_question().is_some() => ("Show me", Message::Answer(Vec::new())),
+            _ if player.open_question().is_some() => {
+                ("Show me", LessonMessage::Answer(Vec::new()).into())
+            }
             _ if player.page + 1 < player.lesson.pages.len() => {
-                ("Continue", Message::TurnTo(player.page + 1))
+                ("Continue", LessonMessage::TurnTo(player.page + 1).into())
             }
             Some(lesson) => ("Next lesson", Message::Open(OpenRequest::Lesson(lesson.clone()))),
-            None => ("Finish", Message::EndLesson),
+            None => ("Finish", LessonMessage::End.into()),
         };
         ui.horizontal(|ui| {
             if ui.add_enabled(player.page > 0, Button::new("Previous")).clicked() {
-                self.send(Message::TurnTo(player.page - 1));
+                self.send(LessonMessage::TurnTo(player.page - 1));
             }
             let button = if player.open_question().is_some() {
                 ui.button(title)
@@ -91,7 +93,7 @@ impl Panels<'_> {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui.button("Leave lesson").on_hover_text("Explore this IR on your own").clicked()
                 {
-                    self.send(Message::EndLesson);
+                    self.send(LessonMessage::End);
                 }
             });
         });

@@ -32,7 +32,8 @@ use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Message, OpenRequest, Session, Split, State};
+use crate::host::Host;
+use crate::state::{Message, OpenRequest, Session, SessionMessage, Split, State, Workers};
 use crate::view::Appearance;
 
 const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
@@ -41,11 +42,11 @@ const NARROW_WINDOW: f32 = 960.0;
 const PRESENTATION_ZOOM: f32 = 1.5;
 
 /// Opens the window, and returns when it is closed.
-pub(crate) fn run(files: Vec<PathBuf>) -> Result<(), String> {
-    let settings_path = Settings::path();
+pub(crate) fn run(host: Arc<dyn Host>, files: Vec<PathBuf>) -> Result<(), WindowError> {
+    let settings_path = host.settings_path();
     let (width, height) = settings_path
         .as_deref()
-        .and_then(|path| Settings::load(path).ok())
+        .and_then(|path| Settings::load(&*host, path).ok())
         .unwrap_or_default()
         .window_size;
     let viewport = egui::ViewportBuilder::default()
@@ -55,17 +56,29 @@ pub(crate) fn run(files: Vec<PathBuf>) -> Result<(), String> {
         .with_icon(icon());
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |creation: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
-        Ok(Box::new(App::new(&creation.egui_ctx, settings_path, files)))
+        Ok(Box::new(App::new(&creation.egui_ctx, host, settings_path, files)))
     };
-    eframe::run_native("cfgscope", options, Box::new(create)).map_err(|error| {
+    Ok(eframe::run_native("cfgscope", options, Box::new(create))?)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cannot open the window: {cause}.\nThe subcommands need no display: try `cfgscope export FILE -o graph.svg`, or see `cfgscope --help`"
+)]
+pub(crate) struct WindowError {
+    cause: String,
+}
+
+impl From<eframe::Error> for WindowError {
+    fn from(error: eframe::Error) -> Self {
         let cause = match error {
-            eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_) => "there is no display".to_owned(),
+            eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_) => {
+                "there is no display".to_owned()
+            }
             other => other.to_string(),
         };
-        format!(
-            "cannot open the window: {cause}.\nThe subcommands need no display: try `cfgscope export FILE -o graph.svg`, or see `cfgscope --help`"
-        )
-    })
+        Self { cause }
+    }
 }
 
 fn icon() -> egui::IconData {
@@ -123,7 +136,7 @@ impl Panels<'_> {
         let mut appearance = session.view.appearance.clone();
         change(&mut appearance);
         if appearance != session.view.appearance {
-            self.send(Message::SetAppearance(appearance));
+            self.send(SessionMessage::SetAppearance(appearance));
         }
     }
 
@@ -198,12 +211,14 @@ impl App {
     /// With no path, settings are not kept.
     pub(crate) fn new(
         context: &egui::Context,
+        host: Arc<dyn Host>,
         settings_path: Option<PathBuf>,
         files: Vec<PathBuf>,
     ) -> Self {
         style::install(context);
         let window = context.clone();
-        let mut state = State::new(settings_path, Arc::new(move || window.request_repaint()));
+        let waker = Arc::new(move || window.request_repaint());
+        let mut state = State::new(settings_path, Workers { host, waker });
         if !files.is_empty() {
             state.update(Message::Open(OpenRequest::Files(files)));
         }

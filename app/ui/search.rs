@@ -5,7 +5,7 @@ use eframe::egui::{Area, FontId, Id, Rect, ScrollArea, Ui, vec2};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, style};
-use crate::state::{Message, Navigate, Session};
+use crate::state::{Navigate, Session, SessionMessage};
 
 const WIDTH: f32 = 380.0;
 
@@ -55,7 +55,7 @@ impl Panels<'_> {
         }
         self.drafts.search.wants_focus |= ui.is_sizing_pass();
         if field.changed() {
-            self.send(Message::Search(text));
+            self.send(SessionMessage::Search(text));
         }
         if is_entered {
             let stride = if ui.input(|input| input.modifiers.shift) { -1 } else { 1 };
@@ -68,7 +68,7 @@ impl Panels<'_> {
 
     pub(super) fn close_search(&mut self) {
         self.drafts.search = Draft::default();
-        self.send(Message::Search(String::new()));
+        self.send(SessionMessage::Search(String::new()));
     }
 
     fn matches(&mut self, ui: &mut Ui, session: &Session) {

@@ -9,7 +9,7 @@ use eframe::egui::{FontId, ScrollArea, Ui};
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, prose, style};
 use crate::document::FunctionInfo;
-use crate::state::{DrawnStep, Message, Navigate, Session};
+use crate::state::{DrawnStep, Navigate, Session, SessionMessage};
 
 const FUNCTION_HEIGHT: f32 = 40.0;
 
@@ -62,7 +62,7 @@ impl Panels<'_> {
         let filter = if all.len() > 1 { self.drafts.filter.to_lowercase() } else { String::new() };
         let fits = |index: &usize| {
             let has = |text: &str, word: &str| text.to_lowercase().contains(word);
-            let (function, badges) = (&all[*index], session.summary.badges.get(*index));
+            let (function, badges) = (&all[*index], session.analyses.summary.badges.get(*index));
             filter.split_whitespace().all(|word| {
                 has(&function.name.raw(), word)
                     || function.demangled.as_deref().is_some_and(|name| has(name, word))
@@ -99,7 +99,7 @@ impl Panels<'_> {
         function: &FunctionInfo,
         index: usize,
     ) {
-        let (badges, title) = (session.summary.badges.get(index), function.title());
+        let (badges, title) = (session.analyses.summary.badges.get(index), function.title());
         let name = badges.and_then(|badges| badges.short_name.as_deref()).unwrap_or(&title);
         let mut row = ListRow::new(
             ui,
@@ -129,7 +129,7 @@ impl Panels<'_> {
         });
         if response.clicked() {
             self.drafts.listed_function = Some(function.name.clone());
-            self.send(Message::ShowFunction(function.name.clone()));
+            self.send(SessionMessage::ShowFunction(function.name.clone()));
         }
     }
 

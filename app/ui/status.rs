@@ -9,7 +9,7 @@ use eframe::egui::{
 
 use super::paint::color;
 use super::{Panels, prose, style, widgets};
-use crate::state::{Activity, Message, Play, Session};
+use crate::state::{Activity, Message, Play, Session, SessionMessage};
 use crate::view::{Notice, PreparedView, curved_refusal};
 
 /// Work that is quicker than this, in seconds, shows no spinner.
@@ -54,7 +54,7 @@ impl Panels<'_> {
                 .trace()
                 .is_some_and(|it| *it.outcome() == Outcome::Cancelled);
             if self.banner(ui, *tone, text, is_cancelled.then_some("Run again")) {
-                self.send(Message::RunAgain);
+                self.send(SessionMessage::RunAgain);
             }
         }
         if let Some(parting) = drawn.request.prepared.rival.as_ref().and_then(|rival| rival.parting)

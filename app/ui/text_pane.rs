@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::dialogs::FilePurpose;
 use super::paint::color;
 use super::{Panels, style, widgets};
-use crate::state::{Camera, DrawnStep, Editor, Message, Navigate, Session};
+use crate::state::{Camera, DrawnStep, EditMessage, Editor, Navigate, Session, SessionMessage};
 use crate::view::{Mode, PreparedView};
 
 const LINE: f32 = 17.0;
@@ -38,7 +38,7 @@ pub(super) struct Scroll {
     step: usize,
     selection: Option<Item>,
     rows: std::ops::Range<usize>,
-    /// Those rows of that drawn step, since styling them takes much of a frame.
+    /// Those rows of that step, since styling them takes much of a frame.
     styled: FxHashMap<usize, Row>,
 }
 
@@ -47,8 +47,8 @@ impl Panels<'_> {
         style::section()
             .inner_margin(Margin::symmetric(12, 4))
             .show(ui, |ui| ui.horizontal(|ui| self.text_tabs(ui, session)));
-        match (&session.editor, &drawn.listing) {
-            (Some(editor), _) if session.is_editing => {
+        match (&session.editing.editor, &drawn.listing) {
+            (Some(editor), _) if session.editing.is_on => {
                 let start = self.drafts.text_pane.span_to_edit(drawn);
                 self.editor(ui, editor, start);
             }
@@ -60,17 +60,17 @@ impl Panels<'_> {
     fn text_tabs(&mut self, ui: &mut Ui, session: &Session) {
         let refusal = Editor::range_for(&session.document, session.view.function.as_ref())
             .err()
-            .filter(|_| session.editor.is_none());
-        let mut is_editing = session.is_editing && refusal.is_none();
+            .filter(|_| session.editing.editor.is_none());
+        let mut is_editing = session.editing.is_on && refusal.is_none();
         ui.selectable_value(&mut is_editing, false, "IR");
         let edit = ui
             .add_enabled_ui(refusal.is_none(), |ui| {
                 ui.selectable_value(&mut is_editing, true, "Edit")
             })
             .inner;
-        edit.on_disabled_hover_text(refusal.unwrap_or_default());
-        if is_editing != session.is_editing {
-            self.send(Message::SetEditing { is_editing });
+        edit.on_disabled_hover_text(refusal.map(|it| it.to_string()).unwrap_or_default());
+        if is_editing != session.editing.is_on {
+            self.send(SessionMessage::SetEditing { is_editing });
         }
         if session.has_unsaved_edits() {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -82,7 +82,7 @@ impl Panels<'_> {
                     .on_hover_text("Undo in the editor brings the edits back")
                     .clicked()
                 {
-                    self.send(Message::DiscardEdits);
+                    self.send(EditMessage::Discard);
                 }
                 ui.weak("Unsaved");
             });
@@ -97,9 +97,11 @@ impl Panels<'_> {
         listing: &Listing,
     ) {
         let mut area = ScrollArea::both().id_salt("listing").auto_shrink(false);
-        if let Some(row) =
-            self.drafts.text_pane.row_to_show(drawn, listing, &session.cameras[drawn.main])
-        {
+        if let Some(row) = self.drafts.text_pane.row_to_show(
+            drawn,
+            listing,
+            &session.navigation.cameras[drawn.main],
+        ) {
             area = area.vertical_scroll_offset((row as f32 * LINE - 4.0 * LINE).max(0.0));
         }
         self.drafts.text_pane.edited = None;

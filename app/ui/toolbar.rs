@@ -10,7 +10,7 @@ use super::keys::Command;
 use super::{Panels, widgets};
 use crate::formats::settings::ThemeChoice;
 use crate::samples;
-use crate::state::{Message, OpenRequest, Session, Split};
+use crate::state::{LessonMessage, Message, OpenRequest, Session, SessionMessage, Split};
 use crate::view::Mode;
 
 /// A menu of switches, which stays open while they are set.
@@ -106,8 +106,8 @@ impl Panels<'_> {
             for (title, mode) in tabs {
                 let is_current = current == Some(title);
                 if ui.selectable_label(is_current, title).clicked() && !is_current {
-                    self.send(Message::EndLesson);
-                    self.send(Message::SetMode(mode));
+                    self.send(LessonMessage::End);
+                    self.send(SessionMessage::SetMode(mode));
                 }
             }
         };
@@ -148,7 +148,7 @@ impl Panels<'_> {
             choices.into_iter().chain(has_rival.then_some((Split::Rival, "Both runs")))
         {
             if ui.radio(session.split == split, title).clicked() {
-                self.send(Message::SetSplit(split));
+                self.send(SessionMessage::SetSplit(split));
             }
         }
     }

@@ -61,6 +61,15 @@ impl Format {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ExportError {
+    /// See [`Format::refusal`].
+    #[error("{0}")]
+    Unsuitable(&'static str),
+    #[error(transparent)]
+    Raster(#[from] files::PngError),
+}
+
 pub(crate) struct Exported {
     pub bytes: Vec<u8>,
     /// What the format could not keep.
@@ -87,9 +96,9 @@ pub(crate) fn export(
     theme: Theme,
     form: Form,
     format: Format,
-) -> Result<Exported, String> {
+) -> Result<Exported, ExportError> {
     if let Some(refusal) = format.refusal(form) {
-        return Err(refusal.to_owned());
+        return Err(ExportError::Unsuitable(refusal));
     }
     let exporter = Exporter { prepared, view, selection, theme };
     let mut note = None;
@@ -98,7 +107,7 @@ pub(crate) fn export(
         (Format::Png, _) => {
             let svg = exporter.svg(form);
             note = png_note(&svg);
-            files::png(&svg).map_err(|error| error.to_string())?
+            files::png(&svg)?
         }
         (Format::Dot, _) => files::dot(&exporter.picture(view.step)).into(),
         (Format::Html, Form::BeforeAfter { before }) => files::html(&exporter.pair(before)).into(),

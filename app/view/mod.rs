@@ -16,7 +16,7 @@ pub(crate) mod tabs;
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
 use cfgscope_ir::Name;
-pub(crate) use export::{Exported, Form, Format, export, png_note};
+pub(crate) use export::{ExportError, Exported, Form, Format, export, png_note};
 pub(crate) use extras::{Split, WindowExtras};
 pub(crate) use follow::Follower;
 pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};

@@ -94,12 +94,11 @@ impl PreparedView {
     }
 
     /// A check against LLVM as a document, which gives the same steps with no tool.
-    pub(crate) fn as_llvm_check(&self) -> Result<Arc<Document>, String> {
-        let Some(trace) = self.trace() else { return Ok(self.document.clone()) };
+    pub(crate) fn as_llvm_check(&self) -> Arc<Document> {
+        let Some(trace) = self.trace() else { return self.document.clone() };
         let [ours, theirs] = [trace.input(), trace.output()].map(text_with_only);
         let llvm = trace.step(LAST_STEP).narration().title;
-        let document = Document::of_llvm_check(self.document.name(), ours, &llvm, theirs);
-        Ok(Arc::new(document))
+        Arc::new(Document::of_llvm_check(self.document.name(), ours, &llvm, theirs))
     }
 
     /// What a step is about.

@@ -1,11 +1,14 @@
-//! A guided tour of one piece of IR.
+//! A lesson: pages of text and questions about one piece of IR.
 
+mod built_in;
 mod resolved;
 
+pub(crate) use built_in::built_in;
 use cfgscope_passes::{Options, Overlay, Pass, Replay};
 pub(crate) use resolved::ResolvedPage;
 use serde::Deserialize;
 
+use super::Error;
 use crate::document::Input;
 use crate::samples;
 use crate::view::tabs::{CapturesTab, PassTab, SymbolsTab};
@@ -80,7 +83,7 @@ pub(crate) struct Question {
 
 impl Lesson {
     /// Checks what can be checked without running a pass.
-    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
         let lesson =
             Self { source: (name.into(), text.into()), ..super::from_text(name, text, VERSION)? };
         if lesson.pages.is_empty() {
@@ -103,7 +106,7 @@ impl Lesson {
     }
 
     /// The IR of the page, if it has its own, or else the lesson's.
-    fn input_of(&self, page: usize) -> Result<Input, String> {
+    fn input_of(&self, page: usize) -> Result<Input, Error> {
         let own = self.pages[page].ir.as_ref();
         match own.unwrap_or(&self.ir) {
             Ir::Text(text) => {
@@ -131,15 +134,13 @@ impl Lesson {
     }
 
     /// A message on the line where `word` first stands, in the given page if there is one.
-    fn mistake(&self, page: Option<usize>, word: &str, expected: &str) -> String {
+    fn mistake(&self, page: Option<usize>, word: &str, expected: &str) -> Error {
         let (name, text) = &self.source;
         let start =
             page.and_then(|page| text.match_indices("Page(").nth(page)).map_or(0, |(at, _)| at);
         let at = start + text[start..].find(word).unwrap_or(0);
-        format!(
-            "{name}:{}: found {word}, but expected {expected}",
-            text[..at].matches('\n').count() + 1
-        )
+        let line = text[..at].matches('\n').count() + 1;
+        Error::Mistake { name: name.clone(), line, word: word.into(), expected: expected.into() }
     }
 }
 

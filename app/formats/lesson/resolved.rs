@@ -8,6 +8,7 @@ use cfgscope_trace::Progress;
 
 use super::{Lesson, Page};
 use crate::document::{Document, Input};
+use crate::formats::Error;
 use crate::host::Tools;
 use crate::view::{Appearance, Miss, PreparedView, View};
 
@@ -27,7 +28,7 @@ impl Lesson {
         &self,
         tools: &Tools,
         progress: &Progress,
-    ) -> Result<Vec<ResolvedPage>, String> {
+    ) -> Result<Vec<ResolvedPage>, Error> {
         // Pages on one text share a document, so that going from one to the next is animated.
         let mut documents: Vec<(Input, Arc<Document>)> = Vec::new();
         let mut resolved_pages = Vec::new();

@@ -7,11 +7,11 @@ use std::path::Path;
 use self::splice::splice;
 use crate::document::{Document, Kind};
 use crate::host::file::{self, ReadError};
-use crate::host::{Language, encoding};
+use crate::host::{Host, Language, encoding};
 
 /// Why a file cannot take the edits. Each message follows its name.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Obstacle {
+pub(crate) enum Obstacle {
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error("it does not hold one module as text")]
@@ -24,11 +24,12 @@ pub(super) enum Obstacle {
 
 /// The bytes of the file at `path` with `edited` as its IR. With an `expected` IR, the file must still have that.
 pub(super) fn file_with_edits(
+    host: &dyn Host,
     path: &Path,
     expected: Option<&str>,
     edited: &str,
 ) -> Result<Vec<u8>, Obstacle> {
-    let bytes = file::read_bytes(path)?;
+    let bytes = host.read(path)?;
     if file::is_bitcode(&bytes) || Language::of(path).is_some() {
         return Err(Obstacle::NoModule);
     }

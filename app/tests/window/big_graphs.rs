@@ -8,7 +8,7 @@ use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPh
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::state::{Message, Move, Navigate, Play};
+use crate::state::{Message, Move, Navigate, Play, SessionMessage};
 use crate::view::{Mode, NamedFold, NamedIn};
 
 /// A row of small loops.
@@ -26,7 +26,7 @@ fn loops(count: usize) -> Window {
 }
 
 fn is_in_view(window: &Window, item: Item) -> bool {
-    window.session().cameras[0]
+    window.session().navigation.cameras[0]
         .visible()
         .contains_rect(window.drawn().picture().rect_of(item).unwrap())
 }
@@ -56,7 +56,7 @@ fn a_loop_folds_into_one_node_and_opens_again() {
     let mut window = loops(3);
     let mut appearance = window.session().view.appearance.clone();
     appearance.overlays.insert(Overlay::Loops);
-    window.send(Message::SetAppearance(appearance));
+    window.send(SessionMessage::SetAppearance(appearance));
     window.send(Navigate::Select(Some(window.block("latch1"))));
     window.0.get_by_label_contains("Fold ").click();
     window.settle();
@@ -78,7 +78,7 @@ fn focus_shows_only_the_neighbourhood() {
 #[test]
 fn a_step_outside_the_focus_says_so_and_leads_there() {
     let mut window = loops(50);
-    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     window.send(Navigate::Select(Some(window.block("head20"))));
     window.click("Focus");
     assert!(window.0.query_by_label("Go there").is_none());
@@ -96,7 +96,7 @@ fn the_curved_style_says_when_it_gives_way_to_lanes() {
     let mut window = loops(150);
     let mut appearance = window.session().view.appearance.clone();
     appearance.style = Style::Curved;
-    window.send(Message::SetAppearance(appearance));
+    window.send(SessionMessage::SetAppearance(appearance));
     window.assert_shows("drawn in lanes");
 }
 
@@ -113,7 +113,7 @@ fn fold(window: &mut Window, blocks: &[&str]) {
     let mut appearance = window.session().view.appearance.clone();
     let blocks = blocks.iter().map(|name| name.to_string()).collect();
     appearance.folds.push(NamedFold { label: "folded".into(), blocks, version: NamedIn::Latest });
-    window.send(Message::SetAppearance(appearance));
+    window.send(SessionMessage::SetAppearance(appearance));
 }
 
 fn center_on(window: &mut Window, item: Item, offset: (f64, f64)) {
@@ -195,7 +195,7 @@ fn a_fold_takes_in_what_a_pass_adds_inside_it() {
         "define void @f(i1 %c) {\ntop:\n  br i1 %c, label %a, label %b\na:\n  call void @a()\n  br label %end\n\
          b:\n  call void @b()\n  br label %end\nend:\n  ret void\n}\n",
     );
-    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     window.press(Key::End);
     assert!(window.titles().contains(&"Flow"));
     fold(&mut window, &["top", "a", "b"]);
@@ -233,7 +233,7 @@ fn findings_out_of_sight_come_into_it_by_scrolling() {
 fn a_cancelled_trace_can_be_run_again() {
     let mut window = loops(600);
     let state = &mut window.0.state_mut().state;
-    state.update(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    state.update(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     state.tick(0.0);
     window.send(Message::Cancel);
     let outcome =
@@ -252,7 +252,7 @@ fn a_jump_shows_its_change_even_beyond_where_the_text_ended_before() {
     let mut window = Window::on_text(&format!(
         "define void @f(i32 %n) {{\n  switch i32 %n, label %end [{cases} ]\n{blocks}end:\n  ret void\n}}\n"
     ));
-    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     let prepared = window.drawn().request.prepared.clone();
     let listings =
         (0..prepared.last_step()).map(|step| (step, prepared.scene().unwrap().listing(step)));
@@ -267,7 +267,7 @@ fn the_editor_opens_at_the_selection() {
     window.send(Navigate::JumpTo(window.block("head100")));
     window.click("Edit");
     let (text, editor) = (
-        &window.session().editor.as_ref().unwrap().text,
+        &window.session().editing.editor.as_ref().unwrap().text,
         window.0.get_by_label("IR editor").rect(),
     );
     let line = text.lines().position(|line| line == "head100:").unwrap();
@@ -284,7 +284,7 @@ fn a_table_shows_the_row_of_the_step() {
     let mut window = Window::on_text(&format!(
         "define void @f(i1 %c) {{\n{tests}b40:\n  br label %b41\nb41:\n  ret void\n}}\n"
     ));
-    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     let prepared = window.drawn().request.prepared.clone();
     let current = |step: usize| {
         let rows = prepared.trace().unwrap().step(step).facts().tables.into_iter().next()?.rows;
@@ -299,7 +299,7 @@ fn a_table_shows_the_row_of_the_step() {
 #[test]
 fn the_camera_shows_a_block_that_the_step_changes() {
     let mut window = loops(40);
-    window.send(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+    window.send(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
     window.send(Navigate::Camera { pane: 0, motion: Move::Pan((1.0, 0.0).into()) });
     let prepared = window.drawn().request.prepared.clone();
     let changing =

@@ -6,7 +6,7 @@ use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
 use super::{Window, sample};
-use crate::state::{Message, OpenRequest, Play};
+use crate::state::{EditMessage, Message, OpenRequest, Play, SessionMessage};
 
 const EDITED: &str = "define void @two_catchrets() {\ntyped:\n  ret void\n}\n";
 
@@ -57,10 +57,10 @@ fn the_step_comes_back_once_an_error_is_mended() {
     window.click("Structurize");
     window.send(Play::GoTo(3));
     window.click("Edit");
-    let text = window.session().editor.as_ref().unwrap().text.clone();
-    window.send(Message::Edit(text.replacen("br label %", "br label %lost", 1)));
+    let text = window.session().editing.editor.as_ref().unwrap().text.clone();
+    window.send(EditMessage::SetText(text.replacen("br label %", "br label %lost", 1)));
     assert_eq!(window.drawn().request.step, 0);
-    window.send(Message::Edit(text));
+    window.send(EditMessage::SetText(text));
     assert_eq!(window.drawn().request.step, 3);
 }
 
@@ -92,7 +92,7 @@ fn editing(name: &str, bytes: &[u8]) -> (TempDir, PathBuf, Window) {
 
 impl Window {
     fn retype(&mut self, old: &str, new: &str) {
-        let text = self.session().editor.as_ref().unwrap().text.replace(old, new);
+        let text = self.session().editing.editor.as_ref().unwrap().text.replace(old, new);
         self.fill("IR editor", &text);
     }
 
@@ -155,7 +155,7 @@ fn a_file_that_changed_on_disk_is_kept_and_the_edits_move_to_a_new_one() {
     window.retype("typed", "mine");
     fs::write(&path, &outside).unwrap();
     // As if the key had been pressed before the watch could tell.
-    window.send(Message::SaveEdits(path.clone()));
+    window.send(EditMessage::Save(path.clone()));
     assert!(window.notice().contains("changed on disk") && window.asks_for_path());
     window.fill("File path", &copy.display().to_string());
     window.click("Save");
@@ -185,9 +185,9 @@ fn edits_never_replace_a_lesson() {
     let path = folder.path().join("lesson.ron");
     fs::write(&path, lesson).unwrap();
     let mut window = Window::new(None, &[&path]);
-    window.send(Message::SetEditing { is_editing: true });
-    window.send(Message::Edit(EDITED.into()));
-    for message in [Message::SaveEditsAs(path.clone()), Message::SaveView(path.clone())] {
+    window.send(SessionMessage::SetEditing { is_editing: true });
+    window.send(EditMessage::SetText(EDITED.into()));
+    for message in [EditMessage::SaveAs(path.clone()).into(), Message::SaveView(path.clone())] {
         window.send(message);
         assert!(window.notice().contains("also an input"));
     }

@@ -7,7 +7,8 @@ use egui_kittest::kittest::Queryable;
 
 use super::{Window, fixture, sample};
 use crate::formats::settings::{Settings, ThemeChoice};
-use crate::state::{Message, Move, Navigate, OpenRequest, Play};
+use crate::host::Native;
+use crate::state::{LessonMessage, Message, Move, Navigate, OpenRequest, Play};
 
 #[test]
 fn the_path_field_opens_a_file_and_names_a_missing_one() {
@@ -62,12 +63,15 @@ fn a_changed_file_reloads_in_place_and_a_broken_one_keeps_the_picture() {
     let mut window = Window::new(None, &[&path]);
     window.send(Play::GoTo(3));
     window.send(Navigate::Camera { pane: 0, motion: Move::Pan((40.0, 25.0).into()) });
-    let pose = window.session().cameras[0].pose;
+    let pose = window.session().navigation.cameras[0].pose;
 
     fs::write(&path, text.replace("done", "finished")).unwrap();
     window.until(|window| window.titles().contains(&"finished"));
     window.settle();
-    assert_eq!((window.drawn().request.step, window.session().cameras[0].pose), (3, pose));
+    assert_eq!(
+        (window.drawn().request.step, window.session().navigation.cameras[0].pose),
+        (3, pose)
+    );
 
     fs::write(&path, text.replace("ret void", "ret void void")).unwrap();
     window.until(|window| window.notice().contains("last good version"));
@@ -103,7 +107,7 @@ fn settings_of_a_later_version_are_left_alone() {
 
 #[test]
 fn settings_of_version_1_open_whole() {
-    let settings = Settings::load(&fixture("settings-1.ron")).unwrap();
+    let settings = Settings::load(&Native, &fixture("settings-1.ron")).unwrap();
     assert_eq!((settings.window_size, settings.theme), ((1200.0, 800.0), ThemeChoice::Dark));
     assert!(settings.reduced_motion && settings.recent_files == [Path::new("ir/a.ll")]);
     assert_eq!(settings.tools.opt.as_deref(), Some(Path::new("llvm/bin/opt")));
@@ -140,7 +144,7 @@ fn a_lesson_follows_its_file_and_stays_on_its_page() {
     };
     fs::write(&path, lesson("Draft.")).unwrap();
     let mut window = Window::new(None, &[&path]);
-    window.send(Message::TurnTo(1));
+    window.send(LessonMessage::TurnTo(1));
     fs::write(&path, lesson("Final.")).unwrap();
     window.until(|it| it.0.state().state.player.as_ref().unwrap().current().text == "Final.");
 }
@@ -154,7 +158,7 @@ fn a_save_just_after_the_file_was_read_is_not_missed() {
     let (sender, woken) = std::sync::mpsc::channel();
     let mut window = Window::new(None, &[]);
     let state = &mut window.0.state_mut().state;
-    state.waker = std::sync::Arc::new(move || _ = sender.send(()));
+    state.workers.waker = std::sync::Arc::new(move || _ = sender.send(()));
     state.update(Message::Open(OpenRequest::Files(vec![path.clone()])));
     woken.recv().unwrap();
     fs::write(&path, text("new")).unwrap();
@@ -211,7 +215,7 @@ fn two_windows_keep_each_other_s_settings() {
     for window in [&mut second, &mut first] {
         window.0.state_mut().state.save_settings();
     }
-    let stored = Settings::load(&path).unwrap();
+    let stored = Settings::load(&Native, &path).unwrap();
     assert_eq!((stored.theme, stored.tools.time_limit_seconds), (ThemeChoice::Light, 7));
     assert!(stored.recent_files.iter().eq(files.iter().rev()));
 }

@@ -9,7 +9,7 @@ use eframe::egui::{Event, Key};
 use tempfile::TempDir;
 
 use super::Window;
-use crate::state::{Message, Navigate};
+use crate::state::{EditMessage, Message, Navigate, SessionMessage};
 use crate::view::{Form, NamedFold, NamedIn, Spot};
 
 /// A switch to a block for each callee. The blocks are numbered from `first`.
@@ -66,7 +66,7 @@ impl Window {
     }
 
     fn show(&mut self, function: &str) {
-        self.send(Message::ShowFunction(Name::named(function)));
+        self.send(SessionMessage::ShowFunction(Name::named(function)));
     }
 }
 
@@ -86,7 +86,7 @@ fn the_marks_of_every_function_follow_their_blocks() {
             blocks,
             version: NamedIn::Latest,
         });
-        window.send(Message::SetAppearance(appearance));
+        window.send(SessionMessage::SetAppearance(appearance));
     }
     let window = file.save(&module(3));
     for name in ["g", "f"] {
@@ -143,11 +143,11 @@ fn marks_outlast_whatever_is_typed_on_the_way() {
     window.click("Edit");
     let last = module(3);
     for length in (other.len()..last.len()).step_by(23) {
-        window.send(Message::Edit(last[..length].into()));
+        window.send(EditMessage::SetText(last[..length].into()));
         let appearance = &window.session().view.appearance;
         assert_eq!(appearance.notes.len() + appearance.gone_notes.len(), 1, "{}", &last[..length]);
     }
-    window.send(Message::Edit(last));
+    window.send(EditMessage::SetText(last));
     assert_eq!((window.noted_blocks(), window.gone_notes()), (vec!["4"], vec![]));
     assert_eq!(window.session().view.appearance.focus.as_ref().unwrap().block, "4");
 }

@@ -3,8 +3,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Window;
-use crate::formats::lesson::Lesson;
-use crate::samples;
+use crate::formats::lesson::{self, Lesson};
+
 use crate::state::{Grade, LessonPlayer, Message, OpenRequest};
 
 const FIXTURE: &str = include_str!("../../formats/fixtures/lesson-1.ron");
@@ -47,7 +47,7 @@ fn play(window: &mut Window, wanted: Grade) -> usize {
 
 #[test]
 fn every_lesson_plays_to_its_end_with_right_and_wrong_answers() {
-    let lessons: Vec<Lesson> = samples::lessons().collect::<Result<_, _>>().unwrap();
+    let lessons: Vec<Lesson> = lesson::built_in().collect::<Result<_, _>>().unwrap();
     assert!(lessons.len() >= 10);
     let mut window = Window::new(None, &[]);
     window.0.state_mut().state.settings.reduced_motion = true;

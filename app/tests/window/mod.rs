@@ -4,12 +4,14 @@ mod big_graphs;
 mod editing;
 mod files;
 mod following;
+mod in_memory;
 mod lessons;
 mod saved_views;
 mod stepping;
 mod views;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use cfgscope_annotations::Subject;
@@ -18,6 +20,7 @@ use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
+use crate::host::Native;
 use crate::state::{DrawnStep, Message, OpenRequest, Session};
 use crate::ui::App;
 
@@ -35,8 +38,9 @@ impl Window {
     fn new(settings: Option<PathBuf>, files: &[&Path]) -> Self {
         let files = files.iter().map(|path| path.to_path_buf()).collect();
         let builder = Harness::builder().with_size([1440.0, 900.0]).with_step_dt(0.2);
-        let mut window =
-            Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, settings, files)));
+        let mut window = Self(builder.build_eframe(|creation| {
+            App::new(&creation.egui_ctx, Arc::new(Native), settings, files)
+        }));
         window.settle();
         window
     }
@@ -73,7 +77,7 @@ impl Window {
     }
 
     fn send(&mut self, message: impl Into<Message>) {
-        self.0.state_mut().state.update(message.into());
+        self.0.state_mut().state.update(message);
         self.settle();
     }
 
@@ -119,7 +123,7 @@ impl Window {
     /// Clicks on the canvas, where the picture's own hit test finds the item.
     fn click_item(&mut self, item: Item) {
         let (picture, pose) =
-            (self.drawn().picture(), self.session().cameras[self.drawn().main].pose);
+            (self.drawn().picture(), self.session().navigation.cameras[self.drawn().main].pose);
         let rect = picture.rect_of(item).expect("the item is in the picture").inflate(4.0, 0.0);
         let grid =
             (1..60).flat_map(|x| (1..60).map(move |y| (f64::from(x) / 60.0, f64::from(y) / 60.0)));

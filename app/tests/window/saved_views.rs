@@ -8,7 +8,7 @@ use cfgscope_passes::{Overlay, Pass};
 use eframe::egui::{Event, Key, Modifiers};
 
 use super::{Window, fixture};
-use crate::state::{Message, Move, Navigate, Play, Split};
+use crate::state::{Message, Move, Navigate, Play, SessionMessage, Split};
 use crate::view::{Focus, Form, Mode, NamedIn, Note, Spot};
 
 /// The block that calls `@b` is `%3` and then `%2`, when `%3` returns.
@@ -70,7 +70,10 @@ fn a_saved_view_comes_back_with_its_ir_step_notes_and_camera() {
     let restored = Window::new(None, &[&path]);
     assert_eq!(restored.session().view, window.session().view);
     assert_eq!(restored.session().view.appearance.notes[0].text, "Look \"here\"# <b>\\");
-    assert_eq!(restored.session().cameras[0].pose, window.session().cameras[0].pose);
+    assert_eq!(
+        restored.session().navigation.cameras[0].pose,
+        window.session().navigation.cameras[0].pose
+    );
     assert_eq!(
         restored.session().document.source().module.source(),
         window.session().document.source().module.source()
@@ -103,7 +106,7 @@ fn a_view_of_version_1_opens_whole() {
         },
     ];
     assert_eq!(view.appearance.notes, notes);
-    assert_eq!(window.session().cameras[0].pose.zoom, 1.5);
+    assert_eq!(window.session().navigation.cameras[0].pose.zoom, 1.5);
 }
 
 #[test]
@@ -116,7 +119,7 @@ fn a_view_of_a_log_of_version_1_opens_whole() {
     assert_eq!(window.session().view.appearance.focus.as_ref().unwrap().version, NamedIn::Latest);
     assert!(matches!(window.session().selected_subject(), Some(Subject::Edge(it)) if it.slot == 1));
     assert_eq!(window.session().split, Split::PreviousStep);
-    window.send(Message::ShowFunction(Name::named("g")));
+    window.send(SessionMessage::ShowFunction(Name::named("g")));
     assert_eq!(window.noted_blocks(), ["only"]);
 }
 
@@ -261,12 +264,12 @@ fn a_saved_view_keeps_the_selection_the_split_and_other_functions_notes() {
     window.add_note("one", "Here.");
     window.click("second");
     window.send(Navigate::Select(Some(window.block("two"))));
-    window.send(Message::SetSplit(Split::Plain));
+    window.send(SessionMessage::SetSplit(Split::Plain));
 
     let mut restored = window.saved_and_opened(&folder.path().join("two.ron"));
     assert_eq!(restored.session().selection, Some(restored.block("two")));
     assert_eq!(restored.drawn().panes.len(), 2);
-    restored.send(Message::ShowFunction(Name::named("first")));
+    restored.send(SessionMessage::ShowFunction(Name::named("first")));
     assert_eq!(restored.noted_blocks(), ["one"]);
 }
 
@@ -277,7 +280,11 @@ fn a_view_and_a_picture_can_be_saved_before_the_trace_is_ready() {
     let export = Message::Export { path: picture.clone(), form: Form::Step };
     for (message, path) in [(Message::SaveView(view.clone()), view), (export, picture)] {
         let mut window = Window::on_sample("if-else-loop.ll");
-        window.0.state_mut().state.update(Message::SetMode(Mode::of_pass(Pass::Structurize)));
+        window
+            .0
+            .state_mut()
+            .state
+            .update(SessionMessage::SetMode(Mode::of_pass(Pass::Structurize)));
         window.send(message);
         assert!(path.is_file(), "{}", window.notice());
     }

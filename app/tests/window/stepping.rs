@@ -4,7 +4,7 @@ use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::Window;
-use crate::state::{Message, Navigate, Play};
+use crate::state::{Message, Navigate, Play, SessionMessage};
 use crate::view::Mode;
 use crate::view::tabs::PassTab;
 
@@ -35,7 +35,7 @@ fn a_single_step_is_ready_at_once_and_is_the_picture_that_a_jump_gives() {
     window.send(Play::GoTo(5));
     for step in [6, 7, 6, 5, 4] {
         let state = &mut window.0.state_mut().state;
-        state.update(Play::GoTo(step).into());
+        state.update(Play::GoTo(step));
         state.tick(0.0);
         assert_eq!(window.drawn().request.step, step);
         window.settle();
@@ -88,7 +88,7 @@ fn reduced_motion_skips_the_animation() {
     let mut window = Window::on_sample("two-catchrets.ll");
     window.click("View ▾");
     window.click("Reduce motion");
-    window.0.state_mut().state.update(Play::Step(1).into());
+    window.0.state_mut().state.update(Play::Step(1));
     window.until(|window| window.drawn().request.step == 1);
     assert!(window.session().playback.previous.is_none());
 }
@@ -163,7 +163,7 @@ fn a_replay_is_shown_beside_the_correct_run() {
 fn one_click_leads_from_a_lost_value_to_its_replay() {
     let mut window =
         Window::on_text(include_str!("../../../model/passes/tests/funclets/losses.ll"));
-    window.send(Message::ShowFunction(cfgscope_ir::Name::named("only_feeds_another")));
+    window.send(SessionMessage::ShowFunction(cfgscope_ir::Name::named("only_feeds_another")));
     window.click("Replay what LLVM 22 does");
     assert!(window.drawn().panes[0].title.contains("LLVM 22"));
     window.assert_shows("first step at which the two runs part");
@@ -232,8 +232,8 @@ fn a_finding_offers_its_step_from_any_tab_but_only_if_the_pass_gets_there() {
     const OFFER: &str = "Go to the step where it happens";
     let mut window = Window::on_sample("vanishing-handler.ll");
     let options = Options { stop_after: Some("clone"), ..Options::default() };
-    window.send(Message::SetMode(Mode::Pass(PassTab { pass: Pass::Funclets, options })));
-    let (findings, damage) = (&window.drawn().findings, &window.session().damage);
+    window.send(SessionMessage::SetMode(Mode::Pass(PassTab { pass: Pass::Funclets, options })));
+    let (findings, damage) = (&window.drawn().findings, &window.session().analyses.damage);
     let offers = findings.iter().filter_map(|finding| damage.of(finding)).count();
     assert!(offers < findings.len());
     assert_eq!(window.0.query_all_by_label(OFFER).count(), offers);

@@ -4,7 +4,7 @@ use eframe::egui::{Key, Popup};
 
 use super::{Window, sample};
 use crate::samples;
-use crate::state::{Message, Navigate, OpenRequest, Split};
+use crate::state::{Message, Navigate, OpenRequest, SessionMessage, Split};
 use crate::view::Mode;
 use crate::view::tabs::SymbolsTab;
 
@@ -39,7 +39,7 @@ fn every_tab_and_split_draws_with_every_overlay_on() {
     let mut window = Window::on_sample("phi-demotion.ll");
     let mut appearance = window.session().view.appearance.clone();
     appearance.overlays.extend(Overlay::ALL);
-    window.send(Message::SetAppearance(appearance));
+    window.send(SessionMessage::SetAppearance(appearance));
     for tab in ["Structurize", "Pointers", "Captures", "Symbols", "Compare", "Run", "Funclets"] {
         window.click(tab);
         window.press(Key::End);
@@ -50,7 +50,7 @@ fn every_tab_and_split_draws_with_every_overlay_on() {
         );
     }
     for split in [Split::PreviousStep, Split::Input, Split::Result, Split::Plain] {
-        window.send(Message::SetSplit(split));
+        window.send(SessionMessage::SetSplit(split));
         assert_eq!((window.notice(), window.drawn().panes.len()), ("", 2));
     }
 }
@@ -130,7 +130,7 @@ fn escape_closes_a_menu_and_nothing_else() {
 fn a_failure_goes_with_its_function() {
     let mut window =
         Window::on_text("define void @f() {\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n");
-    window.send(Message::SetMode(Mode::Symbols(SymbolsTab {
+    window.send(SessionMessage::SetMode(Mode::Symbols(SymbolsTab {
         calls_only: false,
         chosen: Some("zz".into()),
     })));

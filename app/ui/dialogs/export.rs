@@ -6,9 +6,9 @@ use eframe::egui::{ColorImage, Frame, Image, TextureHandle, TextureOptions, Ui, 
 
 use super::Dialog;
 use super::path::{path_row, warn_if_replaced};
-use crate::state::{Job, Message, Session, Split};
+use crate::state::{Error, Job, Message, Session, Split};
 use crate::ui::{Panels, style, widgets};
-use crate::view::{self, Form, Format, Notice};
+use crate::view::{self, ExportError, Form, Format, Notice};
 
 const PREVIEW: [f32; 2] = [720.0, 420.0];
 /// The longest side, in pixels, of the preview and of a copied picture.
@@ -20,7 +20,7 @@ pub(crate) struct Draft {
     form: Form,
     path: String,
     rendering: Job<Form, Rendered>,
-    preview: Option<Result<(Rendered, TextureHandle), String>>,
+    preview: Option<Result<(Rendered, TextureHandle), Error>>,
 }
 
 struct Rendered {
@@ -62,10 +62,10 @@ impl Panels<'_> {
                 ui.weak("A picture this long is hard to read. Focus on a block, or fold some, to export a part.");
             }
         }
-        let is_entered = path_row(ui, &mut draft.path, true);
+        let is_entered = path_row(ui, self.state.host(), &mut draft.path, true);
         let path = widgets::typed_path(&draft.path);
         let path = if path.extension().is_some() { path } else { path.with_extension("svg") };
-        warn_if_replaced(ui, &path);
+        warn_if_replaced(ui, self.state.host(), &path);
         let copy_buttons = |this: &mut Self, ui: &mut Ui| {
             let Some(Ok((rendered, _))) = &draft.preview else { return };
             let (as_picture, as_text) =
@@ -95,10 +95,10 @@ impl Panels<'_> {
             let (view, selection, theme, form) =
                 (session.view.clone(), session.selected_subject(), self.theme, draft.form);
             draft.preview = None;
-            draft.rendering.start(form, &self.state.waker, move |_| {
+            draft.rendering.start(form, &self.state.workers, move |_| {
                 let file = view::export(&prepared, &view, selection, theme, form, Format::Svg)?;
                 let svg = String::from_utf8_lossy(&file.bytes).into_owned();
-                let pixels = raster(&svg, PICTURE_SIDE).map_err(|error| error.to_string())?;
+                let pixels = raster(&svg, PICTURE_SIDE).map_err(ExportError::from)?;
                 let size = [pixels.width, pixels.height].map(|side| side as usize);
                 Ok(Rendered {
                     png_note: view::png_note(&svg),
@@ -129,7 +129,7 @@ impl Panels<'_> {
                     Some(Ok((_, texture))) => {
                         ui.add(Image::new(texture).max_size(size).alt_text("Preview"))
                     }
-                    Some(Err(error)) => ui.label(error),
+                    Some(Err(error)) => ui.label(error.to_string()),
                     None => ui.weak("Drawing the preview…"),
                 });
             },

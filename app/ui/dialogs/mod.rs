@@ -9,14 +9,14 @@ use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifier
 pub(super) use self::path::FilePurpose;
 use super::keys::KEYS;
 use super::{Panels, widgets};
-use crate::host::Tools;
-use crate::state::Message;
+use crate::host::ToolSettings;
+use crate::state::{EditMessage, Message};
 use crate::view::Note;
 
 pub(super) enum Dialog {
     Path(path::Draft),
     Export(Box<export::Draft>),
-    Tools(Tools),
+    Tools(ToolSettings),
     Pipeline(String),
     Note(Note),
     Keys,
@@ -49,7 +49,7 @@ impl Panels<'_> {
         if is_stray || !response.should_close() {
             self.drafts.dialog = self.drafts.dialog.take().or(dialog);
         } else if dialog.is_none() {
-            self.send(Message::KeepEdits);
+            self.send(EditMessage::Keep);
         }
     }
 
@@ -104,9 +104,9 @@ impl Panels<'_> {
 
     fn unsaved_dialog(&mut self, ui: &mut Ui) {
         let (what, save, purpose, discard, stay) = if self.state.has_unsaved_edits() {
-            ("edits", "Save edits…", FilePurpose::SaveEdits, Message::DiscardEdits, "Keep editing")
+            ("edits", "Save edits…", FilePurpose::SaveEdits, EditMessage::Discard, "Keep editing")
         } else {
-            ("notes", "Save view…", FilePurpose::SaveView, Message::DiscardNotes, "Stay")
+            ("notes", "Save view…", FilePurpose::SaveView, EditMessage::DiscardNotes, "Stay")
         };
         ui.heading(format!("Your {what} are not saved"));
         ui.label("Going on would lose them.");

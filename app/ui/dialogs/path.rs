@@ -1,13 +1,14 @@
 //! Asking for a file: by the system's dialog, or by a path field, which works everywhere.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use eframe::egui::Ui;
 
 use super::{Dialog, main_field};
 use crate::formats;
-use crate::state::{Message, OpenRequest};
+use crate::host::{FileDialog, Host};
+use crate::state::{EditMessage, Message, OpenRequest};
 use crate::ui::{Panels, widgets};
 
 /// With no desktop portal, the system's dialog gives up at once, just as if it had been cancelled.
@@ -35,8 +36,8 @@ impl FilePurpose {
             Self::Open => Message::Open(OpenRequest::Files(vec![path])),
             Self::Compare => Message::CompareWith(path),
             Self::SaveView => Message::SaveView(path),
-            Self::SaveEdits => Message::SaveEdits(path),
-            Self::SaveEditsAs => Message::SaveEditsAs(path),
+            Self::SaveEdits => EditMessage::Save(path).into(),
+            Self::SaveEditsAs => EditMessage::SaveAs(path).into(),
         }
     }
 
@@ -48,10 +49,11 @@ impl FilePurpose {
 impl Panels<'_> {
     /// Tries the system's dialog, and falls back on the path field.
     pub(in crate::ui) fn browse(&mut self, purpose: FilePurpose) {
-        let start = Instant::now();
-        match rfd::FileDialog::new().pick_file() {
+        let host = self.state.host();
+        let start = host.now();
+        match host.choose_file(FileDialog::Open) {
             Some(path) => self.send(purpose.message(path)),
-            None if start.elapsed() < QUICKEST_CANCEL => self.ask_for_path(purpose),
+            None if host.now() - start < QUICKEST_CANCEL => self.ask_for_path(purpose),
             None => {}
         }
     }
@@ -60,7 +62,7 @@ impl Panels<'_> {
     pub(in crate::ui) fn save(&mut self) {
         match self.home_of_edits() {
             _ if !self.state.has_unsaved_edits() => self.ask_for_path(FilePurpose::SaveView),
-            Some(path) => self.send(Message::SaveEdits(path)),
+            Some(path) => self.send(EditMessage::Save(path)),
             None => self.ask_for_path(FilePurpose::SaveEditsAs),
         }
     }
@@ -75,7 +77,7 @@ impl Panels<'_> {
                 let numbered = (2..100).map(|number| format!("edited-{number}.ll"));
                 let endings = std::iter::once("edited.ll".to_owned()).chain(numbered);
                 let mut paths = endings.map(|ending| self.suggested_path(&ending));
-                paths.find(|path| !Path::new(path).exists()).unwrap_or_default()
+                paths.find(|path| !self.state.host().exists(Path::new(path))).unwrap_or_default()
             }
         };
         self.drafts.dialog = Some(Dialog::Path(Draft { purpose, path }));
@@ -98,11 +100,7 @@ impl Panels<'_> {
             .find(|part| !part.is_empty())
             .unwrap_or("graph")
             .trim_matches(['<', '>']);
-        std::env::current_dir()
-            .unwrap_or_default()
-            .join(format!("{stem}.{extension}"))
-            .display()
-            .to_string()
+        self.state.host().absolute(Path::new(&format!("{stem}.{extension}"))).display().to_string()
     }
 
     pub(super) fn path_dialog(&mut self, ui: &mut Ui, draft: &mut Draft) {
@@ -114,13 +112,13 @@ impl Panels<'_> {
             FilePurpose::SaveEditsAs => ("Save the edited IR under a new name", "Save"),
         };
         ui.heading(title);
-        let is_entered = path_row(ui, &mut draft.path, draft.purpose.saves());
+        let is_entered = path_row(ui, self.state.host(), &mut draft.path, draft.purpose.saves());
         let mut path = widgets::typed_path(&draft.path);
         if draft.purpose == FilePurpose::SaveView && !formats::is_stored(&path) {
             path.add_extension("ron");
         }
         if draft.purpose.saves() {
-            warn_if_replaced(ui, &path);
+            warn_if_replaced(ui, self.state.host(), &path);
         }
         if self.confirm(ui, button, is_entered, |_, _| {}) && !draft.path.trim().is_empty() {
             self.send(draft.purpose.message(path));
@@ -129,17 +127,14 @@ impl Panels<'_> {
 }
 
 /// A path field with a button for the system's dialog. Gives whether Enter was pressed.
-pub(super) fn path_row(ui: &mut Ui, text: &mut String, saves: bool) -> bool {
+pub(super) fn path_row(ui: &mut Ui, host: &dyn Host, text: &mut String, saves: bool) -> bool {
     let path = widgets::typed_path(text);
     let row = ui.horizontal(|ui| {
         let is_entered = main_field(ui, text, "File path", ui.available_width() - 92.0);
         if ui.button("Browse…").clicked() {
             let dialog =
-                rfd::FileDialog::new().set_directory(path.parent().unwrap_or(Path::new(".")));
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if let Some(chosen) =
-                if saves { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
-            {
+                if saves { FileDialog::SaveAs(&path) } else { FileDialog::OpenBeside(&path) };
+            if let Some(chosen) = host.choose_file(dialog) {
                 *text = chosen.display().to_string();
             }
         }
@@ -149,8 +144,8 @@ pub(super) fn path_row(ui: &mut Ui, text: &mut String, saves: bool) -> bool {
 }
 
 /// The path is the one that would be written, with any extension that is added to what was typed.
-pub(super) fn warn_if_replaced(ui: &mut Ui, path: &Path) {
-    if path.is_file() {
+pub(super) fn warn_if_replaced(ui: &mut Ui, host: &dyn Host, path: &Path) {
+    if host.is_file(path) {
         ui.colored_label(ui.visuals().warn_fg_color, "This file exists, and will be replaced.");
     }
 }

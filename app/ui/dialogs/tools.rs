@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use eframe::egui::{DragValue, Grid, Ui};
 
-use crate::host::{Language, Tools};
+use crate::host::{Language, ToolSettings};
 use crate::state::Message;
 use crate::ui::{Panels, widgets};
 
 const FIELD_WIDTH: f32 = 560.0;
 
 impl Panels<'_> {
-    pub(super) fn tools_dialog(&mut self, ui: &mut Ui, tools: &mut Tools) {
+    pub(super) fn tools_dialog(&mut self, ui: &mut Ui, tools: &mut ToolSettings) {
         ui.set_width(FIELD_WIDTH + 130.0);
         ui.heading("LLVM tools and flags");
         ui.label("Only bitcode, source files, pipelines and checking against LLVM need them.");
@@ -45,7 +45,7 @@ impl Panels<'_> {
         });
         let reset = |_: &mut Self, ui: &mut Ui| {
             if ui.button("Reset").clicked() {
-                *tools = Tools::default();
+                *tools = ToolSettings::default();
             }
         };
         if self.confirm(ui, "Apply", false, reset) {

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::host::stack;
+use super::native::threads;
 
-/// Like `map`, and in the same order.
+/// Like `map`, and in the same order. Where there are no threads, the caller does all the work.
 pub(crate) fn map_in_parallel<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
@@ -17,7 +17,7 @@ pub(crate) fn map_in_parallel<T: Sync, R: Send>(
     };
     let cores = thread::available_parallelism().map_or(1, usize::from).min(items.len());
     let mut results = thread::scope(|scope| {
-        let spawn = |_| stack::worker().spawn_scoped(scope, take_items).ok();
+        let spawn = |_| threads::worker().spawn_scoped(scope, take_items).ok();
         let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
         let mut results = take_items();
         for helper in helpers {

@@ -6,7 +6,7 @@ use std::thread::Builder;
 const STACK_BYTES: usize = 16 << 20;
 
 /// For any thread that works on the user's input.
-pub(crate) fn worker() -> Builder {
+pub(in crate::host) fn worker() -> Builder {
     Builder::new().stack_size(STACK_BYTES)
 }
 
@@ -15,5 +15,13 @@ pub(crate) fn on_worker<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Re
     std::thread::scope(|scope| {
         let result = worker().spawn_scoped(scope, work)?.join();
         Ok(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// Does `work`, and `beside` meanwhile if a thread can be started for it. Waits for both.
+pub(crate) fn alongside<T>(beside: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        Builder::new().spawn_scoped(scope, beside).ok();
+        work()
     })
 }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::host::Stamp;
 
 /// A save is several events. It is over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(100);
@@ -13,36 +15,25 @@ const QUIET: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(400);
 
 /// Watches a file until it is dropped.
-pub(crate) struct Watch(Sender<Signal>);
+pub(super) struct Watch(Sender<Signal>);
 
 enum Signal {
     Touched,
     Stop,
 }
 
-/// What tells one version of a file from the next without reading it.
-#[derive(PartialEq, Eq)]
-pub(crate) struct Stamp {
-    target: PathBuf,
-    modified: Option<SystemTime>,
-    length: u64,
-}
-
-impl Stamp {
-    /// `None` unless there is an ordinary file.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let (modified, length) = (metadata.modified().ok(), metadata.len());
-        Some(Self { target: path.canonicalize().ok()?, modified, length })
-    }
+pub(super) fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+    let (modified, length) = (metadata.modified().ok(), metadata.len());
+    Some(Stamp { target: path.canonicalize().ok()?, modified, length })
 }
 
 impl Watch {
     /// Calls `on_change`, on another thread, once after each save, and when the file goes or comes back.
-    pub(crate) fn new(path: PathBuf, on_change: impl Fn() + Send + 'static) -> Self {
+    pub(super) fn new(path: PathBuf, on_change: impl Fn() + Send + 'static) -> Self {
         let (sender, signals) = mpsc::channel();
         let watch = Self(sender.clone());
-        let mut listening = (listen(&path, sender.clone()), Stamp::of(&path));
+        let mut listening = (listen(&path, sender.clone()), stamp(&path));
         std::thread::spawn(move || {
             while wait_for_change(&path, &mut listening.1, &signals) {
                 // The folder may be another one by now.
@@ -69,7 +60,7 @@ fn wait_for_change(path: &Path, seen: &mut Option<Stamp>, signals: &Receiver<Sig
             Ok(Signal::Touched) => has_changed = true,
             Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
             Err(RecvTimeoutError::Timeout) => {
-                let is_still = std::mem::replace(seen, Stamp::of(path)) == *seen;
+                let is_still = std::mem::replace(seen, stamp(path)) == *seen;
                 if is_still && has_changed {
                     return true;
                 }
@@ -77,14 +68,14 @@ fn wait_for_change(path: &Path, seen: &mut Option<Stamp>, signals: &Receiver<Sig
             }
         }
         if has_changed {
-            *seen = Stamp::of(path);
+            *seen = stamp(path);
         }
     }
 }
 
 /// Asks the system for the file's events. Where it has none to give, polling is left.
 fn listen(path: &Path, sender: Sender<Signal>) -> Option<RecommendedWatcher> {
-    let path = Stamp::of(path)?.target;
+    let path = stamp(path)?.target;
     let name = path.file_name().map(ToOwned::to_owned);
     let on_event = move |event: notify::Result<Event>| {
         let Ok(event) = event else { return };
@@ -112,7 +103,7 @@ mod tests {
         let (sender, changes) = mpsc::channel();
         let _watch = Watch::new(path.clone(), move || sender.send(()).unwrap_or_default());
         for text in ["second", "third"] {
-            crate::host::file::write(&path, text.as_bytes(), &[]).unwrap();
+            super::super::file::write(&path, text.as_bytes()).unwrap();
             assert_eq!(changes.recv_timeout(Duration::from_secs(30)), Ok(()));
         }
     }

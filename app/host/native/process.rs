@@ -1,56 +1,19 @@
 //! Finding a program, and running it with an argument list, a time limit and a way to stop it.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use cfgscope_trace::Progress;
 use wait_timeout::ChildExt;
 
-use super::encoding::decode;
-use super::file::{MAX_BYTES, describe};
+use crate::host::encoding::decode;
+use crate::host::file::MAX_BYTES;
+use crate::host::{Ending, Installed, Invocation, Output, ToolError};
 
 const POLL: Duration = Duration::from_millis(25);
-
-/// How many lines from each end of a failed tool's output are shown.
-const SHOWN_LINES: usize = 20;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ToolError {
-    #[error(
-        "`{0}` was not found on PATH, with or without a version suffix. Install it, or name it with --{0}"
-    )]
-    Missing(&'static str),
-    #[error("`{}` could not be started: {}", .program.display(), describe(.cause))]
-    Start { program: PathBuf, cause: io::Error },
-    #[error("`{}` {ending}{}", .program.display(), quote(.output))]
-    Failed { program: PathBuf, ending: Ending, output: String },
-    #[error("the flags for clang have an unclosed quote: {0}")]
-    Flags(String),
-    #[error("cancelled")]
-    Cancelled,
-}
-
-/// How a run went wrong.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Ending {
-    #[error("failed with exit status {0}")]
-    Status(i32),
-    #[error("crashed ({0})")]
-    Crash(ExitStatus),
-    #[error("did not finish within the time limit of {} s, and was stopped", .0.as_secs_f64())]
-    Timeout(Duration),
-    #[error("wrote more than the limit of {} GiB, and was stopped", MAX_BYTES >> 30)]
-    Flood,
-}
-
-pub(super) struct Output {
-    pub(super) stdout: String,
-    pub(super) stderr: String,
-}
 
 /// The program as `name` and as its highest `name-N`, in the first folder on `PATH` that has either.
 pub(super) fn find(name: &str) -> Option<Installed> {
@@ -62,11 +25,6 @@ pub(super) fn find(name: &str) -> Option<Installed> {
         };
         (installed.plain.is_some() || installed.versioned.is_some()).then_some(installed)
     })
-}
-
-pub(super) struct Installed {
-    pub(super) plain: Option<PathBuf>,
-    pub(super) versioned: Option<(u32, PathBuf)>,
 }
 
 fn newest_in(folder: &Path, name: &str) -> Option<(u32, PathBuf)> {
@@ -86,10 +44,7 @@ fn newest_in(folder: &Path, name: &str) -> Option<(u32, PathBuf)> {
 
 /// The standard streams are temporary files, so that no pipe can fill up or be held open by the program's children.
 pub(super) fn run(
-    program: &Path,
-    arguments: &[OsString],
-    input: &[u8],
-    limit: Duration,
+    Invocation { program, arguments, input, limit }: Invocation<'_>,
     progress: &Progress,
 ) -> Result<Output, ToolError> {
     let attempt = || -> io::Result<_> {
@@ -134,7 +89,7 @@ fn wait(
                 Some(0) => None,
                 // Windows reports an exception as a negative status.
                 Some(code @ 1..) => Some(Ending::Status(code)),
-                _ => Some(Ending::Crash(status)),
+                _ => Some(Ending::Crash(status.to_string())),
             });
         }
         if start.elapsed() > limit {
@@ -152,18 +107,4 @@ fn read_back(mut file: File) -> io::Result<String> {
     file.rewind()?;
     file.take(MAX_BYTES).read_to_end(&mut bytes)?;
     Ok(decode(bytes))
-}
-
-/// The start and the end of a tool's output, indented.
-fn quote(output: &str) -> String {
-    let count = output.trim_end().lines().count();
-    let mut quoted = String::from(if count == 0 { ", with no output" } else { ". Its output:" });
-    for (index, line) in output.trim_end().lines().enumerate() {
-        if index < SHOWN_LINES || index + SHOWN_LINES >= count {
-            quoted += &format!("\n    {line:.300}");
-        } else if index == SHOWN_LINES {
-            quoted += &format!("\n    ({} more lines)", count - 2 * SHOWN_LINES);
-        }
-    }
-    quoted
 }
