@@ -110,9 +110,13 @@ impl<'a> Follower<'a> {
             }
         };
         let is_lone = request == Request::Changes && self.sides[1].0.kind() == Kind::Module;
+        let sides = self.sides;
         let bridge = self.bridges.entry((request, from)).or_insert_with(|| {
-            let to =
-                if has_versions { same_version(old, from, new) } else { same_step(old, from, new) };
+            let to = if has_versions {
+                same_version(old, from, new, sides.map(last_passes))
+            } else {
+                same_step(old, from, new)
+            };
             let (old, new) = (old.step(from).function.clone(), new.step(to).function.clone());
             let comparison = Comparison::of(&old, &new, Strictness::Exact);
             let version = if is_lone { NamedIn::Latest } else { NamedIn::Step(to) };
@@ -163,7 +167,13 @@ fn same_step(old: &Trace, step: usize, new: &Trace) -> usize {
 }
 
 /// The version in one timeline that stands for this one of another, which may have other passes.
-fn same_version(old: &Trace, step: usize, new: &Trace) -> usize {
+/// A title may name more passes in one log than in the other, so the [`last_passes`] of both count too.
+fn same_version(
+    old: &Trace,
+    step: usize,
+    new: &Trace,
+    [old_passes, new_passes]: [Vec<Option<String>>; 2],
+) -> usize {
     fn traits(trace: &Trace, step: usize) -> (bool, String, Option<&str>) {
         let (step, function) = (trace.step(step), &trace.step(step).function);
         let text = function.module().source().get(function.global().span.range());
@@ -172,9 +182,15 @@ fn same_version(old: &Trace, step: usize, new: &Trace) -> usize {
     let (is_fragment, title, text) = traits(old, step);
     let unlikeness = |other: &usize| {
         let its = traits(new, *other);
-        (its.0 != is_fragment, its.1 != title, its.2 != text, other.abs_diff(step))
+        let is_other_pass = new_passes.get(*other) != old_passes.get(step);
+        (its.0 != is_fragment, its.1 != title, is_other_pass, its.2 != text, other.abs_diff(step))
     };
     (0..=new.last_index()).min_by_key(unlikeness).unwrap_or(0)
+}
+
+/// For each version of a function in a log, the last pass that may have made it.
+fn last_passes((document, id): (&Document, FunctionId)) -> Vec<Option<String>> {
+    document.timeline(id).iter().map(|version| version.cause.passes.last().cloned()).collect()
 }
 
 impl Bridge {
