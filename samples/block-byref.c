@@ -1,6 +1,6 @@
 // `total` is shared with the block, while `step` and `limits` are copied into it.
 // clang-22 --target=x86_64-linux-gnu -fblocks -O0 -fno-discard-value-names -fno-ident
-//   -S -emit-llvm block-byref.c
+//   -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm block-byref.c
 struct range {
   int low, high;
 };

@@ -1,6 +1,6 @@
 // The optimiser keeps `stage` in a register, so the pads need PHIs to know how far the work got.
 // clang-22 --target=x86_64-pc-windows-msvc -O2 -fno-discard-value-names -fno-ident
-//   -ffile-compilation-dir=. -S -emit-llvm phi-demotion.cpp
+//   -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm phi-demotion.cpp
 void connect();
 void send();
 void report(int stage) noexcept;

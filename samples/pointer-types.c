@@ -1,6 +1,7 @@
 // Each pointer in `total` gets its type in another way, or fails to.
 // clang-22 --target=x86_64-linux-gnu -O0 -Xclang -disable-O0-optnone -fno-discard-value-names
-//   -fno-ident -S -emit-llvm pointer-types.c -o - | opt-22 -S -passes=mem2reg
+//   -fno-ident -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm pointer-types.c -o - |
+//   opt-22 -S -passes=mem2reg
 struct sample {
   int id;
   float weight;

@@ -1,6 +1,6 @@
 // Clang sends every throw that is an invoke to one `unreachable` block, from whichever funclet.
 // clang-22 --target=x86_64-pc-windows-msvc -O0 -fno-discard-value-names -fno-ident
-//   -ffile-compilation-dir=. -S -emit-llvm shared-unreachable.cpp
+//   -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm shared-unreachable.cpp
 bool broken();
 void give_up();
 

@@ -25,47 +25,47 @@ $_TI1H = comdat any
 @_TI1H = linkonce_odr unnamed_addr constant %eh.ThrowInfo { i32 0, i32 0, i32 0, i32 trunc (i64 sub nuw nsw (i64 ptrtoint (ptr @_CTA1H to i64), i64 ptrtoint (ptr @__ImageBase to i64)) to i32) }, section ".xdata", comdat
 
 ; Function Attrs: mustprogress noinline optnone uwtable
-define dso_local void @"?rethrow@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 {
+define dso_local void @"?rethrow@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 !dbg !8 {
 entry:
   %tmp = alloca i32, align 4
   %call = invoke noundef zeroext i1 @"?broken@@YA_NXZ"()
-          to label %invoke.cont unwind label %catch.dispatch
+          to label %invoke.cont unwind label %catch.dispatch, !dbg !11
 
 invoke.cont:                                      ; preds = %entry
-  br i1 %call, label %if.then, label %if.end
+  br i1 %call, label %if.then, label %if.end, !dbg !11
 
 if.then:                                          ; preds = %invoke.cont
-  store i32 1, ptr %tmp, align 4
+  store i32 1, ptr %tmp, align 4, !dbg !12
   invoke void @_CxxThrowException(ptr %tmp, ptr @_TI1H) #2
-          to label %unreachable unwind label %catch.dispatch
+          to label %unreachable unwind label %catch.dispatch, !dbg !12
 
 catch.dispatch:                                   ; preds = %if.then, %entry
-  %0 = catchswitch within none [label %catch] unwind label %catch.dispatch1
+  %0 = catchswitch within none [label %catch] unwind label %catch.dispatch1, !dbg !13
 
 catch:                                            ; preds = %catch.dispatch
-  %1 = catchpad within %0 [ptr @"??_R0H@8", i32 0, ptr null]
+  %1 = catchpad within %0 [ptr @"??_R0H@8", i32 0, ptr null], !dbg !13
   invoke void @_CxxThrowException(ptr null, ptr null) #2 [ "funclet"(token %1) ]
-          to label %unreachable unwind label %catch.dispatch1
+          to label %unreachable unwind label %catch.dispatch1, !dbg !14
 
 catch.dispatch1:                                  ; preds = %catch, %catch.dispatch
-  %2 = catchswitch within none [label %catch2] unwind to caller
+  %2 = catchswitch within none [label %catch2] unwind to caller, !dbg !15
 
 catch2:                                           ; preds = %catch.dispatch1
-  %3 = catchpad within %2 [ptr null, i32 64, ptr null]
-  call void @"?give_up@@YAXXZ"() [ "funclet"(token %3) ]
-  catchret from %3 to label %catchret.dest
+  %3 = catchpad within %2 [ptr null, i32 64, ptr null], !dbg !15
+  call void @"?give_up@@YAXXZ"() [ "funclet"(token %3) ], !dbg !16
+  catchret from %3 to label %catchret.dest, !dbg !17
 
 catchret.dest:                                    ; preds = %catch2
-  br label %try.cont3
+  br label %try.cont3, !dbg !17
 
 try.cont3:                                        ; preds = %catchret.dest, %try.cont
-  ret void
+  ret void, !dbg !18
 
 if.end:                                           ; preds = %invoke.cont
-  br label %try.cont
+  br label %try.cont, !dbg !13
 
 try.cont:                                         ; preds = %if.end
-  br label %try.cont3
+  br label %try.cont3, !dbg !15
 
 unreachable:                                      ; preds = %catch, %if.then
   unreachable
@@ -84,12 +84,24 @@ attributes #1 = { "no-trapping-math"="true" "stack-protector-buffer-size"="8" "t
 attributes #2 = { noreturn }
 
 !llvm.dbg.cu = !{!0}
-!llvm.module.flags = !{!2, !3, !4, !5, !6}
+!llvm.module.flags = !{!2, !3, !4, !5, !6, !7}
 
-!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus_14, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: NoDebug, splitDebugInlining: false, nameTableKind: None)
-!1 = !DIFile(filename: "shared-unreachable.cpp", directory: ".")
-!2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = !{i32 1, !"wchar_size", i32 2}
-!4 = !{i32 8, !"PIC Level", i32 2}
-!5 = !{i32 7, !"uwtable", i32 2}
-!6 = !{i32 1, !"MaxTLSAlign", i32 65536}
+!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus_14, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: LineTablesOnly, splitDebugInlining: false, nameTableKind: None)
+!1 = !DIFile(filename: "shared-unreachable.cpp", directory: ".", checksumkind: CSK_MD5, checksum: "dc6450c7844ce0e1e77e83b9577f9f75")
+!2 = !{i32 2, !"CodeView", i32 1}
+!3 = !{i32 2, !"Debug Info Version", i32 3}
+!4 = !{i32 1, !"wchar_size", i32 2}
+!5 = !{i32 8, !"PIC Level", i32 2}
+!6 = !{i32 7, !"uwtable", i32 2}
+!7 = !{i32 1, !"MaxTLSAlign", i32 65536}
+!8 = distinct !DISubprogram(name: "rethrow", scope: !1, file: !1, line: 7, type: !9, scopeLine: 7, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!9 = !DISubroutineType(types: !10)
+!10 = !{null}
+!11 = !DILocation(line: 10, scope: !8)
+!12 = !DILocation(line: 11, scope: !8)
+!13 = !DILocation(line: 12, scope: !8)
+!14 = !DILocation(line: 13, scope: !8)
+!15 = !DILocation(line: 15, scope: !8)
+!16 = !DILocation(line: 16, scope: !8)
+!17 = !DILocation(line: 17, scope: !8)
+!18 = !DILocation(line: 18, scope: !8)

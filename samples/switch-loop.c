@@ -1,5 +1,5 @@
 // A stack machine: a switch inside a loop, with cases that continue, fall through and return.
-// clang-22 --target=x86_64-linux-gnu -O1 -fno-discard-value-names -fno-ident
+// clang-22 --target=x86_64-linux-gnu -O1 -fno-discard-value-names -fno-ident -gline-tables-only
 //   -ffile-compilation-dir=. -S -emit-llvm switch-loop.c
 void emit(int value);
 

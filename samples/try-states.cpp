@@ -1,6 +1,6 @@
 // Each destructor, try block and handler takes a state number.
 // clang-22 --target=x86_64-pc-windows-msvc -O0 -fno-discard-value-names -fno-ident
-//   -ffile-compilation-dir=. -S -emit-llvm try-states.cpp
+//   -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm try-states.cpp
 struct Guard {
   ~Guard();
 };

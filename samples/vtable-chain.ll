@@ -41,17 +41,17 @@ $"??_R1A@?0A@EA@Buffer@@8" = comdat any
 @"??_EBuffer@@UEAAPEAXI@Z" = weak dso_local unnamed_addr alias ptr (ptr, i32), ptr @"??_GBuffer@@UEAAPEAXI@Z"
 
 ; Function Attrs: mustprogress noinline nounwind optnone uwtable
-define dso_local noundef ptr @"??0Buffer@@QEAA@XZ"(ptr noundef nonnull returned align 8 dereferenceable(8) %this) unnamed_addr #0 align 2 {
+define dso_local noundef ptr @"??0Buffer@@QEAA@XZ"(ptr noundef nonnull returned align 8 dereferenceable(8) %this) unnamed_addr #0 align 2 !dbg !8 {
 entry:
   %this.addr = alloca ptr, align 8
   store ptr %this, ptr %this.addr, align 8
   %this1 = load ptr, ptr %this.addr, align 8
-  store ptr @"??_7Buffer@@6B@", ptr %this1, align 8
-  ret ptr %this1
+  store ptr @"??_7Buffer@@6B@", ptr %this1, align 8, !dbg !13
+  ret ptr %this1, !dbg !13
 }
 
 ; Function Attrs: mustprogress noinline nounwind optnone uwtable
-define linkonce_odr dso_local noundef ptr @"??_GBuffer@@UEAAPEAXI@Z"(ptr noundef nonnull align 8 dereferenceable(8) %this, i32 noundef %should_call_delete) unnamed_addr #0 comdat align 2 {
+define linkonce_odr dso_local noundef ptr @"??_GBuffer@@UEAAPEAXI@Z"(ptr noundef nonnull align 8 dereferenceable(8) %this, i32 noundef %should_call_delete) unnamed_addr #0 comdat align 2 !dbg !14 {
 entry:
   %retval = alloca ptr, align 8
   %should_call_delete.addr = alloca i32, align 4
@@ -61,57 +61,57 @@ entry:
   %this1 = load ptr, ptr %this.addr, align 8
   store ptr %this1, ptr %retval, align 8
   %should_call_delete2 = load i32, ptr %should_call_delete.addr, align 4
-  call void @"??1Buffer@@UEAA@XZ"(ptr noundef nonnull align 8 dereferenceable(8) %this1) #2
-  %0 = and i32 %should_call_delete2, 1
-  %1 = icmp eq i32 %0, 0
-  br i1 %1, label %dtor.continue, label %dtor.call_delete
+  call void @"??1Buffer@@UEAA@XZ"(ptr noundef nonnull align 8 dereferenceable(8) %this1) #2, !dbg !19
+  %0 = and i32 %should_call_delete2, 1, !dbg !19
+  %1 = icmp eq i32 %0, 0, !dbg !19
+  br i1 %1, label %dtor.continue, label %dtor.call_delete, !dbg !19
 
 dtor.call_delete:                                 ; preds = %entry
-  %2 = and i32 %should_call_delete2, 4
-  %3 = icmp eq i32 %2, 0
-  br i1 %3, label %dtor.call_class_delete, label %dtor.call_glob_delete
+  %2 = and i32 %should_call_delete2, 4, !dbg !19
+  %3 = icmp eq i32 %2, 0, !dbg !19
+  br i1 %3, label %dtor.call_class_delete, label %dtor.call_glob_delete, !dbg !19
 
 dtor.call_glob_delete:                            ; preds = %dtor.call_delete
-  call void @"??3@YAXPEAX_K@Z"(ptr noundef %this1, i64 noundef 8) #3
-  br label %dtor.continue
+  call void @"??3@YAXPEAX_K@Z"(ptr noundef %this1, i64 noundef 8) #3, !dbg !19
+  br label %dtor.continue, !dbg !19
 
 dtor.call_class_delete:                           ; preds = %dtor.call_delete
-  call void @"??3Buffer@@SAXPEAX@Z"(ptr noundef %this1) #2
-  br label %dtor.continue
+  call void @"??3Buffer@@SAXPEAX@Z"(ptr noundef %this1) #2, !dbg !19
+  br label %dtor.continue, !dbg !19
 
 dtor.continue:                                    ; preds = %dtor.call_class_delete, %dtor.call_glob_delete, %entry
-  %4 = load ptr, ptr %retval, align 8
-  ret ptr %4
+  %4 = load ptr, ptr %retval, align 8, !dbg !19
+  ret ptr %4, !dbg !19
 }
 
 ; Function Attrs: mustprogress noinline nounwind optnone uwtable
-define linkonce_odr dso_local void @"??1Buffer@@UEAA@XZ"(ptr noundef nonnull align 8 dereferenceable(8) %this) unnamed_addr #0 comdat align 2 {
+define linkonce_odr dso_local void @"??1Buffer@@UEAA@XZ"(ptr noundef nonnull align 8 dereferenceable(8) %this) unnamed_addr #0 comdat align 2 !dbg !20 {
 entry:
   %this.addr = alloca ptr, align 8
   store ptr %this, ptr %this.addr, align 8
   %this1 = load ptr, ptr %this.addr, align 8
-  ret void
+  ret void, !dbg !21
 }
 
 ; Function Attrs: nobuiltin nounwind
 declare dso_local void @"??3@YAXPEAX_K@Z"(ptr noundef, i64 noundef) #1
 
 ; Function Attrs: mustprogress noinline nounwind optnone uwtable
-define linkonce_odr dso_local void @"??3Buffer@@SAXPEAX@Z"(ptr noundef %memory) #0 comdat align 2 {
+define linkonce_odr dso_local void @"??3Buffer@@SAXPEAX@Z"(ptr noundef %memory) #0 comdat align 2 !dbg !22 {
 entry:
   %memory.addr = alloca ptr, align 8
   store ptr %memory, ptr %memory.addr, align 8
-  %0 = load ptr, ptr %memory.addr, align 8
-  call void @"?recycle@@YAXPEAX@Z"(ptr noundef %0)
-  ret void
+  %0 = load ptr, ptr %memory.addr, align 8, !dbg !25
+  call void @"?recycle@@YAXPEAX@Z"(ptr noundef %0), !dbg !25
+  ret void, !dbg !25
 }
 
 ; Function Attrs: mustprogress noinline nounwind optnone uwtable
-define linkonce_odr dso_local void @"?recycle@@YAXPEAX@Z"(ptr noundef %0) #0 comdat {
+define linkonce_odr dso_local void @"?recycle@@YAXPEAX@Z"(ptr noundef %0) #0 comdat !dbg !26 {
 entry:
   %.addr = alloca ptr, align 8
   store ptr %0, ptr %.addr, align 8
-  ret void
+  ret void, !dbg !27
 }
 
 attributes #0 = { mustprogress noinline nounwind optnone uwtable "min-legal-vector-width"="0" "no-trapping-math"="true" "stack-protector-buffer-size"="8" "target-cpu"="x86-64" "target-features"="+cmov,+cx8,+fxsr,+mmx,+sse,+sse2,+x87" "tune-cpu"="generic" }
@@ -120,12 +120,33 @@ attributes #2 = { nounwind }
 attributes #3 = { builtin nounwind }
 
 !llvm.dbg.cu = !{!0}
-!llvm.module.flags = !{!2, !3, !4, !5, !6}
+!llvm.module.flags = !{!2, !3, !4, !5, !6, !7}
 
-!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus_14, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: NoDebug, splitDebugInlining: false, nameTableKind: None)
-!1 = !DIFile(filename: "vtable-chain.cpp", directory: ".")
-!2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = !{i32 1, !"wchar_size", i32 2}
-!4 = !{i32 8, !"PIC Level", i32 2}
-!5 = !{i32 7, !"uwtable", i32 2}
-!6 = !{i32 1, !"MaxTLSAlign", i32 65536}
+!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus_14, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: LineTablesOnly, splitDebugInlining: false, nameTableKind: None)
+!1 = !DIFile(filename: "vtable-chain.cpp", directory: ".", checksumkind: CSK_MD5, checksum: "6b6171c50fab44bc4bc92a20aef496cf")
+!2 = !{i32 2, !"CodeView", i32 1}
+!3 = !{i32 2, !"Debug Info Version", i32 3}
+!4 = !{i32 1, !"wchar_size", i32 2}
+!5 = !{i32 8, !"PIC Level", i32 2}
+!6 = !{i32 7, !"uwtable", i32 2}
+!7 = !{i32 1, !"MaxTLSAlign", i32 65536}
+!8 = distinct !DISubprogram(name: "Buffer", scope: !9, file: !1, line: 12, type: !10, scopeLine: 12, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!9 = !DICompositeType(tag: DW_TAG_structure_type, name: "Buffer", file: !1, line: 6, size: 64, flags: DIFlagFwdDecl | DIFlagNonTrivial)
+!10 = !DISubroutineType(types: !11)
+!11 = !{null, !12}
+!12 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !9, size: 64, flags: DIFlagArtificial | DIFlagObjectPointer)
+!13 = !DILocation(line: 12, scope: !8)
+!14 = distinct !DISubprogram(name: "~Buffer", scope: !9, file: !1, line: 8, type: !15, scopeLine: 8, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!15 = !DISubroutineType(types: !16)
+!16 = !{!17, !12, !18}
+!17 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: null, size: 64)
+!18 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!19 = !DILocation(line: 8, scope: !14)
+!20 = distinct !DISubprogram(name: "~Buffer", scope: !9, file: !1, line: 8, type: !10, scopeLine: 8, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!21 = !DILocation(line: 8, scope: !20)
+!22 = distinct !DISubprogram(name: "operator delete", scope: !9, file: !1, line: 9, type: !23, scopeLine: 9, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!23 = !DISubroutineType(types: !24)
+!24 = !{null, !17}
+!25 = !DILocation(line: 9, scope: !22)
+!26 = distinct !DISubprogram(name: "recycle", scope: !1, file: !1, line: 4, type: !23, scopeLine: 4, flags: DIFlagPrototyped, spFlags: DISPFlagDefinition, unit: !0)
+!27 = !DILocation(line: 4, scope: !26)

@@ -1,7 +1,7 @@
 // Both sides build a Brush, so both emit `recycle`, which no chain of calls reaches.
 // clang-22 -x cuda -nocudainc -nocudalib --cuda-gpu-arch=sm_70 --cuda-feature=+ptx63
 //   --target=x86_64-pc-windows-msvc -O0 -fno-exceptions -fno-rtti -fno-discard-value-names
-//   -fno-ident -ffile-compilation-dir=. -S -emit-llvm vtable-host-device.cu
+//   -fno-ident -gline-tables-only -ffile-compilation-dir=. -S -emit-llvm vtable-host-device.cu
 // with --cuda-host-only -o vtable-host.ll, and with --cuda-device-only -o vtable-device.ll
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))

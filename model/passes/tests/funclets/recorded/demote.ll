@@ -146,47 +146,47 @@ done:
 }
 
 ; shared-unreachable.ll
-define dso_local void @"?rethrow@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 {
+define dso_local void @"?rethrow@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 !dbg !8 {
 entry:
   %tmp = alloca i32, align 4
   %call = invoke noundef zeroext i1 @"?broken@@YA_NXZ"()
-          to label %invoke.cont unwind label %catch.dispatch
+          to label %invoke.cont unwind label %catch.dispatch, !dbg !11
 
 invoke.cont:
-  br i1 %call, label %if.then, label %if.end
+  br i1 %call, label %if.then, label %if.end, !dbg !11
 
 if.then:
-  store i32 1, ptr %tmp, align 4
+  store i32 1, ptr %tmp, align 4, !dbg !12
   invoke void @_CxxThrowException(ptr %tmp, ptr @_TI1H) #2
-          to label %unreachable.for.entry unwind label %catch.dispatch
+          to label %unreachable.for.entry unwind label %catch.dispatch, !dbg !12
 
 catch.dispatch:
-  %0 = catchswitch within none [label %catch] unwind label %catch.dispatch1
+  %0 = catchswitch within none [label %catch] unwind label %catch.dispatch1, !dbg !13
 
 catch:
-  %1 = catchpad within %0 [ptr @"??_R0H@8", i32 0, ptr null]
+  %1 = catchpad within %0 [ptr @"??_R0H@8", i32 0, ptr null], !dbg !13
   invoke void @_CxxThrowException(ptr null, ptr null) #2 [ "funclet"(token %1) ]
-          to label %unreachable unwind label %catch.dispatch1
+          to label %unreachable unwind label %catch.dispatch1, !dbg !14
 
 catch.dispatch1:
-  %2 = catchswitch within none [label %catch2] unwind to caller
+  %2 = catchswitch within none [label %catch2] unwind to caller, !dbg !15
 
 catch2:
-  %3 = catchpad within %2 [ptr null, i32 64, ptr null]
-  call void @"?give_up@@YAXXZ"() [ "funclet"(token %3) ]
-  catchret from %3 to label %catchret.dest
+  %3 = catchpad within %2 [ptr null, i32 64, ptr null], !dbg !15
+  call void @"?give_up@@YAXXZ"() [ "funclet"(token %3) ], !dbg !16
+  catchret from %3 to label %catchret.dest, !dbg !17
 
 catchret.dest:
-  br label %try.cont3
+  br label %try.cont3, !dbg !17
 
 try.cont3:
-  ret void
+  ret void, !dbg !18
 
 if.end:
-  br label %try.cont
+  br label %try.cont, !dbg !13
 
 try.cont:
-  br label %try.cont3
+  br label %try.cont3, !dbg !15
 
 unreachable:
   unreachable
@@ -196,34 +196,34 @@ unreachable.for.entry:
 }
 
 ; phi-demotion.ll
-define dso_local noundef range(i32 -1, 2) i32 @"?transfer@@YAHXZ"() local_unnamed_addr #0 personality ptr @__CxxFrameHandler3 {
+define dso_local noundef range(i32 -1, 2) i32 @"?transfer@@YAHXZ"() local_unnamed_addr #0 personality ptr @__CxxFrameHandler3 !dbg !8 {
 entry:
   %stage.0.wineh.spillslot = alloca i32, align 4
   store i32 0, ptr %stage.0.wineh.spillslot, align 4
   invoke void @"?connect@@YAXXZ"()
-          to label %invoke.cont unwind label %catch.dispatch
+          to label %invoke.cont unwind label %catch.dispatch, !dbg !12
 
 invoke.cont:
   store i32 1, ptr %stage.0.wineh.spillslot, align 4
   invoke void @"?send@@YAXXZ"()
-          to label %cleanup unwind label %catch.dispatch
+          to label %cleanup unwind label %catch.dispatch, !dbg !13
 
 catch.dispatch:
-  %0 = catchswitch within none [label %catch] unwind to caller
+  %0 = catchswitch within none [label %catch] unwind to caller, !dbg !14
 
 catch:
-  %1 = catchpad within %0 [ptr null, i32 64, ptr null]
+  %1 = catchpad within %0 [ptr null, i32 64, ptr null], !dbg !14
   %stage.0.wineh.reload1 = load i32, ptr %stage.0.wineh.spillslot, align 4
-  call void @"?report@@YAXH@Z"(i32 noundef %stage.0.wineh.reload1) #3 [ "funclet"(token %1) ]
-  catchret from %1 to label %catch.split
+  call void @"?report@@YAXH@Z"(i32 noundef %stage.0.wineh.reload1) #3 [ "funclet"(token %1) ], !dbg !15
+  catchret from %1 to label %catch.split, !dbg !16
 
 catch.split:
   %stage.0.wineh.reload = load i32, ptr %stage.0.wineh.spillslot, align 4
-  br label %cleanup
+  br label %cleanup, !dbg !16
 
 cleanup:
-  %retval.0 = phi i32 [ %stage.0.wineh.reload, %catch.split ], [ -1, %invoke.cont ]
-  ret i32 %retval.0
+  %retval.0 = phi i32 [ %stage.0.wineh.reload, %catch.split ], [ -1, %invoke.cont ], !dbg !17
+  ret i32 %retval.0, !dbg !18
 }
 
 ; vanishing-handler.ll
@@ -297,63 +297,63 @@ done:
 }
 
 ; try-states.ll
-define dso_local void @"?nested@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 {
+define dso_local void @"?nested@@YAXXZ"() #0 personality ptr @__CxxFrameHandler3 !dbg !8 {
 entry:
   %outer = alloca %struct.Guard, align 1
   %inner = alloca %struct.Guard, align 1
   invoke void @"?step@@YAXH@Z"(i32 noundef 1)
-          to label %invoke.cont unwind label %catch.dispatch3
+          to label %invoke.cont unwind label %catch.dispatch3, !dbg !11
 
 invoke.cont:
   invoke void @"?step@@YAXH@Z"(i32 noundef 2)
-          to label %invoke.cont1 unwind label %ehcleanup
+          to label %invoke.cont1 unwind label %ehcleanup, !dbg !12
 
 invoke.cont1:
-  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3
-  br label %try.cont
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3, !dbg !13
+  br label %try.cont, !dbg !13
 
 ehcleanup:
-  %0 = cleanuppad within none []
-  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3 [ "funclet"(token %0) ]
-  cleanupret from %0 unwind label %catch.dispatch
+  %0 = cleanuppad within none [], !dbg !13
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %inner) #3 [ "funclet"(token %0) ], !dbg !13
+  cleanupret from %0 unwind label %catch.dispatch, !dbg !13
 
 catch.dispatch:
-  %1 = catchswitch within none [label %catch] unwind label %catch.dispatch3
+  %1 = catchswitch within none [label %catch] unwind label %catch.dispatch3, !dbg !13
 
 catch:
-  %2 = catchpad within %1 [ptr @"??_R0H@8", i32 0, ptr null]
+  %2 = catchpad within %1 [ptr @"??_R0H@8", i32 0, ptr null], !dbg !13
   invoke void @"?step@@YAXH@Z"(i32 noundef 3) [ "funclet"(token %2) ]
-          to label %invoke.cont2 unwind label %catch.dispatch3
+          to label %invoke.cont2 unwind label %catch.dispatch3, !dbg !14
 
 catch.dispatch3:
-  %3 = catchswitch within none [label %catch4] unwind label %ehcleanup8
+  %3 = catchswitch within none [label %catch4] unwind label %ehcleanup8, !dbg !15
 
 catch4:
-  %4 = catchpad within %3 [ptr null, i32 64, ptr null]
+  %4 = catchpad within %3 [ptr null, i32 64, ptr null], !dbg !15
   invoke void @"?step@@YAXH@Z"(i32 noundef 4) [ "funclet"(token %4) ]
-          to label %invoke.cont5 unwind label %ehcleanup8
+          to label %invoke.cont5 unwind label %ehcleanup8, !dbg !16
 
 invoke.cont5:
-  catchret from %4 to label %catchret.dest6
+  catchret from %4 to label %catchret.dest6, !dbg !17
 
 catchret.dest6:
-  br label %try.cont7
+  br label %try.cont7, !dbg !17
 
 try.cont7:
-  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3
-  ret void
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3, !dbg !18
+  ret void, !dbg !18
 
 invoke.cont2:
-  catchret from %2 to label %catchret.dest
+  catchret from %2 to label %catchret.dest, !dbg !19
 
 catchret.dest:
-  br label %try.cont
+  br label %try.cont, !dbg !19
 
 try.cont:
-  br label %try.cont7
+  br label %try.cont7, !dbg !15
 
 ehcleanup8:
-  %5 = cleanuppad within none []
-  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3 [ "funclet"(token %5) ]
-  cleanupret from %5 unwind to caller
+  %5 = cleanuppad within none [], !dbg !18
+  call void @"??1Guard@@QEAA@XZ"(ptr noundef nonnull align 1 dereferenceable(1) %outer) #3 [ "funclet"(token %5) ], !dbg !18
+  cleanupret from %5 unwind to caller, !dbg !18
 }
