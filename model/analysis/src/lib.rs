@@ -1,5 +1,6 @@
 //! Facts about a function. All of them work on broken IR too.
 
+mod brief;
 pub mod calls;
 mod cfg;
 mod coloring;
@@ -27,12 +28,12 @@ pub use coloring::{Coloring, Funclet, explain_colors, funclet_tree};
 pub use cycles::{Cycle, CycleId, Cycles};
 pub use data_layout::{DataLayout, Guess};
 pub use dominators::Dominators;
-pub use handlers::{Handler, HandlerKind, Handlers, plain_label};
+pub use handlers::{Handler, HandlerKind, Handlers};
 pub use input::input_trace;
 pub use merged::Merged;
 pub use nesting::Nesting;
 pub use personality::Personality;
 pub use post_dominators::endless_loops;
 pub use regions::{Region, RegionId, Regions};
-pub use source::SourceLine;
+pub use source::{SourceLine, file_name};
 pub use survival::{Cut, Survival};

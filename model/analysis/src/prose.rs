@@ -3,6 +3,10 @@
 pub use cfgscope_basics::count;
 use cfgscope_ir::{BlockId, Function, Name, demangle_short};
 
+pub use crate::brief::{brief, is_attribute};
+use crate::handlers::{Evidence, label_of};
+use crate::{HandlerKind, names};
+
 /// `a`, `a and b`, `a, b and c`. A long list ends in `and 7 more`.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 6;
@@ -22,16 +26,32 @@ pub fn blocks(function: &Function, blocks: impl IntoIterator<Item = BlockId>) ->
     list(blocks.into_iter().map(|block| function.show_block(block)))
 }
 
-/// `the function body`, or `funclet %name`.
+/// "the function body", or such as "the `~Lock` funclet %94".
 pub fn funclet(function: &Function, head: BlockId) -> String {
+    labelled(function, head, Evidence::All)
+}
+
+/// The same for a finding, which must read alike with and without debug information.
+pub fn plain_funclet(function: &Function, head: BlockId) -> String {
+    labelled(function, head, Evidence::Calls)
+}
+
+fn labelled(function: &Function, head: BlockId, evidence: Evidence) -> String {
     if function.entry() == Some(head) {
-        "the function body".to_owned()
-    } else {
-        format!("funclet {}", function.show_block(head))
+        return "the function body".to_owned();
+    }
+    let block = function.show_block(head);
+    match label_of(function, head, evidence) {
+        None => format!("funclet {block}"),
+        Some((HandlerKind::Dispatch, _)) => format!("the dispatch funclet {block}"),
+        Some((_, label)) if label.starts_with("cleanup") => format!("the cleanup funclet {block}"),
+        Some((_, label)) => format!("the `{}` funclet {block}", label.replace('`', "'")),
     }
 }
 
 /// `@Pool::take`, as a picture shows it, for a mangled name.
 pub fn global(name: &Name) -> String {
-    format!("@{}", demangle_short(name.as_str()).unwrap_or_else(|| name.to_string()))
+    const LIMIT: usize = 64;
+    let short = demangle_short(name.as_str()).map(|name| names::shorten(&name, LIMIT));
+    format!("@{}", short.unwrap_or_else(|| name.to_string()))
 }

@@ -27,15 +27,15 @@ impl SourceLine {
     pub fn at(location: SourceLocation) -> Option<Self> {
         (location.line > 0).then_some(Self { file: location.file?, line: location.line })
     }
+}
 
-    /// Without its folders, whichever system wrote them.
-    pub fn file_name(&self) -> &str {
-        self.file.name.rsplit(['/', '\\']).next().unwrap_or_default()
-    }
+/// Without its folders, whichever system wrote them.
+pub fn file_name(file: &SourceFile) -> &str {
+    file.name.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 impl fmt::Display for SourceLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file_name(), self.line)
+        write!(f, "{}:{}", file_name(&self.file), self.line)
     }
 }

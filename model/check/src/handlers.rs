@@ -1,6 +1,6 @@
 //! Catch handlers that are gone after funclet preparation.
 
-use cfgscope_analysis::calls;
+use cfgscope_analysis::{calls, prose};
 use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Function, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,8 +33,8 @@ pub fn with_dead_handlers(
                 false => format!("{} comes first, and catches the same", checker.label(first)),
             };
             let message = format!(
-                "Funclet preparation will delete the handler {}: {cause}.",
-                checker.label(handler)
+                "Funclet preparation will delete {}: {cause}.",
+                prose::plain_funclet(function, handler)
             );
             let hint = "That is harmless if it was never meant to run. If it was, follow the steps to see where the way to it is lost.";
             checker.report_block(Code::DeadHandler, handler, message, hint);

@@ -67,7 +67,7 @@ pub(super) fn claim_doomed(
 
 fn explain(checker: &Checker<'_>, site: Site<'_>, head: BlockId) -> (Code, String, String) {
     let (word, pad) = (site.word(), checker.pad_in(head));
-    let funclet = prose::funclet(checker.function, head);
+    let funclet = prose::plain_funclet(checker.function, head);
     let named = |token: Option<&Value>| token.map(|token| checker.name(token)).unwrap_or_default();
     if site.inst.call().is_none() {
         let exit = match pad {
@@ -95,7 +95,7 @@ fn explain(checker: &Checker<'_>, site: Site<'_>, head: BlockId) -> (Code, Strin
         };
     }
     let call = match site.inst.callee_name() {
-        Some(name) => format!("This {word} of @{name} is in {funclet}"),
+        Some(name) => format!("This {word} of {} is in {funclet}", prose::global(name)),
         None => format!("This {word} is in {funclet}"),
     };
     match (pad, site.inst.funclet_bundle()) {

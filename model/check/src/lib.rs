@@ -34,7 +34,7 @@ mod undeclared;
 mod unwinding;
 mod verdict;
 
-use cfgscope_analysis::Survival;
+use cfgscope_analysis::{SourceLine, Survival};
 use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_ir::{BlockId, Function, Module, Span};
 use checker::Checker;
@@ -68,6 +68,19 @@ impl Finding {
         let (message, hint, severity) = (message.into(), hint.into(), code.severity());
         let (subjects, ghosts) = (Vec::new(), Vec::new());
         Self { severity, code, message, hint, block: None, span: None, subjects, ghosts }
+    }
+
+    /// The line of its instruction, or else the first that its block has.
+    pub fn source(&self, function: &Function) -> Option<SourceLine> {
+        let main = self.subjects.first().copied();
+        let block = self.block.or_else(|| main?.block(function));
+        let insts = &function.block(block.filter(|it| function.knows_block(*it))?).insts;
+        let own = insts.iter().find(|inst| match main {
+            Some(Subject::Value(id) | Subject::PhiEntry { phi: id, .. }) => inst.id == id,
+            Some(Subject::Edge(_)) => inst.opcode.is_terminator(),
+            _ => false,
+        });
+        own.into_iter().chain(insts).find_map(|inst| SourceLine::of(function.module(), inst))
     }
 
     fn mark<S: Into<Subject>>(&mut self, subjects: impl IntoIterator<Item = S>) -> &mut Self {

@@ -24,7 +24,7 @@ fn check_intrinsics(checker: &mut Checker<'_>, coloring: &Coloring) {
             let message = format!(
                 "{} is a nounwind intrinsic, but it is lowered to a real call before funclets are prepared. In {}, that call would be deleted for having no \"funclet\" bundle.",
                 checker.name(callee),
-                prose::funclet(checker.function, pad.block)
+                prose::plain_funclet(checker.function, pad.block)
             );
             let hint = format!("Add {} to the call.", checker.bundle_for(pad));
             checker.report(Code::IntrinsicWithoutBundle, call, message, hint);
@@ -33,7 +33,7 @@ fn check_intrinsics(checker: &mut Checker<'_>, coloring: &Coloring) {
 }
 
 fn funclets(checker: &Checker<'_>, heads: &[BlockId]) -> String {
-    prose::list(heads.iter().map(|head| prose::funclet(checker.function, *head)))
+    prose::list(heads.iter().map(|head| prose::plain_funclet(checker.function, *head)))
 }
 
 /// One note for all blocks that the same funclets share.

@@ -231,7 +231,8 @@ impl Reason for Dump {
                 if is_fragment(function) && changes.iter().any(is_removal) {
                     sentences.push("What was removed may have moved outside the fragment.".into());
                 }
-                sentences.extend(changes.iter().take(TOLD).map(|change| change.message.clone()));
+                sentences
+                    .extend(changes.iter().take(TOLD).map(|change| prose::brief(&change.message)));
             }
         }
         if let Some(problem) = function.problems().first().filter(|_| !is_fragment(function)) {

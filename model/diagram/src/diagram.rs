@@ -74,9 +74,21 @@ pub struct Diagram {
 /// A named colour, such as a funclet's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Family {
+    /// For programs that read an export.
     pub name: String,
-    /// A few words for the legend; may be empty.
-    pub description: String,
+    /// For people.
+    pub label: String,
+}
+
+impl Family {
+    /// The description may be empty.
+    pub fn described(name: &str, description: &str) -> Self {
+        let label = match description {
+            "" => name.to_owned(),
+            _ => format!("{name} ({description})"),
+        };
+        Self { name: name.to_owned(), label }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The key to a picture: only what the picture uses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cfgscope_annotations::Tone;
 
@@ -22,6 +22,7 @@ pub enum Swatch {
 
 /// Beyond this many, families are named by their chips alone.
 const FAMILY_LIMIT: usize = 30;
+const LABEL_LIMIT: usize = 72;
 
 const TONES: [(Tone, &str); 8] = [
     (Tone::Focus, "in focus"),
@@ -52,7 +53,7 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
             diagram.nodes.iter().flat_map(|node| node.families.iter().copied()).collect();
         families.extend(used.into_iter().filter_map(|index| {
             let family = diagram.families.get(index)?;
-            Some((index, family.name.as_str(), family.description.as_str()))
+            Some((index, family.label.as_str()))
         }));
         for kind in (0..diagram.edges.len()).map(|index| picture.stroke_kind(index)) {
             if kind.is_real() && !kinds.contains(&kind) {
@@ -69,14 +70,8 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
             }
         }
     }
-    let families = families.into_iter().take(FAMILY_LIMIT).map(|(index, name, description)| {
-        let name = crate::text::shorten(name, 40);
-        let label = if description.is_empty() {
-            name.into_owned()
-        } else {
-            format!("{name} ({description})")
-        };
-        (Swatch::Fill(Ink::Family(index)), label)
+    let families = most_telling(families).into_iter().map(|(index, label)| {
+        (Swatch::Fill(Ink::Family(index)), crate::text::shorten(label, LABEL_LIMIT).into_owned())
     });
     let kinds = kinds.into_iter().map(|kind| (Swatch::Edge(kind), kind.name.to_owned()));
     // In a walk over symbols, what is faded may yet be reached, or be alive by other ways.
@@ -90,4 +85,18 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
         .chain(tones)
         .map(|(swatch, label)| LegendEntry { swatch, label })
         .collect()
+}
+
+/// As many families as fit, in order. Those with the most namesakes are the first to be left out.
+fn most_telling(families: BTreeSet<(usize, &str)>) -> Vec<(usize, &str)> {
+    fn stem(label: &str) -> &str {
+        label.rsplit_once(" %").map_or(label, |(stem, _)| stem)
+    }
+    let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
+    families.iter().for_each(|(_, label)| *namesakes.entry(stem(label)).or_default() += 1);
+    let mut families = Vec::from_iter(families);
+    families.sort_by_key(|(_, label)| namesakes[stem(label)]);
+    families.truncate(FAMILY_LIMIT);
+    families.sort_unstable();
+    families
 }

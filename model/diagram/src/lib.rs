@@ -30,4 +30,4 @@ pub use measure::Body;
 pub use paint::Frame;
 pub use picture::{Hit, Picture};
 pub use text::{ADVANCE, FONT, Span, Text};
-pub use theme::{Color, Ink, Theme, tone_sign};
+pub use theme::{Color, HUES, Ink, Theme, tone_sign};

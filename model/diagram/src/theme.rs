@@ -77,6 +77,8 @@ pub enum Ink {
     Unwind,
     /// An edge that closes a cycle.
     Back,
+    /// The paper of a note.
+    Callout,
     Tone(Tone),
     /// A funclet or other family of nodes, by its position in [`crate::Diagram::families`].
     Family(usize),
@@ -89,18 +91,21 @@ pub enum Theme {
     Dark,
 }
 
-/// Okabe and Ito's colour-blind-safe set, with an indigo, a wine and a brown. Each is for light, then dark.
+/// How many colours the families after the first take in turn.
+pub const HUES: usize = FAMILIES.len() - 1;
+
+/// Each is for light, then dark. None is amber, orange or red, which stand for changes and findings.
 const FAMILIES: [(u32, u32); 10] = [
     (0x0072b2, 0x4fa3e3),
-    (0xe69f00, 0xf0b030),
+    (0xd6609f, 0xee8fc4),
     (0x009e73, 0x2fc49a),
-    (0xcc79a7, 0xe08fbd),
-    (0xd55e00, 0xf57f3a),
     (0x4b3fa8, 0x9a8ff0),
-    (0xcdbb12, 0xf0e442),
-    (0x882255, 0xd9607f),
-    (0x56b4e9, 0x9fdcf5),
-    (0x7a6a45, 0xb9a67c),
+    (0x86ab1c, 0xb5d94a),
+    (0x7b2382, 0xc95fd0),
+    (0x2fbfd4, 0x8fe6f2),
+    (0x75685a, 0xb3a595),
+    (0x1c5c52, 0x5f9a86),
+    (0x8d9bb8, 0xc9d2e6),
 ];
 
 impl Theme {
@@ -148,10 +153,11 @@ impl Theme {
             Ink::Edge => (0x727c8e, 0x8691a3),
             Ink::Unwind => (0xc4503a, 0xee8a74),
             Ink::Back => (0x6356c4, 0xa79df5),
+            Ink::Callout => (0xcdbb12, 0xf0e442),
             Ink::Tone(tone) => tone_colors(tone),
             // The first colour is the function body's alone, however many funclets there are.
             Ink::Family(0) => FAMILIES[0],
-            Ink::Family(index) => FAMILIES[1 + (index - 1) % (FAMILIES.len() - 1)],
+            Ink::Family(index) => FAMILIES[1 + (index - 1) % HUES],
         })
     }
 

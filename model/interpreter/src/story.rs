@@ -210,7 +210,7 @@ impl Reason for Scene {
                 ("Inputs".to_owned(), format!("The run starts with {}.", prose::list(arguments)))
             }
         };
-        Narration::new(title, text)
+        Narration::new(title, prose::brief(&text))
     }
 
     fn subjects(&self) -> Vec<Subject> {

@@ -35,10 +35,7 @@ const FAMILIES: [(&str, &str); 4] = [
 /// Draws `literals`, which are some or all of those that `function` makes. The lines that are
 /// instructions of `function` carry their subjects.
 pub fn captures_diagram(function: &Function, literals: &[Literal]) -> Diagram {
-    let family = |(name, description): (&str, &str)| Family {
-        name: name.into(),
-        description: description.into(),
-    };
+    let family = |(name, description): (&str, &str)| Family::described(name, description);
     let mut drawing = Drawing(Diagram {
         title: title(function.name()),
         caption: "Block captures".to_owned(),

@@ -11,4 +11,5 @@ pub use captures::captures_diagram;
 pub use cfg::{
     Callout, Changes, Focus, Fold, GoneNote, Listing, Options, Row, Scene, Sequence, highlight,
 };
+pub use cfg::{FileLines, HandlerRow, Holder, LineCode, SourceMap, SourceText};
 pub use symbols::SymbolView;

@@ -103,10 +103,7 @@ impl Drawing<'_> {
     fn diagram(&self) -> Diagram {
         let is_paired = self.graph.modules().len() > 1;
         let families = if is_paired { &SIDES[..] } else { &KINDS[..] };
-        let family = |&(name, description): &(&str, &str)| Family {
-            name: name.into(),
-            description: description.into(),
-        };
+        let family = |&(name, description): &(&str, &str)| Family::described(name, description);
         let cluster = |(side, module): (&str, &std::sync::Arc<cfgscope_ir::Module>)| Cluster {
             title: format!("{side} {}", module.triple()),
             parent: None,

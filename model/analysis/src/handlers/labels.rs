@@ -12,6 +12,8 @@ const NAMES_SHOWN: usize = 3;
 /// A cleanup is named after no more of its blocks than this.
 const BLOCKS_READ: usize = 64;
 
+pub(super) const BEGIN_CATCH: &[&str] = &["__cxa_begin_catch", "objc_begin_catch"];
+pub(super) const END_CATCH: &[&str] = &["__cxa_end_catch", "objc_end_catch"];
 const TERMINATORS: &[&str] = &[
     "__clang_call_terminate",
     "__cxa_call_terminate",
@@ -24,19 +26,14 @@ const TERMINATORS: &[&str] = &[
 const RUST_TERMINATORS: &[&str] = &["panic_in_cleanup", "panic_cannot_unwind"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Evidence {
+pub(crate) enum Evidence {
     /// Only what stays the same with and without debug information and value names.
     Calls,
     /// Also the traces that an inlined destructor leaves in those.
     All,
 }
 
-/// A funclet's label for a sentence, which reads the same however the code was compiled.
-pub fn plain_label(function: &Function, head: BlockId) -> Option<(HandlerKind, String)> {
-    of_funclet(function, head, Evidence::Calls)
-}
-
-pub(super) fn of_funclet(
+pub(crate) fn of_funclet(
     function: &Function,
     head: BlockId,
     evidence: Evidence,
@@ -96,6 +93,7 @@ fn type_name(descriptor: &Value) -> Option<String> {
     let name = demangle(symbol.as_str()).unwrap_or_else(|| format!("@{symbol}"));
     let name = name.trim_start_matches("typeinfo for ");
     let name = name.trim_end_matches("`RTTI Type Descriptor'").trim_end_matches([':', ' ']);
+    let name = name.replace("`anonymous namespace'::", "").replace("(anonymous namespace)::", "");
     let is_tag = |word: &str| matches!(word, "struct" | "class" | "union" | "enum");
     let mut plain = String::new();
     for piece in name.split_inclusive([' ', '<', ',', '(']) {
@@ -147,10 +145,12 @@ pub(super) fn of_cleanup(
     if destructors.is_empty() && has_all {
         destructors = distinct(blocks.iter().filter_map(|it| exited(&function.block(*it).name)));
     }
-    let callees = distinct(insts().filter_map(|inst| callee(inst)).map(callee_name));
+    let callees = insts().filter_map(|inst| callee(inst));
+    let callees =
+        distinct(callees.filter(|it| !BEGIN_CATCH.contains(&it.as_str())).map(callee_name));
     let label = match (&destructors[..], &callees[..]) {
         ([], []) => "cleanup".into(),
-        ([], [only]) if only == "__cxa_end_catch" => "end of catch".into(),
+        ([], [only]) if END_CATCH.contains(&only.as_str()) => "end of catch".into(),
         ([], _) => format!("cleanup: {}", some_of(&callees)),
         _ => some_of(&destructors),
     };
@@ -185,7 +185,9 @@ fn destructor(name: &str) -> Option<String> {
         "drop_in_place" | "drop_glue" => name.split_once('<')?.1.rsplit_once('>')?.0,
         "drop" => name.strip_prefix('<')?.split_once(" as core::ops::drop::Drop>")?.0,
         // MSVC's destructor of a class with virtual bases.
-        "`vbase dtor'" => return Some(format!("~{}", names::member(name.rsplit_once("::")?.0))),
+        it if it.starts_with("`vbase d") => {
+            return Some(format!("~{}", names::member(name.rsplit_once("::")?.0)));
+        }
         _ => return member.starts_with('~').then(|| names::shorten(&member, TYPE_LIMIT)),
     };
     Some(format!("drop({})", names::shorten(&names::without_paths(dropped), CALLEE_LIMIT)))

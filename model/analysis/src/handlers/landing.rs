@@ -5,12 +5,10 @@ use std::collections::VecDeque;
 use cfgscope_ir::{BlockId, Clause, Detail, Function, Inst, IntPredicate, Opcode, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::labels::{self, Evidence};
+use super::labels::{self, BEGIN_CATCH, END_CATCH, Evidence};
 use super::{Handler, HandlerKind, first_line};
 use crate::{Cfg, Personality, SourceLine, intrinsics};
 
-const BEGIN_CATCH: &[&str] = &["__cxa_begin_catch", "objc_begin_catch"];
-const END_CATCH: &[&str] = &["__cxa_end_catch", "objc_end_catch"];
 /// How many tests one condition is searched for.
 const MAX_TESTS: usize = 16;
 

@@ -10,7 +10,7 @@ mod landing;
 use cfgscope_ir::{BlockId, Function, Opcode};
 use rustc_hash::FxHashMap;
 
-pub use self::labels::plain_label;
+pub(crate) use self::labels::{Evidence, of_funclet as label_of};
 use crate::{Coloring, Pads, SourceLine, funclet_tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,11 +74,11 @@ pub struct Handlers {
 
 impl Handlers {
     pub fn of(function: &Function) -> Self {
-        let mut pads = function.blocks().filter_map(|block| block.pad());
-        let (mut all, coloring) = match pads.next().map(|pad| pad.opcode) {
+        let pads = function.blocks().filter_map(|block| block.pad());
+        let (mut all, coloring) = match pads.map(|pad| pad.opcode.is_funclet_pad()).max() {
             None => return Self::default(),
-            Some(Opcode::LandingPad) => (landing::handlers(function), Coloring::default()),
-            Some(_) => {
+            Some(false) => (landing::handlers(function), Coloring::default()),
+            Some(true) => {
                 let coloring = Coloring::of(function);
                 (funclets(function, &coloring), coloring)
             }
@@ -128,7 +128,7 @@ fn funclets(function: &Function, coloring: &Coloring) -> Vec<Handler> {
             Opcode::CatchPad => pads.parent(token),
             _ => Some(token),
         });
-        let (kind, label) = labels::of_funclet(function, block, labels::Evidence::All)?;
+        let (kind, label) = label_of(function, block, Evidence::All)?;
         Some(Handler {
             block,
             kind,

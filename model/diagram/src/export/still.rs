@@ -148,7 +148,9 @@ impl Writer {
         };
         let families =
             node.families.iter().filter_map(|&index| picture.diagram.families.get(index));
-        let funclets = families.map(|family| escape(&family.name)).collect::<Vec<_>>().join(" ");
+        let mut funclets: Vec<_> = families.map(|family| escape(&family.name)).collect();
+        funclets.dedup();
+        let funclets = funclets.join(" ");
         put!(&mut self.text, "<g class=\"", class, "\" data-name=\"", escape(&node.title));
         put!(&mut self.text, "\" data-funclets=\"", funclets, "\"");
         if let Some(tone) = node.tone {

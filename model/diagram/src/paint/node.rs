@@ -13,7 +13,7 @@ use crate::text::{self, ADVANCE};
 use crate::{Color, Corners, Ink, Line, Node, NodeKind, Stroke, Theme, curve, tone_sign};
 
 /// The palette's yellow, which a note is a pale wash of.
-pub(super) const CALLOUT: Ink = Ink::Family(6);
+pub(super) const CALLOUT: Ink = Ink::Callout;
 const BORDER: f64 = 1.2;
 /// A smaller rounding cannot be seen, and yet would triple the points of an outline.
 const LEAST_RADIUS_PIXELS: f64 = 1.5;

@@ -243,7 +243,7 @@ impl Decision {
             "In typed IR, such as DXIL, a value has one type, and a use at any other needs a cast. {example} {}.",
             inference.cast_clause(first, *function)
         );
-        Narration::new(format!("{} needed", prose::count(casts.len(), "cast")), text)
+        Narration::new(format!("{} needed", prose::count(casts.len(), "cast")), prose::brief(&text))
     }
 }
 
@@ -271,10 +271,8 @@ impl Reason for Decision {
             Rule::Signature => format!("Signature of {name}"),
             _ => format!("Type of {name}"),
         };
-        Narration::new(
-            title,
-            format!("{} {}", inference.explain(node, here), rule.lesson(inference.mode)),
-        )
+        let text = format!("{} {}", inference.explain(node, here), rule.lesson(inference.mode));
+        Narration::new(prose::brief(&title), prose::brief(&text))
     }
 
     fn subjects(&self) -> Vec<Subject> {

@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use cfgscope_analysis::names;
+use cfgscope_analysis::prose::is_attribute;
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::measure::LINE_LIMIT;
 use cfgscope_diagram::{Flow, Ink, Line, text};
@@ -77,40 +79,11 @@ impl Abridger {
 fn readable(spelling: &str) -> String {
     let symbol = Name::from_spelling(spelling[1..].into());
     let demangled = demangle_short(&symbol.raw()).or_else(|| demangle(&symbol.raw()));
-    let name =
-        demangled.map_or_else(|| spelling.to_owned(), |name| format!("@{}", condensed(&name)));
+    let name = demangled.map_or_else(
+        || spelling.to_owned(),
+        |name| format!("@{}", names::shorten(&name, SYMBOL_LIMIT)),
+    );
     text::shorten(&name, SYMBOL_LIMIT + 2).into_owned()
-}
-
-/// A long name without its template arguments, and then without its outer scopes.
-fn condensed(name: &str) -> String {
-    if text::columns(name) <= SYMBOL_LIMIT {
-        return name.to_owned();
-    }
-    let (mut short, mut depth) = (String::new(), 0_usize);
-    for c in name.chars() {
-        match c {
-            '<' if depth == 0
-                && (short.is_empty()
-                    || short.ends_with("operator")
-                    || short.ends_with("operator<")) =>
-            {
-                short.push(c)
-            }
-            '<' => depth += 1,
-            '>' if depth > 0 => {
-                depth -= 1;
-                short += if depth == 0 { "<…>" } else { "" };
-            }
-            _ if depth == 0 => short.push(c),
-            _ => {}
-        }
-    }
-    let tails = short.match_indices("::").map(|(at, _)| format!("…{}", &short[at..]));
-    let mut candidates = std::iter::once(short.clone()).chain(tails);
-    candidates
-        .find(|candidate| text::columns(candidate) <= SYMBOL_LIMIT)
-        .unwrap_or_else(|| short.clone())
 }
 
 /// Whether [`break_before`] can find anything, which spares most instructions the search.
@@ -171,58 +144,4 @@ fn drop_noise(inst: &Inst, words: &mut Words) {
         }
     }
     words.list.truncate(kept);
-}
-
-/// Whether a word says nothing about control or data flow. It goes with its argument.
-fn is_attribute(word: &str) -> bool {
-    matches!(
-        word,
-        "align"
-            | "captures"
-            | "dead_on_return"
-            | "dead_on_unwind"
-            | "dereferenceable"
-            | "dereferenceable_or_null"
-            | "immarg"
-            | "inbounds"
-            | "initializes"
-            | "inrange"
-            | "noalias"
-            | "nocapture"
-            | "nofpclass"
-            | "nofree"
-            | "nonnull"
-            | "noundef"
-            | "nusw"
-            | "range"
-            | "readnone"
-            | "readonly"
-            | "returned"
-            | "signext"
-            | "writable"
-            | "writeonly"
-            | "zeroext"
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::condensed;
-
-    #[test]
-    fn long_names_lose_their_arguments_and_then_their_scopes() {
-        assert_eq!(condensed("std::vector<int>::size"), "std::vector<int>::size");
-        assert_eq!(
-            condensed("std::vector<int, std::allocator<int> >::push_back"),
-            "std::vector<…>::push_back"
-        );
-        assert_eq!(
-            condensed("std::operator<<<char, std::char_traits<char> >"),
-            "std::operator<<<…>"
-        );
-        assert_eq!(
-            condensed("a_long_namespace::another_namespace::Widget::draw"),
-            "…::another_namespace::Widget::draw"
-        );
-    }
 }

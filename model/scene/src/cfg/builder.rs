@@ -67,6 +67,7 @@ impl Scene {
         let id_limit = other.map_or(0, Function::block_id_limit).max(function.block_id_limit());
         let codes = self.code.all(function);
         let pads = codes.iter().filter(|code| code.is_funclet_pad).map(|code| &code.block);
+        let funclets = Funclets::of(function, pads, &self.palette);
         let mut builder = Builder {
             function,
             other,
@@ -77,8 +78,8 @@ impl Scene {
             cache: &self.code,
             anchors,
             marks: Marks::new(&options.annotations.marks, &facts.marks, &subjects, reserve),
-            funclets: Funclets::of(function, pads, &self.palette),
-            coloring: coloring(step, &codes),
+            coloring: funclets.tinted(function, coloring(step, &codes)),
+            funclets,
             last_coloring: reserve.coloring.as_ref(),
             node_of: vec![None; id_limit],
             in_focus: options.focus.and_then(|focus| focus.blocks(&self.trace, index)),
@@ -103,6 +104,8 @@ impl Scene {
         builder.describe(&self.trace);
 
         let mut diagram = Diagram { families: builder.funclets.families, ..builder.diagram };
+        let card = |source| super::excerpt::source_card(&self.source_map(index), source);
+        diagram.nodes.extend(options.source.as_deref().and_then(card));
         if options.tables {
             diagram.tables = facts
                 .tables

@@ -7,6 +7,7 @@ mod caption;
 mod code;
 mod diff;
 mod edges;
+mod excerpt;
 mod focus;
 mod funclets;
 mod listing;
@@ -14,9 +15,11 @@ mod marks;
 mod nodes;
 mod options;
 mod orphans;
+mod palette;
 mod reach;
 mod reference;
 mod sequence;
+mod source;
 mod words;
 
 use std::sync::{Arc, OnceLock};
@@ -29,12 +32,16 @@ use cfgscope_layout::{Graph, Layout, Style, layout};
 use cfgscope_trace::{Step, Trace};
 
 use self::code::CodeCache;
-use self::funclets::{Funclets, Palette};
+pub use self::excerpt::SourceText;
+use self::funclets::Funclets;
+pub use self::funclets::HandlerRow;
 pub use self::listing::{Listing, Row};
 use self::marks::Reserve;
 pub use self::options::{Callout, Changes, Focus, Fold, GoneNote, Options};
+use self::palette::Palette;
 use self::reference::Reference;
 pub use self::sequence::Sequence;
+pub use self::source::{FileLines, Holder, LineCode, SourceMap};
 pub use self::words::highlight;
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
@@ -42,6 +49,7 @@ pub struct Scene {
     trace: Arc<Trace>,
     label: Option<&'static str>,
     palette: Palette,
+    source_maps: Recent<(Function, Arc<SourceMap>)>,
     code: CodeCache,
     reference: OnceLock<Reference>,
     reserves: Recent<Arc<Reserve>>,
@@ -56,6 +64,7 @@ impl Scene {
             palette: Palette::of(&trace),
             trace,
             label: None,
+            source_maps: Recent::default(),
             code: CodeCache::default(),
             reference: OnceLock::new(),
             reserves,

@@ -114,7 +114,7 @@ impl Builder<'_> {
         let names = || {
             node.families
                 .iter()
-                .map(|&it| self.funclets.families[it].name.as_str())
+                .map(|&it| self.funclets.families[it].label.as_str())
                 .collect::<Vec<_>>()
         };
         node.detail = (node.families.len() > 1)

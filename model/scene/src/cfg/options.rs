@@ -23,6 +23,8 @@ pub struct Options {
     pub focus: Option<Focus>,
     pub callouts: Vec<Callout>,
     pub gone_notes: Vec<GoneNote>,
+    /// Draw the function's lines of this file beside the graph.
+    pub source: Option<Arc<super::SourceText>>,
 }
 
 /// Which differences a picture marks.

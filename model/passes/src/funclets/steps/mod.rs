@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use cfgscope_analysis::{Cfg, prose};
 use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
-use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value, demangle_short};
+use cfgscope_ir::{BlockId, Function, Inst, Opcode, Value};
 use cfgscope_trace::{Narration, Phase, Reason};
 pub(super) use cleanup::Cleanup;
 pub(super) use clone::{Catchret, Cloning, Copied};
@@ -79,7 +79,7 @@ impl<E: Event> Reason for Step<E> {
         if self.is_replay && ![UNREACHABLE, COLOR].contains(&self.phase) {
             title += " (reconstruction)";
         }
-        Narration { title, text }
+        Narration { title, text: prose::brief(&text) }
     }
 
     fn facts(&self, function: &Function) -> Annotations {
@@ -125,7 +125,7 @@ fn mention(function: &Function, inst: &Inst) -> String {
 
 fn callee(function: &Function, call: &Inst) -> String {
     match (call.callee_name(), &call.operands[0]) {
-        (Some(name), _) => demangle_short(name.as_str()).unwrap_or_else(|| format!("@{name}")),
+        (Some(name), _) => prose::global(name),
         (None, callee) if callee.value.as_constant().is_some() => "a constant".to_owned(),
         (None, callee) => function.show_value(&callee.value, &callee.ty),
     }
