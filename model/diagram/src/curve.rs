@@ -29,13 +29,15 @@ pub(crate) fn from_cubics(cubics: impl IntoIterator<Item = CubicBez>) -> BezPath
     path
 }
 
-/// The path that lies `t` of the way from one to the other.
-pub(crate) fn morph(from: &BezPath, to: &BezPath, t: f64) -> BezPath {
+/// The path that lies these shares of the way from one to the other, on each axis.
+pub(crate) fn morph(from: &BezPath, to: &BezPath, shares: Vec2) -> BezPath {
+    let mix = |a: Point, b: Point| Point::new(a.lerp(b, shares.x).x, a.lerp(b, shares.y).y);
     let alike = from.iter().zip(to.iter()).map(|pair| match pair {
-        (PathEl::MoveTo(a), PathEl::MoveTo(b)) => Some(PathEl::MoveTo(a.lerp(b, t))),
-        (PathEl::LineTo(a), PathEl::LineTo(b)) => Some(PathEl::LineTo(a.lerp(b, t))),
-        (PathEl::QuadTo(a, c), PathEl::QuadTo(b, d)) => {
-            Some(PathEl::QuadTo(a.lerp(b, t), c.lerp(d, t)))
+        (PathEl::MoveTo(a), PathEl::MoveTo(b)) => Some(PathEl::MoveTo(mix(a, b))),
+        (PathEl::LineTo(a), PathEl::LineTo(b)) => Some(PathEl::LineTo(mix(a, b))),
+        (PathEl::QuadTo(a, c), PathEl::QuadTo(b, d)) => Some(PathEl::QuadTo(mix(a, b), mix(c, d))),
+        (PathEl::CurveTo(a, c, e), PathEl::CurveTo(b, d, f)) => {
+            Some(PathEl::CurveTo(mix(a, b), mix(c, d), mix(e, f)))
         }
         _ => None,
     });
@@ -47,12 +49,7 @@ pub(crate) fn morph(from: &BezPath, to: &BezPath, t: f64) -> BezPath {
     }
     let count = lengths[0].max(lengths[1]).saturating_sub(1);
     from_cubics(padded(from, count).into_iter().zip(padded(to, count)).map(|(a, b)| {
-        CubicBez::new(
-            a.p0.lerp(b.p0, t),
-            a.p1.lerp(b.p1, t),
-            a.p2.lerp(b.p2, t),
-            a.p3.lerp(b.p3, t),
-        )
+        CubicBez::new(mix(a.p0, b.p0), mix(a.p1, b.p1), mix(a.p2, b.p2), mix(a.p3, b.p3))
     }))
 }
 
@@ -65,13 +62,6 @@ pub(crate) fn start_of(path: &BezPath, share: f64) -> BezPath {
         let cut = || segment.subsegment(0.0..segment.inv_arclen(wanted, ACCURACY));
         (wanted > 0.0).then(|| if wanted < length { cut() } else { segment })
     }))
-}
-
-/// A path whose start and end are moved, and whose middle follows in proportion.
-pub(crate) fn dragged(path: &BezPath, start: Vec2, end: Vec2) -> BezPath {
-    let last = path.elements().len().saturating_sub(1).max(1) as f64;
-    let shift = |index: usize| kurbo::Affine::translate(start.lerp(end, index as f64 / last));
-    path.iter().enumerate().map(|(index, element)| shift(index) * element).collect()
 }
 
 fn backwards(path: &BezPath) -> impl Iterator<Item = PathSeg> {
@@ -135,7 +125,7 @@ mod tests {
 
     #[test]
     fn unlike_paths_morph_from_end_to_end() {
-        let halfway = morph(&path("M0 0L0 100"), &path("M0 0L0 50L80 50L80 100"), 0.5);
+        let halfway = morph(&path("M0 0L0 100"), &path("M0 0L0 50L80 50L80 100"), Vec2::splat(0.5));
         assert_eq!(halfway.elements()[0], PathEl::MoveTo(Point::ZERO));
         let (tip, along) = arrival(&halfway).unwrap();
         assert!(tip == Point::new(40.0, 100.0) && along.y > 0.999);

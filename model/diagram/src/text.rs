@@ -105,6 +105,33 @@ impl Text {
         }
     }
 
+    /// The text with an ellipsis for as much before these bytes as it takes to bring them into the
+    /// first `limit` columns, and where they are then. The first quarter always stays.
+    pub fn elided_before(&self, part: Range<usize>, limit: usize) -> (Self, Range<usize>) {
+        let excess = columns(&self.string[..part.end]).saturating_sub(limit);
+        let start = prefix(&self.string[..part.start], limit / 4).len();
+        let between = &self.string[start..part.start];
+        if excess == 0 || columns(between) < 2 {
+            return (self.clone(), part);
+        }
+        let end = start + prefix(between, excess + 2).len();
+        let mut text = Self::default();
+        text.append_bytes(self, 0..start);
+        text.push("…", Ink::Muted, None);
+        let new_start = text.string.len() + part.start - end;
+        text.append_bytes(self, end..self.string.len());
+        (text, new_start..new_start + part.len())
+    }
+
+    fn append_bytes(&mut self, other: &Self, bytes: Range<usize>) {
+        for span in &other.spans {
+            let shared = span.bytes.start.max(bytes.start)..span.bytes.end.min(bytes.end);
+            if !shared.is_empty() {
+                self.push(&other.string[shared], span.ink, span.item);
+            }
+        }
+    }
+
     /// Cuts the text to `limit` columns, ending it with an ellipsis. What the lost part named
     /// passes to the ellipsis as empty spans, so that uses can still be found.
     pub fn truncated(mut self, limit: usize) -> Self {

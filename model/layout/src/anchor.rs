@@ -16,6 +16,12 @@ impl Anchor {
         Self { x, lanes: [None; 2] }
     }
 
+    /// The same, but so much further right.
+    #[must_use]
+    pub fn shifted(self, by: f64) -> Self {
+        Self { x: self.x + by, lanes: self.lanes.map(|lane| Some(lane? + by)) }
+    }
+
     pub fn x(self) -> f64 {
         self.x
     }

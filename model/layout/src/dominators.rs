@@ -1,4 +1,4 @@
-//! The dominator tree of the forward edges.
+//! The dominator tree of the firm forward edges.
 
 use crate::Graph;
 use crate::flow::Flow;
@@ -22,7 +22,7 @@ pub(crate) fn immediate(graph: &Graph, flow: &Flow) -> Vec<Option<usize>> {
         let is_even = above.depth - far.depth == far.depth - tree[far.leap].depth;
         let leap = if is_even { far.leap } else { parent };
         tree[node] = Ancestry { parent, leap, depth: above.depth + 1 };
-        for &edge in flow.outgoing[node].iter().filter(|&&edge| !flow.is_back[edge]) {
+        for edge in flow.firm_outgoing(node).filter(|&edge| !flow.is_back[edge]) {
             let dominator = &mut dominators[graph.edges[edge].to.0];
             *dominator = Some(dominator.map_or(node, |other| common_ancestor(&tree, node, other)));
         }

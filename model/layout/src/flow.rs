@@ -2,7 +2,7 @@
 
 use cfgscope_basics::Lists;
 
-use crate::Graph;
+use crate::{Graph, Hold};
 
 pub(crate) struct Flow {
     /// Each node's outgoing edges, in successor order.
@@ -13,16 +13,38 @@ pub(crate) struct Flow {
     pub(crate) layers: Vec<usize>,
     /// The nodes, each before the targets of its forward edges.
     pub(crate) order: Vec<usize>,
+    holds: Vec<Hold>,
 }
 
 impl Flow {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let sources = graph.edges.iter().enumerate().map(|(index, edge)| (edge.from.0, index));
-        let outgoing = Lists::new(graph.nodes.len(), sources);
+        let outgoing = outgoing(graph);
         let search = Search::new(graph, &outgoing);
         let layers = assign_layers(graph, &search);
         let order = search.postorder.into_iter().rev().collect();
-        Self { outgoing, is_back: search.is_back, layers, order }
+        Self { outgoing, is_back: search.is_back, layers, order, holds: Vec::new() }
+    }
+
+    pub(crate) fn with_holds(graph: &Graph, holds: &[Hold]) -> Self {
+        let holds = holds.to_vec();
+        if !holds.contains(&Hold::Loose) {
+            return Self { holds, ..Self::new(graph) };
+        }
+        let (mut layered, mut each) = (graph.clone(), holds.iter());
+        layered.edges.retain(|_| each.next() != Some(&Hold::Loose));
+        let Self { layers, mut order, .. } = Self::new(&layered);
+        order.sort_by_key(|&node| layers[node]);
+        let is_back = graph.edges.iter().map(|it| layers[it.to.0] <= layers[it.from.0]).collect();
+        Self { outgoing: outgoing(graph), is_back, layers, order, holds }
+    }
+
+    pub(crate) fn is_firm(&self, edge: usize) -> bool {
+        self.holds.get(edge).is_none_or(|&hold| hold == Hold::Firm)
+    }
+
+    /// A node's outgoing edges that are firm.
+    pub(crate) fn firm_outgoing(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.outgoing[node].iter().copied().filter(|&edge| self.is_firm(edge))
     }
 
     /// The upper and lower nodes of an edge.
@@ -30,6 +52,11 @@ impl Flow {
         let (from, to) = (graph.edges[edge].from.0, graph.edges[edge].to.0);
         if self.is_back[edge] { (to, from) } else { (from, to) }
     }
+}
+
+fn outgoing(graph: &Graph) -> Lists<usize> {
+    let sources = graph.edges.iter().enumerate().map(|(index, edge)| (edge.from.0, index));
+    Lists::new(graph.nodes.len(), sources)
 }
 
 /// A depth-first search from the entry, and then from whatever is left.

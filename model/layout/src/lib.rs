@@ -5,8 +5,10 @@ mod curved;
 mod dominators;
 mod flow;
 mod lanes;
+mod part;
 
 pub use anchor::Anchor;
+use flow::Flow;
 pub use kurbo::{BezPath, Point, Rect, Size};
 
 /// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes,
@@ -47,6 +49,17 @@ pub struct Edge {
     pub to: NodeId,
     /// Room to keep free for a label beside the edge's port; zero for none.
     pub label: Size,
+}
+
+/// How much say an edge has in where nodes go. One that is there only for a while should have little.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Hold {
+    #[default]
+    Firm,
+    /// It keeps its target below its source, but does not draw them into line.
+    Slack,
+    /// It runs whichever way the other edges leave it.
+    Loose,
 }
 
 /// A titled box around nodes and other clusters. A parent comes before its children.
@@ -93,13 +106,18 @@ pub struct Route {
 ///
 /// If an id is out of range.
 pub fn layout(graph: &Graph, style: Style) -> Layout {
+    layout_with_holds(graph, &[], style)
+}
+
+/// As [`layout`], with a hold for each edge. Those past the end of the list are firm, as all are
+/// among curves.
+pub fn layout_with_holds(graph: &Graph, holds: &[Hold], style: Style) -> Layout {
     if graph.nodes.is_empty() {
         let clusters = vec![Rect::ZERO; graph.clusters.len()];
         return Layout { clusters, style, ..Layout::default() };
     }
-    let flow = flow::Flow::new(graph);
-    let curved = (style == Style::Curved).then(|| curved::layout(graph, &flow)).flatten();
-    curved.unwrap_or_else(|| lanes::layout(graph, &flow))
+    let curved = (style == Style::Curved).then(|| curved::layout(graph, &Flow::new(graph)));
+    curved.flatten().unwrap_or_else(|| lanes::layout(graph, &Flow::with_holds(graph, holds)))
 }
 
 impl Graph {

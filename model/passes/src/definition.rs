@@ -15,6 +15,8 @@ pub(crate) struct Definition {
     pub switches: &'static [Switch],
     /// Why the pass has nothing to do with a function, if that is so.
     pub inapplicable: fn(&Function) -> Option<String>,
+    /// Whether this is the pass to show a function in first. It is told without parsing the body.
+    pub suits: fn(&Module, &Global) -> bool,
     /// Whether the pass is only given functions that have no error finding.
     pub needs_valid_input: bool,
     pub run: fn(&mut Recorder<'_>, &Options) -> Result<(), Halt>,

@@ -2,13 +2,13 @@
 
 use cfgscope_analysis::input_trace;
 use cfgscope_check::{self as check, Finding, Severity};
-use cfgscope_ir::Function;
+use cfgscope_ir::{Function, Global, Module};
 use cfgscope_trace::{Halt, Keep, Outcome, Phase, Progress, Recorder, Trace};
 
 use crate::definition::Definition;
 use crate::{InLlvm, Interest, Switch, funclets, pointers, structurize};
 
-/// The default is the one that a module opens on.
+/// The default is for functions that no pass [suits](Pass::suited_to).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Pass {
     #[default]
@@ -47,6 +47,15 @@ impl Pass {
             Self::Structurize => &structurize::PASS,
             Self::Pointers => &pointers::PASS,
         }
+    }
+
+    /// The first pass that suits any of these functions of a module.
+    pub fn suited_to<'a>(
+        module: &Module,
+        functions: impl Iterator<Item = &'a Global> + Clone,
+    ) -> Self {
+        let suits = |pass: &Self| functions.clone().any(|it| (pass.definition().suits)(module, it));
+        Self::ALL.iter().copied().find(suits).unwrap_or_default()
     }
 
     /// As on the command line.

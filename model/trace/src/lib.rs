@@ -58,6 +58,17 @@ pub trait Reason: Send + Sync {
     /// What the step is about, the main thing first. Something removed is in the step before.
     fn subjects(&self) -> Vec<Subject>;
 
+    /// Whether it carries on the edit that the step before is part of, as the steps of one
+    /// funclet's cloning do. Such steps are laid out together.
+    fn continues(&self) -> bool {
+        false
+    }
+
+    /// Whether it is one of many alike that change nothing, so that a run of them can play as one.
+    fn is_routine(&self) -> bool {
+        false
+    }
+
     /// The pass's own state at this step.
     fn facts(&self, _function: &Function) -> Annotations {
         Annotations::default()

@@ -2,21 +2,17 @@
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 use kurbo::{BezPath, Point, Rect, Size, Vec2};
 
 use super::markup::{Markup, PathData};
 use super::page::{Area, GAP, MARGIN};
 use super::still::{PAGE_WIDTH, content_width};
+use super::timing::{HOLD, MOVE, Timing};
 use super::writer::{Writer, dash_offset};
 use crate::legend::legend;
-use crate::paint::{self, Canvas, Pen};
+use crate::paint::{Canvas, Pair, Pairing, Pen, Period, part_way};
 use crate::{Item, Picture, Stroke, curve};
-
-/// Seconds for which a frame stands still, and then moves to the next.
-pub(super) const HOLD: f64 = 1.6;
-pub(super) const MOVE: f64 = 0.9;
 
 /// Plays the frames in a loop, also inside an `<img>`. A viewer that cannot animate shows the first.
 pub fn animation(frames: &[impl Borrow<Picture>]) -> String {
@@ -37,7 +33,7 @@ pub(super) fn film(frames: &[&Picture], captions: Captions) -> String {
         .fold(PAGE_WIDTH.max(stage(frames).width()), f64::max);
     let title = frames.first().map_or("", |frame| &frame.diagram.title);
     let out = Writer::new(frames.first().map(|frame| frame.theme).unwrap_or_default());
-    let mut film = Film { out, frames };
+    let mut film = Film { out, frames, timing: Timing::of(frames) };
     let mut area = Area { origin: Point::new(MARGIN, MARGIN - 6.0), width };
     if captions == Captions::Drawn {
         area = area.below(film.out.title(area, title));
@@ -61,13 +57,24 @@ pub(super) fn stage(frames: &[&Picture]) -> Rect {
 struct Film<'a> {
     out: Writer,
     frames: &'a [&'a Picture],
+    timing: Timing,
 }
 
-/// Something that moves as a whole: its place in each frame, and its SVG from that place.
+/// Something that moves as a whole: its place in each frame, and its SVG from that place's corner.
 #[derive(Clone)]
 struct Sprite {
-    places: Vec<Option<Point>>,
+    places: Vec<Option<Rect>>,
     looks: Looks<String>,
+}
+
+/// An edge through all the frames.
+struct Strand<'a> {
+    paths: Vec<Option<&'a BezPath>>,
+    halos: Looks<Stroke>,
+    strokes: Looks<Stroke>,
+    first_target: Item,
+    /// Whether it ever goes to another target, and so passes over the nodes.
+    swings: bool,
 }
 
 /// Each look that something has, with the frames in which it has it.
@@ -84,18 +91,16 @@ impl<T: PartialEq> Looks<T> {
     }
 }
 
-/// In painting order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     Cluster(usize),
-    Halo(Item),
-    /// Nodes that come later go first, so that a clone starts beneath its original.
-    Node(std::cmp::Reverse<Item>),
+    /// With the frame that it arrived in: a node that cannot slide to its place arrives there anew.
+    Node(Item, usize),
     Arrowhead(Item),
     Label(Item),
 }
 
-impl Film<'_> {
+impl<'a> Film<'a> {
     /// Writes a part that is replaced from frame to frame, and gives its greatest height.
     fn slides(&mut self, write: impl Fn(&mut Writer, &Picture) -> f64) -> f64 {
         let (mut looks, mut height) = (Looks(Vec::new()), 0.0_f64);
@@ -107,7 +112,7 @@ impl Film<'_> {
         for (text, shown) in looks.0.iter().filter(|(text, _)| !text.is_empty()) {
             // Two texts at once would be unreadable, so these change at a stroke, as the movement starts.
             write!(self.out, r#"<g opacity="{}">"#, u8::from(shown[0]));
-            self.animate("animate", "opacity", &opacities(shown), 0.02);
+            self.timing.animate(&mut self.out, "opacity", &opacities(shown), |_| Period(0.0, 0.02));
             writeln!(self.out, "\n{text}</g>");
         }
         height
@@ -117,95 +122,147 @@ impl Film<'_> {
         let bounds = stage(self.frames);
         let offset = area.offset_for(bounds);
         let sprites = self.sprites(offset);
-        let is_beneath = |part: &Part| matches!(part, Part::Cluster(_) | Part::Halo(_));
-        sprites.iter().filter(|it| is_beneath(it.0)).for_each(|it| self.sprite(it.1));
-        self.edges(offset);
-        sprites.iter().filter(|it| !is_beneath(it.0)).for_each(|it| self.sprite(it.1));
+        let (swinging, lying) = self.strands().into_values().partition(|strand| strand.swings);
+        write!(self.out, "<g>");
+        self.timing.hide_rewind(&mut self.out);
+        sprites
+            .iter()
+            .filter(|it| matches!(it.0, Part::Cluster(_)))
+            .for_each(|it| self.sprite(it.1));
+        self.edges(lying, offset);
+        sprites.iter().filter(|it| matches!(it.0, Part::Node(..))).for_each(|it| self.sprite(it.1));
+        self.edges(swinging, offset);
+        let is_trimming = |part: &Part| matches!(part, Part::Arrowhead(_) | Part::Label(_));
+        sprites.iter().filter(|it| is_trimming(it.0)).for_each(|it| self.sprite(it.1));
         self.tokens(offset);
+        writeln!(self.out, "</g>");
         bounds.height().ceil()
     }
 
     fn sprites(&self, offset: Vec2) -> BTreeMap<Part, Sprite> {
         let count = self.frames.len();
         let blank = Sprite { places: vec![None; count], looks: Looks(Vec::new()) };
-        let mut sprites = BTreeMap::new();
+        let (mut sprites, mut arrivals) = (BTreeMap::new(), Vec::new());
         for (index, frame) in self.frames.iter().enumerate() {
-            for_each_part(frame, |part, place, draw| {
-                let mut look = Writer { offset: -place.to_vec2(), ..Writer::new(frame.theme) };
+            let earlier = std::mem::replace(&mut arrivals, vec![index; frame.nodes.items.len()]);
+            if let Some(before) = index.checked_sub(1) {
+                for &pair in &Pairing::between(self.frames[before], frame).nodes.all {
+                    if let Pair::Staying(from, to) = pair {
+                        arrivals[to] = earlier[from];
+                    }
+                }
+            }
+            for_each_part(frame, &arrivals, |part, place, draw| {
+                let corner = place.origin().to_vec2();
+                let mut look = Writer { offset: -corner, ..Writer::new(frame.theme) };
                 look.draw(draw);
                 let sprite = sprites.entry(part).or_insert_with(|| blank.clone());
                 sprite.places[index] = Some(place + offset);
                 sprite.looks.show(look.text, index, count);
             });
-            let Some(before) = index.checked_sub(1) else { continue };
-            for (position, &item) in frame.nodes.items.iter().enumerate() {
-                let birthplace = paint::birthplace(self.frames[before], frame, position);
-                if let Some((rect, sprite)) =
-                    birthplace.zip(sprites.get_mut(&Part::Node(std::cmp::Reverse(item))))
-                {
-                    sprite.places[before].get_or_insert(rect.origin() + offset);
-                }
-            }
         }
         sprites
     }
 
     fn sprite(&mut self, sprite: &Sprite) {
-        let places: Vec<String> = filled(&sprite.places).into_iter().map(Markup::spelled).collect();
-        write!(self.out, r#"<g transform="translate({})">"#, places[0]);
-        self.animate(r#"animateTransform type="translate""#, "transform", &places, 1.0);
+        let places =
+            Vec::from_iter(filled(&sprite.places).iter().map(|it| it.with_size(Size::ZERO)));
+        let spell = |place: &Rect| place.origin().spelled();
+        write!(self.out, r#"<g transform="translate({})">"#, spell(&places[0]));
+        self.timing.slide(
+            &mut self.out,
+            "transform",
+            &places,
+            |a, b, it| part_way(*a, *b, it),
+            spell,
+        );
+        let sizes = Vec::from_iter(sprite.places.iter().map(|place| Some(place.as_ref()?.size())));
         for (text, shown) in &sprite.looks.0 {
-            self.fading(shown, |film| write!(film.out, "{text}"));
+            self.fading(shown, &sizes, |film| write!(film.out, "{text}"));
         }
         writeln!(self.out, "</g>");
     }
 
-    fn fading(&mut self, shown: &[bool], content: impl FnOnce(&mut Self)) {
+    /// One look of something that has these sizes, in the frames that have it at all.
+    fn fading(&mut self, shown: &[bool], sizes: &[Option<Size>], content: impl FnOnce(&mut Self)) {
         if shown.iter().all(|&it| it) {
             return content(self);
         }
         write!(self.out, r#"<g opacity="{}">"#, u8::from(shown[0]));
-        self.animate("animate", "opacity", &opacities(shown), 1.0);
+        let timing = &self.timing;
+        timing.animate(&mut self.out, "opacity", &opacities(shown), |frame| {
+            let (schedule, next) = (timing.after(frame), (frame + 1) % shown.len());
+            // One look comes before the other goes, so that nothing shows through the two.
+            let half = |period: Period| period.halves()[usize::from(shown[frame])];
+            match (sizes[frame], sizes[next]) {
+                (Some(old), Some(new)) if old == new => half(schedule.slide),
+                // Each look is seen only while its place is at least as large.
+                (Some(old), Some(new)) if old.max(new) == old => half(schedule.leave),
+                (Some(old), Some(new)) if old.max(new) == new => half(schedule.arrive),
+                (Some(_), Some(_)) if schedule.leave == schedule.arrive => half(schedule.slide),
+                _ if shown[frame] => schedule.leave,
+                _ => schedule.arrive,
+            }
+        });
         content(self);
         write!(self.out, "</g>");
     }
 
-    fn edges(&mut self, offset: Vec2) {
-        let count = self.frames.len();
-        let mut edges: BTreeMap<Item, (Vec<Option<BezPath>>, Looks<Stroke>)> = BTreeMap::new();
-        for (index, frame) in self.frames.iter().enumerate() {
+    fn strands(&self) -> BTreeMap<Item, Strand<'a>> {
+        let (count, mut strands) = (self.frames.len(), BTreeMap::new());
+        for (index, &frame) in self.frames.iter().enumerate() {
             for (position, (&item, route)) in
                 frame.edges.items.iter().zip(&frame.layout.edges).enumerate()
             {
-                let (paths, looks) =
-                    edges.entry(item).or_insert_with(|| (vec![None; count], Looks(Vec::new())));
-                paths[index] = Some(kurbo::Affine::translate(offset) * &route.path);
-                looks.show(Pen::of(frame, position).stroke, index, count);
+                let (pen, target) = (Pen::of(frame, position), frame.target_of(position));
+                let strand = strands.entry(item).or_insert_with(|| Strand {
+                    paths: vec![None; count],
+                    halos: Looks(Vec::new()),
+                    strokes: Looks(Vec::new()),
+                    first_target: target,
+                    swings: false,
+                });
+                strand.paths[index] = Some(&route.path);
+                strand.swings |= target != strand.first_target;
+                strand.strokes.show(pen.stroke, index, count);
+                if pen.halo.a > 0 {
+                    strand.halos.show(pen.halo_stroke(), index, count);
+                }
             }
         }
-        for (paths, looks) in edges.values() {
-            let paths = filled(paths);
-            let data = interpolable(&paths);
-            for (stroke, shown) in &looks.0 {
-                self.fading(shown, |film| {
-                    write!(film.out, r#"<path d="{}" fill="none"{}"#, data[0], stroke.spelled());
-                    if let Some(dash) = stroke.dash {
-                        let phases: Vec<_> =
-                            paths.iter().map(|path| dash_offset(path, dash).spelled()).collect();
-                        write!(film.out, r#" stroke-dashoffset="{}">"#, phases[0]);
-                        film.animate("animate", "stroke-dashoffset", &phases, 1.0);
-                    } else {
-                        write!(film.out, ">");
-                    }
-                    film.animate("animate", "d", &data, 1.0);
-                    writeln!(film.out, "</path>");
-                });
-            }
+        strands
+    }
+
+    fn edges(&mut self, strands: Vec<Strand<'_>>, offset: Vec2) {
+        strands.iter().for_each(|strand| self.strokes(&strand.paths, &strand.halos, offset));
+        strands.iter().for_each(|strand| self.strokes(&strand.paths, &strand.strokes, offset));
+    }
+
+    fn strokes(&mut self, paths: &[Option<&BezPath>], looks: &Looks<Stroke>, offset: Vec2) {
+        if looks.0.is_empty() {
+            return;
+        }
+        let sizes = Vec::from_iter(paths.iter().map(|path| path.map(|_| Size::ZERO)));
+        let paths = interpolable(filled(paths).into_iter().copied().collect());
+        let data = |path: &BezPath| PathData(path, offset).spelled();
+        for (stroke, shown) in &looks.0 {
+            self.fading(shown, &sizes, |Film { out, timing, .. }| {
+                write!(out, r#"<path d="{}" fill="none"{}"#, data(&paths[0]), stroke.spelled());
+                if let Some(dash) = stroke.dash {
+                    let phase = |path: &BezPath| dash_offset(path, dash).spelled();
+                    write!(out, r#" stroke-dashoffset="{}">"#, phase(&paths[0]));
+                    timing.slide(out, "stroke-dashoffset", &paths, curve::morph, phase);
+                } else {
+                    write!(out, ">");
+                }
+                timing.slide(out, "d", &paths, curve::morph, data);
+                writeln!(out, "</path>");
+            });
         }
     }
 
     fn tokens(&mut self, offset: Vec2) {
-        let duration = self.duration();
+        let duration = self.timing.duration();
         for (index, frame) in self.frames.iter().enumerate().skip(1) {
             let arrival = index as f64 * (HOLD + MOVE);
             let times =
@@ -229,76 +286,31 @@ impl Film<'_> {
             }
         }
     }
-
-    fn duration(&self) -> f64 {
-        self.frames.len() as f64 * (HOLD + MOVE)
-    }
-
-    /// Takes an attribute through a value for each frame, changing within the first `share` of each
-    /// movement. It costs nothing while the value stays the same.
-    fn animate(
-        &mut self,
-        element: &str,
-        attribute: &str,
-        values: &[impl Display + PartialEq],
-        share: f64,
-    ) {
-        let duration = self.duration();
-        let mut keys = vec![(0.0, &values[0])];
-        for (index, (value, next)) in values.iter().zip(values.iter().cycle().skip(1)).enumerate() {
-            if value != next {
-                let start = index as f64 * (HOLD + MOVE) + HOLD;
-                keys.extend([(start, value), (start + share * MOVE - 0.005, next)]);
-            }
-        }
-        if keys.len() == 1 {
-            return;
-        }
-        keys.push((duration, &values[0]));
-        let list = |entry: &dyn Fn(usize) -> String, count| {
-            (0..count).map(entry).collect::<Vec<_>>().join(";")
-        };
-        let times =
-            list(&|index| ((keys[index].0 / duration * 1e6).round() / 1e6).to_string(), keys.len());
-        let values = list(&|index| keys[index].1.to_string(), keys.len());
-        let splines = list(&|_| ".4 0 .6 1".into(), keys.len() - 1);
-        write!(
-            self.out,
-            r#"<{element} attributeName="{attribute}" dur="{duration:.1}s" repeatCount="indefinite" "#
-        );
-        write!(
-            self.out,
-            r#"calcMode="spline" keySplines="{splines}" keyTimes="{times}" values="{values}"/>"#
-        );
-    }
 }
 
 /// Visits everything in a picture but its edges' strokes, with its place and a way to draw it.
 fn for_each_part<'a>(
     picture: &'a Picture,
-    mut visit: impl FnMut(Part, Point, &dyn Fn(&mut Canvas<'a>)),
+    arrivals: &[usize],
+    mut visit: impl FnMut(Part, Rect, &dyn Fn(&mut Canvas<'a>)),
 ) {
+    let at = |point: Point| Rect::from_points(point, point);
     let clusters = &picture.diagram.clusters;
     for (index, &rect) in picture.layout.clusters.iter().enumerate() {
-        visit(Part::Cluster(index), rect.origin(), &|canvas| canvas.cluster(clusters, index, rect));
-    }
-    for (node, rect) in picture.placed_nodes() {
-        visit(Part::Node(std::cmp::Reverse(node.item)), rect.origin(), &|canvas| {
-            canvas.still_node(node, rect)
+        visit(Part::Cluster(index), at(rect.origin()), &|canvas| {
+            canvas.cluster(clusters, index, rect)
         });
+    }
+    for ((node, rect), &arrival) in picture.placed_nodes().zip(arrivals) {
+        visit(Part::Node(node.item, arrival), rect, &|canvas| canvas.still_node(node, rect));
     }
     for (index, (edge, route)) in
         picture.diagram.edges.iter().zip(&picture.layout.edges).enumerate()
     {
         let (pen, tip) = (Pen::of(picture, index), curve::end(&route.path).unwrap_or_default());
-        visit(Part::Arrowhead(edge.item), tip, &|canvas| canvas.arrowhead(&route.path, pen));
-        if pen.halo.a > 0 {
-            visit(Part::Halo(edge.item), tip, &|canvas| {
-                canvas.path(route.path.clone(), pen.halo_stroke())
-            });
-        }
+        visit(Part::Arrowhead(edge.item), at(tip), &|canvas| canvas.arrowhead(&route.path, pen));
         if !edge.chips.is_empty() {
-            visit(Part::Label(edge.item), route.label.origin(), &|canvas| {
+            visit(Part::Label(edge.item), at(route.label.origin()), &|canvas| {
                 canvas.edge_label(route.label, &edge.chips)
             });
         }
@@ -319,22 +331,14 @@ fn filled<T>(values: &[Option<T>]) -> Vec<&T> {
     carry.collect()
 }
 
-/// Path data that all has the same commands, as SMIL needs in order to morph one into the next.
-fn interpolable(paths: &[&BezPath]) -> Vec<String> {
+/// Paths that all have the same commands, as SMIL needs in order to morph one into the next.
+fn interpolable(paths: Vec<&BezPath>) -> Vec<BezPath> {
     let commands = |path: &BezPath| {
         path.iter().map(|element| std::mem::discriminant(&element)).collect::<Vec<_>>()
     };
-    let are_alike = paths.windows(2).all(|pair| commands(pair[0]) == commands(pair[1]));
+    if paths.windows(2).all(|pair| commands(pair[0]) == commands(pair[1])) {
+        return paths.into_iter().cloned().collect();
+    }
     let count = paths.iter().map(|path| path.segments().count()).max().unwrap_or(0);
-    let data = |path: &BezPath| PathData(path, Vec2::ZERO).spelled();
-    paths
-        .iter()
-        .map(|path| {
-            if are_alike {
-                data(path)
-            } else {
-                data(&curve::from_cubics(curve::padded(path, count)))
-            }
-        })
-        .collect()
+    paths.into_iter().map(|path| curve::from_cubics(curve::padded(path, count))).collect()
 }

@@ -2,7 +2,8 @@
 
 use std::borrow::Borrow;
 
-use super::animation::{Captions, HOLD, MOVE, film, stage};
+use super::animation::{Captions, film, stage};
+use super::timing::{HOLD, MOVE};
 use super::writer::{Writer, escape};
 use crate::{Ink, Picture, Theme};
 

@@ -7,6 +7,7 @@ mod markup;
 mod page;
 mod png;
 mod still;
+mod timing;
 mod writer;
 
 pub use animation::animation;

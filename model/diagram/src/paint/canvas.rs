@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cfgscope_annotations::Tone;
 use kurbo::{BezPath, Point, Rect, Vec2};
 
-use super::{Tween, lerp_rect};
+use super::{Tween, part_way};
 use crate::measure::{CHIP_HEIGHT, CHIP_SIZE};
 use crate::{
     Chip, Cluster, Color, Corners, Ink, Item, Shape, Stroke, Text, TextRun, Theme, text, tone_sign,
@@ -219,7 +219,7 @@ impl<'a> Canvas<'a> {
         }
         for (index, &rect) in new.1.iter().enumerate() {
             if is_kept(index) {
-                self.cluster(new.0, index, lerp_rect(old.1[index], rect, t));
+                self.cluster(new.0, index, part_way(old.1[index], rect, tween.shares()));
             } else {
                 self.faded(t, |canvas| canvas.cluster(new.0, index, rect));
             }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use kurbo::{BezPath, ParamCurve, PathSeg, Point, Rect, Vec2};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Canvas, Detail, Pair, Tween, lerp, lerp_rect, ramp};
+use super::{Canvas, Detail, Pair, Tween, lerp, part_way, ramp};
 use crate::measure::{self, CHIP_HEIGHT};
-use crate::{Chip, Color, EdgeKind, Ink, Picture, Stroke, Theme, curve};
+use crate::{Chip, Color, EdgeKind, Ink, Item, Picture, Stroke, Theme, curve};
 
 /// Below this zoom a dash is too short to see.
 const DASH_ZOOM: f64 = 0.3;
@@ -62,10 +62,18 @@ impl Pen {
     }
 }
 
+impl Picture {
+    pub(crate) fn target_of(&self, edge: usize) -> Item {
+        self.nodes.items[self.diagram.edges[edge].to]
+    }
+}
+
 /// An edge at one moment.
 pub(crate) struct EdgeLook<'a> {
     pub path: Cow<'a, BezPath>,
     pub pen: Pen,
+    /// Whether it is on its way to another target, and so passes over the nodes.
+    pub swings: bool,
     opacity: f64,
     label: Rect,
     /// The chips before and after, and how far one has become the other.
@@ -79,7 +87,7 @@ impl<'a> EdgeLook<'a> {
         let route = &picture.layout.edges[index];
         let chips = ([picture.diagram.edges[index].chips.as_slice(); 2], 1.0);
         let (path, pen) = (Cow::Borrowed(&route.path), Pen::of(picture, index));
-        Self { path, pen, opacity: 1.0, label: route.label, chips, token: None }
+        Self { path, pen, swings: false, opacity: 1.0, label: route.label, chips, token: None }
     }
 
     fn moving(tween: Tween<'a>, from: usize, to: usize) -> Self {
@@ -97,38 +105,16 @@ impl<'a> EdgeLook<'a> {
         let label = match (old.chips.0[0], new.chips.0[0]) {
             ([], _) => new.label,
             (_, []) => old.label,
-            _ => lerp_rect(old.label, new.label, t),
+            _ => part_way(old.label, new.label, tween.shares()),
         };
         let path = if old.path == new.path {
             new.path
         } else {
-            Cow::Owned(curve::morph(&old.path, &new.path, t))
+            Cow::Owned(curve::morph(&old.path, &new.path, tween.shares()))
         };
-        Self { path, pen, opacity: 1.0, label, chips: ([old.chips.0[0], new.chips.0[0]], t), token }
-    }
-
-    /// A new edge, which leaves with its source if that slides out of an original.
-    fn arriving(tween: Tween<'a>, index: usize) -> Self {
-        let look = Self {
-            opacity: tween.presence(Pair::Arriving(index)),
-            ..Self::still(tween.new, index)
-        };
-        let edge = &tween.new.diagram.edges[index];
-        let [start, end] = [edge.from, edge.to].map(|node| {
-            let rect = tween.new.layout.nodes[node];
-            let before = tween
-                .old
-                .nodes
-                .position(tween.new.nodes.items[node])
-                .map(|it| tween.old.layout.nodes[it]);
-            let before = before.or_else(|| tween.birthplace(node)).unwrap_or(rect);
-            (before.center() - rect.center()) * (1.0 - tween.motion())
-        });
-        Self {
-            path: Cow::Owned(curve::dragged(&look.path, start, end)),
-            label: look.label + start,
-            ..look
-        }
+        let swings = tween.old.target_of(from) != tween.new.target_of(to);
+        let chips = ([old.chips.0[0], new.chips.0[0]], t);
+        Self { path, pen, swings, opacity: 1.0, label, chips, token }
     }
 }
 
@@ -143,7 +129,9 @@ impl<'a> Canvas<'a> {
             Pair::Leaving(index) => {
                 EdgeLook { opacity: tween.presence(pair), ..EdgeLook::still(tween.old, index) }
             }
-            Pair::Arriving(index) => EdgeLook::arriving(tween, index),
+            Pair::Arriving(index) => {
+                EdgeLook { opacity: tween.presence(pair), ..EdgeLook::still(tween.new, index) }
+            }
             Pair::Staying(from, to) => {
                 let mut look = EdgeLook::moving(tween, from, to);
                 self.emphasize_if_selected(&mut look.pen, tween.new, to);
@@ -152,7 +140,7 @@ impl<'a> Canvas<'a> {
         });
         let mut looks: Vec<_> = looks.collect();
         // Marked edges go on top of the lanes that they share.
-        looks.sort_by_key(|look| look.pen.halo.a > 0);
+        looks.sort_by_key(|look| (look.swings, look.pen.halo.a > 0));
         looks
     }
 

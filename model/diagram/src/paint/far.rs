@@ -1,7 +1,5 @@
 //! The view from afar: plain colour, with nothing drawn twice on the same pixels.
 
-use std::sync::Arc;
-
 use kurbo::{PathEl, Point, Rect};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -55,7 +53,7 @@ impl<'a> Canvas<'a> {
     /// Edges do not morph from this far: the old ones fade out, and then the new ones fade in.
     pub(super) fn distant_edges(&mut self, tween: Tween<'a>, near: impl Iterator<Item = Pair>) {
         let (side, opacity) = match tween.t {
-            _ if Arc::ptr_eq(&tween.old.layout, &tween.new.layout) => (1, 1.0),
+            _ if !tween.slides => (1, 1.0),
             t if t < 0.5 => (0, 1.0 - ramp(t, 0.0, 0.3)),
             t => (1, ramp(t, 0.7, 1.0)),
         };
@@ -101,7 +99,6 @@ impl<'a> Canvas<'a> {
     pub(super) fn distant_nodes(&mut self, tween: Tween<'a>, nodes: &[MovingNode]) {
         let mut tiles = Tiles::of_nodes(nodes.len(), self.zoom);
         let (mut marked, mut selected) = (Vec::new(), Vec::new());
-        let motion = tween.motion();
         for &MovingNode { pair, rect } in nodes {
             let (picture, index) = match pair {
                 Pair::Leaving(index) => (tween.old, index),
@@ -115,7 +112,7 @@ impl<'a> Canvas<'a> {
                         glance.color
                     }
                     Pair::Staying(from, _) => {
-                        tween.old.glances[from].color.mix(glance.color, motion)
+                        tween.old.glances[from].color.mix(glance.color, tween.coloring(rect))
                     }
                     _ => glance.color.faded(tween.presence(pair)),
                 },

@@ -1,19 +1,21 @@
 //! From a picture, or a moment between two, to a display list.
 
 mod canvas;
+mod collisions;
 mod edge;
 mod far;
 mod node;
 mod pairing;
+mod schedule;
 
-use kurbo::Rect;
+use kurbo::{Rect, Vec2};
 
 pub(crate) use canvas::{Canvas, Detail};
 pub(crate) use edge::{EdgeLook, Pen};
 pub(crate) use far::Tiles;
-pub(crate) use pairing::Pairing;
+pub(crate) use pairing::{Pair, Pairing};
+pub(crate) use schedule::{Course, Happenings, Period, Schedule};
 
-use self::pairing::Pair;
 use crate::{Item, Picture, Shape};
 
 /// From this zoom on, code is legible.
@@ -22,6 +24,8 @@ pub(crate) const TEXT_ZOOM: f64 = 0.42;
 const NAMED_LIMIT: usize = 250;
 /// How far rings, badges and arrowheads reach beyond what they belong to.
 const OVERHANG: f64 = 16.0;
+/// The share of a wave's time in which one node takes its colour.
+const WAVE_FRONT: f64 = 0.2;
 
 /// What a window is showing of a picture.
 #[derive(Clone, Copy, Debug)]
@@ -41,16 +45,15 @@ impl Picture {
     /// The shapes that can be seen in this frame, in as much detail as is legible.
     pub fn paint<'a>(&'a self, frame: &Frame<'a>) -> Vec<Shape<'a>> {
         let t = frame.t.clamp(0.0, 1.0);
-        let tween = match frame.previous.filter(|_| t < 1.0) {
-            Some(later) if later.diagram.position > self.diagram.position => {
-                Tween { old: self, new: later, t: 1.0 - t }
-            }
-            Some(old) => Tween { old, new: self, t },
-            None => Tween::still(self),
+        let (old, new, t) = match frame.previous.filter(|_| t < 1.0) {
+            Some(later) if later.diagram.position > self.diagram.position => (self, later, 1.0 - t),
+            Some(old) => (old, self, t),
+            None => (self, self, 1.0),
         };
         let view = frame.visible.inflate(OVERHANG, OVERHANG);
-        let pairing = Pairing::between(tween.old, tween.new);
-        let (nodes, edges) = (tween.nodes_in(view, &pairing), pairing.edges.near(view));
+        let pairing = Pairing::between(old, new);
+        let tween = Tween { old, new, t, view, schedule: pairing.schedule, slides: pairing.slides };
+        let (nodes, edges) = (tween.nodes_in_view(&pairing), pairing.edges.near(view));
         let detail = match frame.zoom {
             zoom if zoom >= TEXT_ZOOM => Detail::Text,
             zoom if zoom >= 0.04 && nodes.len() <= NAMED_LIMIT => Detail::Names,
@@ -63,8 +66,10 @@ impl Picture {
             canvas.distant_nodes(tween, &nodes);
         } else {
             let edges = canvas.edges_in_view(tween, edges);
-            canvas.edge_strokes(&edges);
+            let (beneath, above) = edges.split_at(edges.partition_point(|look| !look.swings));
+            canvas.edge_strokes(beneath);
             nodes.iter().for_each(|&moving| canvas.node(tween, moving));
+            canvas.edge_strokes(above);
             canvas.edge_trimmings(&edges);
         }
         canvas.finish()
@@ -77,6 +82,10 @@ pub(crate) struct Tween<'a> {
     old: &'a Picture,
     new: &'a Picture,
     t: f64,
+    view: Rect,
+    schedule: Schedule,
+    /// Whether any node changes its place or size.
+    slides: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,55 +94,65 @@ pub(crate) struct MovingNode {
     rect: Rect,
 }
 
-impl<'a> Tween<'a> {
-    pub(crate) fn still(picture: &'a Picture) -> Self {
-        Self { old: picture, new: picture, t: 1.0 }
+impl Tween<'_> {
+    fn progress(self, Period(start, end): Period) -> f64 {
+        ramp(self.t, start, end)
     }
 
     /// How far things have moved.
     fn motion(self) -> f64 {
-        ramp(self.t, 0.0, 1.0)
+        self.progress(self.schedule.slide)
     }
 
-    /// How opaque something is. What leaves goes early, and what arrives comes late.
-    fn presence(self, pair: Pair) -> f64 {
-        match pair {
-            Pair::Leaving(_) => 1.0 - ramp(self.t, 0.0, 0.5),
-            Pair::Staying(..) => 1.0,
-            Pair::Arriving(_) => ramp(self.t, 0.35, 1.0),
+    /// How far nodes have gone on each axis.
+    fn shares(self) -> Vec2 {
+        let [first, second] = self.schedule.slide.halves().map(|half| self.progress(half));
+        match self.schedule.course {
+            Course::Straight => Vec2::splat(self.motion()),
+            Course::UprightFirst => Vec2::new(second, first),
+            Course::LevelFirst => Vec2::new(first, second),
         }
     }
 
-    fn nodes_in(self, view: Rect, pairing: &Pairing) -> Vec<MovingNode> {
+    /// How opaque something is.
+    fn presence(self, pair: Pair) -> f64 {
+        match pair {
+            Pair::Leaving(_) => 1.0 - self.progress(self.schedule.leave),
+            Pair::Staying(..) => 1.0,
+            Pair::Arriving(_) => self.progress(self.schedule.arrive),
+        }
+    }
+
+    /// How far a node here has taken on a new colour. In one step, that has to come along an edge
+    /// first. Over many, the colours sweep down the view as a wave.
+    fn coloring(self, rect: Rect) -> f64 {
+        if self.new.diagram.position <= self.old.diagram.position + 1 {
+            return ramp(self.t, 0.55, 1.0);
+        }
+        let seen = self.view.intersect(self.new.bounds());
+        let depth = ((rect.y0 - seen.y0) / seen.height().max(1.0)).clamp(0.0, 1.0);
+        let start = depth * (1.0 - WAVE_FRONT);
+        ramp(self.t, start, start + WAVE_FRONT)
+    }
+
+    fn nodes_in_view(self, pairing: &Pairing) -> Vec<MovingNode> {
         let (old, new) = (&self.old.layout.nodes, &self.new.layout.nodes);
-        let motion = self.motion();
+        let (view, shares) = (self.view, self.shares());
         let mut visible = Vec::with_capacity(pairing.nodes.near(view).count());
         visible.extend(pairing.nodes.near(view).filter_map(|pair| {
             let rect = match pair {
                 Pair::Leaving(index) => old[index],
-                Pair::Staying(from, to) => lerp_rect(old[from], new[to], motion),
-                Pair::Arriving(index) => {
-                    lerp_rect(self.birthplace(index).unwrap_or(new[index]), new[index], motion)
-                }
+                Pair::Staying(from, to) => part_way(old[from], new[to], shares),
+                Pair::Arriving(index) => new[index],
             };
-            rect.overlaps(view).then_some(MovingNode { pair, rect })
+            (rect.overlaps(view) && self.presence(pair) > 0.0).then_some(MovingNode { pair, rect })
         }));
-        // What comes or goes passes beneath what stays.
+        // Where two looks blend, what comes or goes lies beneath what stays.
         if self.t < 1.0 {
             visible.sort_by_key(|moving| matches!(moving.pair, Pair::Staying(..)));
         }
         visible
     }
-
-    /// Where a new node starts, if it has an original to slide out of.
-    fn birthplace(self, index: usize) -> Option<Rect> {
-        birthplace(self.old, self.new, index)
-    }
-}
-
-pub(crate) fn birthplace(old: &Picture, new: &Picture, index: usize) -> Option<Rect> {
-    let original = old.layout.nodes[old.nodes.position(new.diagram.nodes[index].origin?)?];
-    Some(new.layout.nodes[index].with_origin(original.origin()))
 }
 
 /// Eases from 0 to 1 as `t` goes from `start` to `end`.
@@ -146,11 +165,12 @@ fn lerp(from: f64, to: f64, t: f64) -> f64 {
     if t >= 1.0 { to } else { from + (to - from) * t }
 }
 
-fn lerp_rect(from: Rect, to: Rect, t: f64) -> Rect {
+/// A rectangle that has gone these shares of its way on each axis.
+pub(crate) fn part_way(from: Rect, to: Rect, Vec2 { x, y }: Vec2) -> Rect {
     Rect::new(
-        lerp(from.x0, to.x0, t),
-        lerp(from.y0, to.y0, t),
-        lerp(from.x1, to.x1, t),
-        lerp(from.y1, to.y1, t),
+        lerp(from.x0, to.x0, x),
+        lerp(from.y0, to.y0, y),
+        lerp(from.x1, to.x1, x),
+        lerp(from.y1, to.y1, y),
     )
 }

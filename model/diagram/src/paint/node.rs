@@ -88,18 +88,15 @@ impl<'a> Canvas<'a> {
                 self.faded(tween.presence(pair), |canvas| canvas.still_node(&old[index], rect))
             }
             Pair::Arriving(index) => {
-                let slides = tween.birthplace(index).is_some();
-                let presence = if slides { ramp(tween.t, 0.0, 0.25) } else { tween.presence(pair) };
-                self.faded(presence, |canvas| canvas.still_node(&new[index], rect));
+                self.faded(tween.presence(pair), |canvas| canvas.still_node(&new[index], rect))
             }
             Pair::Staying(from, to) => {
-                let (old, new, motion) = (&old[from], &new[to], tween.motion());
+                let (old, new, motion) = (&old[from], &new[to], tween.shares().y);
                 let before = old.header_height(tween.old.layout.nodes[from].size());
                 let header =
                     lerp(before, new.header_height(tween.new.layout.nodes[to].size()), motion);
-                // A colour that comes along an edge has to arrive first.
                 let restyle = if new.families.len() > old.families.len() {
-                    ramp(tween.t, 0.55, 1.0)
+                    tween.coloring(rect)
                 } else {
                     motion
                 };
@@ -221,7 +218,9 @@ impl<'a> Canvas<'a> {
         }
         for (chip, place) in new.chips.iter().zip(new.chip_rects(rect)) {
             match old.chips.iter().zip(&before).find(|(other, _)| *other == chip) {
-                Some((_, &from)) => self.chip(super::lerp_rect(from, place, restyle), chip),
+                Some((_, &from)) => {
+                    self.chip(super::part_way(from, place, Vec2::splat(restyle)), chip)
+                }
                 None => self.faded(restyle, |canvas| canvas.chip(place, chip)),
             }
         }

@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use super::place::BLOCK_GAP;
-use super::plan::Plan;
+use super::plan::{Link, Plan};
 use super::ports;
 use super::simplex::Spring;
 use crate::dominators;
@@ -23,6 +23,10 @@ pub(super) fn add(plan: &Plan, order: &Order, springs: &mut Vec<Spring>) {
     plan.lanes().for_each(|lane| ties.tether(lane));
 }
 
+fn firm(plan: &Plan, links: &[usize]) -> impl Iterator<Item = Link> {
+    links.iter().filter(|&&link| plan.flow.is_firm(link)).map(|&link| plan.links[link])
+}
+
 struct Ties<'a> {
     plan: &'a Plan<'a>,
     order: &'a Order,
@@ -38,14 +42,16 @@ impl Ties<'_> {
         // The most blocks on any way down from each block.
         let mut tails = vec![0_usize; plan.block_count()];
         for &block in flow.order.iter().rev() {
-            let targets = flow.outgoing[block].iter().map(|&edge| graph.edges[edge].to.0);
+            let targets = flow.firm_outgoing(block).map(|edge| graph.edges[edge].to.0);
             tails[block] = 1 + targets.map(|target| tails[target]).max().unwrap_or(0);
-            self.gather(plan.down[block].iter().map(|&link| plan.links[link].lower));
+            self.gather(firm(plan, &plan.down[block]).map(|link| link.lower));
             let is_kin = |other: usize| graph.nodes[other].family == graph.nodes[block].family;
             let spine = match self.others[..] {
-                [only] => {
-                    Some((only, CENTERING_WEIGHT * if plan.up[only].len() == 1 { 3 } else { 1 }))
-                }
+                [only] => Some((
+                    only,
+                    CENTERING_WEIGHT
+                        * if firm(plan, &plan.up[only]).nth(1).is_none() { 3 } else { 1 },
+                )),
                 [a, b] if tails[a].abs_diff(tails[b]) >= SPINE_LEAD => {
                     Some((if tails[a] > tails[b] { a } else { b }, SPINE_WEIGHT))
                 }
@@ -72,7 +78,7 @@ impl Ties<'_> {
         for (block, dominator) in
             dominators::immediate(plan.graph, plan.flow).into_iter().enumerate()
         {
-            self.gather(plan.up[block].iter().map(|&link| plan.links[link].upper));
+            self.gather(firm(plan, &plan.up[block]).map(|link| link.upper));
             if let Some(dominator) = dominator.filter(|&dominator| self.others != [dominator]) {
                 self.springs.push(Spring::elastic(dominator, block, 0.0, JOIN_WEIGHT));
             }
@@ -106,13 +112,14 @@ impl Ties<'_> {
         let plan = self.plan;
         let target = plan.links[plan.lane_exit(lane)].lower;
         let sources = plan.up[lane].iter().map(|&link| plan.links[link].upper);
+        let weight = if firm(plan, &plan.up[lane]).next().is_some() { LANE_WEIGHT } else { 1 };
         for block in sources.step_by(plan.up[lane].len().div_ceil(MAX_TETHERS)).chain([target]) {
             let reach = ports::reach(plan.items[block].width);
             let is_beside =
                 plan.items[lane].solid_span().layers().contains(&plan.items[block].span.top);
             for (left, right) in [(block, lane), (lane, block)] {
                 if !is_beside || self.order.ranks[left] < self.order.ranks[right] {
-                    self.springs.push(Spring::tether(left, right, reach, LANE_WEIGHT));
+                    self.springs.push(Spring::tether(left, right, reach, weight));
                 }
             }
         }

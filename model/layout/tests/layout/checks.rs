@@ -8,14 +8,18 @@ const EPSILON: f64 = 0.01;
 /// Lays out a graph, and checks every invariant of the result.
 pub(crate) fn checked(graph: &Graph, style: Style) -> Layout {
     let result = layout(graph, style);
-    check_blocks(graph, &result);
-    check_ends(graph, &result);
-    check_clearance(graph, &result);
-    check_clusters(graph, &result);
-    if result.style == Style::Lanes {
-        check_tracks(graph, &result);
-    }
+    check(graph, &result);
     result
+}
+
+pub(crate) fn check(graph: &Graph, result: &Layout) {
+    check_blocks(graph, result);
+    check_ends(graph, result);
+    check_clearance(graph, result);
+    check_clusters(graph, result);
+    if result.style == Style::Lanes {
+        check_tracks(graph, result);
+    }
 }
 
 fn overlap(a: Rect, b: Rect) -> bool {

@@ -1,6 +1,6 @@
-use cfgscope_layout::{Graph, Style, layout};
+use cfgscope_layout::{Graph, Hold, Style, layout, layout_with_holds};
 
-use crate::checks::checked;
+use crate::checks::{check, checked};
 use crate::graphs::{clustered, seeds, structured, tangled};
 
 #[test]
@@ -8,6 +8,38 @@ fn lanes_are_valid_and_repeatable() {
     for mut rng in seeds(40) {
         for graph in [tangled(&mut rng), structured(&mut rng)] {
             assert_eq!(checked(&graph, Style::Lanes), layout(&graph, Style::Lanes));
+        }
+    }
+}
+
+#[test]
+fn loose_edges_leave_the_rows_alone() {
+    for mut rng in seeds(40) {
+        let graph = tangled(&mut rng);
+        let firm_count = rng.usize(..=graph.edges.len());
+        let mut holds =
+            Vec::from_iter((0..firm_count).map(|_| [Hold::Firm, Hold::Slack][rng.usize(..2)]));
+        holds.resize(graph.edges.len(), Hold::Loose);
+        let result = layout_with_holds(&graph, &holds, Style::Lanes);
+        check(&graph, &result);
+        let firm = Graph { edges: graph.edges[..firm_count].to_vec(), ..graph };
+        let tops = std::iter::zip(layout(&firm, Style::Lanes).nodes, result.nodes);
+        let tops: Vec<_> = tops.map(|(firm, loose)| (firm.y0, loose.y0)).collect();
+        assert!(tops.iter().all(|a| tops.iter().all(|b| (a.0 < b.0) == (a.1 < b.1))));
+    }
+}
+
+#[test]
+fn a_part_of_a_layout_is_valid() {
+    for mut rng in seeds(20) {
+        for style in [Style::Lanes, Style::Curved] {
+            let whole = tangled(&mut rng);
+            let nodes = Vec::from_iter(0..whole.nodes.len());
+            let edges = Vec::from_iter((0..whole.edges.len()).filter(|_| rng.bool()));
+            let kept = edges.iter().map(|&edge| whole.edges[edge].clone());
+            let mut part = Graph { edges: kept.collect(), ..whole.clone() };
+            part.nodes.iter_mut().for_each(|node| node.size.height -= f64::from(rng.u8(..10)));
+            check(&part, &layout(&whole, style).part(&part, &nodes, &edges));
         }
     }
 }

@@ -44,8 +44,10 @@ pub(super) fn separate(editor: &mut Editor<'_, '_>, funclets: &mut [Members]) ->
             let (all, served) = &mut owners[block.index()];
             *served += 1;
             if *served < all.len() {
+                let starts_turn = turn.copies.is_empty();
                 let copied = turn.copy(editor, block);
-                let step = Cloning::Copy { copied, owners: all.clone(), served: *served };
+                let step =
+                    Cloning::Copy { copied, owners: all.clone(), served: *served, starts_turn };
                 editor.record(CLONE, step)?;
                 catchrets.note(editor, &pads, copied.copy);
             }

@@ -71,6 +71,7 @@ pub(crate) const PASS: Definition = Definition {
         },
     }],
     inapplicable,
+    suits: |_, function| function.outline().is_some_and(|outline| outline.funclets > 0),
     needs_valid_input: true,
     run: |recorder, options| prepare(recorder, options).map(drop),
     adds_blocks: true,

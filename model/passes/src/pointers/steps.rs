@@ -44,6 +44,7 @@ pub(crate) const PASS: Definition = Definition {
         ]),
     }],
     inapplicable: |_| None,
+    suits: |module, _| module.triple().starts_with("dxil"),
     needs_valid_input: false,
     run,
     adds_blocks: false,

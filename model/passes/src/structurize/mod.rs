@@ -32,6 +32,9 @@ pub(crate) const PASS: Definition = Definition {
     stops: prepare::STOPS,
     switches: &[],
     inapplicable,
+    suits: |module, function| {
+        cfgscope_symbols::is_device(module) || function.header().is_some_and(|it| it.is_kernel())
+    },
     needs_valid_input: true,
     run,
     adds_blocks: true,

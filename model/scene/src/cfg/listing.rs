@@ -1,5 +1,6 @@
 //! A step's IR as rows of styled text, with the step's changes marked.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use cfgscope_annotations::{Subject, Tone};
@@ -148,6 +149,28 @@ impl Listing {
                 rows.max().map(|(_, row)| row)
             }
         }
+    }
+
+    /// The bytes in which a changed row differs from what it was, or the other way round. They are
+    /// whole words, and none if the row only lacks some.
+    pub fn changed_bytes(&self, index: usize) -> Option<Range<usize>> {
+        let row = self.row(index);
+        let twin = match row.tone? {
+            Tone::Changed => self.row(index - 1),
+            Tone::Removed => {
+                Some(self.row(index + 1)).filter(|it| it.tone == Some(Tone::Changed))?
+            }
+            _ => return None,
+        };
+        let [own, other] = [&row.text, &twin.text].map(|text| -> Vec<&str> {
+            text.as_str().split_inclusive([' ', ',', '(', ')']).collect()
+        });
+        let same = |(a, b): &(&&str, &&str)| a == b;
+        let start = own.iter().zip(&other).take_while(same).count();
+        let ends = own[start..].iter().rev().zip(other[start..].iter().rev());
+        let end = own.len() - ends.take_while(same).count();
+        let length = |words: &[&str]| words.iter().map(|word| word.len()).sum();
+        Some(length(&own[..start])..length(&own[..end]))
     }
 
     /// The first row that the step touched.

@@ -7,6 +7,7 @@ mod caption;
 mod code;
 mod diff;
 mod edges;
+mod episode;
 mod excerpt;
 mod focus;
 mod funclets;
@@ -20,18 +21,20 @@ mod reach;
 mod reference;
 mod sequence;
 mod source;
+mod union;
 mod words;
 
 use std::sync::{Arc, OnceLock};
 
 use cfgscope_analysis::{Funclet, funclet_tree};
 use cfgscope_basics::Recent;
-use cfgscope_diagram::{Ink, Picture};
+use cfgscope_diagram::{Diagram, Ink, Picture};
 use cfgscope_ir::Function;
-use cfgscope_layout::{Graph, Layout, Style, layout};
+use cfgscope_layout::{Graph, Hold, Layout, Style, layout_with_holds};
 use cfgscope_trace::{Step, Trace};
 
 use self::code::CodeCache;
+use self::episode::{Episode, SharedLayout};
 pub use self::excerpt::SourceText;
 use self::funclets::Funclets;
 pub use self::funclets::HandlerRow;
@@ -42,6 +45,7 @@ use self::palette::Palette;
 use self::reference::Reference;
 pub use self::sequence::Sequence;
 pub use self::source::{FileLines, Holder, LineCode, SourceMap};
+use self::union::Items;
 pub use self::words::highlight;
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
@@ -53,13 +57,17 @@ pub struct Scene {
     code: CodeCache,
     reference: OnceLock<Reference>,
     reserves: Recent<Arc<Reserve>>,
-    layouts: Recent<(Arc<Graph>, Style, Arc<Layout>)>,
+    layouts: Recent<(Arc<LayoutInput>, Arc<Layout>)>,
+    shared_layouts: Recent<Arc<SharedLayout>>,
     pictures: Recent<(usize, Options, Arc<Picture>)>,
 }
 
+/// A graph, the holds of its edges, and a style.
+type LayoutInput = (Graph, Vec<Hold>, Style);
+
 impl Scene {
     pub fn new(trace: Arc<Trace>) -> Self {
-        let (reserves, layouts, pictures) = Default::default();
+        let (reserves, layouts, shared_layouts, pictures) = Default::default();
         Self {
             palette: Palette::of(&trace),
             trace,
@@ -69,6 +77,7 @@ impl Scene {
             reference: OnceLock::new(),
             reserves,
             layouts,
+            shared_layouts,
             pictures,
         }
     }
@@ -85,8 +94,20 @@ impl Scene {
     /// The picture of a step, or of the last one if there are fewer. The same inputs give the same `Arc`.
     pub fn picture(&self, step: usize, options: &Options) -> Arc<Picture> {
         let step = step.min(self.trace.last_index());
-        let make = || (step, options.clone(), Arc::new(self.draw(step, options)));
+        let draw = || self.draw(step, options, Episode::at(&self.trace, step));
+        let make = || (step, options.clone(), Arc::new(draw()));
         self.pictures.get(|known| known.0 == step && known.1 == *options, make).2
+    }
+
+    /// A step's picture for showing by itself, which keeps no place for blocks that are yet to come.
+    pub fn still(&self, step: usize, options: &Options) -> Arc<Picture> {
+        let step = step.min(self.trace.last_index());
+        match Episode::at(&self.trace, step) {
+            Some(episode) if !episode.is_filled_at(step) => {
+                Arc::new(self.draw(step, options, None))
+            }
+            _ => self.picture(step, options),
+        }
     }
 
     /// Two steps, each marked with how it differs from the other.
@@ -97,7 +118,7 @@ impl Scene {
         options: &Options,
     ) -> [Arc<Picture>; 2] {
         [(before, Changes::Until(after)), (after, Changes::Since(before))]
-            .map(|(step, changes)| self.picture(step, &Options { changes, ..options.clone() }))
+            .map(|(step, changes)| self.still(step, &Options { changes, ..options.clone() }))
     }
 
     pub fn listing(&self, step: usize) -> Listing {
@@ -122,20 +143,33 @@ impl Scene {
         tree.into_iter().map(|funclet| (funclet, ink(funclet.head))).collect()
     }
 
-    fn draw(&self, step: usize, options: &Options) -> Picture {
-        let reference = self.reference.get_or_init(|| Reference::of(self));
+    fn draw(&self, step: usize, options: &Options, episode: Option<Episode>) -> Picture {
+        let diagram = self.anchored_diagram(step, options);
+        let shared = episode.map(|episode| (episode, Items::of(&diagram)));
+        Picture::arranged(diagram, options.theme, |graph| match shared {
+            Some((episode, items)) => Arc::new(self.layout_in(&episode, options, &items, &graph)),
+            None if options.style == Style::Lanes && graph == self.reference().graph => {
+                self.reference().layout.clone()
+            }
+            None => self.layout_of(graph, Vec::new(), options.style),
+        })
+    }
+
+    fn reference(&self) -> &Reference {
+        self.reference.get_or_init(|| Reference::of(self))
+    }
+
+    fn anchored_diagram(&self, step: usize, options: &Options) -> Diagram {
         let reserve = self.reserves.get(
             |known| known.steps.contains(&step),
             || Arc::new(Reserve::around(&self.trace, step)),
         );
-        let diagram = self.diagram(step, options, &reference.anchors, &reserve);
-        Picture::arranged(diagram, options.theme, |graph| {
-            if options.style == Style::Lanes && graph == reference.graph {
-                return reference.layout.clone();
-            }
-            let (graph, style) = (Arc::new(graph), options.style);
-            let make = || (graph.clone(), style, Arc::new(layout(&graph, style)));
-            self.layouts.get(|known| known.1 == style && known.0 == graph, make).2
-        })
+        self.diagram(step, options, &self.reference().anchors, &reserve)
+    }
+
+    fn layout_of(&self, graph: Graph, holds: Vec<Hold>, style: Style) -> Arc<Layout> {
+        let input = Arc::new((graph, holds, style));
+        let make = || (input.clone(), Arc::new(layout_with_holds(&input.0, &input.1, style)));
+        self.layouts.get(|known| known.0 == input, make).1
     }
 }

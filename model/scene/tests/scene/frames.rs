@@ -22,15 +22,30 @@ fn place_of(shapes: &[Shape<'_>], text: &str) -> Point {
 }
 
 #[test]
-fn a_clone_slides_out_of_its_original() {
+fn a_clone_appears_where_it_will_stay() {
     let scene = shared_join();
+    let picture = |step| scene.picture(step, &Options::default());
     let step = step_of(&scene, "clone");
-    let [before, after] = [step - 1, step].map(|step| scene.picture(step, &Options::default()));
-    let original = place_of(&before.paint(&frame(None, 1.0)), "join");
-    let distances = [0.05, 0.5, 1.0].map(|t| {
-        place_of(&after.paint(&frame(Some(&before), t)), "join.for.entry").distance(original)
-    });
-    assert!(distances.is_sorted() && distances[0] < 5.0 && distances[2] > 40.0, "{distances:?}");
+    let [before, after, pruned] = [step - 1, step, step_of(&scene, "prune")].map(picture);
+    let place = |shapes: Vec<Shape<'_>>| place_of(&shapes, "join.for.entry");
+    assert_eq!(
+        place(after.paint(&frame(Some(&before), 0.8))),
+        place(pruned.paint(&frame(None, 1.0)))
+    );
+}
+
+#[test]
+fn many_steps_of_colouring_are_a_wave_from_the_top() {
+    let scene = shared_join();
+    let steps = [step_of(&scene, "assign"), step_of(&scene, "finish-colouring")];
+    let [before, after] = steps.map(|step| scene.picture(step, &Options::default()));
+    let is_colored = |t, chip: &str| {
+        let shapes = after.paint(&frame(Some(&before), t));
+        runs(&shapes).filter(|run| run.size < 11.0).any(|run| run.text == chip)
+    };
+    let chips = ["outer", "inner"].map(|head| crate::node(&after, head).chips[0].text.to_string());
+    let first = chips.map(|chip| (1..50).find(|&t| is_colored(f64::from(t) / 50.0, &chip)));
+    assert!(first[0] > Some(1) && first[0] < first[1], "{first:?}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod browser;
 mod exports;
 mod frames;
+mod motion;
 mod names;
 mod pictures;
 mod sweep;

@@ -140,6 +140,26 @@ fn a_pruned_entry_is_struck_through_and_then_gone() {
 }
 
 #[test]
+fn a_changed_row_says_which_part_changed() {
+    let scene = shared_join();
+    let listing = scene.listing(step_of(&scene, "retarget"));
+    let parts = (0..listing.row_count()).filter_map(|row| {
+        Some(listing.row(row).text.as_str()[listing.changed_bytes(row)?].to_owned())
+    });
+    assert_eq!(Vec::from_iter(parts), ["%join", "%join.for.entry"]);
+
+    let row = listing.first_change().unwrap() + 1;
+    let elided = |limit| {
+        let (text, part) =
+            listing.row(row).text.elided_before(listing.changed_bytes(row).unwrap(), limit);
+        assert_eq!(&text.as_str()[part], "%join.for.entry");
+        text.as_str().to_owned()
+    };
+    assert_eq!(elided(80), listing.row(row).text.as_str());
+    assert_eq!(elided(32), "  catchr… label %join.for.entry");
+}
+
+#[test]
 fn the_listing_is_the_function() {
     let scene = still(SHARED_JOIN);
     let listing = scene.listing(0);
@@ -272,15 +292,6 @@ fn raw_text_is_highlighted_byte_for_byte() {
     let spans = cfgscope_scene::highlight(text);
     assert_eq!(spans.iter().map(|span| &text[span.0.clone()]).collect::<String>(), text);
     assert_eq!(spans[..2], [(0..2, Ink::Label), (2..5, Ink::Keyword)]);
-}
-
-#[test]
-fn a_fresh_clone_stands_beside_its_original() {
-    let scene = shared_join();
-    let picture = scene.picture(step_of(&scene, "clone"), &Options::default());
-    let [clone, original] =
-        ["join.for.entry", "join"].map(|name| picture.rect_of(node(&picture, name).item).unwrap());
-    assert_eq!(clone.y0, original.y0);
 }
 
 #[test]

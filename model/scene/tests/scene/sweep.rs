@@ -32,7 +32,7 @@ fn functions(folder: &Path) -> impl Iterator<Item = Function> + use<> {
     files(folder).into_iter().flat_map(bodies)
 }
 
-fn samples() -> impl Iterator<Item = Function> {
+pub(crate) fn samples() -> impl Iterator<Item = Function> {
     functions(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../samples"))
 }
 

@@ -35,6 +35,7 @@ pub(in crate::funclets) enum Cloning {
         copied: Copied,
         owners: Arc<[BlockId]>,
         served: usize,
+        starts_turn: bool,
     },
     /// Each changed instruction, before and after.
     Remap {
@@ -116,7 +117,7 @@ impl Event for Cloning {
 
     fn narrate(&self, function: &Function) -> Narration {
         match self {
-            Self::Copy { copied, owners, served } => {
+            Self::Copy { copied, owners, served, .. } => {
                 let [original, copy, funclet] = copied.names(function);
                 let others = funclets(function, &owners[*served..]);
                 let text = format!(
@@ -171,6 +172,10 @@ impl Event for Cloning {
                 Narration::new("Repair SSA", text)
             }
         }
+    }
+
+    fn continues(&self) -> bool {
+        !matches!(self, Self::Copy { starts_turn: true, .. })
     }
 
     fn facts(&self, _: &Function) -> Annotations {

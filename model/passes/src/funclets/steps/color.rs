@@ -90,6 +90,11 @@ impl Event for Assign {
         Narration::new("Add another colour", text)
     }
 
+    fn is_routine(&self) -> bool {
+        let is_spread = self.visit.via.is_some_and(|(_, color)| color == self.visit.color);
+        is_spread && self.earlier.is_none()
+    }
+
     fn facts(&self, function: &Function) -> Annotations {
         let rows = self.worklist.iter().map(|next| {
             let from = next.via.map(|(edge, _)| function.show_block(edge.from)).unwrap_or_default();

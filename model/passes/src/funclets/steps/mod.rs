@@ -35,6 +35,14 @@ pub(super) trait Event: Send + Sync + 'static {
 
     fn narrate(&self, function: &Function) -> Narration;
 
+    fn continues(&self) -> bool {
+        false
+    }
+
+    fn is_routine(&self) -> bool {
+        false
+    }
+
     fn facts(&self, _function: &Function) -> Annotations {
         Annotations::default()
     }
@@ -80,6 +88,14 @@ impl<E: Event> Reason for Step<E> {
             title += " (reconstruction)";
         }
         Narration { title, text: prose::brief(&text) }
+    }
+
+    fn continues(&self) -> bool {
+        self.event.continues()
+    }
+
+    fn is_routine(&self) -> bool {
+        self.event.is_routine()
     }
 
     fn facts(&self, function: &Function) -> Annotations {

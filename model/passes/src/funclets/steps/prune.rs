@@ -30,6 +30,10 @@ impl Event for Pruned {
         self.from.iter().map(|from| Subject::PhiEntry { phi: self.phi, from: *from }).collect()
     }
 
+    fn continues(&self) -> bool {
+        true
+    }
+
     fn narrate(&self, function: &Function) -> Narration {
         let [original, copy, funclet] = self.copied.names(function);
         let (phi, is_copy) = (function.show_local(self.phi), self.block == self.copied.copy);
