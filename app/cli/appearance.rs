@@ -7,6 +7,7 @@ use cfgscope_ir::{BlockId, Function};
 use cfgscope_passes::{Activity, Overlay};
 use cfgscope_trace::Step;
 use clap::Args;
+use kurbo::Size;
 
 use super::args::one_of;
 use super::tell;
@@ -34,6 +35,10 @@ pub(super) struct AppearanceArgs {
     /// Show only each block's header, PHIs, pad and terminator
     #[arg(long)]
     compact: bool,
+
+    /// Fit the picture in so many pixels, with no text under 9, by showing less where need be
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
+    pub(super) fit: Option<Size>,
 
     /// Draw the funclet, loop or region around a block as one node: funclet:BLOCK, loop:BLOCK or region:BLOCK
     #[arg(long, value_name = "KIND:BLOCK")]
@@ -155,6 +160,20 @@ fn find_subject(function: &Function, name: &str) -> Result<Subject, AppearanceEr
     let value = Pick::Value(format!("%{}", name.trim_start_matches('%'))).find(function);
     let block = || find_block(function, name, "value or block").map(Subject::Block);
     value.map_or_else(block, Ok)
+}
+
+fn parse_size(text: &str) -> Result<Size, String> {
+    const SIDES: std::ops::RangeInclusive<u32> = 200..=100_000;
+    let side = |text: &str| text.trim().parse().ok().filter(|it| SIDES.contains(it)).map(f64::from);
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.map(Size::from).ok_or_else(|| {
+        format!(
+            "expected a size such as 1280x900, with sides of {} to {}",
+            SIDES.start(),
+            SIDES.end()
+        )
+    })
 }
 
 fn style_name(style: Style) -> &'static str {

@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::Failure;
 use super::export::ExportArgs;
+use super::outline::OutlineArgs;
 use super::switches::SwitchArgs;
 use super::types::TypesArgs;
 use crate::host::{Language, Native, ToolSettings, Tools};
@@ -55,6 +56,12 @@ pub(super) enum Command {
         after_help = "Examples:\n  cfgscope list a.ll\n  cfgscope list after-all.log --function main"
     )]
     List(InputArgs),
+
+    /// Print each function as a tree of its try regions, handlers, cleanups and loops
+    #[command(
+        after_help = "Examples:\n  cfgscope outline a.ll --function serve\n  cfgscope outline a.ll --json        the funclets, with their names and source lines"
+    )]
+    Outline(OutlineArgs),
 
     /// Print the module after a pass; with no pass, parse every body and print it
     #[command(after_help = "Examples:\n  cfgscope run a.ll --pass funclets --stop-after clone\n  \

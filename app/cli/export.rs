@@ -154,7 +154,11 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     if (format, form) == (Format::Html, Form::Step) && args.steps.step.is_some() {
         tell("note", "A page holds the whole trace and opens at its start, whatever --step says.");
     }
-    let Exported { bytes, note } = view::export(&prepared, &view, selection, theme, form, format)?;
+    let Exported { bytes, note } = match args.appearance.fit {
+        None => view::export(&prepared, &view, selection, theme, form, format)?,
+        Some(_) if form != Form::Step => return Err("--fit is for a single step".into()),
+        Some(limit) => view::export_within(&prepared, &view, selection, theme, limit, format)?,
+    };
     note.into_iter().for_each(|note| tell("note", note));
     let status = prepared.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.

@@ -9,6 +9,7 @@ mod differences;
 mod export;
 mod list;
 mod opened;
+mod outline;
 mod progress;
 mod run;
 mod switches;
@@ -113,12 +114,14 @@ fn activity(command: &Command) -> &'static str {
         Command::Why(_) => "Following references",
         Command::Compare(_) => "Comparing",
         Command::Export(_) => "Exporting",
+        Command::Outline(_) => "Outlining",
     }
 }
 
 fn execute(command: Command, format: Format) -> Result<Report, Failure> {
     match command {
         Command::List(args) => list::list(&args, format),
+        Command::Outline(args) => outline::outline(&args, format),
         Command::Run(args) => run::run(&args, format),
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),

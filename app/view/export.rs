@@ -66,6 +66,8 @@ pub(crate) enum ExportError {
     /// See [`Format::refusal`].
     #[error("{0}")]
     Unsuitable(&'static str),
+    #[error("this picture cannot be read at {}x{}: give --fit a larger size", .0.width, .0.height)]
+    NoRoom(kurbo::Size),
     #[error(transparent)]
     Raster(#[from] files::PngError),
 }

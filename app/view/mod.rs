@@ -6,6 +6,7 @@ mod appearance;
 
 mod export;
 mod extras;
+mod fitted;
 mod follow;
 mod names;
 mod phases;
@@ -18,6 +19,7 @@ pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_ref
 use cfgscope_ir::Name;
 pub(crate) use export::{ExportError, Exported, Form, Format, export, png_note};
 pub(crate) use extras::{Split, WindowExtras};
+pub(crate) use fitted::export_within;
 pub(crate) use follow::Follower;
 pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};
 pub(crate) use phases::Chapter;

@@ -6,6 +6,7 @@ mod comparing;
 mod export;
 mod inputs;
 mod logs;
+mod outline;
 mod outputs;
 mod pastes;
 mod shared;

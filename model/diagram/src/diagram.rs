@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_annotations::{Subject, Table, Tone};
-use cfgscope_layout::Anchor;
+use cfgscope_layout::{Anchor, Packing};
 use kurbo::Size;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -21,6 +21,8 @@ pub enum Item {
     Subject(Subject),
     /// A position in [`cfgscope_scene::Options::folds`].
     Fold(usize),
+    /// A part of a function's outline: its first block's index, and how many around it start there.
+    Part { head: usize, rank: usize },
     /// A position in [`cfgscope_scene::Options::callouts`].
     Callout(usize),
     /// A position in [`cfgscope_scene::Options::gone_notes`].
@@ -65,6 +67,10 @@ pub struct Diagram {
     pub edges: Vec<Edge>,
     /// A parent comes before its children.
     pub clusters: Vec<Cluster>,
+    /// What each cluster stands for. Empty if they are only boxes.
+    pub boxed: Vec<Item>,
+    /// With this, the layout wraps to a room, whatever its style.
+    pub packing: Option<Packing>,
     /// The names of the colours that nodes can have. The legend lists those in use.
     pub families: Vec<Family>,
     /// Drawn under the graph in exports.

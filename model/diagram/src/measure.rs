@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use cfgscope_annotations::Tone;
 use kurbo::{Point, Rect, Size, Vec2};
+use smol_str::SmolStr;
 
 use crate::text::{self, ADVANCE};
 use crate::{Chip, Flow, Ink, Item, Line, Node, tone_sign};
@@ -21,6 +22,11 @@ pub const CHIP_GAP: f64 = 4.0;
 pub(crate) const GUTTER: f64 = 14.0;
 /// The most columns of code in a row.
 pub const LINE_LIMIT: usize = 64;
+
+/// The least scale at which the smallest text, a chip's, has 9 pixels.
+pub const READABLE_SCALE: f64 = 9.0 / CHIP_SIZE;
+/// How much larger a picture is than its layout.
+pub const PICTURE_MARGINS: Size = Size::new(20.0, 20.0);
 
 const MARGIN: f64 = 8.0;
 const BODY_PADDING: f64 = 5.0;
@@ -41,6 +47,10 @@ pub struct Body {
     size: Size,
     /// What the node stands for without showing it.
     hidden: Vec<Item>,
+    /// The names of the blocks of a fold.
+    folded: Vec<SmolStr>,
+    /// Where a line that stands beside the title ends. Zero if there is none.
+    aside_end: f64,
     /// The strongest tone, of those with a sign, that a line has.
     pub tone: Option<Tone>,
 }
@@ -68,7 +78,24 @@ impl Body {
             .filter_map(|line| line.tone)
             .filter(|&tone| tone_sign(tone).is_some())
             .max();
-        Self { lines, offsets, size, hidden: Vec::new(), tone }
+        Self { lines, offsets, size, tone, ..Self::default() }
+    }
+
+    /// With a line in the header, to the right of this title.
+    pub fn beside(mut self, title: &str, line: Line) -> Self {
+        let left = title_end(&text::shorten(title, TITLE_LIMIT));
+        self.aside_end = left + text_width(&line) + CHIP_GAP;
+        self.offsets.insert(0, Vec2::new(left, -(HEADER + ROW) / 2.0));
+        self.lines.insert(0, line);
+        self
+    }
+
+    pub fn folding(self, folded: Vec<SmolStr>) -> Self {
+        Self { folded, ..self }
+    }
+
+    pub fn folded(&self) -> &[SmolStr] {
+        &self.folded
     }
 
     pub fn hiding(self, hidden: Vec<Item>) -> Self {
@@ -86,6 +113,15 @@ impl Body {
     pub(crate) fn placed(&self) -> impl DoubleEndedIterator<Item = (&Line, Vec2)> {
         self.lines.iter().zip(self.offsets.iter().copied())
     }
+}
+
+/// Whether something of this size can be read once it is shrunk to fit a room.
+pub fn is_readable(size: Size, room: Size) -> bool {
+    size.width * READABLE_SCALE <= room.width && size.height * READABLE_SCALE <= room.height
+}
+
+fn title_end(heading: &str) -> f64 {
+    GUTTER + text::width(heading, TITLE_SIZE) + MARGIN
 }
 
 pub fn fit_one_row(lines: &[Line]) -> bool {
@@ -123,7 +159,7 @@ impl Node {
     }
 
     fn heading_end(&self) -> f64 {
-        GUTTER + text::width(&self.heading(), TITLE_SIZE) + MARGIN
+        title_end(&self.heading()).max(self.body.aside_end)
     }
 
     pub fn size(&self) -> Size {
@@ -135,7 +171,8 @@ impl Node {
         };
         let chips = in_one_row(&mut widths()).max(in_one_row(&mut reserved()));
         let widest = widths().chain(reserved()).fold(0.0, f64::max) + 2.0 * MARGIN;
-        let header = (start + chips + MARGIN).min(HEADER_LIMIT).max(start).max(widest);
+        let limit = if self.body.aside_end > 0.0 { f64::MAX } else { HEADER_LIMIT };
+        let header = (start + chips + MARGIN).min(limit).max(start).max(widest);
         let width = header.max(self.body.size.width).max(MIN_WIDTH).ceil();
         let rows = row_count(widths(), start, width).max(row_count(reserved(), start, width));
         Size::new(

@@ -9,9 +9,9 @@ use kurbo::{ParamCurveNearest, Point, Rect, Size, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::diagram::BACK;
-use crate::measure::{self, CHIP_SIZE, COLUMN, ROW};
+use crate::measure::{self, CHIP_SIZE, COLUMN, PICTURE_MARGINS, ROW};
 use crate::paint::{self, Pairing};
-use crate::{Color, Diagram, EdgeKind, Ink, Item, Line, Node, Theme, text};
+use crate::{Cluster, Color, Diagram, EdgeKind, Ink, Item, Line, Node, Theme, text};
 
 /// How near an edge, in pixels, counts as on it.
 const EDGE_REACH: f64 = 6.0;
@@ -88,7 +88,7 @@ impl Diagram {
         });
         let clusters = self.clusters.iter().enumerate().map(|(index, it)| layout::Cluster {
             parent: cluster(it.parent, index),
-            title: Size::new(text::width(&it.heading(), CHIP_SIZE + 1.0) + 18.0, 20.0),
+            title: title_size(it),
         });
         let unseen = self.nodes.iter().enumerate().flat_map(|(to, node)| {
             let edge =
@@ -116,7 +116,10 @@ impl Picture {
     ) -> Self {
         let count = diagram.nodes.len();
         diagram.edges.retain(|edge| edge.from < count && edge.to < count);
-        let layout = arrange(diagram.graph());
+        let layout = match &diagram.packing {
+            Some(packing) => Arc::new(packing.layout(&diagram.graph())),
+            None => arrange(diagram.graph()),
+        };
         let edge_bounds: Vec<Rect> = (layout.edges[..diagram.edges.len()].iter())
             .map(|route| {
                 let path = route.path.control_box();
@@ -130,7 +133,7 @@ impl Picture {
             bounds: edge_bounds
                 .iter()
                 .fold(layout.bounds, |all, &edge| all.union(edge))
-                .inflate(10.0, 10.0),
+                .inflate(PICTURE_MARGINS.width / 2.0, PICTURE_MARGINS.height / 2.0),
             edge_bounds,
             pairings: Recent::default(),
             diagram,
@@ -165,7 +168,9 @@ impl Picture {
             || self.placed_nodes().find(|(node, _)| node.body.hides(item)).map(|(_, rect)| rect);
         let mention =
             || self.find_line(|line| line.text.spans().iter().any(|span| span.item == Some(item)));
-        node.or_else(edge).or_else(line).or_else(holder).or_else(mention)
+        let boxed =
+            || Some(self.layout.clusters[self.diagram.boxed.iter().position(|it| *it == item)?]);
+        node.or_else(edge).or_else(boxed).or_else(line).or_else(holder).or_else(mention)
     }
 
     /// Where the main subject is. For an edge, that is the node which it leads to.
@@ -208,8 +213,16 @@ impl Picture {
     pub fn hit(&self, point: Point, zoom: f64) -> Option<Hit> {
         match self.layout.nodes.iter().position(|rect| rect.contains(point)) {
             Some(index) => Some(self.hit_node(index, point, zoom)),
-            None => self.hit_edge(point, EDGE_REACH / zoom),
+            None => self.hit_box(point).or_else(|| self.hit_edge(point, EDGE_REACH / zoom)),
         }
+    }
+
+    /// The title of a box that stands for something.
+    fn hit_box(&self, point: Point) -> Option<Hit> {
+        let boxes = self.diagram.clusters.iter().zip(&self.layout.clusters);
+        let (_, &item) = (boxes.zip(&self.diagram.boxed))
+            .find(|((cluster, rect), _)| rect.with_size(title_size(cluster)).contains(point))?;
+        Some(Hit { item, line: None, node: Some(item), detail: None })
     }
 
     fn hit_node(&self, index: usize, point: Point, zoom: f64) -> Hit {
@@ -274,6 +287,10 @@ impl Picture {
         let is_plain = edge.kind.dash.is_none() && matches!(edge.kind.ink, Ink::Edge | Ink::Plain);
         if is_plain && self.layout.edges[index].is_back { &BACK } else { edge.kind }
     }
+}
+
+fn title_size(cluster: &Cluster) -> Size {
+    Size::new(text::width(&cluster.heading(), CHIP_SIZE + 1.0) + 18.0, 20.0)
 }
 
 fn lines(node: &Node, rect: Rect) -> impl Iterator<Item = (&Line, Rect)> {

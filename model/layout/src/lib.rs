@@ -5,11 +5,13 @@ mod curved;
 mod dominators;
 mod flow;
 mod lanes;
+mod packed;
 mod part;
 
 pub use anchor::Anchor;
 use flow::Flow;
 pub use kurbo::{BezPath, Point, Rect, Size};
+pub use packed::{Member, Packing};
 
 /// The largest graph, in nodes, that [`Style::Curved`] lays out. Larger ones fall back to lanes,
 /// as do very dense ones and those with clusters.

@@ -9,7 +9,8 @@ mod title;
 
 pub use captures::captures_diagram;
 pub use cfg::{
-    Callout, Changes, Focus, Fold, GoneNote, Listing, Options, Row, Scene, Sequence, highlight,
+    Callout, Changes, Detail, Focus, Fold, GoneNote, Level, Listing, Options, Room, Row, Scene,
+    Sequence, highlight,
 };
 pub use cfg::{FileLines, HandlerRow, Holder, LineCode, SourceMap, SourceText};
 pub use symbols::SymbolView;

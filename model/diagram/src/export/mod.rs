@@ -2,6 +2,7 @@
 
 mod animation;
 mod dot;
+mod fitted;
 mod html;
 mod markup;
 mod page;
@@ -12,6 +13,7 @@ mod writer;
 
 pub use animation::animation;
 pub use dot::dot;
+pub use fitted::{room_within, svg_within};
 pub use html::html;
 pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, Raster, png, png_scale, raster};
 pub use still::{filmstrip, side_by_side, svg};

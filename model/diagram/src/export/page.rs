@@ -41,10 +41,18 @@ impl Area {
 
 impl Writer {
     /// The whole document, with what has been written as its content.
-    pub(super) fn document(mut self, title: &str, size: Size) -> String {
+    pub(super) fn document(self, title: &str, size: Size) -> String {
+        self.scaled_document(title, size, 1.0)
+    }
+
+    /// The same, with so many pixels to each unit.
+    pub(super) fn scaled_document(mut self, title: &str, size: Size, scale: f64) -> String {
+        // Rounding down would take text below its least size.
+        let [across, down] =
+            [size.width, size.height].map(|it| (it.ceil() * scale - 1e-9).ceil().spelled());
         let [width, height] = [size.width, size.height].map(|length| length.ceil().spelled());
         let mut out = Self::new(self.theme);
-        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}""#);
+        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}""#);
         writeln!(
             out,
             r#" viewBox="0 0 {width} {height}" font-family="{FONTS}" xml:space="preserve" role="img">"#

@@ -1,6 +1,6 @@
 //! SVGs that do not move: one picture, two side by side, or a filmstrip.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 
 use kurbo::{Point, Rect, Size, Vec2};
 
@@ -9,7 +9,7 @@ use super::page::{self, Area, GAP, MARGIN};
 use super::writer::{Writer, escape};
 use crate::legend::legend;
 use crate::paint::{EdgeLook, Pen};
-use crate::{Node, NodeKind, Picture, Stroke};
+use crate::{Item, Node, NodeKind, Picture, Stroke};
 
 /// The least width of a page with one picture, and of each of several, so that prose has room.
 pub(super) const PAGE_WIDTH: f64 = 620.0;
@@ -40,6 +40,11 @@ pub(super) fn content_width(picture: &Picture) -> f64 {
     picture.bounds().width().max(page::tables_width(&picture.diagram.tables)).ceil()
 }
 
+/// The width of a page's content, if it has just this picture.
+pub(super) fn natural_width(picture: &Picture) -> f64 {
+    content_width(picture).max(PAGE_WIDTH)
+}
+
 fn sheet(pictures: &[&Picture], columns: usize) -> String {
     let (least, padding) = if pictures.len() > 1 { (PANEL_WIDTH, GAP) } else { (PAGE_WIDTH, 0.0) };
     let in_column = |column| {
@@ -47,20 +52,28 @@ fn sheet(pictures: &[&Picture], columns: usize) -> String {
     };
     let widths: Vec<f64> =
         (0..columns).map(|column| in_column(column).fold(least, f64::max)).collect();
-    let width = widths.iter().map(|width| width + 2.0 * padding + GAP).sum::<f64>() - GAP;
+    let (out, size) = page(pictures, &widths, padding);
+    out.document(&title(pictures), size)
+}
 
+fn title(pictures: &[&Picture]) -> String {
     let mut titles: Vec<&str> =
         pictures.iter().map(|picture| picture.diagram.title.as_str()).collect();
     titles.dedup();
-    let title = titles.join(" · ");
+    titles.join(" · ")
+}
+
+/// All that is on a page whose columns have these widths, and its size.
+pub(super) fn page(pictures: &[&Picture], widths: &[f64], padding: f64) -> (Writer, Size) {
+    let width = widths.iter().map(|width| width + 2.0 * padding + GAP).sum::<f64>() - GAP;
     let mut out = Writer::new(pictures.first().map(|picture| picture.theme).unwrap_or_default());
     let mut area = Area { origin: Point::new(MARGIN, MARGIN - 6.0), width };
-    area = area.below(out.title(area, &title) + padding / 2.0);
-    for row in pictures.chunks(columns) {
-        area = area.below(out.row(area.origin, row, &widths, padding) + padding);
+    area = area.below(out.title(area, &title(pictures)) + padding / 2.0);
+    for row in pictures.chunks(widths.len()) {
+        area = area.below(out.row(area.origin, row, widths, padding) + padding);
     }
     area = area.below(out.legend(area, &legend(pictures)));
-    out.document(&title, Size::new(width + 2.0 * MARGIN, area.origin.y + MARGIN - 6.0))
+    (out, Size::new(width + 2.0 * MARGIN, area.origin.y + MARGIN - 6.0))
 }
 
 impl Writer {
@@ -124,7 +137,8 @@ impl Writer {
 
     fn edge(&mut self, picture: &Picture, index: usize, stroke: Stroke) {
         let (edge, route) = (&picture.diagram.edges[index], &picture.layout.edges[index]);
-        let [from, to] = [edge.from, edge.to].map(|end| escape(&picture.diagram.nodes[end].title));
+        let [from, to] =
+            [edge.from, edge.to].map(|end| escape(&name(&picture.diagram.nodes[end])).into_owned());
         let (kind, back) =
             (escape(edge.kind.name), if route.is_back { r#" data-back="true""# } else { "" });
         let out = &mut self.text;
@@ -151,11 +165,23 @@ impl Writer {
         let mut funclets: Vec<_> = families.map(|family| escape(&family.name)).collect();
         funclets.dedup();
         let funclets = funclets.join(" ");
-        put!(&mut self.text, "<g class=\"", class, "\" data-name=\"", escape(&node.title));
+        put!(&mut self.text, "<g class=\"", class, "\" data-name=\"", escape(&name(node)));
         put!(&mut self.text, "\" data-funclets=\"", funclets, "\"");
+        if node.kind == NodeKind::Fold {
+            let names = node.body.folded().iter().map(|name| escape(name).replace(' ', "\\20"));
+            write!(self, r#" data-blocks="{}""#, Vec::from_iter(names).join(" "));
+        }
         if let Some(tone) = node.tone {
             write!(self, r#" data-mark="{}""#, format!("{tone:?}").to_lowercase());
         }
         writeln!(self, ">");
+    }
+}
+
+/// What edges call a node. The titles of an outline repeat, so a block's name is added to each.
+fn name(node: &Node) -> Cow<'_, str> {
+    match (node.item, node.body.folded().first()) {
+        (Item::Part { .. }, Some(first)) => format!("{} at {first}", node.title).into(),
+        _ => node.title.as_str().into(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_analysis::Coloring;
+use cfgscope_analysis::{Coloring, Parts};
 use cfgscope_annotations::Tone;
 use cfgscope_compare as compare;
 use cfgscope_diagram::{Diagram, Item};
@@ -29,6 +29,8 @@ pub(super) struct Builder<'a> {
     pub codes: &'a [Arc<Code>],
     pub cache: &'a CodeCache,
     pub anchors: &'a Anchors,
+    /// `None` if every block shows its code.
+    pub parts: Option<&'a Parts>,
     pub marks: Marks<'a>,
     pub funclets: Funclets,
     pub coloring: Coloring,
@@ -42,6 +44,30 @@ pub(super) struct Builder<'a> {
 }
 
 impl Scene {
+    /// The version that a step's changes are marked against.
+    fn other_version(&self, index: usize, changes: Changes) -> Option<Function> {
+        match changes {
+            Changes::Step => {
+                (index > 0 && self.trace.step(index).changes_ir).then(|| self.baseline(index))
+            }
+            Changes::Since(other) | Changes::Until(other) => {
+                Some(self.trace.step(other).function.clone())
+            }
+            Changes::Unmarked => None,
+        }
+    }
+
+    /// The blocks that a step's picture marks as added, changed or removed.
+    pub(super) fn changed_at(&self, index: usize, changes: Changes) -> Vec<BlockId> {
+        let Some(other) = self.other_version(index, changes) else { return Vec::new() };
+        let function = &self.trace.step(index).function;
+        let differs = |&id: &BlockId| match (function.contains(id), other.contains(id)) {
+            (true, true) => edits(other.block(id), function.block(id)).is_some(),
+            (is_here, is_there) => is_here != is_there,
+        };
+        changed_blocks(function, &other).into_iter().filter(differs).collect()
+    }
+
     pub(super) fn diagram(
         &self,
         index: usize,
@@ -52,13 +78,8 @@ impl Scene {
         let step = self.trace.step(index);
         let function = &step.function;
         let previous = index.checked_sub(1).map(|before| self.trace.step(before));
-        let other = match options.changes {
-            Changes::Step => previous.filter(|_| step.changes_ir).map(|_| self.baseline(index)),
-            Changes::Since(other) | Changes::Until(other) => {
-                Some(self.trace.step(other).function.clone())
-            }
-            Changes::Unmarked => None,
-        };
+        let other = self.other_version(index, options.changes);
+        let parts = options.detail.needs_parts().then(|| self.parts(index));
         let other = other.as_ref();
         // Of a pair, only the "after" tells of its step.
         let is_told = !matches!(options.changes, Changes::Until(_));
@@ -77,6 +98,7 @@ impl Scene {
             codes: &codes,
             cache: &self.code,
             anchors,
+            parts: parts.as_deref(),
             marks: Marks::new(&options.annotations.marks, &facts.marks, &subjects, reserve),
             coloring: funclets.tinted(function, coloring(step, &codes)),
             funclets,
@@ -100,7 +122,11 @@ impl Scene {
         } else {
             &options.annotations.groups
         });
+        if builder.diagram.clusters.is_empty() {
+            builder.add_part_boxes();
+        }
         builder.add_callouts();
+        builder.diagram.packing = builder.packing();
         builder.describe(&self.trace);
 
         let mut diagram = Diagram { families: builder.funclets.families, ..builder.diagram };

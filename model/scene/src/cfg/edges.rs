@@ -1,16 +1,18 @@
 //! The edges of a step's diagram.
 
+use std::sync::Arc;
+
 use cfgscope_analysis::Coloring;
 use cfgscope_annotations::{Subject, Tone};
 use cfgscope_diagram::{Chip, Edge, EdgeKind, GONE, Ink, Item, NodeKind, measure, text};
 use cfgscope_ir::{self as ir, BlockId, Function, Inst, Opcode};
 use kurbo::Size;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Changes;
 use super::builder::Builder;
 use super::code::Code;
 use super::nodes::callout_lines;
+use super::{Changes, Detail, Level};
 
 static BRANCH: EdgeKind = EdgeKind::solid("branch", Ink::Edge);
 static NORMAL: EdgeKind = EdgeKind { width: 1.8, ..EdgeKind::solid("normal", Ink::Plain) };
@@ -58,15 +60,24 @@ fn kind(terminator: &Inst, slot: usize) -> &'static EdgeKind {
     }
 }
 
+/// Lets one edge stand for another too. The more strongly marked one speaks, and neither's
+/// condition holds for both.
+fn merge(known: &mut Edge, other: Edge) {
+    if other.tone > known.tone {
+        *known = other;
+    }
+    known.chips.retain(|chip| chip.ink != Ink::Muted);
+}
+
 impl Builder<'_> {
     pub(super) fn add_edges(&mut self) {
         let mut hidden = vec![[0, 0]; self.diagram.nodes.len()];
-        let mut at_folds = FxHashSet::default();
+        let mut at_folds = FxHashMap::default();
         self.diagram.edges.reserve(self.codes.iter().map(|code| code.exits.len()).sum());
         for code in self.codes {
             let from = self.node_of[code.id.index()];
             let changes = self.edge_changes(code);
-            for (slot, &Exit { target, kind, .. }) in code.exits.iter().enumerate() {
+            for (slot, &Exit { target, .. }) in code.exits.iter().enumerate() {
                 let mut to = self.node_of[target.index()];
                 if from.is_some() && to.is_none() && !self.function.contains(target) {
                     to = Some(self.add_absent_block(target));
@@ -78,12 +89,20 @@ impl Builder<'_> {
                         .for_each(|counts| counts[0] += 1);
                     continue;
                 };
-                let key = (from, to, kind.name);
-                if !(self.is_fold(from) || self.is_fold(to)) || (from != to && at_folds.insert(key))
-                {
-                    let change = changes.get(slot).copied().flatten();
-                    let edge = self.edge(code, slot, [from, to], change);
+                let is_merged = self.is_fold(from) || self.is_fold(to);
+                if is_merged && (from == to || self.follows_a_throw(code, slot, [from, to])) {
+                    continue;
+                }
+                let edge = self.edge(code, slot, [from, to], changes.get(slot).copied().flatten());
+                let next = self.diagram.edges.len();
+                let index = match is_merged {
+                    true => *at_folds.entry((from, to, edge.kind.name)).or_insert(next),
+                    false => next,
+                };
+                if index == next {
                     self.diagram.edges.push(edge);
+                } else if self.is_part(from) || self.is_part(to) {
+                    merge(&mut self.diagram.edges[index], edge);
                 }
             }
         }
@@ -96,15 +115,51 @@ impl Builder<'_> {
     }
 
     fn is_fold(&self, node: usize) -> bool {
-        !self.options.folds.is_empty() && self.diagram.nodes[node].kind == NodeKind::Fold
+        self.is_part(node)
+            || (!self.options.folds.is_empty() && self.diagram.nodes[node].kind == NodeKind::Fold)
+    }
+
+    fn is_part(&self, node: usize) -> bool {
+        self.options.detail.level == Level::Outline
+            && matches!(self.diagram.nodes[node].item, Item::Part { .. })
+    }
+
+    /// Whether this is the way from a throw to the `unreachable` that all throws share. Between
+    /// two parts, it would only seem to be a way out.
+    fn follows_a_throw(&self, code: &Code, slot: usize, [from, to]: [usize; 2]) -> bool {
+        let Exit { target, kind, .. } = code.exits[slot];
+        let is_bare =
+            |insts: &[Arc<Inst>]| matches!(insts, [only] if only.opcode == Opcode::Unreachable);
+        let starts_part =
+            || Detail::part_of(self.diagram.nodes[to].item).is_some_and(|it| it.head == target);
+        self.is_part(from)
+            && self.is_part(to)
+            && std::ptr::eq(kind, &NORMAL)
+            && is_bare(&self.function.block(target).insts)
+            && !starts_part()
+    }
+
+    /// From a part, a plain edge is drawn as what it means.
+    fn kind_from_part(&self, from: BlockId, exit: &Exit) -> &'static EdgeKind {
+        let is_plain = [&BRANCH, &NORMAL].iter().any(|&kind| std::ptr::eq(kind, exit.kind));
+        let Some(parts) = self.parts.filter(|_| is_plain) else { return exit.kind };
+        match parts.is_unwinding(from) {
+            true if parts.catches(&[exit.target]).next().is_some() => &HANDLER,
+            true if parts.is_unwinding(exit.target) => &UNWIND,
+            _ => &BRANCH,
+        }
     }
 
     fn edge(&self, code: &Code, slot: usize, [from, to]: [usize; 2], change: Option<Tone>) -> Edge {
         let (id, exit) = (ir::Edge { from: code.id, slot }, &code.exits[slot]);
         let subject = Subject::Edge(id);
         let marked = self.marks.of(subject);
-        let mut edge = Edge::new(subject.into(), from, to, exit.kind);
-        if !self.is_fold(from) {
+        let kind = if self.is_part(from) { self.kind_from_part(code.id, exit) } else { exit.kind };
+        let mut edge = Edge::new(subject.into(), from, to, kind);
+        // With its condition out of sight, `true` would say nothing.
+        let is_summary = self.options.detail.level_of(code.id) == Level::Summary;
+        let is_switch = || code.block.terminator().is_some_and(|it| it.opcode == Opcode::Switch);
+        if !self.is_fold(from) && (!is_summary || is_switch()) {
             edge.chips.extend(exit.condition.clone());
         }
         if change == Some(Tone::Changed)
@@ -175,6 +230,8 @@ impl Builder<'_> {
     /// Ghosts of the edges that this step removed. A retargeted edge has only moved, unless its old target is gone.
     pub(super) fn add_gone_edges(&mut self) {
         let Some((_, blocks)) = self.earlier_blocks() else { return };
+        let (is_outline, mut drawn) =
+            (self.options.detail.level == Level::Outline, FxHashSet::default());
         for block in blocks {
             let old = block.successors();
             let new = if self.function.contains(block.id) {
@@ -189,7 +246,9 @@ impl Builder<'_> {
             for (slot, &target) in old.iter().enumerate() {
                 let has_moved = old.len() == new.len() && self.function.contains(target);
                 let is_gone = !kept.contains(&target) && !has_moved;
-                if let Some(to) = self.node_of[target.index()].filter(|&to| is_gone && to != from) {
+                if let Some(to) = self.node_of[target.index()].filter(|&to| is_gone && to != from)
+                    && (!is_outline || drawn.insert((from, to)))
+                {
                     // A slot that is still in use belongs to the edge that is there now.
                     let own = Item::from(Subject::Edge(ir::Edge { from: block.id, slot }));
                     let item =

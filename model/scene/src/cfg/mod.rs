@@ -5,10 +5,12 @@ mod body;
 mod builder;
 mod caption;
 mod code;
+mod detail;
 mod diff;
 mod edges;
 mod episode;
 mod excerpt;
+mod fit;
 mod focus;
 mod funclets;
 mod listing;
@@ -16,6 +18,7 @@ mod marks;
 mod nodes;
 mod options;
 mod orphans;
+mod outline;
 mod palette;
 mod reach;
 mod reference;
@@ -26,7 +29,7 @@ mod words;
 
 use std::sync::{Arc, OnceLock};
 
-use cfgscope_analysis::{Funclet, funclet_tree};
+use cfgscope_analysis::{Funclet, Parts, funclet_tree};
 use cfgscope_basics::Recent;
 use cfgscope_diagram::{Diagram, Ink, Picture};
 use cfgscope_ir::Function;
@@ -34,6 +37,7 @@ use cfgscope_layout::{Graph, Hold, Layout, Style, layout_with_holds};
 use cfgscope_trace::{Step, Trace};
 
 use self::code::CodeCache;
+pub use self::detail::{Detail, Level, Room};
 use self::episode::{Episode, SharedLayout};
 pub use self::excerpt::SourceText;
 use self::funclets::Funclets;
@@ -55,6 +59,7 @@ pub struct Scene {
     palette: Palette,
     source_maps: Recent<(Function, Arc<SourceMap>)>,
     code: CodeCache,
+    outlines: Recent<(usize, Arc<Parts>)>,
     reference: OnceLock<Reference>,
     reserves: Recent<Arc<Reserve>>,
     layouts: Recent<(Arc<LayoutInput>, Arc<Layout>)>,
@@ -74,6 +79,7 @@ impl Scene {
             label: None,
             source_maps: Recent::default(),
             code: CodeCache::default(),
+            outlines: Recent::default(),
             reference: OnceLock::new(),
             reserves,
             layouts,

@@ -2,35 +2,37 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::Parts;
 use cfgscope_annotations::{Group, Subject, Tone};
+use cfgscope_basics::count;
 use cfgscope_compare as compare;
 use cfgscope_diagram::{
     Body, Chip, Cluster, Edge, Ink, Item, LEADER, Line, Node, NodeKind, Text, measure, text,
 };
 use cfgscope_ir::{Block, BlockId, Function, Origin};
 
+use super::Level;
 use super::body::{self, Difference};
 use super::builder::Builder;
 use super::code::Code;
 use super::diff::edits;
 use super::marks::remark;
-use super::{Fold, Options};
 
 const CALLOUT_COLUMNS: usize = 34;
 const CALLOUT_LINES: usize = 20;
 
 impl Builder<'_> {
     pub(super) fn add_blocks(&mut self) {
-        let mut folds: Vec<(usize, &Fold)> = self.options.folds.iter().enumerate().collect();
-        folds.sort_by_key(|(_, fold)| fold.blocks.len());
+        // The user's folds come first, and then the outline's. A later one here takes a block over.
+        let (parts, own) = (self.closed_parts(), self.options.folds.len());
+        let mut folds = Vec::from_iter(self.options.folds.iter().map(|it| &it.blocks).zip(0..));
+        folds.sort_by_key(|(blocks, _)| blocks.len());
         let mut fold_of = vec![None; self.node_of.len()];
-        for (index, fold) in folds {
-            fold.blocks
-                .iter()
-                .filter(|id| self.function.contains(**id))
+        for (blocks, index) in parts.iter().map(|(_, blocks)| blocks).zip(own..).chain(folds) {
+            (blocks.iter().filter(|id| self.function.contains(**id)))
                 .for_each(|id| fold_of[id.index()] = Some(index));
         }
-        let mut members = vec![Vec::new(); self.options.folds.len()];
+        let mut members = vec![Vec::new(); own + parts.len()];
         let codes: Vec<_> = self.codes.iter().filter(|code| self.is_in_focus(code.id)).collect();
         for code in &codes {
             fold_of[code.id.index()].into_iter().for_each(|fold| members[fold].push(&code.block));
@@ -41,8 +43,11 @@ impl Builder<'_> {
                 None => _ = self.add_node([code.id], self.block_node(code)),
                 Some((_, members)) if members.is_empty() => {}
                 Some((fold, members)) => {
-                    _ = self
-                        .add_node(members.iter().map(|it| it.id), self.fold_node(fold, &members))
+                    let node = match fold.checked_sub(own).zip(self.parts) {
+                        Some((part, outline)) => self.part_node(outline, parts[part].0, &members),
+                        None => self.fold_node(fold, &members),
+                    };
+                    self.add_node(members.iter().map(|it| it.id), node);
                 }
             }
         }
@@ -55,9 +60,17 @@ impl Builder<'_> {
             |id: BlockId| self.options.folds.iter().any(|fold| fold.blocks.contains(&id));
         let is_gone =
             |id: BlockId| !self.function.contains(id) && self.is_in_focus(id) && !is_folded(id);
+        let (detail, mut unshown) = (&self.options.detail, Vec::new());
         for block in blocks.into_iter().filter(|block| is_gone(block.id)).collect::<Vec<_>>() {
+            if detail.level == Level::Outline && !detail.shown.contains_key(&block.id) {
+                unshown.push(block.id);
+                continue;
+            }
             let code = self.cache.one(before, block);
-            let body = body::unchanged(&code, &self.marks, self.options.compact);
+            let body = match detail.level_of(block.id) {
+                Level::Summary => Arc::default(),
+                _ => body::unchanged(&code, &self.marks, self.is_compact(block.id)),
+            };
             let node = Node {
                 kind: NodeKind::Gone,
                 tone: Some(Tone::Removed),
@@ -65,6 +78,13 @@ impl Builder<'_> {
             };
             self.add_node([block.id], node);
         }
+        if !unshown.is_empty() {
+            self.add_node(unshown.iter().copied(), Self::gone_fold(&unshown));
+        }
+    }
+
+    fn is_compact(&self, block: BlockId) -> bool {
+        self.options.compact || self.options.detail.level_of(block) == Level::Compact
     }
 
     /// The node for a label that leads nowhere.
@@ -95,7 +115,23 @@ impl Builder<'_> {
         node
     }
 
+    fn summary_node(&self, parts: &Parts, code: &Code) -> Node {
+        let (body, change) = self.summary(parts, &code.block);
+        let marked = self.marks.of(Subject::Block(code.id));
+        Node {
+            families: self.funclets.numbers(self.coloring.colors(code.id)),
+            chips: marked.chips.clone(),
+            detail: marked.detail.clone(),
+            tone: marked.tone_with(change),
+            ..self.bare_node(self.function, code, body)
+        }
+    }
+
     fn block_node(&self, code: &Code) -> Node {
+        let is_summary = self.options.detail.level_of(code.id) == Level::Summary;
+        if let Some(parts) = self.parts.filter(|_| is_summary) {
+            return self.summary_node(parts, code);
+        }
         let (subject, (body, change)) = (Subject::Block(code.id), self.marked_body(code));
         let mut node = self.bare_node(self.function, code, body);
         let marked = self.marks.of(subject);
@@ -125,7 +161,8 @@ impl Builder<'_> {
     }
 
     fn marked_body(&self, code: &Code) -> (Arc<Body>, Option<Tone>) {
-        let (block, &Options { changes, compact, .. }) = (&code.block, self.options);
+        let (block, changes) = (&code.block, self.options.changes);
+        let compact = self.is_compact(code.id);
         let unchanged = |change| (body::unchanged(code, &self.marks, compact), change);
         let Some(other) = self.other_for(code.id) else { return unchanged(None) };
         if !other.contains(block.id) {
@@ -141,8 +178,37 @@ impl Builder<'_> {
     }
 
     fn fold_node(&self, fold: usize, members: &[&Arc<Block>]) -> Node {
-        let plural = if members.len() == 1 { "" } else { "s" };
-        let line = Line::new(Text::new(&format!("⋯ {} block{plural}", members.len()), Ink::Muted));
+        let line =
+            Line::new(Text::new(&format!("⋯ {}", count(members.len(), "block")), Ink::Muted));
+        let (item, title) = (Item::Fold(fold), &self.options.folds[fold].label);
+        let mut node = self.standing_for(members, item, title, Body::new(vec![line]));
+        node.families = members
+            .iter()
+            .flat_map(|block| self.funclets.numbers(self.coloring.colors(block.id)))
+            .collect();
+        node.families.sort_unstable();
+        node.families.dedup();
+        Node { chips: self.funclets.chips(&node.families), ..node }
+    }
+
+    /// A fold of these blocks, marked for what it hides.
+    pub(super) fn standing_for(
+        &self,
+        members: &[&Arc<Block>],
+        item: Item,
+        title: &str,
+        body: Body,
+    ) -> Node {
+        let (hidden, tone) = self.contents(members);
+        let names = members.iter().map(|block| block.name.raw().into()).collect();
+        let mut node =
+            Node::with_body(item, title.into(), Arc::new(body.hiding(hidden).folding(names)));
+        node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|spot| spot.anchor);
+        Node { kind: NodeKind::Fold, tone, ..node }
+    }
+
+    /// Some blocks and their instructions, with the tone that speaks for them all.
+    pub(super) fn contents(&self, members: &[&Arc<Block>]) -> (Vec<Item>, Option<Tone>) {
         let contents = members.iter().flat_map(|block| {
             block.insts.iter().map(|inst| Subject::Value(inst.id)).chain([Subject::Block(block.id)])
         });
@@ -153,20 +219,7 @@ impl Builder<'_> {
         let outward =
             |tone| if matches!(tone, Tone::Added | Tone::Removed) { Tone::Changed } else { tone };
         let tone = tones.filter(|&tone| tone >= Tone::Evidence).map(outward).max();
-        let body = Body::new(vec![line]).hiding(contents.into_iter().map(Item::from).collect());
-        let mut node = Node::with_body(
-            Item::Fold(fold),
-            self.options.folds[fold].label.as_str().into(),
-            Arc::new(body),
-        );
-        node.families = members
-            .iter()
-            .flat_map(|block| self.funclets.numbers(self.coloring.colors(block.id)))
-            .collect();
-        node.families.sort_unstable();
-        node.families.dedup();
-        node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|spot| spot.anchor);
-        Node { kind: NodeKind::Fold, chips: self.funclets.chips(&node.families), tone, ..node }
+        (contents.into_iter().map(Item::from).collect(), tone)
     }
 
     /// A card above the entry, if an argument has something to show.
@@ -216,10 +269,25 @@ impl Builder<'_> {
         let mut is_used = vec![false; groups.len()];
         let mut group_of = vec![None; self.diagram.nodes.len()];
         let parent = |index: usize| groups[index].parent.filter(|&parent| parent < index);
+        let outward = |index: usize| std::iter::successors(Some(index), |&it| parent(it));
+        let mut grouped = vec![0; group_of.len()];
         for (index, group) in groups.iter().enumerate() {
             for node in group.blocks.iter().filter_map(|block| *self.node_of.get(block.index())?) {
-                is_used[*group_of[node].get_or_insert(index)] = true;
+                let known = *group_of[node].get_or_insert(index);
+                // A part of the outline is in a box only if all of it is.
+                if matches!(self.diagram.nodes[node].item, Item::Part { .. }) {
+                    let shared = outward(index)
+                        .find(|&it| it <= known && outward(known).any(|other| other == it));
+                    grouped[node] += usize::from(shared.is_some());
+                    group_of[node] = shared.or(Some(known));
+                }
             }
+        }
+        for (index, node) in self.diagram.nodes.iter().enumerate() {
+            if matches!(node.item, Item::Part { .. }) && grouped[index] < node.body.folded().len() {
+                group_of[index] = None;
+            }
+            group_of[index].into_iter().for_each(|group| is_used[group] = true);
         }
         let (has_blocks, mut inner_boxes) = (is_used.clone(), vec![0_usize; groups.len()]);
         for index in (0..groups.len()).rev() {

@@ -7,6 +7,8 @@ use cfgscope_diagram::Theme;
 use cfgscope_ir::BlockId;
 use cfgscope_layout::Style;
 
+use super::Detail;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub theme: Theme,
@@ -16,6 +18,7 @@ pub struct Options {
     pub changes: Changes,
     /// Show only PHIs, pads, terminators and marked lines.
     pub compact: bool,
+    pub detail: Detail,
     /// Give the diagram the step's and the annotations' tables, which exports draw under the graph.
     pub tables: bool,
     /// Where folds overlap, the larger one wins.

@@ -5,6 +5,7 @@ mod exports;
 mod frames;
 mod motion;
 mod names;
+mod outline;
 mod pictures;
 mod sweep;
 
