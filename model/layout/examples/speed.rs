@@ -1,16 +1,15 @@
 //! Times each style on SQLite's functions, and lanes on ever longer copies of one of them.
 
-mod common;
-
 use std::time::Instant;
 
 use cfgscope_layout::{CURVED_LIMIT, Edge, Graph, NodeId, Size, Style, layout};
+use cfgscope_testing::graphs::sqlite_functions;
 
-fn main() -> common::Result<()> {
-    let mut functions = common::sqlite_functions()?;
+fn main() {
+    let mut functions = sqlite_functions();
     functions.sort_by_key(|(_, graph)| graph.nodes.len());
     println!("| Graph | Blocks | Fresh, ms | Anchored, ms |\n|---|---|---|---|");
-    let [.., next_largest, largest] = &functions[..] else { return Err("no functions".into()) };
+    let [.., next_largest, largest] = &functions[..] else { panic!("no functions") };
     let middling = functions.iter().filter(|(_, graph)| graph.nodes.len() >= 100).take(1);
     for (name, graph) in middling.clone().chain([next_largest, largest]) {
         report(name, graph);
@@ -31,7 +30,6 @@ fn main() -> common::Result<()> {
         "\nCurved {count} of {} functions: median {median:.1} ms, slowest {slowest:.0} ms",
         small.count()
     );
-    Ok(())
 }
 
 fn report(name: &str, graph: &Graph) {

@@ -12,6 +12,14 @@ pub fn function(text: &str) -> Function {
     named.or_else(|| module.bodies().next()).expect("a function")
 }
 
+pub fn first_function(text: &str) -> Function {
+    Module::parse(text).bodies().next().expect("a function")
+}
+
+pub fn bodies(text: &str) -> Vec<Function> {
+    Module::parse(text).bodies().collect()
+}
+
 pub fn sample(name: &str) -> Function {
     function(&llvm::read(&llvm::samples().join(name)))
 }

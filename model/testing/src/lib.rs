@@ -1,7 +1,10 @@
-//! What the tests of several crates share: LLVM's tools, and generators of random functions.
+//! What the tests of several crates share: LLVM's tools, inputs real and random, and known differences.
 
 pub mod cfg;
 pub mod eh;
 pub mod functions;
+pub mod graphs;
+pub mod known;
 pub mod llvm;
 pub mod modules;
+pub mod traces;

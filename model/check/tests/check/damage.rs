@@ -4,10 +4,9 @@ use cfgscope_annotations::{Subject, Tone};
 use cfgscope_check::{self as check, Code};
 use cfgscope_ir::{Module, Opcode};
 use cfgscope_passes::{Options, Pass};
+use cfgscope_testing::functions::first_function;
 use cfgscope_testing::{eh, llvm};
 use cfgscope_trace::Progress;
-
-use crate::first_function;
 
 #[test]
 fn a_vanishing_handler_is_ghosted() {

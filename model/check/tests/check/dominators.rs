@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use cfgscope_analysis::{Cfg, Dominators};
 use cfgscope_ir::BlockId;
+use cfgscope_testing::functions::first_function;
 use fastrand::Rng;
-
-use crate::first_function;
 
 fn reachable_without(cfg: &Cfg, avoided: Option<BlockId>) -> Vec<BlockId> {
     let (mut reached, mut stack) = (Vec::new(), Vec::from_iter(cfg.entry()));

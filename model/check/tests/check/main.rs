@@ -11,11 +11,7 @@ mod scale;
 mod states;
 
 use cfgscope_check::{self as check, Finding, Severity};
-use cfgscope_ir::{Function, Module};
-
-fn first_function(text: &str) -> Function {
-    Module::parse(text).bodies().next().expect("a function")
-}
+use cfgscope_ir::Module;
 
 fn errors(text: &str) -> Vec<Finding> {
     let module = Module::parse(text);

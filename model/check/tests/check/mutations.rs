@@ -5,7 +5,7 @@ use std::ops::Range;
 use cfgscope_check as check;
 use cfgscope_ir::{Function, Module, Token, TokenKind, tokens};
 use cfgscope_passes::Overlay;
-use cfgscope_testing::{eh, llvm};
+use cfgscope_testing::{eh, known, llvm};
 use fastrand::Rng;
 
 use crate::errors;
@@ -123,7 +123,8 @@ fn mutate(text: &str, rng: &mut Rng) -> Option<String> {
     Some(mutant)
 }
 
-fn agrees_with_the_verifier(count: u64, allowed: u64, original: impl Fn(u64, &mut Rng) -> String) {
+/// `known` holds the seeds on which the verdicts differ.
+fn agrees_with_the_verifier(count: u64, known: &[u64], original: impl Fn(u64, &mut Rng) -> String) {
     let (mut rejected, mut disagreements) = (0, Vec::new());
     let mutants = (0..).filter_map(|seed| {
         let mut rng = Rng::with_seed(seed);
@@ -133,27 +134,27 @@ fn agrees_with_the_verifier(count: u64, allowed: u64, original: impl Fn(u64, &mu
         let (ours, theirs) = (errors(&mutant), llvm::verify(&mutant));
         rejected += u64::from(theirs.is_err());
         if ours.is_empty() != theirs.is_ok() {
-            disagreements.push(format!("seed {seed}: {:?}\nopt-22: {theirs:.400?}", ours.first()));
+            println!("seed {seed}: {:?}\nopt-22: {theirs:.400?}", ours.first());
+            disagreements.push(seed);
         }
     }
     println!("{count} mutants, {rejected} rejected, {} disagreements", disagreements.len());
-    assert!(disagreements.len() as u64 <= allowed, "{}", disagreements.join("\n\n"));
+    known::assert_differences(disagreements, known);
     assert!((count / 2..count * 9 / 10).contains(&rejected), "both verdicts must be common");
 }
 
 #[test]
 #[ignore = "needs opt-22"]
 fn mutated_random_functions_get_the_verifiers_verdict() {
-    agrees_with_the_verifier(llvm::case_count(500), 0, |seed, _| eh::module([seed]));
+    agrees_with_the_verifier(llvm::case_count(500), &[], |seed, _| eh::module([seed]));
 }
 
 #[test]
 #[ignore = "needs opt-22 and the shared files"]
 fn mutated_corpus_functions_get_the_verifiers_verdict() {
     let files = llvm::corpus("wineh");
-    // The corpus has intrinsics with rules of their own, which are not checked.
-    let count = llvm::case_count(500);
-    agrees_with_the_verifier(count, count / 100, |_, rng| {
+    // Seed 448 breaks a rule of `llvm.call.preallocated.teardown`, which is not checked.
+    agrees_with_the_verifier(llvm::case_count(500), &[448], |_, rng| {
         llvm::read(&files[rng.usize(..files.len())])
     });
 }

@@ -3,6 +3,7 @@
 use cfgscope_check::{self as check, Finding, Severity};
 use cfgscope_ir::Module;
 use cfgscope_passes::{Options, Pass};
+use cfgscope_testing::functions::first_function;
 use cfgscope_testing::{eh, llvm};
 use cfgscope_trace::Progress;
 
@@ -96,7 +97,7 @@ fn each_case_gives_its_finding() {
 
 #[test]
 fn the_personality_as_arm64ec_names_it_has_its_phis_demoted() {
-    let function = crate::first_function(
+    let function = first_function(
         r##"target triple = "arm64ec-pc-windows-msvc"
         define void @f() personality ptr @"#__CxxFrameHandler3" {
         a: invoke void @g(i32 0) to label %b unwind label %tidy

@@ -2,8 +2,7 @@
 
 use cfgscope_analysis::states::States;
 use cfgscope_check::{self as check, Code};
-
-use crate::first_function;
+use cfgscope_testing::functions::first_function;
 
 const SIZE: usize = 100_000;
 

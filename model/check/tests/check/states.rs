@@ -6,9 +6,8 @@ use cfgscope_analysis::Personality;
 use cfgscope_analysis::states::{State, States};
 use cfgscope_ir::{Function, Module};
 use cfgscope_passes::Overlay;
+use cfgscope_testing::functions::first_function;
 use cfgscope_testing::{eh, llvm};
-
-use crate::first_function;
 
 const NESTED: &str = "
 define void @f() personality ptr @__CxxFrameHandler3 {

@@ -4,7 +4,7 @@ use cfgscope_compare::pair_functions;
 use cfgscope_interpreter::{DEFAULT_RUNS, Verdict, behaviour};
 use cfgscope_ir::Module;
 use cfgscope_testing::functions::scrambled;
-use cfgscope_testing::{cfg, llvm};
+use cfgscope_testing::{cfg, known, llvm};
 use cfgscope_trace::Progress;
 
 use crate::module_changes;
@@ -123,7 +123,7 @@ fn the_sample_is_what_opt_makes() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn what_lli_shows_to_be_wrong_is_caught() {
-    let (mut wrong, mut caught) = (0, 0);
+    let (mut wrong, mut missed) = (0, Vec::new());
     for seed in 0..llvm::case_count(30) {
         let before = cfg::program([seed]);
         let structurize = ["5", "opt-22", "-S", "-passes=structurizecfg"];
@@ -140,11 +140,12 @@ fn what_lli_shows_to_be_wrong_is_caught() {
             });
             let verdict = behaviour(&before, &after, DEFAULT_RUNS, &Progress::default());
             wrong += 1;
-            caught += usize::from(matches!(verdict, Verdict::Differs(_)));
+            missed.extend((!matches!(verdict, Verdict::Differs(_))).then_some(seed));
         }
     }
-    println!("caught {caught} of {wrong}");
-    assert!(wrong >= 10 && 100 * caught >= 95 * wrong, "caught {caught} of {wrong}");
+    println!("caught {} of {wrong}", wrong - missed.len());
+    assert!(wrong >= 10, "only {wrong} are miscompiled");
+    assert!(missed.is_empty(), "missed the seeds {missed:?}");
 }
 
 #[test]
@@ -162,8 +163,8 @@ fn correct_optimizations_raise_no_alarm() {
         cases.push(("large/report-O2.ll.xz", "win-eh-prepare"));
         cases.push(("large/sqlite3.ll.xz", "default<O2>"));
     }
-    let mut alarms = Vec::new();
-    for (path, passes) in cases {
+    let (mut alarms, mut undecided) = (Vec::new(), Vec::new());
+    for &(path, passes) in &cases {
         let text = llvm::without_optnone(&llvm::read(&llvm::shared(path)));
         // Unoptimized code is all `noinline`.
         let text = if path.contains("O0") { text.replace(" noinline", " ") } else { text };
@@ -172,15 +173,20 @@ fn correct_optimizations_raise_no_alarm() {
         let agreed =
             verdicts.iter().filter(|it| matches!(it.1, Verdict::NoDifference { .. })).count();
         println!("{path}, {passes}: no difference in {agreed} of {} functions", verdicts.len());
-        assert!(2 * agreed > verdicts.len(), "{path}: {verdicts:?}");
+        assert!(agreed > 0, "{path}: {verdicts:?}");
         for (name, verdict) in verdicts {
             if let Verdict::Differs(difference) = verdict {
                 alarms.push(format!(
                     "{path}, @{name} with {:?}: {}",
                     difference.inputs, difference.message
                 ));
+            } else if !matches!(verdict, Verdict::NoDifference { .. }) {
+                undecided.push(format!("{path} @{name}"));
             }
         }
     }
     assert!(alarms.is_empty(), "{}", alarms.join("\n"));
+    // The functions that the interpreter cannot judge.
+    let was_tried = |line: &&str| cases.iter().any(|(path, _)| line.starts_with(path));
+    known::assert_differences(undecided, include_str!("undecided.txt").lines().filter(was_tried));
 }

@@ -16,16 +16,13 @@ mod round_trip;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cfgscope_ir::{Function, Inst, Module, Problem, print_module};
+use cfgscope_ir::{Inst, Module, Problem, print_module};
+use cfgscope_testing::functions::first_function;
 use cfgscope_testing::llvm;
 
 /// Valid modules, in the syntax of several LLVM versions.
 fn forms() -> Vec<PathBuf> {
     llvm::ll_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ir/forms"))
-}
-
-fn first_function(text: &str) -> Function {
-    Module::parse(text).bodies().next().expect("a function")
 }
 
 /// The instructions of a function with this body, in a module that goes on with `rest`.

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use cfgscope_layout::{BezPath, Graph, Layout, Point, Rect, Route};
 
-use crate::common::Result;
+use crate::Result;
 
 const POINTS_PER_INCH: f64 = 72.0;
 

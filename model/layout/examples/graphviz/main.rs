@@ -2,8 +2,6 @@
 //!
 //! Arguments: a folder for side-by-side pictures (optional), then a function count (default 20).
 
-#[path = "../common/mod.rs"]
-mod common;
 mod dot;
 mod measure;
 
@@ -11,7 +9,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use cfgscope_layout::{Graph, Layout, Style, layout};
-use common::Result;
+use cfgscope_testing::graphs::sqlite_functions;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
@@ -20,7 +20,7 @@ fn main() -> Result<()> {
     println!("| Function | Blocks | Area | Edge length | Crossings, lanes | Crossings, dot |");
     println!("|---|---|---|---|---|---|");
     let mut ratios = [const { Vec::new() }; 3];
-    for (name, graph) in sample(common::sqlite_functions()?, count) {
+    for (name, graph) in sample(sqlite_functions(), count) {
         let layouts = [layout(&graph, Style::Lanes), dot::layout(&graph)?];
         let [ours, theirs] = layouts.each_ref().map(measure::crossings);
         let area = layouts[0].bounds.area() / layouts[1].bounds.area();

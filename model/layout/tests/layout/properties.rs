@@ -58,7 +58,7 @@ fn curves_are_valid_and_repeatable() {
 #[test]
 #[ignore = "needs CFGSCOPE_SHARED and xz"]
 fn real_functions_are_valid() {
-    let mut functions = crate::common::sqlite_functions().unwrap();
+    let mut functions = cfgscope_testing::graphs::sqlite_functions();
     functions.retain(|(_, graph)| (10..=60).contains(&graph.nodes.len()));
     assert!(functions.len() > 100);
     for ((name, graph), _) in functions.iter().zip(seeds(100)) {

@@ -12,8 +12,9 @@ mod wine;
 
 use cfgscope_analysis::Coloring;
 use cfgscope_check::{self as check, Severity};
-use cfgscope_ir::{Function, Module};
+use cfgscope_ir::Function;
 use cfgscope_passes::{Options, Pass, Replay};
+use cfgscope_testing::functions::bodies;
 use cfgscope_testing::llvm;
 use cfgscope_trace::{Progress, Trace};
 
@@ -57,10 +58,6 @@ impl StopPoint {
         };
         [&["-passes=win-eh-prepare"], flags].concat()
     }
-}
-
-fn bodies(text: &str) -> Vec<Function> {
-    Module::parse(text).bodies().collect()
 }
 
 fn sample_text(name: &str) -> String {

@@ -2,10 +2,13 @@
 
 use cfgscope_analysis::Personality;
 use cfgscope_ir::{Function, Module, print_module};
-use cfgscope_testing::{eh, llvm};
+use cfgscope_testing::{eh, known, llvm};
 use cfgscope_trace::Outcome;
 
 use crate::{StopPoint, bodies, canonical, errors, has_one_color_per_block, has_phi_on_pad, trace};
+
+/// The random functions in which LLVM's general simplifier, which is not modelled, folds a branch.
+const UNFOLDED: &[&str] = &["f270", "f472"];
 
 #[test]
 #[ignore = "needs LLVM 22 and the shared corpus"]
@@ -103,8 +106,9 @@ fn random_functions_are_prepared_as_opt_does_it() {
         }
     }
     for tally in tallies {
+        let known = if tally.stop == StopPoint::Whole { UNFOLDED } else { &[] };
         let wanted = if tally.stop == StopPoint::DemoteForWasm { 100 } else { 500 };
-        assert!(tally.finish("random") >= wanted);
+        assert!(tally.finish("random", known) >= wanted);
     }
 }
 
@@ -122,7 +126,7 @@ fn compare_modules(label: &str, modules: &[String]) {
                 tally.add(&input, &ours, &theirs);
             }
         }
-        tally.finish(label);
+        tally.finish(label, &[]);
     }
 }
 
@@ -193,14 +197,13 @@ impl Tally {
         self.changed += usize::from(canonical::graph(input) != canonical::graph(theirs));
     }
 
-    fn finish(self, label: &str) -> usize {
+    fn finish(self, label: &str, known: &[&str]) -> usize {
         let Self { stop, compared, changed, unsound, different } = self;
         println!(
             "{label}, {stop:?}: {compared} compared, {changed} changed, {unsound} unsound in opt, different: {different:?}"
         );
-        // Without LLVM's general simplifier, a few branches are not folded.
-        let allowed = if stop == StopPoint::Whole { changed / 50 } else { 0 };
-        assert!(changed > 0 && different.len() <= allowed, "{stop:?} differs on {different:?}");
+        assert!(changed > 0, "{label} gives {stop:?} nothing to do");
+        known::assert_differences(different, known);
         compared
     }
 }

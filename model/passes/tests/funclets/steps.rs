@@ -8,6 +8,7 @@ use cfgscope_ir::Function;
 use cfgscope_passes::funclets::Forecast;
 use cfgscope_passes::{Options, Pass, Replay};
 use cfgscope_testing::eh;
+use cfgscope_testing::traces::story;
 use cfgscope_trace::{Outcome, Step, Trace};
 
 use crate::{
@@ -18,14 +19,6 @@ fn replay(stop: StopPoint) -> Options {
     let mut options = stop.options();
     options.replay = Some(Replay::Catchret);
     options
-}
-
-fn story(trace: &Trace) -> String {
-    let tell = |step: &Step| {
-        let narration = step.narration();
-        format!("[{}] {}\n    {}\n", step.phase().0, narration.title, narration.text)
-    };
-    trace.steps().iter().map(tell).collect()
 }
 
 fn of_kind<'a>(trace: &'a Trace, kind: &str) -> Vec<&'a Step> {

@@ -6,6 +6,7 @@ mod limits;
 mod overlay;
 mod recovery;
 mod sizes;
+mod snapshots;
 
 use cfgscope_ir::Module;
 use cfgscope_passes::pointers::{Mode, TypeTable};

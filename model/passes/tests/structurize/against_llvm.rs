@@ -7,7 +7,7 @@ use cfgscope_analysis::{Cfg, Cycles, Dominators};
 use cfgscope_ir::{Function, Module, Opcode, print_module};
 use cfgscope_passes::Options;
 use cfgscope_passes::structurize::is_structured;
-use cfgscope_testing::{cfg, llvm};
+use cfgscope_testing::{cfg, known, llvm};
 use cfgscope_trace::Outcome;
 
 use crate::{structurized_module, trace, trace_with};
@@ -110,15 +110,15 @@ fn graph(function: &Function) -> Vec<(String, Vec<String>)> {
 #[derive(Debug, Default)]
 struct Agreement {
     changed: usize,
-    /// The same blocks in the same layout, with the same names and successors.
-    equal: usize,
+    /// Those that do not get the same blocks in the same layout, with the same names and successors.
+    different: Vec<String>,
     /// Not counted otherwise, since LLVM's pass miscompiles them.
     still_irreducible: usize,
 }
 
 impl Agreement {
     /// Counts the functions of a module that have one exit once LLVM has prepared them.
-    fn add(&mut self, text: &str) {
+    fn add(&mut self, label: &str, text: &str) {
         let prepare = format!("-passes={PREPARATION}");
         let Ok(prepared) = llvm::opt(&[&prepare], &llvm::without_optnone(text)) else { return };
         let Ok(expected) = llvm::opt(&["-passes=structurizecfg"], &prepared) else { return };
@@ -139,17 +139,17 @@ impl Agreement {
             }
             if graph(&input) != graph(&expected) {
                 self.changed += 1;
-                self.equal += usize::from(graph(ours.output()) == graph(&expected));
                 if graph(ours.output()) != graph(&expected) {
-                    println!("differs: @{}", input.name());
+                    self.different.push(format!("{label}@{}", input.name()));
                 }
             }
         }
     }
 
-    fn assert_close(&self) {
+    fn assert_differs_on(&self, known: impl IntoIterator<Item: ToString>) {
         println!("{self:?}");
-        assert!(self.changed > 50 && 100 * self.equal >= 98 * self.changed, "{self:?}");
+        assert!(self.changed > 50, "{self:?}");
+        known::assert_differences(&self.different, known);
     }
 }
 
@@ -164,8 +164,12 @@ fn has_one_exit(function: &Function) -> bool {
 #[ignore = "needs opt-22 and CFGSCOPE_SHARED"]
 fn the_prepared_corpus_gets_llvms_graphs() {
     let mut agreement = Agreement::default();
-    shared_inputs().iter().for_each(|path| agreement.add(&llvm::read(path)));
-    agreement.assert_close();
+    for path in shared_inputs() {
+        let name = path.file_name().expect("a file").to_string_lossy();
+        agreement.add(&name, &llvm::read(&path));
+    }
+    // It has unreachable blocks.
+    agreement.assert_differs_on(["cf.for.break.ll@_Z7processv"]);
 }
 
 #[test]
@@ -179,8 +183,8 @@ fn prepared_sqlite_gets_llvms_graphs() {
         text.replace_range(outline.span.range(), "\nunreachable\n");
     }
     let mut agreement = Agreement::default();
-    agreement.add(&text);
-    agreement.assert_close();
+    agreement.add("", &text);
+    agreement.assert_differs_on([""; 0]);
 }
 
 #[test]
@@ -191,12 +195,14 @@ fn prepared_random_functions_get_llvms_graphs() {
         Some((name, _)) => format!("{name} = freeze i32 0\n"),
         None => format!("{line}\n"),
     };
-    let functions: String =
-        (0..llvm::case_count(200)).map(|seed| cfg::function(&format!("f{seed}"), seed)).collect();
+    let count = llvm::case_count(200);
+    let functions: String = (0..count).map(|it| cfg::function(&format!("f{it}"), it)).collect();
+    let functions: String = functions.lines().map(without_phis).collect();
     let mut agreement = Agreement::default();
-    agreement
-        .add(&(cfg::RUNTIME.to_owned() + &functions.lines().map(without_phis).collect::<String>()));
-    agreement.assert_close();
+    agreement.add("", &(cfg::RUNTIME.to_owned() + &functions));
+    // Of the first 2,000.
+    let known = [776, 1555].into_iter().filter(|seed| *seed < count);
+    agreement.assert_differs_on(known.map(|seed| format!("@f{seed}")));
 }
 
 /// Prints the figures for the manual. LLVM's pipeline can crash, so it gets one function at a time.

@@ -4,6 +4,7 @@ mod against_llvm;
 mod overlays;
 mod pass;
 mod printers;
+mod snapshots;
 mod story;
 
 use std::sync::Arc;

@@ -1,23 +1,15 @@
 //! Reads the graphs of SQLite's functions, with boxes about the size that the app gives them.
 
 use std::collections::HashMap;
-use std::error::Error;
-use std::path::PathBuf;
-use std::process::Command;
 
 use cfgscope_layout::{Edge, Graph, Node, NodeId, Size};
 
-pub(crate) type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::llvm;
 
 /// Each function's name and graph, in file order.
-pub(crate) fn sqlite_functions() -> Result<Vec<(String, Graph)>> {
-    let shared = std::env::var_os("CFGSCOPE_SHARED").ok_or("CFGSCOPE_SHARED is not set")?;
-    let archive = PathBuf::from(shared).join("large/sqlite3.ll.xz");
-    let output = Command::new("xz").arg("-dc").arg(&archive).output()?;
-    if !output.status.success() {
-        return Err(format!("cannot unpack {}", archive.display()).into());
-    }
-    Ok(String::from_utf8(output.stdout)?.split("\ndefine ").skip(1).filter_map(function).collect())
+pub fn sqlite_functions() -> Vec<(String, Graph)> {
+    let text = llvm::read(&llvm::shared("large/sqlite3.ll.xz"));
+    text.split("\ndefine ").skip(1).filter_map(function).collect()
 }
 
 fn function(text: &str) -> Option<(String, Graph)> {
