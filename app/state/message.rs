@@ -6,7 +6,7 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, OpenRequest, Split};
+use super::{Move, OpenRequest, Pace, Split};
 use crate::formats::settings::Settings;
 use crate::view::{Appearance, Form, Mode, Notice};
 
@@ -91,14 +91,16 @@ pub(crate) enum LessonMessage {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Play {
-    /// Moves by this many steps.
-    Step(isize),
+    /// Moves at this pace, or else at the one that is set.
+    Next(Option<Pace>),
+    Previous(Option<Pace>),
     NextPhase,
     PreviousPhase,
     /// Any number past the end means the last step.
     GoTo(usize),
     Toggle,
     SetSpeed(f64),
+    SetPace(Pace),
 }
 
 #[derive(Clone, Debug)]

@@ -81,7 +81,9 @@ impl Session {
         if let Some(name) =
             drawn.request.prepared.symbol(item).map(|raw| Name::named(&raw)).filter(is_function)
         {
-            self.set_mode(Mode::of_pass(Pass::default()));
+            let module = &self.document.source().module;
+            let pass = Pass::suited_to(module, module.global(&name).into_iter());
+            self.set_mode(Mode::of_pass(pass));
             self.show_function(name);
         } else if let Item::Fold(index) = item {
             self.view

@@ -53,7 +53,10 @@ impl Opened {
                 Mode::Symbols(SymbolsTab { calls_only: false, chosen: None })
             }
             Kind::Pair | Kind::Log => Mode::Changes(ChangesTab),
-            Kind::Module => Mode::of_pass(Pass::default()),
+            Kind::Module => {
+                let module = &document.source().module;
+                Mode::of_pass(Pass::suited_to(module, module.definitions()))
+            }
         };
         Self::in_mode(document, mode)
     }

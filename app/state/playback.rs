@@ -7,17 +7,23 @@ use cfgscope_diagram::{Item, Picture};
 use kurbo::Rect;
 
 use super::navigate::CameraAim;
+use super::pace::{self, Pace};
 use super::{Camera, DrawnStep, Play, Session};
 use crate::view::follow_edge;
 
 /// In seconds, at normal speed.
 const STEP_ANIMATION: f64 = 0.9;
 const QUICK_ANIMATION: f64 = 0.25;
+const WAVE_ANIMATION: f64 = 2.0;
 const PAUSE: f64 = 1.0;
 
 pub(crate) struct Playback {
     pub is_playing: bool,
     pub speed: f64,
+    /// If the user has chosen one.
+    pace: Option<Pace>,
+    /// The step that stepping or playing last made for, which is one move however far off it is.
+    next_stop: Option<usize>,
     /// What the animation starts from.
     pub previous: Option<Arc<DrawnStep>>,
     /// From 0 to 1.
@@ -32,6 +38,8 @@ impl Default for Playback {
         Self {
             is_playing: false,
             speed: 1.0,
+            pace: None,
+            next_stop: None,
             previous: None,
             t: 1.0,
             duration: QUICK_ANIMATION,
@@ -41,17 +49,24 @@ impl Default for Playback {
 }
 
 impl Session {
+    pub(crate) fn pace(&self) -> Pace {
+        let suiting = || self.prepared().map(|prepared| Pace::suiting(prepared));
+        self.playback.pace.or_else(suiting).unwrap_or(Pace::EveryStep)
+    }
+
     pub(super) fn play(&mut self, play: Play) {
         let Some(prepared) = self.prepared().cloned() else { return };
         let (step, segment) = (self.view.step, prepared.segment_at(self.view.step));
         let target = match play {
-            Play::Step(by) => step.saturating_add_signed(by),
+            Play::Next(pace) => pace.unwrap_or(self.pace()).next(&prepared, step),
+            Play::Previous(pace) => pace.unwrap_or(self.pace()).previous(&prepared, step),
             Play::GoTo(step) => step,
             Play::NextPhase => prepared.segments[segment].steps.end,
             Play::PreviousPhase => {
                 prepared.segments[prepared.segment_at(step.saturating_sub(1))].steps.start
             }
             Play::SetSpeed(speed) => return self.playback.speed = speed,
+            Play::SetPace(pace) => return self.playback.pace = Some(pace),
             Play::Toggle => {
                 self.playback.is_playing ^= true;
                 self.playback.rested = PAUSE;
@@ -62,6 +77,8 @@ impl Session {
             }
         };
         self.view.step = target.min(prepared.last_step());
+        self.playback.next_stop =
+            matches!(play, Play::Next(_) | Play::Previous(_)).then_some(target);
         self.playback.is_playing = false;
     }
 
@@ -79,26 +96,35 @@ impl Session {
             self.selection = Some(Subject::Edge(follow_edge(edge, from, to)).into());
         }
         let stride = old.as_ref().map_or(0, |old| old.request.step.abs_diff(drawn.request.step));
+        let is_one_move =
+            stride == 1 || (stride > 1 && self.playback.next_stop == Some(drawn.request.step));
+        let is_wave = is_one_move
+            && self.playback.is_playing
+            && old.as_ref().is_some_and(|old| {
+                pace::is_wave(&drawn.request.prepared, old.request.step, drawn.request.step)
+            });
         // An aim is for the picture that was asked for, not for one that was already on its way.
         let is_current = (drawn.request.step, drawn.request.split, &drawn.request.appearance)
             == (self.view.step, self.split, &self.view.appearance);
         let aim = self.navigation.aim.take_if(|_| is_current);
         for pane in 0..drawn.panes.len() {
-            self.aim_camera(pane, &drawn, old.as_deref(), aim);
+            // A wave has no one subject to follow.
+            self.aim_camera(pane, &drawn, old.as_deref().filter(|_| !is_wave), aim);
         }
         // Scrubbing would never come to rest anywhere, so it cuts to the new place.
         let is_cut = stride > 1 && self.navigation.cameras[drawn.main].is_going_far();
         if is_cut {
             self.navigation.cameras.iter_mut().for_each(Camera::arrive);
         }
-        let old = old.filter(|_| !is_cut);
+        let old = old.filter(|_| is_one_move || !is_cut);
         let is_new_appearance =
             old.as_ref().is_some_and(|old| old.request.appearance != drawn.request.appearance);
         if stride > 0 || is_new_appearance || old.is_none() {
             let playback = &mut self.playback;
-            let is_unhurried = stride == 1 && playback.t > 0.5;
+            let is_unhurried = is_one_move && playback.t > 0.5;
+            let seconds = if is_wave { WAVE_ANIMATION } else { STEP_ANIMATION };
             playback.duration =
-                if is_unhurried { STEP_ANIMATION / playback.speed } else { QUICK_ANIMATION };
+                if is_unhurried { seconds / playback.speed } else { QUICK_ANIMATION };
             (playback.t, playback.rested) = (if old.is_some() { 0.0 } else { 1.0 }, 0.0);
             playback.previous = old;
         }
@@ -151,6 +177,7 @@ impl Session {
         for camera in &mut self.navigation.cameras {
             if is_reduced { camera.arrive() } else { camera.tick(seconds) }
         }
+        let pace = self.playback.is_playing.then(|| self.pace());
         let playback = &mut self.playback;
         playback.t =
             if is_reduced { 1.0 } else { (playback.t + seconds / playback.duration).min(1.0) };
@@ -158,18 +185,14 @@ impl Session {
             return;
         }
         playback.previous = None;
-        let Some(drawn) = self
-            .drawn
-            .as_ref()
-            .filter(|drawn| playback.is_playing && drawn.request.step == self.view.step)
-        else {
-            return;
-        };
+        let shown = self.drawn.as_ref().filter(|drawn| drawn.request.step == self.view.step);
+        let Some((drawn, pace)) = shown.zip(pace) else { return };
         playback.rested += seconds * playback.speed;
         if self.view.step >= drawn.request.prepared.last_step() {
             playback.is_playing = false;
         } else if playback.rested >= PAUSE + if is_reduced { STEP_ANIMATION } else { 0.0 } {
-            self.view.step += 1;
+            self.view.step = pace.next_to_play(&drawn.request.prepared, self.view.step);
+            playback.next_stop = Some(self.view.step);
             // Two runs stop where they part.
             let parting = drawn.request.prepared.rival.as_ref().and_then(|rival| rival.parting);
             playback.is_playing = parting != Some(self.view.step);

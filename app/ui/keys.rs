@@ -6,7 +6,7 @@ use super::Panels;
 use super::dialogs::{Dialog, FilePurpose};
 use crate::formats::settings::ThemeChoice;
 use crate::state::{
-    LessonMessage, Message, Move, Navigate, OpenRequest, Play, SessionMessage, Split,
+    LessonMessage, Message, Move, Navigate, OpenRequest, Pace, Play, SessionMessage, Split,
 };
 use crate::view::LAST_STEP;
 
@@ -16,6 +16,9 @@ pub(super) enum Command {
     PreviousPhase,
     Next,
     Previous,
+    NextChange,
+    PreviousChange,
+    Pace,
     First,
     Last,
     Play,
@@ -51,6 +54,9 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (Modifiers::SHIFT, Key::ArrowLeft, Command::PreviousPhase, "Previous phase"),
     (NONE, Key::ArrowRight, Command::Next, "Next step"),
     (NONE, Key::ArrowLeft, Command::Previous, "Previous step"),
+    (Modifiers::SHIFT, Key::N, Command::PreviousChange, "Previous step that changes the IR"),
+    (NONE, Key::N, Command::NextChange, "Next step that changes the IR"),
+    (NONE, Key::K, Command::Pace, "Skip to changes, or take every step"),
     (NONE, Key::Home, Command::First, "First step"),
     (NONE, Key::End, Command::Last, "Last step"),
     (NONE, Key::Space, Command::Play, "Play or pause"),
@@ -162,8 +168,14 @@ impl Panels<'_> {
         match command {
             Command::NextPhase => self.send(Play::NextPhase),
             Command::PreviousPhase => self.send(Play::PreviousPhase),
-            Command::Next => self.send(Play::Step(1)),
-            Command::Previous => self.send(Play::Step(-1)),
+            Command::Next => self.send(Play::Next(None)),
+            Command::Previous => self.send(Play::Previous(None)),
+            Command::NextChange => self.send(Play::Next(Some(Pace::Changes))),
+            Command::PreviousChange => self.send(Play::Previous(Some(Pace::Changes))),
+            Command::Pace => self.send(Play::SetPace(match session.pace() {
+                Pace::EveryStep => Pace::Changes,
+                Pace::Changes => Pace::EveryStep,
+            })),
             Command::First => self.send(Play::GoTo(0)),
             Command::Last => self.send(Play::GoTo(LAST_STEP)),
             Command::Play => self.send(Play::Toggle),

@@ -2,20 +2,22 @@
 
 use std::sync::{Arc, Weak};
 
-use cfgscope_diagram::{Ink, Picture};
-use eframe::egui::{Align2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
+use cfgscope_annotations::Tone;
+use cfgscope_diagram::{Ink, Picture, Theme};
+use eframe::egui::epaint::CircleShape;
+use eframe::egui::{Align2, Pos2, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::paint::{Projection, color};
 use super::{Panels, style, widgets};
-use crate::state::{Camera, MINIMAP_ROOM, Move, Navigate, Pose};
+use crate::state::{Camera, Landmark, MINIMAP_ROOM, Move, Navigate, Pose};
 
 const MARGIN: f32 = 10.0;
 const PADDING: f32 = 6.0;
 const MIN_MARKER: Vec2 = vec2(14.0, 10.0);
 
-/// The tiles of one picture at one place on the screen.
+/// The tiles and the landmarks of one picture at one place on the screen.
 #[derive(Default)]
-pub(super) struct Cache(Option<(Weak<Picture>, Rect, Shape)>);
+pub(super) struct Cache(Option<(Weak<Picture>, Rect, [Shape; 2])>);
 
 impl Panels<'_> {
     pub(super) fn minimap(
@@ -52,8 +54,12 @@ impl Panels<'_> {
         );
         let cache = &mut self.drafts.minimaps[pane].0;
         cache.take_if(|(drawn, place, _)| drawn.as_ptr() != Arc::as_ptr(picture) || *place != rect);
-        let (.., tiles) = cache.get_or_insert_with(|| {
-            (Arc::downgrade(picture), rect, projection.tiles(&picture.minimap(zoom)))
+        let (.., [tiles, landmarks]) = cache.get_or_insert_with(|| {
+            let drawn = self.state.session.as_ref().and_then(|session| session.drawn.as_ref());
+            let landmarks = drawn.into_iter().flat_map(|drawn| drawn.landmarks(picture));
+            let signs = landmarks.map(|(at, it)| sign(self.theme, projection.screen(at), it));
+            let shapes = [projection.tiles(&picture.minimap(zoom)), Shape::Vec(signs.collect())];
+            (Arc::downgrade(picture), rect, shapes)
         });
         painter.add(tiles.clone());
         let window = projection.screen_rect(visible).expand(1.5);
@@ -67,11 +73,15 @@ impl Panels<'_> {
             Stroke::new(1.2, color(accent)),
             StrokeKind::Inside,
         );
+        painter.add(landmarks.clone());
 
         let response = widgets::named(
             ui.interact(rect, ui.scope_id().with(("minimap", pane)), Sense::CLICK | Sense::DRAG),
             Role::Image,
             "Minimap",
+        )
+        .on_hover_text(
+            "Dots: what this step changes\nRings: what other steps change\nTriangles: findings",
         );
         if let Some(pointer) = response.interact_pointer_pos() {
             // In a large graph one pixel is many screens, most of them empty.
@@ -80,6 +90,20 @@ impl Panels<'_> {
             let unseen = picture.node_near(point).filter(|(_, node)| !node.overlaps(view));
             let center = unseen.map_or(point, |(_, node)| node.center());
             self.send(Navigate::Camera { pane, motion: Move::CenterOn(center) });
+        }
+    }
+}
+
+/// Shapes tell the kinds apart, and colours the tones.
+fn sign(theme: Theme, center: Pos2, landmark: Landmark) -> Shape {
+    let (ink, ground) = (|tone| style::ink(theme, Ink::Tone(tone)), color(theme.surface()));
+    let disc = |radius, fill, stroke| CircleShape { center, radius, fill, stroke }.into();
+    match landmark {
+        Landmark::ChangeElsewhere => disc(2.5, ground, Stroke::new(1.5, ink(Tone::Changed))),
+        Landmark::Change(tone) => disc(4.0, ink(tone), Stroke::new(1.0, ground)),
+        Landmark::Finding(tone) => {
+            let corners = [vec2(0.0, -5.5), vec2(5.5, 4.0), vec2(-5.5, 4.0)].map(|it| center + it);
+            Shape::convex_polygon(corners.into(), ink(tone), Stroke::new(1.0, ground))
         }
     }
 }

@@ -1,14 +1,15 @@
 //! The IR as text: a step's listing with its changes marked, or the editor.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use cfgscope_annotations::Tone;
-use cfgscope_diagram::{ADVANCE, Ink, Item, tone_sign};
+use cfgscope_diagram::{ADVANCE, Ink, Item, text, tone_sign};
 use cfgscope_ir::{Name, Span};
 use cfgscope_scene::{Listing, Row};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    Align, Align2, Color32, FontId, Layout, Margin, Role, ScrollArea, Sense, Stroke, Ui, vec2,
+    Align, Align2, Color32, FontId, Layout, Margin, Rect, Role, ScrollArea, Sense, Stroke, Ui, vec2,
 };
 use rustc_hash::FxHashMap;
 
@@ -37,9 +38,15 @@ pub(super) struct Scroll {
     edited: Option<Name>,
     step: usize,
     selection: Option<Item>,
-    rows: std::ops::Range<usize>,
+    rows: Range<usize>,
     /// Those rows of that step, since styling them takes much of a frame.
-    styled: FxHashMap<usize, Row>,
+    styled: FxHashMap<usize, StyledRow>,
+}
+
+struct StyledRow {
+    row: Row,
+    /// The bytes in which it differs from its other version.
+    change: Option<Range<usize>>,
 }
 
 impl Panels<'_> {
@@ -106,22 +113,37 @@ impl Panels<'_> {
         }
         self.drafts.text_pane.edited = None;
         ui.spacing_mut().item_spacing.y = 0.0;
+        let columns = ((ui.available_width() - GUTTER) / COLUMN - 2.0) as usize;
         area.show_rows(ui, LINE, listing.row_count(), |ui, rows| {
             let mut known = std::mem::take(&mut self.drafts.text_pane.styled);
             self.drafts.text_pane.rows = rows.clone();
             for index in rows {
                 let row = known.remove(&index).unwrap_or_else(|| {
-                    let row = listing.row(index);
-                    Row { text: row.text.truncated(MAX_COLUMNS), ..row }
+                    let (row, change) = (listing.row(index), listing.changed_bytes(index));
+                    // A change may lie beyond the cut.
+                    let limit = if change.is_some() { usize::MAX } else { MAX_COLUMNS };
+                    StyledRow { row: Row { text: row.text.truncated(limit), ..row }, change }
                 });
-                self.line(ui, session, drawn, &row);
+                self.line(ui, session, drawn, &row, columns);
                 self.drafts.text_pane.styled.insert(index, row);
             }
         });
     }
 
-    fn line(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep, row: &Row) {
-        let (theme, text) = (self.theme, &row.text);
+    /// A line that is longer than `columns` gives up some of its middle to show what changed.
+    fn line(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        drawn: &DrawnStep,
+        StyledRow { row, change }: &StyledRow,
+        columns: usize,
+    ) {
+        let elided = change.clone().map(|change| {
+            let (text, change) = row.text.elided_before(change, columns);
+            (text.truncated(MAX_COLUMNS), change)
+        });
+        let (theme, text) = (self.theme, elided.as_ref().map_or(&row.text, |(text, _)| text));
         let width = (GUTTER + (text.columns() + 2) as f32 * COLUMN).max(ui.available_width());
         let (rect, response) = ui.allocate_exact_size(vec2(width, LINE), Sense::CLICK);
         let (item, painter) = (row.subject.map(Item::from), ui.painter());
@@ -143,6 +165,14 @@ impl Panels<'_> {
                 font.clone(),
                 style::ink(theme, Ink::Tone(tone)),
             );
+        }
+        if let Some(((_, change), tone)) = elided.as_ref().zip(tone) {
+            let x = |byte| {
+                let before = text.as_str().get(..byte).unwrap_or(text.as_str());
+                rect.left() + GUTTER + text::columns(before) as f32 * COLUMN
+            };
+            let part = Rect::from_x_y_ranges(x(change.start)..=x(change.end), rect.y_range());
+            painter.rect_filled(part, 2, style::ink(theme, Ink::Tone(tone)).gamma_multiply(0.18));
         }
         let is_in_selection = |it: Option<Item>| it.is_some() && it == session.selection;
         if is_in_selection(item)
@@ -180,10 +210,13 @@ impl Panels<'_> {
             self.click(clicked, Navigate::JumpTo);
         }
         painter.galley(origin, galley, Color32::PLACEHOLDER);
-        let is_cut = origin.x + text.columns() as f32 * COLUMN > ui.clip_rect().right();
+        let is_cut = origin.x + text.columns() as f32 * COLUMN > ui.clip_rect().right()
+            || text.columns() < row.text.columns();
         let response = widgets::named(response, Role::Label, text.as_str().trim());
         if is_cut {
-            response.on_hover_ui_at_pointer(|ui| _ = ui.monospace(text.as_str().trim()));
+            response.on_hover_ui_at_pointer(|ui| {
+                ui.monospace(text::shorten(row.text.as_str().trim(), MAX_COLUMNS));
+            });
         }
     }
 }

@@ -10,7 +10,7 @@ use eframe::egui::{
 use super::keys::Command;
 use super::paint::color;
 use super::{Panels, style, widgets};
-use crate::state::{Play, Session};
+use crate::state::{Pace, Play, Session};
 use crate::view::{Chapter, PreparedView};
 
 const HEIGHT: f32 = 32.0;
@@ -64,6 +64,9 @@ impl Panels<'_> {
                 }
             });
             widgets::named(speed.response, Role::Button, "Speed");
+            if session.drawn.as_ref().is_some_and(|it| it.function().is_some()) {
+                self.pace_switch(ui, session);
+            }
             ui.add_space(8.0);
             if let Some(drawn) =
                 session.drawn.as_ref().filter(|drawn| drawn.request.prepared.last_step() > 0)
@@ -75,6 +78,17 @@ impl Panels<'_> {
                 );
             }
         });
+    }
+
+    fn pace_switch(&mut self, ui: &mut Ui, session: &Session) {
+        let hint = format!(
+            "Step and play from one change of the IR to the next ({})",
+            Command::Pace.shortcut(ui.ctx())
+        );
+        let mut skips = session.pace() == Pace::Changes;
+        if ui.checkbox(&mut skips, "Skip to changes").on_hover_text(hint).changed() {
+            self.command(ui.ctx(), Command::Pace);
+        }
     }
 
     fn scrubber(&mut self, ui: &mut Ui, prepared: &PreparedView, step: usize) {

@@ -6,6 +6,7 @@ mod files;
 mod following;
 mod in_memory;
 mod lessons;
+mod pace;
 mod saved_views;
 mod stepping;
 mod views;

@@ -88,7 +88,7 @@ fn reduced_motion_skips_the_animation() {
     let mut window = Window::on_sample("two-catchrets.ll");
     window.click("View ▾");
     window.click("Reduce motion");
-    window.0.state_mut().state.update(Play::Step(1));
+    window.0.state_mut().state.update(Play::Next(None));
     window.until(|window| window.drawn().request.step == 1);
     assert!(window.session().playback.previous.is_none());
 }
