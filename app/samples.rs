@@ -1,5 +1,6 @@
 //! The samples that are built into the program.
 
+use cfgscope_ir::SourceFile;
 use cfgscope_passes::{Overlay, Pass};
 
 use crate::document::Input;
@@ -59,6 +60,30 @@ pub(crate) static ALL: &[Sample] = &[
     sample!("vtable-device", "Host and device", Topic::Symbols, beside "vtable-host"),
     sample!("miscompile-after", "A miscompile", Topic::Behaviour, beside "miscompile-before"),
 ];
+
+macro_rules! sources {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../samples/", $name))),)*]
+    };
+}
+
+/// What the compiled samples were compiled from.
+static SOURCES: &[(&str, &str)] = sources![
+    "block-byref.c",
+    "block-captures.cl",
+    "phi-demotion.cpp",
+    "pointer-types.c",
+    "shared-unreachable.cpp",
+    "switch-loop.c",
+    "try-states.cpp",
+    "vtable-chain.cpp",
+    "vtable-host-device.cu",
+];
+
+pub(crate) fn source(file: &SourceFile) -> Option<&'static str> {
+    let found = SOURCES.iter().find(|(name, _)| file.name == *name && file.directory == ".");
+    found.map(|(_, text)| *text)
+}
 
 impl Sample {
     /// The comment on its first line.

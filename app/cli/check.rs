@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use annotate_snippets::{Group, Level};
+use cfgscope_analysis::SourceLine;
 use cfgscope_check::{self as check, Code, Finding, Severity};
 use cfgscope_extract::Version;
 use cfgscope_ir::{Global, GlobalId};
@@ -24,6 +25,8 @@ struct Placed {
     source: Arc<LoadedModule>,
     function: Option<String>,
     block: Option<String>,
+    /// The line of the programmer's source.
+    written_at: Option<SourceLine>,
     /// In a log, the first dump that has it.
     since: Option<Version>,
 }
@@ -109,7 +112,8 @@ impl Placed {
     fn new(finding: Finding, body: &Body) -> Self {
         let block = finding.block.map(|block| body.function.block(block).name.raw().into());
         let function = Some(body.function.name().raw().into());
-        Self { finding, source: body.source.clone(), function, block, since: None }
+        let written_at = finding.source(&body.function);
+        Self { finding, source: body.source.clone(), function, block, written_at, since: None }
     }
 
     /// A finding about the module, which may still point into a function.
@@ -121,7 +125,14 @@ impl Placed {
         let globals = source.module.globals();
         let earlier = globals.partition_point(|it| Some(it.span) <= finding.span);
         let function = globals[..earlier].last().filter(is_in_body).map(|it| it.name.raw().into());
-        Self { finding, source: source.clone(), function, block: None, since: None }
+        Self {
+            finding,
+            source: source.clone(),
+            function,
+            block: None,
+            written_at: None,
+            since: None,
+        }
     }
 
     fn to_json(&self) -> Value {
@@ -135,6 +146,7 @@ impl Placed {
             "line": location.map(|location| location.line),
             "column": location.map(|location| location.column),
             "hint": self.finding.hint,
+            "source": self.written_at.as_ref().map(|it| json!({"file": it.file.name.as_str(), "line": it.line})),
         });
         if let Some(version) = &self.since {
             object["first_seen"] = super::list::origin_to_json(version);
@@ -159,6 +171,7 @@ impl Placed {
         group = group.elements(
             place
                 .into_iter()
+                .chain(self.written_at.as_ref().map(|line| format!("from {line}")))
                 .chain(since)
                 .map(|note| Level::NOTE.no_name().message(printable(&note))),
         );

@@ -11,6 +11,7 @@ use clap::{Args, ValueHint};
 use super::appearance::AppearanceArgs;
 use super::args::{InputArgs, PassArgs};
 use super::opened::OpenedInput;
+use super::source::SourceArgs;
 use super::{Failure, Report, Status, progress, tell};
 use crate::document::Document;
 use crate::formats::lesson::Lesson;
@@ -36,6 +37,8 @@ pub(super) struct ExportArgs {
     steps: StepArgs,
     #[command(flatten)]
     appearance: AppearanceArgs,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 #[derive(Args)]
@@ -142,6 +145,7 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     view.step = args.steps.choose(view.step, prepared.last_step())?;
     let form = args.steps.form(view.step);
     let selection = args.appearance.apply(&mut view, &prepared)?.or(selection);
+    args.source.apply(&mut view, &prepared, &args.input.file)?;
     if let Some(notice) = &prepared.notice {
         tell("note", &notice.text);
     }

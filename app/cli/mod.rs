@@ -12,6 +12,7 @@ mod opened;
 mod outline;
 mod progress;
 mod run;
+mod source;
 mod switches;
 mod trace;
 mod types;

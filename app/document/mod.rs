@@ -10,6 +10,7 @@ mod log;
 mod open;
 mod request;
 mod sides;
+mod source_file;
 mod transform;
 mod verify;
 
@@ -26,6 +27,7 @@ pub(crate) use findings::{Symptom, is_usual_in_a_fragment, is_usual_in_a_log};
 pub(crate) use loaded::{Body, LoadedModule};
 pub(crate) use open::Input;
 pub(crate) use request::Request;
+pub(crate) use source_file::{FoundSource, SourceError};
 pub(crate) use transform::Transformed;
 
 use crate::host::ToolError;

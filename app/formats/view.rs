@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_diagram::Style;
-use cfgscope_ir::Name;
+use cfgscope_ir::{Name, SourceFile};
 use cfgscope_passes::{Options, Overlay, Pass, Replay, pointers};
 use cfgscope_scene as scene;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,9 @@ pub(crate) struct SavedView {
     pub camera: Option<Camera>,
     /// Where `before` is our result and `ir` is LLVM's: its version and command.
     checked_against: Option<String>,
+    /// Only if the user asked for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<Source>,
     /// The earlier module of a comparison.
     before: Option<String>,
     /// A module, or a whole pass log.
@@ -121,6 +124,14 @@ struct GoneNote {
     text: String,
 }
 
+/// A source file, under the name that the IR's debug information gives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Source {
+    name: String,
+    directory: String,
+    text: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Camera {
     pub x: f64,
@@ -135,7 +146,7 @@ impl SavedView {
         extras: WindowExtras,
         camera: Option<Camera>,
     ) -> Self {
-        let Appearance { overlays, style, compact, folds, focus, notes, gone_notes } =
+        let Appearance { overlays, style, compact, folds, focus, notes, gone_notes, source } =
             view.appearance.clone();
         let other = |(name, appearance): (Name, Appearance)| OtherFunction {
             function: name.to_string(),
@@ -168,6 +179,7 @@ impl SavedView {
             split: extras.split,
             camera,
             checked_against: document.checked_against().map(Into::into),
+            source: source.as_deref().map(Source::of),
             before: document.companion().map(|before| before.module.source().to_owned()),
             ir: document
                 .log()
@@ -208,6 +220,7 @@ impl SavedView {
             overlays: self.overlays.iter().map(overlay).collect::<Result<_, _>>()?,
             style: if self.curved { Style::Curved } else { Style::Lanes },
             compact: self.compact,
+            source: self.source.map(Source::restore),
             ..marked(self.folds, self.focus, self.notes, self.gone_notes)
         };
         let name = |spelling: String| Name::from_spelling(spelling.into());
@@ -269,6 +282,22 @@ impl GoneNote {
 
     fn restore(self) -> scene::GoneNote {
         scene::GoneNote { place: self.was_on, text: self.text }
+    }
+}
+
+impl Source {
+    fn of(source: &scene::SourceText) -> Self {
+        let SourceFile { name, directory } = &source.file;
+        Self {
+            name: name.to_string(),
+            directory: directory.to_string(),
+            text: source.as_str().into(),
+        }
+    }
+
+    fn restore(self) -> Arc<scene::SourceText> {
+        let file = SourceFile { name: self.name.into(), directory: self.directory.into() };
+        scene::SourceText::new(file, &self.text)
     }
 }
 

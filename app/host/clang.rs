@@ -103,6 +103,8 @@ impl Tools {
         let mut arguments = Vec::from(
             ["-S", "-emit-llvm", "-fno-discard-value-names", "-o", "-"].map(OsString::from),
         );
+        // The current folder stays out of the line tables, which saved views carry to others.
+        arguments.extend(["-gline-tables-only", "-fdebug-compilation-dir=."].map(OsString::from));
         arguments.extend(flags.into_iter().map(OsString::from));
         arguments.extend(last_flags.iter().map(OsString::from));
         // Behind `./`, a name that starts with `-` or `@` is not taken for an option.

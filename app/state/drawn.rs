@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::SourceLine;
 use cfgscope_annotations::{Annotations, Mark, Subject, Table, Tone};
 use cfgscope_check::Finding;
-use cfgscope_diagram::{Ink, Item, Picture, Theme};
-use cfgscope_ir::{BlockId, Function, Opcode};
-use cfgscope_scene::{Changes, Listing, Options, Scene};
+use cfgscope_diagram::{Item, Picture, Theme};
+use cfgscope_ir::Function;
+use cfgscope_scene::{Changes, HandlerRow, Listing, Options, Scene};
 
 use super::selection::{self, Details};
-use crate::view::{Appearance, PreparedView, Split};
+use crate::view::{Appearance, PreparedView, Split, StepSource};
 
 #[derive(Clone)]
 pub(crate) struct DrawRequest {
@@ -18,6 +19,8 @@ pub(crate) struct DrawRequest {
     pub appearance: Appearance,
     pub theme: Theme,
     pub selection: Option<Subject>,
+    /// A line of the source, whose code is marked.
+    pub line: Option<SourceLine>,
     pub split: Split,
 }
 
@@ -31,7 +34,8 @@ pub(crate) struct DrawnStep {
     /// The main subject, if the focus leaves out all of them.
     pub out_of_focus: Option<Item>,
     pub listing: Option<Listing>,
-    pub funclets: Vec<FuncletRow>,
+    pub funclets: Vec<HandlerRow>,
+    pub source: Option<StepSource>,
     pub findings: Arc<[Finding]>,
     pub details: Option<Details>,
 }
@@ -42,19 +46,12 @@ pub(crate) struct Pane {
     pub picture: Arc<Picture>,
 }
 
-pub(crate) struct FuncletRow {
-    pub head: BlockId,
-    pub name: String,
-    pub opcode: Option<Opcode>,
-    pub depth: usize,
-    pub ink: Ink,
-}
-
 impl PartialEq for DrawRequest {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.prepared, &other.prepared)
             && (self.step, self.theme, self.selection, self.split)
                 == (other.step, other.theme, other.selection, other.split)
+            && self.line == other.line
             && self.appearance == other.appearance
     }
 }
@@ -62,8 +59,11 @@ impl PartialEq for DrawRequest {
 impl DrawnStep {
     pub(super) fn draw(request: DrawRequest) -> Self {
         let (prepared, step) = (request.prepared.clone(), request.step);
+        let subjects = prepared.subjects(step);
+        let subject = request.selection.or_else(|| subjects.first()?.subject());
         let mut drawn = Self {
-            subjects: prepared.subjects(step),
+            source: prepared.source(step, subject),
+            subjects,
             findings: prepared.findings(step),
             request,
             panes: Vec::new(),
@@ -110,6 +110,10 @@ impl DrawnStep {
         let DrawRequest { step, selection, .. } = self.request;
         let trace = scene.trace();
         let mut options = Options { tables: true, ..self.request.options(scene, step) };
+        let line = self.source.as_ref().zip(self.request.line.as_ref());
+        if let Some(code) = line.and_then(|(source, line)| source.map.code_at(line)) {
+            Arc::make_mut(&mut options.annotations).marks.extend(code.marks());
+        }
         if let Some(selection) = selection {
             let (details, marks) =
                 selection::describe(&self.request, trace, selection, &options.annotations);
@@ -132,17 +136,7 @@ impl DrawnStep {
             let is_hidden = blocks.clone().all(|block| self.picture().rect_of(block).is_none());
             self.out_of_focus = blocks.next().filter(|_| is_hidden);
         }
-        let rows = scene.funclets(step).into_iter().map(|(funclet, ink)| {
-            let name = function.block(funclet.head).name.raw().into_owned();
-            FuncletRow {
-                head: funclet.head,
-                name,
-                opcode: funclet.opcode,
-                depth: funclet.depth,
-                ink,
-            }
-        });
-        self.funclets = rows.collect();
+        self.funclets = scene.handler_rows(step);
     }
 }
 

@@ -6,7 +6,7 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, OpenRequest, Pace, Split};
+use super::{Move, OpenRequest, Pace, SourceMessage, Split};
 use crate::formats::settings::Settings;
 use crate::view::{Appearance, Form, Mode, Notice};
 
@@ -62,6 +62,7 @@ pub(crate) enum SessionMessage {
     Search(String),
     Play(Play),
     Navigate(Navigate),
+    Source(SourceMessage),
 }
 
 /// Editing the IR, and deciding about what is not saved.
@@ -178,5 +179,11 @@ impl From<Play> for Message {
 impl From<Navigate> for Message {
     fn from(navigate: Navigate) -> Self {
         SessionMessage::Navigate(navigate).into()
+    }
+}
+
+impl From<SourceMessage> for Message {
+    fn from(message: SourceMessage) -> Self {
+        SessionMessage::Source(message).into()
     }
 }

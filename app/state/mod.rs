@@ -27,6 +27,7 @@ mod saving;
 mod search;
 mod selection;
 mod session;
+mod source;
 mod summary;
 mod watched;
 mod writing;
@@ -50,6 +51,7 @@ pub(crate) use pace::Pace;
 pub(crate) use player::{Grade, LessonPlayer};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
+pub(crate) use source::SourceMessage;
 
 use self::opened::Opened;
 use self::opening::Purpose;
@@ -190,6 +192,7 @@ impl State {
         let tools = self.tools();
         if let Some(session) = &mut self.session {
             let failure = session.work(&tools, self.theme, &self.workers);
+            session.read_source(self.player.is_some(), &self.workers);
             session.animate(seconds, self.settings.reduced_motion);
             if let Some(error) = failure {
                 let View { function, mode, .. } = &session.view;

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use cfgscope_analysis::HandlerKind;
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Diagram, Item};
 use cfgscope_ir::{Function, demangle};
+use cfgscope_scene::HandlerRow;
 use rustc_hash::FxHashSet;
 
 use super::{DrawnStep, Job, Workers};
@@ -12,7 +14,7 @@ use super::{DrawnStep, Job, Workers};
 #[derive(Default)]
 pub(crate) struct Search {
     pub text: String,
-    /// Blocks first, then definitions, then any other line, each in layout order.
+    /// Handlers and blocks first, then definitions, then any other line, each in layout order.
     pub matches: Vec<Match>,
     /// The match that was last gone to.
     pub current: Option<usize>,
@@ -74,10 +76,11 @@ impl Search {
             let (query, drawn) = (self.text.trim().to_lowercase(), drawn.clone());
             self.job.start((self.text.clone(), drawn.clone()), workers, move |_| {
                 let diagram = drawn.picture().diagram();
-                Ok(drawn.function().map_or_else(
-                    || in_diagram(diagram, &query),
-                    |it| in_function(it, diagram, &query),
-                ))
+                let Some(function) = drawn.function() else {
+                    return Ok(in_diagram(diagram, &query));
+                };
+                let named = on_line(function, &drawn, &query).chain(among_handlers(&drawn, &query));
+                Ok(in_function(function, diagram, &query, named))
             });
         }
     }
@@ -88,7 +91,47 @@ impl Search {
     }
 }
 
-fn in_function(function: &Function, diagram: &Diagram, query: &str) -> Vec<Match> {
+/// For `server.cpp:63` or `:63`, the first instruction of that line in each block.
+fn on_line(function: &Function, drawn: &DrawnStep, query: &str) -> impl Iterator<Item = Match> {
+    let place = query.rsplit_once(':').and_then(|(name, line)| Some((name, line.parse().ok()?)));
+    let files = drawn.source.iter().flat_map(|source| &source.map.files);
+    let codes = files.filter_map(move |file| {
+        let (name, line) = place?;
+        let tail = format!("/{}", name.replace('\\', "/").trim_start_matches(['.', '/']));
+        let path = format!("/{}/{}", file.file.directory, file.file.name).replace('\\', "/");
+        let is_named = name.is_empty() || path.to_lowercase().ends_with(&tail);
+        file.lines.get(&line).filter(|_| is_named)
+    });
+    codes.flat_map(|code| code.insts.chunk_by(|a, b| a.0 == b.0)).filter_map(|run| {
+        let (block, id) = run[0];
+        let inst = &function.block(block).insts[function.block(block).position(id)?];
+        let text = format!("{}: {}", function.show_block(block), function.show_inst(inst));
+        Some(Match { item: Subject::Value(id).into(), text })
+    })
+}
+
+/// A handler's name counts from the start of a word, so that a letter or two do not find them all.
+fn among_handlers(drawn: &DrawnStep, query: &str) -> impl Iterator<Item = Match> {
+    let is_named = move |row: &&HandlerRow| {
+        let label = row.label.to_lowercase();
+        let starts_word = |at: usize| !label[..at].ends_with(char::is_alphanumeric);
+        row.kind.is_some_and(|kind| kind != HandlerKind::Dispatch)
+            && label.match_indices(query).any(|(at, _)| starts_word(at))
+    };
+    drawn.funclets.iter().filter(is_named).map(|row| {
+        let line = row.source.as_ref().map(|it| format!(" · {it}")).unwrap_or_default();
+        let text = format!("{} {}{line}", row.label, row.block);
+        Match { item: Subject::Block(row.head).into(), text }
+    })
+}
+
+/// What is `named` by its line or as a handler comes after what has the query as its whole name.
+fn in_function(
+    function: &Function,
+    diagram: &Diagram,
+    query: &str,
+    named: impl Iterator<Item = Match>,
+) -> Vec<Match> {
     let has = |text: &str| text.to_lowercase().contains(query);
     // The graph abridges its lines, and what it shows must be found too.
     let lines = diagram.nodes.iter().flat_map(|node| node.body.lines());
@@ -123,8 +166,11 @@ fn in_function(function: &Function, diagram: &Diagram, query: &str) -> Vec<Match
             }
         }
     }
-    found.sort_by_key(|(rank, ..)| *rank);
-    found.into_iter().map(|(_, subject, text)| Match { item: subject.into(), text }).collect()
+    let found = found.into_iter().map(|(rank, it, text)| (rank, Match { item: it.into(), text }));
+    let mut found = Vec::from_iter(named.map(|it| (2, it)).chain(found));
+    found.sort_by_key(|(rank, _)| *rank);
+    let mut seen = FxHashSet::default();
+    found.into_iter().map(|(_, it)| it).filter(|it| seen.insert(it.item)).collect()
 }
 
 fn in_diagram(diagram: &Diagram, query: &str) -> Vec<Match> {

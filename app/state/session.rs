@@ -16,6 +16,7 @@ use super::navigate::{CameraAim, Navigation};
 use super::playback::Playback;
 use super::preparation::Preparation;
 use super::search::Search;
+use super::source::SourcePane;
 use super::watched::Watched;
 use super::{Activity, DrawnStep, Error, Pose, SessionMessage, Split, Workers};
 use crate::document::Document;
@@ -37,6 +38,7 @@ pub(crate) struct Session {
     pub playback: Playback,
     pub navigation: Navigation,
     pub search: Search,
+    pub source: SourcePane,
     pub analyses: Analyses,
     pub editing: Editing,
     pub(super) kept_marks: KeptMarks,
@@ -52,6 +54,7 @@ impl Session {
     ) -> Self {
         Self {
             split: extras.split.unwrap_or(Split::suiting(&view.mode)),
+            source: SourcePane::holding(view.appearance.source.clone()),
             document,
             files,
             view,
@@ -121,6 +124,7 @@ impl Session {
             SessionMessage::Search(text) => self.search.set_text(text),
             SessionMessage::Play(play) => self.play(play),
             SessionMessage::Navigate(navigate) => self.navigate(navigate),
+            SessionMessage::Source(message) => self.update_source(message),
         }
     }
 
@@ -182,8 +186,8 @@ impl Session {
             self.view.step = self.view.step.min(prepared.last_step());
             let (step, appearance, selection) =
                 (self.view.step, self.view.appearance.clone(), self.selected_subject());
-            let request =
-                DrawRequest { prepared, step, appearance, theme, selection, split: self.split };
+            let (split, line) = (self.split, self.picked_line().cloned());
+            let request = DrawRequest { prepared, step, appearance, theme, selection, line, split };
             self.draw(request, workers);
             self.analyses.summary.work(&self.document, workers);
         }
@@ -209,6 +213,7 @@ impl Session {
             || self.drawing.is_running()
             || self.analyses.is_running()
             || self.search.is_running()
+            || self.source.is_running()
     }
 
     pub(super) fn activity(&self) -> Option<(Activity, &Progress)> {

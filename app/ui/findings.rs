@@ -1,8 +1,10 @@
 //! The findings panel.
 
+use cfgscope_analysis::SourceLine;
 use cfgscope_annotations::Tone;
 use cfgscope_check::{Code, Finding, Severity};
-use cfgscope_diagram::Ink;
+use cfgscope_diagram::{Ink, text};
+use cfgscope_ir::BlockId;
 use eframe::egui::{
     Button, CornerRadius, FontId, Frame, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
 };
@@ -15,6 +17,59 @@ use crate::state::{Navigate, Session};
 
 /// Findings are shown this many at a time, since their heights differ.
 const PAGE: usize = 25;
+
+/// So many findings with one code are shown as one, until the user asks for the rest.
+const GROUP: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    page: usize,
+    opened: Vec<Code>,
+}
+
+enum Entry<'a> {
+    Finding(&'a Finding),
+    /// The switch for the others that have this code.
+    Others {
+        code: Code,
+        count: usize,
+        is_open: bool,
+    },
+}
+
+/// Like findings stand together. A closed group shows the one in the selected block, or its first.
+fn entries<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    opened: &[Code],
+    selected: Option<BlockId>,
+) -> Vec<Entry<'a>> {
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    for finding in findings {
+        let is_like = |it: &&mut Vec<&Finding>| {
+            (it[0].code, it[0].severity) == (finding.code, finding.severity)
+        };
+        match groups.iter_mut().find(is_like) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    let mut entries = Vec::new();
+    for mut group in groups {
+        if group.len() >= GROUP {
+            let (code, is_open) = (group[0].code, opened.contains(&group[0].code));
+            let is_selected =
+                |it: &&Finding| !is_open && selected.is_some() && it.block == selected;
+            let shown = group.remove(group.iter().position(is_selected).unwrap_or(0));
+            entries.extend([
+                Entry::Finding(shown),
+                Entry::Others { code, count: group.len(), is_open },
+            ]);
+            group.retain(|_| is_open);
+        }
+        entries.extend(group.into_iter().map(Entry::Finding));
+    }
+    entries
+}
 
 impl Panels<'_> {
     pub(super) fn findings(&mut self, ui: &mut Ui, session: &Session) {
@@ -32,8 +87,12 @@ impl Panels<'_> {
             return;
         }
         widgets::heading(ui, &format!("Findings · {count}"));
-        let pages = count.div_ceil(PAGE);
-        let page = &mut self.drafts.findings_page;
+        let function = session.drawn.as_ref().and_then(|drawn| drawn.function());
+        let selected = session.selected_subject().and_then(|it| it.block(function?));
+        let all = errors.iter().chain(own).chain(others);
+        let entries = entries(all, &self.drafts.findings.opened, selected);
+        let pages = entries.len().div_ceil(PAGE);
+        let page = &mut self.drafts.findings.page;
         *page = (*page).min(pages.saturating_sub(1));
         if pages > 1 {
             ui.horizontal(|ui| {
@@ -52,16 +111,30 @@ impl Panels<'_> {
                     ui.weak("Nothing wrong was found.");
                     ui.weak(cfgscope_check::UNCHECKED);
                 }
-                for (index, finding) in
-                    errors.iter().chain(own).chain(others).enumerate().skip(page * PAGE).take(PAGE)
-                {
-                    widgets::if_in_sight(ui, index, |ui| self.finding(ui, session, finding));
+                for (index, entry) in entries.iter().enumerate().skip(page * PAGE).take(PAGE) {
+                    widgets::if_in_sight(ui, index, |ui| {
+                        self.entry_of_findings(ui, session, entry)
+                    });
                 }
                 for note in session.document.notes() {
                     prose::show(ui, self.theme, note, 12.5, Ink::Muted);
                 }
             },
         );
+    }
+
+    fn entry_of_findings(&mut self, ui: &mut Ui, session: &Session, entry: &Entry<'_>) {
+        match *entry {
+            Entry::Finding(finding) => self.finding(ui, session, finding),
+            Entry::Others { code, count, is_open } => {
+                let title =
+                    format!("{} {count} more like this", if is_open { "Hide" } else { "Show" });
+                if ui.link(RichText::new(title).size(12.5)).clicked() {
+                    self.drafts.findings.opened.retain(|other| *other != code);
+                    self.drafts.findings.opened.extend((!is_open).then_some(code));
+                }
+            }
+        }
     }
 
     fn finding(&mut self, ui: &mut Ui, session: &Session, finding: &Finding) {
@@ -87,6 +160,10 @@ impl Panels<'_> {
                         ink,
                     );
                     prose::show(ui, self.theme, &finding.message, 13.0, Ink::Plain);
+                    if let Some(line) = source_of(session, finding) {
+                        let line = text::printable(&line.to_string()).into_owned();
+                        ui.label(RichText::new(line).font(FontId::monospace(11.0)));
+                    }
                     self.place(ui, session, finding);
                     if finding.severity > Severity::Note {
                         prose::show(ui, self.theme, &finding.hint, 12.5, Ink::Muted);
@@ -158,4 +235,11 @@ impl Panels<'_> {
             self.send(Navigate::TraceFinding(Box::new(finding.clone())));
         }
     }
+}
+
+/// A pass's findings are those of its input.
+fn source_of(session: &Session, finding: &Finding) -> Option<SourceLine> {
+    let request = &session.drawn.as_ref()?.request;
+    let step = if request.prepared.has_versions() { request.step } else { 0 };
+    finding.source(&request.prepared.trace()?.step(step).function)
 }

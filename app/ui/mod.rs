@@ -10,10 +10,12 @@ mod keys;
 mod legend;
 mod lesson;
 mod minimap;
+mod names;
 mod paint;
 mod prose;
 mod search;
 mod sidebar;
+mod source_pane;
 mod start;
 mod status;
 mod style;
@@ -100,7 +102,7 @@ struct Drafts {
     filter: String,
     /// The function that the list has last been scrolled to.
     listed_function: Option<cfgscope_ir::Name>,
-    findings_page: usize,
+    findings: findings::Draft,
     /// The step that the tables have been scrolled for, and whether that is still to be done.
     tabled_step: Option<usize>,
     seeks_current_row: bool,
@@ -109,6 +111,7 @@ struct Drafts {
     /// What is being typed into a tab's field, by the field's title.
     control_texts: BTreeMap<String, String>,
     search: search::Draft,
+    source: source_pane::Scroll,
     text_pane: text_pane::Scroll,
     minimaps: [minimap::Cache; 2],
     title: String,
@@ -204,6 +207,7 @@ impl Panels<'_> {
             side(Panel::left("sidebar"), 250.0, 0.2).show(ui, |ui| self.sidebar(ui, session));
         }
         side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));
+        self.source_pane(ui, session);
     }
 }
 

@@ -7,9 +7,9 @@ use cfgscope_scene::GoneNote;
 use eframe::egui::{FontId, ScrollArea, Ui};
 
 use super::widgets::{self, ListRow, ROW_HEIGHT};
-use super::{Panels, prose, style};
+use super::{Panels, style};
 use crate::document::FunctionInfo;
-use crate::state::{DrawnStep, Navigate, Session, SessionMessage};
+use crate::state::{DrawnStep, Session, SessionMessage};
 
 const FUNCTION_HEIGHT: f32 = 40.0;
 
@@ -110,7 +110,7 @@ impl Panels<'_> {
         );
         let (upper, lower) = row.free.shrink2([0.0, 3.0].into()).split_top_bottom_at_fraction(0.5);
         row.free = upper;
-        row.text(name, FontId::monospace(style::CODE_SIZE), Ink::Plain);
+        row.qualified_name(name);
         row.free = lower;
         for (word, tone) in badges.iter().flat_map(|badges| badges.words()) {
             row.badge(&word, Ink::Tone(tone));
@@ -134,7 +134,9 @@ impl Panels<'_> {
     }
 
     fn funclet_tree(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep, height: f32) {
-        widgets::heading(ui, "Funclets");
+        let outline = drawn.function().and_then(|function| function.global().outline());
+        let has_funclets = outline.is_some_and(|it| it.funclets > 0);
+        widgets::heading(ui, if has_funclets { "Funclets" } else { "Handlers" });
         ScrollArea::vertical()
             .id_salt("funclets")
             .max_height(height)
@@ -142,27 +144,8 @@ impl Panels<'_> {
             .show(ui, |ui| {
                 widgets::visible_rows(ui, drawn.funclets.len(), ROW_HEIGHT, |ui, index| {
                     let funclet = &drawn.funclets[index];
-                    let (item, kind) = (
-                        Item::from(Subject::Block(funclet.head)),
-                        funclet.opcode.map_or("body", |it| it.word()),
-                    );
-                    let name = format!("{kind} {}", funclet.name);
-                    let mut row = ListRow::new(
-                        ui,
-                        self.theme,
-                        &name,
-                        ROW_HEIGHT,
-                        session.selection == Some(item),
-                    );
-                    row.free.min.x += 11.0 * funclet.depth.min(8) as f32;
-                    row.swatch(style::ink(self.theme, funclet.ink));
-                    row.text(&funclet.name, FontId::monospace(style::CODE_SIZE), Ink::Plain);
-                    row.badge(kind, Ink::Muted);
-                    let meaning = prose::definition(kind)
-                        .unwrap_or("The function body: all that runs outside any handler.");
-                    if row.response.on_hover_text(meaning).clicked() {
-                        self.send(Navigate::JumpTo(item));
-                    }
+                    let item = Item::from(Subject::Block(funclet.head));
+                    self.handler_row(ui, funclet, session.selection == Some(item));
                 });
             });
     }

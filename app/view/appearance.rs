@@ -1,13 +1,14 @@
 //! How a function is drawn, whatever the step.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cfgscope_analysis::Coloring;
 use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_ir::{BlockId, Function, Name};
 use cfgscope_passes::Overlay;
-use cfgscope_scene::{self as scene, Callout, GoneNote};
+use cfgscope_scene::{self as scene, Callout, GoneNote, SourceText};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::renumber;
@@ -23,6 +24,8 @@ pub(crate) struct Appearance {
     pub focus: Option<Focus>,
     pub notes: Vec<Note>,
     pub gone_notes: Vec<GoneNote>,
+    /// Source text that the user has asked to have in exports and saved views.
+    pub source: Option<Arc<SourceText>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -147,6 +147,7 @@ impl Exporter<'_> {
         let tables = self.view.appearance.overlays.iter().any(|overlay| overlay.has_tables());
         Options {
             tables,
+            source: self.view.appearance.source.clone(),
             ..self.prepared.options(scene, step, &self.view.appearance, self.theme, self.selection)
         }
     }

@@ -11,6 +11,7 @@ mod follow;
 mod names;
 mod phases;
 mod prepared;
+mod source;
 mod steps;
 pub(crate) mod tabs;
 
@@ -24,6 +25,7 @@ pub(crate) use follow::Follower;
 pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};
 pub(crate) use phases::Chapter;
 pub(crate) use prepared::{Notice, PreparedView};
+pub(crate) use source::StepSource;
 pub(crate) use steps::Rival;
 pub(crate) use tabs::{Action, Control, ControlKind, Mode};
 

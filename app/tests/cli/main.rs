@@ -10,6 +10,7 @@ mod outline;
 mod outputs;
 mod pastes;
 mod shared;
+mod source;
 #[cfg(unix)]
 mod tools;
 

@@ -213,6 +213,7 @@ fn a_click_on_an_empty_part_of_the_minimap_goes_to_the_nearest_block() {
 fn findings_out_of_sight_come_into_it_by_scrolling() {
     let uses: String = (0..20).map(|n| format!("  %v{n} = add i32 %lost{n}, 1\n")).collect();
     let mut window = Window::on_text(&format!("define void @f() {{\n{uses}  ret void\n}}\n"));
+    window.click("Show 19 more like this");
     let shows_line = |window: &Window, line: usize| {
         window.0.query_all_by_label_contains(&format!(":{line}:")).next().is_some()
     };

@@ -8,6 +8,7 @@ mod in_memory;
 mod lessons;
 mod pace;
 mod saved_views;
+mod source;
 mod stepping;
 mod views;
 

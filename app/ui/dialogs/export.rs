@@ -54,6 +54,9 @@ impl Panels<'_> {
         ui.horizontal_wrapped(|ui| choices(ui, session, draft));
         self.render(ui, session, draft);
         self.preview(ui, draft);
+        if self.source_checkbox(ui, session) {
+            draft.rendering = Job::default();
+        }
         if let Some(Ok((rendered, texture))) = &draft.preview {
             let is_png = Format::of(&widgets::typed_path(&draft.path)) == Some(Format::Png);
             if let Some(note) = rendered.png_note.as_ref().filter(|_| is_png) {

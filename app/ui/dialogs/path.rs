@@ -117,6 +117,9 @@ impl Panels<'_> {
         if draft.purpose == FilePurpose::SaveView && !formats::is_stored(&path) {
             path.add_extension("ron");
         }
+        if let (FilePurpose::SaveView, Some(session)) = (draft.purpose, &self.state.session) {
+            self.source_checkbox(ui, session);
+        }
         if draft.purpose.saves() {
             warn_if_replaced(ui, self.state.host(), &path);
         }

@@ -22,6 +22,8 @@ const BODY: &str = "body";
 #[derive(Clone, Debug, PartialEq)]
 pub struct HandlerRow {
     pub head: BlockId,
+    /// The head's name, with its `%`.
+    pub block: String,
     /// `None` for the body.
     pub kind: Option<HandlerKind>,
     pub label: String,
@@ -171,12 +173,21 @@ impl Scene {
             funclet_tree(function).into_iter().map(|it| (it.head, it.depth)).collect();
         let body = function.entry().map(|head| {
             let (label, ink) = (BODY.to_owned(), funclets.ink(head));
-            HandlerRow { head, kind: None, label, depth: 0, ink, source: None }
+            HandlerRow {
+                head,
+                block: function.show_block(head),
+                kind: None,
+                label,
+                depth: 0,
+                ink,
+                source: None,
+            }
         });
         let rows = funclets.handlers.all().iter().map(|handler| {
             let outer = handler.parent.and_then(|parent| depths.get(&parent).copied());
             HandlerRow {
                 head: handler.block,
+                block: function.show_block(handler.block),
                 kind: Some(handler.kind),
                 label: handler.label.clone(),
                 depth: *depths.entry(handler.block).or_insert(outer.unwrap_or(0) + 1),

@@ -29,9 +29,9 @@ mod words;
 
 use std::sync::{Arc, OnceLock};
 
-use cfgscope_analysis::{Funclet, Parts, funclet_tree};
+use cfgscope_analysis::Parts;
 use cfgscope_basics::Recent;
-use cfgscope_diagram::{Diagram, Ink, Picture};
+use cfgscope_diagram::{Diagram, Picture};
 use cfgscope_ir::Function;
 use cfgscope_layout::{Graph, Hold, Layout, Style, layout_with_holds};
 use cfgscope_trace::{Step, Trace};
@@ -40,7 +40,6 @@ use self::code::CodeCache;
 pub use self::detail::{Detail, Level, Room};
 use self::episode::{Episode, SharedLayout};
 pub use self::excerpt::SourceText;
-use self::funclets::Funclets;
 pub use self::funclets::HandlerRow;
 pub use self::listing::{Listing, Row};
 use self::marks::Reserve;
@@ -137,16 +136,6 @@ impl Scene {
         let Step { reason, function, .. } = self.trace.step(step);
         let before = || self.trace.step(step.saturating_sub(1)).function.clone();
         reason.baseline(function).unwrap_or_else(before)
-    }
-
-    /// A step's funclet tree, with the ink of each funclet.
-    pub fn funclets(&self, step: usize) -> Vec<(Funclet, Ink)> {
-        let function = &self.trace.step(step).function;
-        let tree = funclet_tree(function);
-        let heads = tree.iter().map(|funclet| function.block(funclet.head));
-        let funclets = Funclets::of(function, heads, &self.palette);
-        let ink = |head| funclets.number(head).map_or(Ink::Muted, Ink::Family);
-        tree.into_iter().map(|funclet| (funclet, ink(funclet.head))).collect()
     }
 
     fn draw(&self, step: usize, options: &Options, episode: Option<Episode>) -> Picture {

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use cfgscope_analysis::{HandlerKind, SourceLine};
 use cfgscope_annotations::{Mark, Subject, Tone};
 use cfgscope_diagram::Ink;
-use cfgscope_ir::{BlockId, Function, Metadata, Module, SourceFile, Subprogram, Text, ValueId};
+use cfgscope_ir::{
+    BlockId, Function, Inst, Metadata, Module, SourceFile, Subprogram, Text, ValueId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
@@ -54,6 +56,9 @@ pub struct Holder {
 impl Scene {
     pub fn source_map(&self, step: usize) -> Arc<SourceMap> {
         let function = &self.trace.step(step).function;
+        if function.module().subprogram(function.header()).is_none() {
+            return Arc::default();
+        }
         let make = || {
             let funclets = Funclets::of(function, function.blocks(), &self.palette);
             (function.clone(), Arc::new(SourceMap::of(function, &funclets)))
@@ -123,16 +128,19 @@ impl SourceMap {
         Some((file, start.unwrap_or(first).min(first)..=own.next_back().unwrap_or(first)))
     }
 
-    /// The lines of a block or an instruction, or of an edge's terminator.
-    pub fn lines_of(function: &Function, subject: Subject) -> Vec<SourceLine> {
-        let Some(block) = subject.block(function).map(|id| function.block(id)) else {
-            return Vec::new();
-        };
-        let insts = block.insts.iter().filter(|inst| match subject {
+    /// A block's instructions, an edge's terminator, or the instruction itself.
+    pub fn insts_of(function: &Function, subject: Subject) -> impl Iterator<Item = &Arc<Inst>> {
+        let insts = subject.block(function).into_iter().flat_map(|id| &function.block(id).insts);
+        insts.filter(move |inst| match subject {
             Subject::Block(_) => !inst.is_debug(),
             Subject::Edge(_) => inst.opcode.is_terminator(),
             Subject::Value(id) | Subject::PhiEntry { phi: id, .. } => inst.id == id,
-        });
+        })
+    }
+
+    /// Their lines, each call before what was inlined at it.
+    pub fn lines_of(function: &Function, subject: Subject) -> Vec<SourceLine> {
+        let insts = Self::insts_of(function, subject);
         let outside_in = insts.flat_map(|inst| {
             let frames: Vec<_> = function.module().source_locations(inst).collect();
             frames.into_iter().rev().filter_map(SourceLine::at)
@@ -151,12 +159,14 @@ fn checksum(module: &Module, subprogram: &Subprogram) -> Option<Text> {
 }
 
 impl LineCode {
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        self.insts.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0)
+    }
+
     /// Marks the line's blocks, and its instructions in them.
     pub fn marks(&self) -> Vec<Mark> {
-        let mut blocks: Vec<BlockId> = self.insts.iter().map(|(block, _)| *block).collect();
-        blocks.dedup();
         let insts = self.insts.iter().map(|(_, inst)| Subject::Value(*inst));
-        let subjects = blocks.into_iter().map(Subject::Block).chain(insts);
+        let subjects = self.blocks().map(Subject::Block).chain(insts);
         subjects.map(|subject| Mark::new(subject, Tone::Evidence)).collect()
     }
 }
