@@ -7,7 +7,7 @@ use cfgscope_annotations::{Annotations, Mark, Subject, Table, Tone};
 use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::Function;
-use cfgscope_scene::{Changes, HandlerRow, Listing, Options, Scene};
+use cfgscope_scene::{Changes, HandlerRow, LineCode, Listing, Options, Scene};
 
 use super::selection::{self, Details};
 use crate::view::{Appearance, PreparedView, Split, StepSource};
@@ -110,13 +110,13 @@ impl DrawnStep {
         let DrawRequest { step, selection, .. } = self.request;
         let trace = scene.trace();
         let mut options = Options { tables: true, ..self.request.options(scene, step) };
-        let line = self.source.as_ref().zip(self.request.line.as_ref());
-        if let Some(code) = line.and_then(|(source, line)| source.map.code_at(line)) {
-            Arc::make_mut(&mut options.annotations).marks.extend(code.marks());
-        }
         if let Some(selection) = selection {
             let (details, marks) =
                 selection::describe(&self.request, trace, selection, &options.annotations);
+            // Evidence for the block's colour would look like more of the line's code.
+            let line = self.source.as_ref().zip(self.request.line.as_ref());
+            let code = line.and_then(|(source, line)| source.map.code_at(line));
+            let marks = code.map_or(marks, LineCode::marks);
             Arc::make_mut(&mut options.annotations)
                 .merge(Annotations { marks, ..Annotations::default() });
             self.details = Some(details);

@@ -12,7 +12,9 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 6;
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(SHOWN).collect();
-    if let more @ 1.. = items.count() {
+    // Wording an item can be slow, so the rest are only counted where that is possible.
+    let (least, most) = items.size_hint();
+    if let more @ 1.. = most.filter(|most| *most == least).unwrap_or_else(|| items.count()) {
         shown.push(format!("{more} more"));
     }
     match shown.split_last() {

@@ -3,7 +3,7 @@
 use cfgscope_analysis::{Cut, Survival, prose};
 use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Opcode, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Code;
 use super::checker::{Checker, Site};
@@ -15,13 +15,14 @@ pub(super) fn check(checker: &mut Checker<'_>, survival: &Survival) {
     }
     let mut doomed = Survival::without_cuts(function).unwrap_or_default().reached;
     doomed.retain(|block| !survival.reached.contains(block));
-    let mut reported = FxHashSet::default();
+    let (mut reported, mut funclets) = (FxHashSet::default(), FxHashMap::default());
     for &Cut { block, position, head } in &survival.cuts {
         let site = Site { block, position, inst: &function.block(block).insts[position] };
         if !reported.insert(site.inst.id) {
             continue;
         }
-        let (code, cause, hint) = explain(checker, site, head);
+        let funclet = funclets.entry(head).or_insert_with(|| prose::plain_funclet(function, head));
+        let (code, cause, hint) = explain(checker, site, head, funclet);
         let (fate, ghosts) = match survival.uncut.contains(&block) {
             true => (
                 "That funclet's copy of the block will end here, in `unreachable`.".into(),
@@ -65,9 +66,13 @@ pub(super) fn claim_doomed(
     blocks.split_off(1)
 }
 
-fn explain(checker: &Checker<'_>, site: Site<'_>, head: BlockId) -> (Code, String, String) {
+fn explain(
+    checker: &Checker<'_>,
+    site: Site<'_>,
+    head: BlockId,
+    funclet: &str,
+) -> (Code, String, String) {
     let (word, pad) = (site.word(), checker.pad_in(head));
-    let funclet = prose::plain_funclet(checker.function, head);
     let named = |token: Option<&Value>| token.map(|token| checker.name(token)).unwrap_or_default();
     if site.inst.call().is_none() {
         let exit = match pad {

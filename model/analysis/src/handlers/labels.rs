@@ -9,8 +9,9 @@ const TYPE_LIMIT: usize = 48;
 const CALLEE_LIMIT: usize = 32;
 /// A label names no more destructors or callees than this.
 const NAMES_SHOWN: usize = 3;
-/// A cleanup is named after no more of its blocks than this.
+/// A cleanup is named after no more of its blocks and instructions than these.
 const BLOCKS_READ: usize = 64;
+const INSTS_READ: usize = 512;
 
 pub(super) const BEGIN_CATCH: &[&str] = &["__cxa_begin_catch", "objc_begin_catch"];
 pub(super) const END_CATCH: &[&str] = &["__cxa_end_catch", "objc_end_catch"];
@@ -21,6 +22,7 @@ const TERMINATORS: &[&str] = &[
     "__std_terminate",
     "_ZSt9terminatev",
     "?terminate@@YAXXZ",
+    "std::terminate()",
     "objc_terminate",
 ];
 const RUST_TERMINATORS: &[&str] = &["panic_in_cleanup", "panic_cannot_unwind"];
@@ -90,7 +92,8 @@ pub(super) fn clauses<'a>(types: impl IntoIterator<Item = &'a Value>) -> String 
 
 fn type_name(descriptor: &Value) -> Option<String> {
     let symbol = descriptor.as_global()?;
-    let name = demangle(symbol.as_str()).unwrap_or_else(|| format!("@{symbol}"));
+    let demangled = || Some(symbol.as_str().to_owned()).filter(|name| name.contains(' '));
+    let name = demangle(symbol.as_str()).or_else(demangled).unwrap_or_else(|| format!("@{symbol}"));
     let name = name.trim_start_matches("typeinfo for ");
     let name = name.trim_end_matches("`RTTI Type Descriptor'").trim_end_matches([':', ' ']);
     let name = name.replace("`anonymous namespace'::", "").replace("(anonymous namespace)::", "");
@@ -132,7 +135,13 @@ pub(super) fn of_cleanup(
     if blocks.first().is_some_and(|head| terminates(function, *head)) {
         return terminate();
     }
-    let insts = || blocks.iter().flat_map(|block| &function.block(*block).insts);
+    let insts = || {
+        blocks
+            .iter()
+            .flat_map(|block| &function.block(*block).insts)
+            .filter(|inst| !inst.is_debug())
+            .take(INSTS_READ)
+    };
     let module = function.module();
     // The pad may itself have been inlined, even as part of a destructor.
     let pad = blocks.first().and_then(|head| function.block(*head).pad());
@@ -140,7 +149,7 @@ pub(super) fn of_cleanup(
     let has_all = evidence == Evidence::All;
     let mut destructors = distinct(insts().filter_map(|inst| {
         let inlined = has_all.then(|| inlined_destructor(module, inst, depth)).flatten();
-        inlined.or_else(|| destructor(&demangle_short(callee(inst)?.as_str())?))
+        inlined.or_else(|| destructor(&names::readable(callee(inst)?)))
     }));
     if destructors.is_empty() && has_all {
         destructors = distinct(blocks.iter().filter_map(|it| exited(&function.block(*it).name)));
@@ -188,7 +197,11 @@ fn destructor(name: &str) -> Option<String> {
         it if it.starts_with("`vbase d") => {
             return Some(format!("~{}", names::member(name.rsplit_once("::")?.0)));
         }
-        _ => return member.starts_with('~').then(|| names::shorten(&member, TYPE_LIMIT)),
+        // A name that came demangled has its parameters.
+        it if it.starts_with('~') => {
+            return Some(names::shorten(it.split('(').next()?, TYPE_LIMIT));
+        }
+        _ => return None,
     };
     Some(format!("drop({})", names::shorten(&names::without_paths(dropped), CALLEE_LIMIT)))
 }
@@ -197,7 +210,7 @@ fn destructor(name: &str) -> Option<String> {
 fn inlined_destructor(module: &Module, inst: &Inst, depth: usize) -> Option<String> {
     let frames: Vec<_> = module.source_locations(inst).collect();
     let mut inlined = frames.into_iter().rev().skip(depth);
-    inlined.find_map(|frame| destructor(&frame.subprogram?.name)).filter(|_| !inst.is_debug())
+    inlined.find_map(|frame| destructor(&frame.subprogram?.name))
 }
 
 /// The inliner calls the block after a callee's code `CALLEE.exit`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cfgscope_analysis::Handlers;
+use cfgscope_analysis::{Handler, HandlerKind, Handlers};
 use cfgscope_basics::Recent;
 use cfgscope_diagram::HUES;
 use cfgscope_ir::{BlockId, Function};
@@ -74,6 +74,12 @@ pub(super) fn neighbours(function: &Function, handlers: &Handlers) -> Vec<[Block
         let exits = handler.blocks.iter().flat_map(|block| function.block(*block).successors());
         let entered = exits.filter_map(|to| holders.get(to)).flat_map(|it| it.iter().take(RUN));
         pairs.extend(entered.map(|other| [handler.block, *other]));
+    }
+    // In the source, only the catch clauses are large enough to be told by their colours.
+    let is_clause = |it: &&Handler| matches!(it.kind, HandlerKind::Catch | HandlerKind::Except);
+    let clauses = Vec::from_iter(handlers.all().iter().filter(is_clause).map(|it| it.block));
+    for (index, clause) in clauses.iter().enumerate() {
+        pairs.extend(clauses[..index].iter().rev().take(RUN).map(|other| [*clause, *other]));
     }
     pairs.retain(|[a, b]| a != b);
     pairs

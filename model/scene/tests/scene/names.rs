@@ -73,6 +73,36 @@ fn rusts_handlers_are_named_too() {
 }
 
 #[test]
+fn names_that_came_demangled_are_understood() {
+    let text = LANDING.replace("@_ZTI7Timeout", r#"@"typeinfo for Timeout""#);
+    let text = text.replace("@_ZN4LockD2Ev", r#"@"Lock::~Lock()""#);
+    assert_eq!(labels(&parse(&text)), labels(&parse(LANDING)));
+}
+
+#[test]
+fn handlers_form_a_tree_however_the_edges_are_bent() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for text in [LANDING, FUNCLETS].repeat(300) {
+        let mut function = parse(text);
+        let blocks = Vec::from_iter(function.block_ids());
+        for _ in 0..random.usize(1..6) {
+            let [from, to] = [(); 2].map(|()| blocks[random.usize(..blocks.len())]);
+            let last = Arc::make_mut(function.block_mut(from).insts.last_mut().unwrap());
+            random.choice(last.targets.iter_mut()).into_iter().for_each(|target| *target = to);
+        }
+        let handlers = Handlers::of(&function);
+        for (index, handler) in handlers.all().iter().enumerate() {
+            let is_earlier = |parent| handlers.all()[..index].iter().any(|it| it.block == parent);
+            assert!(
+                handler.parent.is_none_or(is_earlier) && !handler.label.is_empty(),
+                "{function}"
+            );
+        }
+        Scene::new(Arc::new(input_trace(&function))).source_map(0);
+    }
+}
+
+#[test]
 fn a_landingpads_handlers_are_tinted_but_stay_in_the_entrys_funclet() {
     let picture = still(LANDING).picture(0, &Options::default());
     let [body, handler] = ["done", "logged"].map(|name| node(&picture, name));

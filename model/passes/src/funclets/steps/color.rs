@@ -54,13 +54,13 @@ impl Event for Assign {
             (Some(Opcode::CatchPad), _) => (
                 "Start a funclet",
                 format!(
-                    "{name} is a handler of {from}. Its catchpad starts a new funclet, so it takes a colour of its own."
+                    "{name} is a handler of {from}. Its catchpad starts {funclet}, so it takes a colour of its own."
                 ),
             ),
             (Some(Opcode::CleanupPad), _) => (
                 "Start a funclet",
                 format!(
-                    "{from} unwinds to {name}. Its cleanuppad starts a new funclet, so it takes a colour of its own."
+                    "{from} unwinds to {name}. Its cleanuppad starts {funclet}, so it takes a colour of its own."
                 ),
             ),
             (_, Some(Opcode::CatchRet)) => (
