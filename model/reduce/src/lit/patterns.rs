@@ -1,0 +1,89 @@
+//! Functions as FileCheck's patterns.
+
+use cfgscope_ir::{Function, Name, TokenKind};
+
+use super::{may_hold_directive, without_comments};
+use crate::Version;
+use crate::tokens::Tokens;
+
+/// Checks for every line of every function. They are tightened where a line of the `wrong` output
+/// would pass too.
+pub(super) fn listing(right: &Version, wrong: Option<&Version>) -> Vec<String> {
+    let wrong_lines: Vec<_> = wrong.iter().flat_map(|it| it.bodies()).flat_map(lines).collect();
+    let mut checks = Vec::new();
+    for function in right.bodies() {
+        for (index, line) in lines(function).iter().enumerate() {
+            let is_loose = wrong_lines.iter().any(|it| it != line && it.contains(line.as_str()));
+            checks.push(match (index, is_label(line), pattern(line)) {
+                (0, _, pattern) => format!("CHECK-LABEL: {pattern}"),
+                (_, true, pattern) => format!("CHECK:       {{{{^}}}}{pattern}"),
+                (.., pattern) if is_loose => {
+                    format!("CHECK-NEXT:    {{{{^ *}}}}{pattern}{{{{$}}}}")
+                }
+                (.., pattern) => format!("CHECK-NEXT:    {pattern}"),
+            });
+        }
+    }
+    checks
+}
+
+/// Checks that fail on just this function. Any part of it alone may be in a right result too.
+pub(super) fn exclusion(wrong: &Function) -> Vec<String> {
+    let mut whole = String::new();
+    for line in lines(wrong) {
+        whole += &pattern(line.strip_prefix("define ").unwrap_or(&line));
+        whole += match line.as_str() {
+            "}" => "",
+            // A comment may follow.
+            _ if is_label(&line) => "{{.*[[:space:]]+}}",
+            _ => "{{[[:space:]]+}}",
+        };
+    }
+    vec!["CHECK: {{^}}define".into(), format!("CHECK-NOT: {whole}")]
+}
+
+/// Checks for the functions that no pass may drop or rename.
+pub(super) fn survivors(input: &Version) -> Vec<String> {
+    let kept = input.module().definitions().filter(|it| !it.linkage.is_discardable());
+    let names = kept.filter(|it| matches!(it.name, Name::Named(_)));
+    let check =
+        |name: &Name| format!("CHECK-DAG: define {{{{.*}}}}{}", pattern(&format!("@{name}(")));
+    let checks: Vec<_> = names.map(|global| check(&global.name)).collect();
+    if checks.is_empty() { vec!["CHECK: ModuleID".into()] } else { checks }
+}
+
+/// As it was written, without comments, indentation and empty lines.
+fn lines(function: &Function) -> Vec<String> {
+    let text = without_comments(&function.module().source()[function.global().span.range()]);
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(Into::into).collect()
+}
+
+fn is_label(line: &str) -> bool {
+    line.ends_with(':')
+}
+
+/// Matches a line, whatever the numbers of its attribute groups and metadata.
+fn pattern(line: &str) -> String {
+    const NUMBER: char = '\0';
+    let tokens = Tokens::of(&line.replace(NUMBER, ""));
+    let marked = tokens.respelled(|at| {
+        let may_move = matches!(tokens.kind(at), TokenKind::AttributeGroup | TokenKind::Metadata);
+        let is_number = may_move && matches!(tokens.name(at), Name::Numbered(_));
+        is_number.then(|| format!("{}{NUMBER}", &tokens.word(at)[..1]))
+    });
+    let (is_risky, mut pattern) = (may_hold_directive(line), String::new());
+    let mut chars = marked.chars().peekable();
+    while let Some(char) = chars.next() {
+        // A pattern may follow, and the brace must not run into that.
+        let runs_on = chars.peek().is_none_or(|next| !next.is_alphanumeric() && *next != ' ');
+        match char {
+            NUMBER => pattern += "{{[0-9]+}}",
+            '{' if runs_on => pattern += "{{[{]}}",
+            '[' if chars.peek() == Some(&'[') => pattern += "{{\\[}}",
+            ':' if is_risky => pattern += "{{:}}",
+            '.' if pattern.ends_with("END") => pattern += "{{[.]}}",
+            _ => pattern.push(char),
+        }
+    }
+    pattern
+}
