@@ -6,12 +6,11 @@
 use std::sync::Arc;
 
 use cfgscope_ir::{
-    Block, BlockId, Edge, Function, Inst, Module, Name, Opcode, Origin, Param, TokenKind, Value,
-    ValueId, ValueInfo, print_module,
+    Block, BlockId, Edge, Function, Inst, Name, Opcode, Origin, Param, Value, ValueId, ValueInfo,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tokens::Tokens;
+use crate::edited::{Edited, SignatureChange};
 use crate::uses::{Definitions, zero};
 
 pub(crate) struct Editor<'a> {
@@ -19,15 +18,9 @@ pub(crate) struct Editor<'a> {
     before: Definitions<'a>,
     pub(crate) function: Function,
     replacements: FxHashMap<ValueId, Value>,
-    new_parameters: Vec<Param>,
+    pub(crate) signature: SignatureChange,
     /// Blocks that go once no edge leads to them, even if none did before.
     doomed: FxHashSet<BlockId>,
-}
-
-/// A changed function. Its header is text, so a new one is kept beside it.
-pub(crate) struct Edited {
-    function: Function,
-    header: String,
 }
 
 impl<'a> Editor<'a> {
@@ -37,7 +30,7 @@ impl<'a> Editor<'a> {
             before: Definitions::of(original, std::iter::empty()),
             function: original.clone(),
             replacements: FxHashMap::default(),
-            new_parameters: Vec::new(),
+            signature: SignatureChange::default(),
             doomed: FxHashSet::default(),
         }
     }
@@ -68,7 +61,7 @@ impl<'a> Editor<'a> {
             name => name,
         };
         let id = self.function.add_value(ValueInfo { name, origin: Origin::CloneOf(inst.id) });
-        self.new_parameters.push(Param { id, ty: inst.ty.clone() });
+        self.signature.added.push(Param { id, ty: inst.ty.clone() });
         self.replace(inst.id, id.into());
     }
 
@@ -194,7 +187,7 @@ impl<'a> Editor<'a> {
         loop {
             self.remove_stranded_blocks();
             if self.mend_uses() {
-                return Edited::new(self.function, &self.new_parameters);
+                return Edited::new(self.function, &self.signature);
             }
         }
     }
@@ -224,7 +217,7 @@ impl<'a> Editor<'a> {
     /// Gives each use whose value is gone another, or else deletes the user. True if none was.
     fn mend_uses(&mut self) -> bool {
         let function = self.function.clone();
-        let now = Definitions::of(&function, self.new_parameters.iter().map(|it| it.id));
+        let now = Definitions::of(&function, self.signature.added.iter().map(|it| it.id));
         let mut lost = FxHashSet::default();
         for block in function.blocks() {
             for (position, inst) in block.insts.iter().enumerate() {
@@ -281,48 +274,4 @@ impl<'a> Editor<'a> {
         // A call of null would be undefined, and say nothing.
         replacement.or_else(|| zero(&operand.ty).filter(|_| index > 0 || user.call().is_none()))
     }
-}
-
-impl Edited {
-    /// Its header lists the parameters by the names that they have now, and then the `added`.
-    pub(crate) fn new(function: Function, added: &[Param]) -> Self {
-        let tokens = Tokens::of(&function.header().text);
-        let name = tokens.all().find(|at| tokens.kind(*at) == TokenKind::Global);
-        let open = name.unwrap_or_default() + 1;
-        let mut list = Vec::new();
-        for (index, run) in tokens.items(open).into_iter().enumerate() {
-            list.push(
-                match function.params().get(index).zip(function.header().params.get(index)) {
-                    Some((param, written)) => {
-                        let ty =
-                            tokens.text(run.start..run.end - usize::from(written.name.is_some()));
-                        format!("{ty} {}", function.show_local(param.id))
-                    }
-                    None => tokens.text(run).to_owned(),
-                },
-            );
-        }
-        list.extend(added.iter().map(|it| format!("{} {}", it.ty, function.show_local(it.id))));
-        let rest = tokens.text(tokens.after(open) - 1..tokens.all().end);
-        Self { header: format!("{}({}{rest}", tokens.text(0..open), list.join(", ")), function }
-    }
-}
-
-/// The module's text, with the edited functions in place of the originals.
-pub(crate) fn print(module: &Module, edits: Vec<Edited>) -> String {
-    let is_new = |it: &&Edited| it.function.header().text != it.header;
-    let headers =
-        edits.iter().filter(is_new).map(|it| (it.function.name().clone(), it.header.clone()));
-    let headers: FxHashMap<_, _> = headers.collect();
-    let functions: Vec<_> = edits.into_iter().map(|it| it.function).collect();
-    let mut text = print_module(module, &functions);
-    if !headers.is_empty() {
-        for global in Module::parse(&text).globals().iter().rev().filter(|it| !it.is_fragment()) {
-            if let Some((old, new)) = global.header().zip(headers.get(&global.name)) {
-                let start = global.span.range().start;
-                text.replace_range(start..start + old.text.len(), new);
-            }
-        }
-    }
-    text
 }

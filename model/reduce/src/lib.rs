@@ -7,6 +7,7 @@
 //! a program or writes a file.
 
 mod cuts;
+mod edited;
 mod editor;
 mod extract;
 mod items;

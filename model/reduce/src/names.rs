@@ -5,7 +5,7 @@ use cfgscope_ir::{Block, Function, Name, Opcode, TokenKind, Type, ValueId, deman
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Version;
-use crate::editor::{Edited, print};
+use crate::edited::{Edited, SignatureChange, print};
 use crate::tokens::Tokens;
 
 /// What a number gets in front of it, to make it a name.
@@ -68,7 +68,7 @@ fn renamed(version: &Version, wish: impl Fn(&Name, Role) -> Option<String>) -> S
                 function.value_mut(id).name = Some(taken.claim(&wished));
             }
         }
-        Edited::new(function, &[])
+        Edited::new(function, &SignatureChange::default())
     };
     print(version.module(), version.bodies().iter().map(rename).collect())
 }

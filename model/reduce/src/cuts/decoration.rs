@@ -6,7 +6,8 @@ use cfgscope_ir::{Inst, Name, TokenKind};
 
 use super::Plan;
 use crate::Version;
-use crate::editor::{Editor, print};
+use crate::edited::print;
+use crate::editor::Editor;
 use crate::extract::without_unit_lists;
 use crate::tokens::{Run, Tokens};
 

@@ -11,7 +11,8 @@ use cfgscope_ir::Function;
 pub(crate) use decoration::without_debug_info;
 
 use crate::Version;
-use crate::editor::{Editor, print};
+use crate::edited::print;
+use crate::editor::Editor;
 
 pub(crate) struct Cut {
     /// As in reports.
@@ -97,7 +98,7 @@ const UNUSED: Cut = Cut {
 };
 
 /// In the order in which they are tried: the one that takes most away first.
-pub(crate) static ALL: [Cut; 21] = [
+pub(crate) static ALL: [Cut; 22] = [
     FUNCTIONS,
     cut("debug-info", "Drop debug information", "Debug information goes.", decoration::debug_info),
     UNUSED,
@@ -131,6 +132,12 @@ pub(crate) static ALL: [Cut; 21] = [
         "Pass values in",
         "A new parameter stands in for a result.",
         values::arguments,
+    ),
+    cut(
+        "results",
+        "Return a value",
+        "The function returns a value that it only passed on.",
+        values::results,
     ),
     cut("operands", "Use constants", "Operands become zero.", values::operands),
     UNUSED,

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{BlockId, Function, Inst, Value, ValueId};
-use rustc_hash::FxHashSet;
+use cfgscope_analysis::Coloring;
+use cfgscope_ir::{Attribute, BlockId, Function, Inst, Opcode, Value, ValueId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
 use super::module::mentions;
@@ -30,14 +31,18 @@ pub(super) fn instructions(version: &Version) -> Plan {
 
 pub(super) fn forward(version: &Version) -> Plan {
     let places = |function: &Function| {
-        let mut places: Vec<(ValueId, Value)> = Vec::new();
-        for inst in removable(function).iter().filter(|inst| zero(&inst.ty).is_some()) {
+        let (mut places, mut stored) = (Vec::<(ValueId, Value)>::new(), FxHashMap::default());
+        for inst in removable(function).iter().rev() {
+            if let (Opcode::Store, [value, address, ..]) = (inst.opcode, &inst.operands[..]) {
+                stored.insert(address.clone(), value.clone());
+            }
+            // A load may give what was last stored there.
+            let address = inst.operands.first().filter(|_| inst.opcode == Opcode::Load);
             let operands = inst.operands.iter().skip(usize::from(inst.call().is_some()));
-            let alike = operands.filter(|it| it.ty == inst.ty).map(|it| it.value.clone());
-            // A load may give what was stored there.
-            let stores = function.insts().filter_map(|(_, store)| stored_for(store, inst));
-            let is_defined = |it: &Value| !matches!(it, Value::Undef | Value::Poison);
-            places.extend(alike.chain(stores).filter(is_defined).map(|value| (inst.id, value)));
+            let sources = operands.chain(address.and_then(|it| stored.get(it)));
+            let alike = sources.filter(|it| it.ty == inst.ty && zero(&it.ty).is_some());
+            let defined = alike.filter(|it| !matches!(it.value, Value::Undef | Value::Poison));
+            places.extend(defined.map(|it| (inst.id, it.value.clone())));
         }
         places
     };
@@ -48,18 +53,49 @@ pub(super) fn forward(version: &Version) -> Plan {
     })
 }
 
-fn stored_for(store: &Inst, load: &Inst) -> Option<Value> {
-    use cfgscope_ir::Opcode::{Load, Store};
-    let stored = store.operands.first().filter(|_| (store.opcode, load.opcode) == (Store, Load))?;
-    (stored.ty == load.ty && store.operand(1) == load.operand(0)).then(|| stored.value.clone())
+/// Whether nothing names a function, so that its type can change and no call has to.
+fn is_alone(version: &Version) -> impl Fn(&Function) -> bool {
+    let mentions = mentions(&Tokens::of(version.text()));
+    move |function| mentions.get(function.name()).is_some_and(|it| it.len() == 1)
 }
 
-/// Only in a function that nothing names, so that no call has to change.
-pub(super) fn arguments(version: &Version) -> Plan {
-    let mentions = mentions(&Tokens::of(version.text()));
+/// The function returns a value, in place of an instruction that only served to use it.
+pub(super) fn results(version: &Version) -> Plan {
+    let is_alone = is_alone(version);
     let places = |function: &Function| {
-        let is_alone = mentions.get(function.name()).is_some_and(|it| it.len() == 1);
-        let may_grow = is_alone && !function.header().signature.variadic;
+        let is_tied = |it| !version.module().parameters_with(function.header(), it).is_empty();
+        if !is_alone(function) || is_tied(Attribute::Returned) || is_tied(Attribute::StructRet) {
+            return Vec::new();
+        }
+        let mut places = Vec::new();
+        for inst in removable(function) {
+            let locals = inst.operands.iter().filter(|it| it.value.as_local().is_some());
+            places
+                .extend(locals.filter(|it| zero(&it.ty).is_some()).map(|it| (inst.id, it.clone())));
+        }
+        places
+    };
+    // A function has one result, so a run of places stands for its first.
+    Plan::in_bodies(version, places, |editor, places| {
+        let (user, result) = &places[0];
+        let (coloring, entry) = (Coloring::of(&editor.function), editor.function.entry());
+        for block in editor.blocks() {
+            let is_in_body = coloring.colors(block.id).iter().all(|it| Some(*it) == entry);
+            let ends_here =
+                is_in_body && block.position(*user).is_some() && block.successors().is_empty();
+            if ends_here || block.terminator().is_some_and(|it| it.opcode == Opcode::Ret) {
+                editor.end(block.id, vec![Inst::ret(Some(result.clone()))], None);
+            }
+        }
+        editor.delete(|inst| inst.id == *user);
+        editor.signature.result = Some(result.ty.clone());
+    })
+}
+
+pub(super) fn arguments(version: &Version) -> Plan {
+    let is_alone = is_alone(version);
+    let places = |function: &Function| {
+        let may_grow = is_alone(function) && !function.header().signature.variadic;
         let used: FxHashSet<_> = function.insts().flat_map(|(_, inst)| inst.locals()).collect();
         let mut insts = removable(function);
         insts.retain(|inst| may_grow && used.contains(&inst.id) && zero(&inst.ty).is_some());

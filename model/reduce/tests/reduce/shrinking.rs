@@ -76,7 +76,7 @@ fn a_miscompile_keeps_just_the_instruction_that_is_miscompiled() {
     let miscompiles = |it: &Version| detector.between(it, &compiled(it), &progress).is_some();
     let result = reduce(SERVER, miscompiles).result();
     assert!(miscompiles(&result));
-    assert!(result.size().instructions <= 3, "{}", result.text());
+    assert!(result.size().instructions <= 2, "{}", result.text());
 }
 
 #[test]
