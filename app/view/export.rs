@@ -112,11 +112,13 @@ pub(crate) fn export(
             files::png(&svg)?
         }
         (Format::Dot, _) => files::dot(&exporter.picture(view.step)).into(),
-        (Format::Html, Form::BeforeAfter { before }) => files::html(&exporter.pair(before)).into(),
-        (Format::Html, Form::Filmstrip) => {
-            files::html(&exporter.frames(Sequence::Filmstrip)).into()
+        (Format::Html, Form::BeforeAfter { before }) => {
+            files::html(&exporter.pair(before), 0).into()
         }
-        (Format::Html, _) => files::html(&exporter.frames(Sequence::Html)).into(),
+        (Format::Html, Form::Filmstrip) => {
+            files::html(&exporter.frames(Sequence::Filmstrip), 0).into()
+        }
+        (Format::Html, _) => files::html(&exporter.frames(Sequence::Html), 0).into(),
     };
     Ok(Exported { bytes, note })
 }

@@ -113,7 +113,10 @@ fn a_block_that_the_pass_adds_can_be_in_focus_at_every_step() {
     let (first, last) = (blocks(&[]), blocks(&["--step", "last"]));
     assert!(last.contains(&"Flow".into()) && first.iter().any(|block| last.contains(block)));
     assert!(first.len() <= 4, "{first:?}");
-    assert_eq!(blocks(&["--before-after"]).len(), first.len() + last.len());
+    let both = blocks(&["--before-after"]);
+    for block in first.iter().chain(&last).filter(|block| !block.starts_with("Flow")) {
+        assert_eq!(both.iter().filter(|it| *it == block).count(), 2, "{block}");
+    }
 }
 
 #[test]

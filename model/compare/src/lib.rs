@@ -32,7 +32,7 @@ pub use modules::{
 use pairs::{Matching, Pairs};
 pub use remark::with_remarks;
 use side::Side;
-pub use timeline::{TimelineBase, TimelineEntry, is_silent_on, timeline};
+pub use timeline::{TimelineBase, TimelineEntry, changes_at, is_silent_on, timeline};
 pub use uses::altered_global;
 pub use vocabulary::Vocabulary;
 

@@ -1,5 +1,6 @@
 //! Adds to a comparison's last step what only its caller knows.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use cfgscope_annotations::{Annotations, Subject, Table};
@@ -51,6 +52,10 @@ impl Reason for Remarked {
 
     fn baseline(&self, function: &Function) -> Option<Function> {
         self.reason.baseline(function)
+    }
+
+    fn kept_analysis(&self) -> Option<Box<dyn Any>> {
+        self.reason.kept_analysis()
     }
 
     fn explain(&self, function: &Function, selection: Subject) -> Annotations {

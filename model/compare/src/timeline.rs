@@ -1,5 +1,6 @@
 //! Versions of a function as a trace, so that whatever shows a pass can show them too.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use cfgscope_analysis::prose;
@@ -104,6 +105,11 @@ pub fn timeline(
         false,
     ));
     Some(Trace::new(first, steps.into_iter().map(step), outcome))
+}
+
+/// What a step of a timeline found different from the version before. `None` in any other trace.
+pub fn changes_at(step: &Step) -> Option<Arc<[Change]>> {
+    step.kept_analysis()
 }
 
 /// Whether one version of a timeline may lack blocks of another just because it is a fragment.
@@ -253,6 +259,10 @@ impl Reason for Dump {
             unseen.into_iter().for_each(|id| base.remove_block(id));
         }
         Some(base)
+    }
+
+    fn kept_analysis(&self) -> Option<Box<dyn Any>> {
+        (self.version == Marked::After).then(|| Box::new(self.changes.clone()) as Box<dyn Any>)
     }
 
     fn facts(&self, function: &Function) -> Annotations {

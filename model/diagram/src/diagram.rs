@@ -58,6 +58,8 @@ pub struct Diagram {
     /// Which moment of it this is, such as a step's title.
     pub caption: String,
     pub narration: String,
+    /// What an exported picture says under its caption, if not the narration's first two sentences.
+    pub gist: Option<String>,
     /// Where this stands in a sequence. Going to an earlier one plays the animation backwards.
     pub position: usize,
     /// What a camera should keep in view, the main thing first.
@@ -169,7 +171,12 @@ impl Node {
     }
 
     pub(crate) fn opacity(&self) -> f64 {
-        if self.kind == NodeKind::Gone || self.tone == Some(Tone::Ghost) { 0.5 } else { 1.0 }
+        match (self.kind, self.tone) {
+            (_, Some(Tone::Ghost)) => 0.5,
+            // A reviewer still has to read it.
+            (NodeKind::Gone, _) => 0.7,
+            _ => 1.0,
+        }
     }
 
     /// The tone of the ring around the node. Quiet tones show in chips alone.

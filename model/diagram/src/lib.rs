@@ -9,6 +9,7 @@
 
 pub mod export;
 pub mod measure;
+pub mod prose;
 pub mod text;
 
 mod curve;
@@ -16,6 +17,7 @@ mod diagram;
 mod display;
 mod legend;
 mod paint;
+mod panels;
 mod picture;
 mod theme;
 
@@ -28,6 +30,7 @@ pub use display::{Corners, Shape, Stroke, TextRun, polylines};
 pub use legend::{LegendEntry, Swatch};
 pub use measure::Body;
 pub use paint::Frame;
+pub use panels::Panels;
 pub use picture::{Hit, Picture};
 pub use text::{ADVANCE, FONT, Span, Text};
 pub use theme::{Color, HUES, Ink, Theme, tone_sign};

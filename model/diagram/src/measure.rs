@@ -47,7 +47,7 @@ pub struct Body {
     size: Size,
     /// What the node stands for without showing it.
     hidden: Vec<Item>,
-    /// The names of the blocks of a fold.
+    /// The names of the blocks of a fold, or the name that a block had if its title is another.
     folded: Vec<SmolStr>,
     /// Where a line that stands beside the title ends. Zero if there is none.
     aside_end: f64,

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::diagram::BACK;
 use crate::measure::{self, CHIP_SIZE, COLUMN, PICTURE_MARGINS, ROW};
 use crate::paint::{self, Pairing};
-use crate::{Cluster, Color, Diagram, EdgeKind, Ink, Item, Line, Node, Theme, text};
+use crate::{Cluster, Color, Diagram, EdgeKind, Ink, Item, Line, Node, NodeKind, Theme, text};
 
 /// How near an edge, in pixels, counts as on it.
 const EDGE_REACH: f64 = 6.0;
@@ -79,6 +79,7 @@ impl Diagram {
             family: node.hints.family.or(node.families.first().copied()),
             cluster: cluster(node.cluster, self.clusters.len()),
             anchor: node.hints.anchor,
+            is_aside: node.kind == NodeKind::Callout,
         });
         let edges = self.edges.iter().map(|edge| {
             let size = measure::stack_size(&edge.chips);
@@ -140,6 +141,12 @@ impl Picture {
             layout,
             theme,
         }
+    }
+
+    /// The same picture in other colours.
+    pub fn in_theme(&self, theme: Theme) -> Self {
+        let diagram = Diagram { packing: None, ..self.diagram.clone() };
+        Self::arranged(diagram, theme, |_| self.layout.clone())
     }
 
     pub fn diagram(&self) -> &Diagram {

@@ -79,7 +79,11 @@ pub enum Ink {
     Back,
     /// The paper of a note.
     Callout,
+    /// An edge that matters little.
+    Faint,
     Tone(Tone),
+    /// A word that a change added or removed.
+    Marked(Tone),
     /// A funclet or other family of nodes, by its position in [`crate::Diagram::families`].
     Family(usize),
 }
@@ -154,7 +158,10 @@ impl Theme {
             Ink::Unwind => (0xc4503a, 0xee8a74),
             Ink::Back => (0x6356c4, 0xa79df5),
             Ink::Callout => (0xcdbb12, 0xf0e442),
-            Ink::Tone(tone) => tone_colors(tone),
+            Ink::Faint => (0xb4bbc8, 0x4d5666),
+            Ink::Marked(Tone::Added) => (0x0b5c24, 0x8ff0aa),
+            Ink::Marked(Tone::Removed) => (0xa3141f, 0xffa8a5),
+            Ink::Tone(tone) | Ink::Marked(tone) => tone_colors(tone),
             // The first colour is the function body's alone, however many funclets there are.
             Ink::Family(0) => FAMILIES[0],
             Ink::Family(index) => FAMILIES[1 + (index - 1) % HUES],

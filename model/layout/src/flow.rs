@@ -42,6 +42,10 @@ impl Flow {
         self.holds.get(edge).is_none_or(|&hold| hold == Hold::Firm)
     }
 
+    pub(crate) fn is_apart(&self, edge: usize) -> bool {
+        self.holds.get(edge) == Some(&Hold::Apart)
+    }
+
     /// A node's outgoing edges that are firm.
     pub(crate) fn firm_outgoing(&self, node: usize) -> impl Iterator<Item = usize> {
         self.outgoing[node].iter().copied().filter(|&edge| self.is_firm(edge))

@@ -1,6 +1,7 @@
 //! Layered layout for control-flow graphs: sized boxes and edges in, geometry out.
 
 mod anchor;
+mod beside;
 mod curved;
 mod dominators;
 mod flow;
@@ -43,6 +44,8 @@ pub struct Node {
     pub cluster: Option<ClusterId>,
     /// Anchored nodes keep the left-to-right order of their anchors.
     pub anchor: Option<Anchor>,
+    /// In lanes it stands to the right of the source of its edge, if it has just that one.
+    pub is_aside: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +63,8 @@ pub enum Hold {
     Firm,
     /// It keeps its target below its source, but does not draw them into line.
     Slack,
+    /// It is slack, and shares a lane only with edges like it.
+    Apart,
     /// It runs whichever way the other edges leave it.
     Loose,
 }
@@ -119,7 +124,8 @@ pub fn layout_with_holds(graph: &Graph, holds: &[Hold], style: Style) -> Layout 
         return Layout { clusters, style, ..Layout::default() };
     }
     let curved = (style == Style::Curved).then(|| curved::layout(graph, &Flow::new(graph)));
-    curved.flatten().unwrap_or_else(|| lanes::layout(graph, &Flow::with_holds(graph, holds)))
+    (curved.flatten().or_else(|| beside::layout(graph, holds)))
+        .unwrap_or_else(|| lanes::layout(graph, &Flow::with_holds(graph, holds), &[]))
 }
 
 impl Graph {

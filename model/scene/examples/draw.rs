@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let scene = Scene::new(Arc::new(trace));
     let text = if output.ends_with(".html") {
-        export::html(&scene.frames(Sequence::Html, &options))
+        export::html(&scene.frames(Sequence::Html, &options), 0)
     } else if output.ends_with(".dot") {
         export::dot(&scene.picture(step, &options))
     } else if has("pair") {

@@ -8,6 +8,7 @@ mod symbols;
 mod title;
 
 pub use captures::captures_diagram;
+pub use cfg::REVIEW_ROOM;
 pub use cfg::{
     Callout, Changes, Detail, Focus, Fold, GoneNote, Level, Listing, Options, Room, Row, Scene,
     Sequence, highlight,

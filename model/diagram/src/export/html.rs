@@ -7,8 +7,9 @@ use super::timing::{HOLD, MOVE};
 use super::writer::{Writer, escape};
 use crate::{Ink, Picture, Theme};
 
-/// A page that steps through the frames by keyboard or buttons, and shows their narration.
-pub fn html(frames: &[impl Borrow<Picture>]) -> String {
+/// A page that steps through the frames by keyboard or buttons, and shows their narration. It opens
+/// on the frame with this index.
+pub fn html(frames: &[impl Borrow<Picture>], opening: usize) -> String {
     let frames: Vec<&Picture> = frames.iter().map(Borrow::borrow).collect();
     let theme = frames.first().map(|frame| frame.theme).unwrap_or_default();
     let title = escape(frames.first().map_or("", |frame| &frame.diagram.title));
@@ -32,7 +33,7 @@ pub fn html(frames: &[impl Borrow<Picture>]) -> String {
     writeln!(out, "{}<div aria-live=\"polite\">", include_str!("player.html"));
     let bounds = stage(&frames);
     for (index, frame) in frames.iter().enumerate() {
-        let hidden = if index == 0 { "" } else { " hidden" };
+        let hidden = if index == opening { "" } else { " hidden" };
         let focus = frame.focus().map_or(String::new(), |rect| {
             format!(
                 r#" data-x="{:.0}" data-y="{:.0}""#,
@@ -40,12 +41,12 @@ pub fn html(frames: &[impl Borrow<Picture>]) -> String {
                 rect.center().y - bounds.y0
             )
         });
-        write!(out, "<section{focus}{hidden}><h2>{}</h2>", escape(&frame.diagram.caption));
+        write!(out, "<section{focus}{hidden}><h2>{}</h2>", with_code(&frame.diagram.caption));
         frame
             .diagram
             .narration
             .lines()
-            .for_each(|paragraph| write!(out, "<p>{}</p>", escape(paragraph)));
+            .for_each(|paragraph| write!(out, "<p>{}</p>", with_code(paragraph)));
         writeln!(out, "</section>");
     }
     writeln!(
@@ -59,4 +60,13 @@ pub fn html(frames: &[impl Borrow<Picture>]) -> String {
         include_str!("player.js")
     );
     out.text + "</body>\n</html>\n"
+}
+
+/// Safe text, in which what stood between backticks is code.
+fn with_code(prose: &str) -> String {
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => escape(piece).into_owned(),
+        _ => format!("<code>{}</code>", escape(piece)),
+    };
+    prose.split('`').enumerate().map(piece).collect()
 }

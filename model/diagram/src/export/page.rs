@@ -8,6 +8,7 @@ use super::markup::Markup;
 use super::writer::{Writer, escape};
 use crate::measure::{CODE_SIZE, COLUMN, ROW};
 use crate::paint::{Canvas, Pen};
+use crate::prose::{first_sentences, without_backticks};
 use crate::text::{self, ADVANCE};
 use crate::{Diagram, Ink, LegendEntry, Stroke, Swatch};
 
@@ -83,10 +84,10 @@ impl Writer {
     }
 
     pub(super) fn caption(&mut self, area: Area, diagram: &Diagram) -> f64 {
-        let caption = self.prose(area, &diagram.caption, 13.0, Ink::Label);
-        caption
-            + 2.0
-            + self.prose(area.below(caption + 2.0), &diagram.narration, CODE_SIZE, Ink::Muted)
+        let gist = diagram.gist.as_deref().unwrap_or(first_sentences(&diagram.narration, 2));
+        let caption =
+            self.prose(area, &without_backticks(&diagram.caption), 13.0, Ink::Label) + 2.0;
+        caption + self.prose(area.below(caption), &without_backticks(gist), CODE_SIZE, Ink::Muted)
     }
 
     pub(super) fn tables(&mut self, area: Area, tables: &[Table]) -> f64 {
@@ -163,7 +164,10 @@ struct Grid {
 impl Grid {
     fn of(table: &Table) -> Self {
         let cut = |cells: &[String]| {
-            cells.iter().map(|cell| text::shorten(cell, CELL_COLUMNS).into_owned()).collect()
+            cells
+                .iter()
+                .map(|cell| text::shorten(&without_backticks(cell), CELL_COLUMNS).into_owned())
+                .collect()
         };
         let ink = |tone| if tone == Tone::Info { Ink::Plain } else { Ink::Tone(tone) };
         let mut rows: Vec<(Vec<String>, Ink)> = Vec::new();

@@ -2,7 +2,7 @@ const find = (selector) => document.querySelector(selector);
 const [svg, main, slider] = ["main svg", "main", "#slider"].map(find);
 const steps = [...document.querySelectorAll("section")];
 const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-let step = 0, motion = 0, player = 0;
+let step = Math.max(0, steps.findIndex((section) => !section.hidden)), motion = 0, player = 0;
 
 function go(wanted) {
   const from = step;
@@ -63,4 +63,4 @@ slider.oninput = jump(() => Number(slider.value));
 // A picture that would be too small to read starts at full size.
 if (svg.getBoundingClientRect().height < svg.height.baseVal.value / 2) fit();
 svg.pauseAnimations();
-go(0);
+go(step);

@@ -2,6 +2,7 @@
 
 use std::borrow::{Borrow, Cow};
 
+use cfgscope_annotations::Tone;
 use kurbo::{Point, Rect, Size, Vec2};
 
 use super::markup::{Markup, put};
@@ -34,6 +35,11 @@ pub fn filmstrip(frames: &[impl Borrow<Picture>]) -> String {
     let most = ((STRIP_WIDTH / widest) as usize).clamp(1, 4);
     let rows = frames.len().div_ceil(most).max(1);
     sheet(&frames, frames.len().div_ceil(rows).max(1))
+}
+
+/// Captioned pictures in rows of this many.
+pub fn grid(frames: &[impl Borrow<Picture>], columns: usize) -> String {
+    sheet(&Vec::from_iter(frames.iter().map(Borrow::borrow)), columns.max(1))
 }
 
 pub(super) fn content_width(picture: &Picture) -> f64 {
@@ -103,7 +109,7 @@ impl Writer {
         height + padding
     }
 
-    fn panel(&mut self, area: Area, picture: &Picture) -> f64 {
+    pub(super) fn panel(&mut self, area: Area, picture: &Picture) -> f64 {
         let bounds = picture.bounds();
         self.offset = area.offset_for(bounds);
         writeln!(self, r#"<g class="graph">"#);
@@ -146,8 +152,9 @@ impl Writer {
             put!(out, "<path class=\"edge\" data-from=\"", from, "\" data-to=\"", to);
             put!(out, "\" data-kind=\"", kind, "\"", back);
         } else {
-            put!(out, "<path class=\"", kind, "\"");
+            put!(out, "<path class=\"", kind, "\" data-from=\"", from, "\" data-to=\"", to, "\"");
         }
+        self.mark(edge.tone);
         self.finish_path(&route.path, stroke);
     }
 
@@ -171,10 +178,14 @@ impl Writer {
             let names = node.body.folded().iter().map(|name| escape(name).replace(' ', "\\20"));
             write!(self, r#" data-blocks="{}""#, Vec::from_iter(names).join(" "));
         }
-        if let Some(tone) = node.tone {
+        self.mark(node.tone);
+        writeln!(self, ">");
+    }
+
+    fn mark(&mut self, tone: Option<Tone>) {
+        if let Some(tone) = tone {
             write!(self, r#" data-mark="{}""#, format!("{tone:?}").to_lowercase());
         }
-        writeln!(self, ">");
     }
 }
 
@@ -182,6 +193,7 @@ impl Writer {
 fn name(node: &Node) -> Cow<'_, str> {
     match (node.item, node.body.folded().first()) {
         (Item::Part { .. }, Some(first)) => format!("{} at {first}", node.title).into(),
+        (_, Some(former)) if node.kind == NodeKind::Gone => former.as_str().into(),
         _ => node.title.as_str().into(),
     }
 }

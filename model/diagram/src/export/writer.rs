@@ -44,7 +44,11 @@ impl Writer {
     pub(super) fn draw<'a>(&mut self, draw: impl FnOnce(&mut Canvas<'a>)) {
         let mut canvas = Canvas::new(self.theme);
         draw(&mut canvas);
-        for shape in canvas.finish() {
+        self.shapes(canvas.finish());
+    }
+
+    pub(super) fn shapes(&mut self, shapes: Vec<Shape<'_>>) {
+        for shape in shapes {
             match shape {
                 Shape::Rect { rect, corners, fill, stroke } => {
                     self.rect(rect, corners, fill, stroke)

@@ -7,6 +7,7 @@ mod far;
 mod node;
 mod pairing;
 mod schedule;
+mod words;
 
 use kurbo::{Rect, Vec2};
 

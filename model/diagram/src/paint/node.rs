@@ -358,6 +358,7 @@ impl<'a> Canvas<'a> {
                 );
             }
         }
+        self.marked_words(start, &line.text);
         let opacity = if line.tone == Some(Tone::Ghost) { 0.45 } else { 1.0 - 0.3 * strike };
         self.faded(opacity, |canvas| canvas.styled(start, CODE_SIZE, &line.text));
         if strike > 0.0 {

@@ -34,7 +34,9 @@ impl Levels {
         let mut depths = vec![0.0_f64; plan.layer_count];
         for (block, item) in plan.items[..plan.block_count()].iter().enumerate() {
             let stem = STEM.max(hanging(plan, block) + CORNER_RADIUS / 2.0);
-            let depth = (plan.graph.nodes[block].size.height + stem).ceil();
+            let depth = (plan.graph.nodes[block].size.height + stem)
+                .max(item.aside.height + CORNER_RADIUS)
+                .ceil();
             depths[item.span.top] = depths[item.span.top].max(depth);
         }
         let (clusters, borders) = cluster_extents(plan, tracks, &depths);
@@ -85,7 +87,10 @@ fn cluster_extents(plan: &Plan, tracks: &Tracks, depths: &[f64]) -> (Vec<Extent>
     for (block, item) in plan.items[..plan.block_count()].iter().enumerate() {
         if let Some(id) = item.cluster.filter(|&id| plan.cluster_span(id).bottom == item.span.top) {
             let overhang = (hanging(plan, block) - CLUSTER_PADDING / 2.0).max(0.0);
-            clusters[id].depth = clusters[id].depth.max(graph.nodes[block].size.height + overhang);
+            clusters[id].depth = clusters[id]
+                .depth
+                .max(graph.nodes[block].size.height + overhang)
+                .max(item.aside.height);
         }
     }
     for id in (0..clusters.len()).rev() {

@@ -17,7 +17,7 @@ mod springs;
 mod tracks;
 
 use crate::flow::Flow;
-use crate::{Graph, Layout};
+use crate::{Graph, Layout, Size};
 use order::Order;
 use plan::Plan;
 
@@ -25,8 +25,10 @@ use plan::Plan;
 const SETTLING_LIMIT: usize = 200;
 const SETTLING_ROUNDS: usize = 6;
 
-pub(crate) fn layout(graph: &Graph, flow: &Flow) -> Layout {
-    let plan = Plan::new(graph, flow);
+/// `asides` is the room to keep free on the right of each node. It may be short.
+pub(crate) fn layout(graph: &Graph, flow: &Flow, asides: &[Size]) -> Layout {
+    let mut plan = Plan::new(graph, flow);
+    plan.items.iter_mut().zip(asides).for_each(|(item, &aside)| item.aside = aside);
     let anchors = order::anchors(&plan);
     if anchors.iter().any(Option::is_some) {
         let order = Order::anchored(&plan, &anchors);

@@ -48,7 +48,7 @@ fn distance(left: &Item, right: &Item) -> f64 {
         (false, false) => BLOCK_GAP,
         _ => BLOCK_TO_LANE_GAP,
     };
-    (space + (left.width + right.width) / 2.0).ceil()
+    (space + left.aside.width + (left.width + right.width) / 2.0).ceil()
 }
 
 /// Sweeps down the layers, and keeps each item that starts apart from its two neighbors there.

@@ -5,8 +5,8 @@ use cfgscope_basics::Lists;
 use super::ancestry::Ancestry;
 use super::levels::CLUSTER_PADDING;
 use super::ports;
-use crate::Graph;
 use crate::flow::Flow;
+use crate::{Graph, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -51,6 +51,8 @@ pub(super) struct Item {
     /// A back lane's span has an extra layer at each end, so that its turns are ordinary links.
     pub(super) span: Span,
     pub(super) width: f64,
+    /// Kept free on its right.
+    pub(super) aside: Size,
     /// The innermost cluster around the item; for a wall, the one that it bounds.
     pub(super) cluster: Option<usize>,
 }
@@ -103,12 +105,14 @@ impl<'a> Plan<'a> {
             kind: Kind::Block,
             span: Span::at(layer + 1),
             width: node.size.width,
+            aside: Size::ZERO,
             cluster: node.cluster.map(|cluster| cluster.0),
         });
         let mut items: Vec<Item> = blocks.collect();
         let spans = cluster_spans(graph, &items);
         for (cluster, &span) in spans.iter().enumerate() {
-            let wall = |kind| Item { kind, span, width: 0.0, cluster: Some(cluster) };
+            let wall =
+                |kind| Item { kind, span, width: 0.0, aside: Size::ZERO, cluster: Some(cluster) };
             items.extend([Kind::LeftWall, Kind::RightWall].map(wall));
         }
         let links = add_lanes(graph, flow, &spans, &mut items);
@@ -206,22 +210,29 @@ fn title_reaches(graph: &Graph, spans: &[Span]) -> Vec<f64> {
 fn add_lanes(graph: &Graph, flow: &Flow, clusters: &[Span], items: &mut Vec<Item>) -> Vec<Link> {
     let mut links = Vec::with_capacity(graph.edges.len());
     let (mut exits, ancestry) = (Vec::new(), Ancestry::new(graph));
-    let mut lanes_into = vec![[None; 2]; graph.nodes.len()];
-    for (edge, &is_back) in graph.edges.iter().zip(&flow.is_back) {
+    let mut lanes_into = vec![[[None; 2]; 2]; graph.nodes.len()];
+    for (index, (edge, &is_back)) in graph.edges.iter().zip(&flow.is_back).enumerate() {
         let (source, target) = (items[edge.from.0], items[edge.to.0]);
         let (channel, last_channel) = (source.span.top, target.span.top - 1);
         if channel == last_channel {
             links.push(Link { upper: edge.from.0, lower: edge.to.0, channel });
             continue;
         }
-        let lane = *lanes_into[edge.to.0][usize::from(is_back)].get_or_insert_with(|| {
+        let lanes = &mut lanes_into[edge.to.0][usize::from(flow.is_apart(index))];
+        let lane = *lanes[usize::from(is_back)].get_or_insert_with(|| {
             let (kind, cluster) = if is_back {
                 (Kind::BackLane, target.cluster)
             } else {
                 (Kind::Lane, source.cluster)
             };
             exits.push(Link { upper: items.len(), lower: edge.to.0, channel: last_channel });
-            items.push(Item { kind, span: Span::at(last_channel), width: 0.0, cluster });
+            items.push(Item {
+                kind,
+                span: Span::at(last_channel),
+                width: 0.0,
+                aside: Size::ZERO,
+                cluster,
+            });
             items.len() - 1
         });
         items[lane].span = items[lane].span.union(Span::at(channel + 1));

@@ -76,7 +76,7 @@ impl Abridger {
     }
 }
 
-fn readable(spelling: &str) -> String {
+pub(super) fn readable(spelling: &str) -> String {
     let symbol = Name::from_spelling(spelling[1..].into());
     let demangled = demangle_short(&symbol.raw()).or_else(|| demangle(&symbol.raw()));
     let name = demangled.map_or_else(
@@ -115,7 +115,7 @@ fn break_before(inst: &Inst, words: &Words, at: usize) -> Option<Flow> {
     starts_part.then_some(Flow::Inline)
 }
 
-fn drop_noise(inst: &Inst, words: &mut Words) {
+pub(super) fn drop_noise(inst: &Inst, words: &mut Words) {
     // The words before `kept` stay, and those from `next` on have yet to be looked at.
     let (mut kept, mut next, mut inherited_space) = (0, 0, None);
     while let Some(word) = words.list.get(next) {

@@ -176,9 +176,12 @@ pub(super) fn mark(lines: &mut [Line], marks: &Marks<'_>) {
         let part = line.item.and_then(Item::subject).filter(|&subject| subject != whole);
         for subject in part.into_iter().chain([whole]) {
             let marked = marks.of(subject);
-            // Where some parts changed, the focus is on those alone.
-            let is_telling =
-                |tone: &Tone| !(has_changes && subject == whole && *tone == Tone::Focus);
+            // Where some parts changed, they alone are marked. An entry does not change with its PHI.
+            let is_telling = |tone: &Tone| match tone {
+                Tone::Focus => !(has_changes && subject == whole),
+                Tone::Changed => subject != whole || !(has_changes || part.is_some()),
+                _ => true,
+            };
             line.tone = marked.tone_with(line.tone).filter(is_telling).or(line.tone);
             remark(&mut line.detail, marked.detail.as_ref());
             if subject != whole || index == row_end {

@@ -104,7 +104,12 @@ impl Scene {
             funclets,
             last_coloring: reserve.coloring.as_ref(),
             node_of: vec![None; id_limit],
-            in_focus: options.focus.and_then(|focus| focus.blocks(&self.trace, index)),
+            in_focus: options.focus.and_then(|focus| match options.changes {
+                Changes::Since(other) | Changes::Until(other) => {
+                    focus.blocks_of_both(&self.trace, [index, other])
+                }
+                Changes::Step | Changes::Unmarked => focus.blocks(&self.trace, index),
+            }),
             diagram: Diagram {
                 position: index,
                 subjects: subjects.into_iter().map(Item::from).collect(),

@@ -38,7 +38,7 @@ pub(super) fn edits(old: &Arc<Block>, new: &Arc<Block>) -> Option<Vec<Edit>> {
 }
 
 /// Names, the numbers of metadata and attribute groups, and the order of PHI entries do not count.
-fn is_same(old: &Arc<Inst>, new: &Arc<Inst>) -> bool {
+pub(super) fn is_same(old: &Arc<Inst>, new: &Arc<Inst>) -> bool {
     let has_same_operands = || match old.is_phi() {
         true => entries(old) == entries(new),
         false => old.targets == new.targets && operands(old).eq(operands(new)),

@@ -23,19 +23,22 @@ static CATCHRET: EdgeKind = EdgeKind::bold("catchret", Ink::Family(0));
 /// One successor of a block.
 pub(super) struct Exit {
     pub target: BlockId,
-    kind: &'static EdgeKind,
-    condition: Option<Chip>,
+    pub kind: &'static EdgeKind,
+    pub condition: Option<Chip>,
 }
 
 impl Exit {
     pub(super) fn all(function: &Function, terminator: &Inst) -> impl Iterator<Item = Self> {
-        let exit = move |(slot, &target)| Self {
-            target,
+        (0..terminator.successors().len()).map(move |slot| Self::at(function, terminator, slot))
+    }
+
+    pub(super) fn at(function: &Function, terminator: &Inst, slot: usize) -> Self {
+        Self {
+            target: terminator.successors()[slot],
             kind: kind(terminator, slot),
             condition: condition(function, terminator, slot)
                 .map(|text| Chip::new(&text::shorten(&text, 20), Ink::Muted)),
-        };
-        terminator.successors().iter().enumerate().map(exit)
+        }
     }
 }
 

@@ -22,6 +22,16 @@ impl Focus {
         Some(near.map(|(block, _)| block).chain([self.block]).collect())
     }
 
+    /// The blocks in focus at either of two steps. One that only one side showed would look added
+    /// or deleted.
+    pub(super) fn blocks_of_both(
+        self,
+        trace: &Trace,
+        steps: [usize; 2],
+    ) -> Option<FxHashSet<BlockId>> {
+        Some(&self.blocks(trace, steps[0])? | &self.blocks(trace, steps[1])?)
+    }
+
     /// Tells whether a step after the first changes a block in focus, or is about one.
     pub(super) fn concerns(self, trace: &Trace) -> Option<impl Fn(usize) -> bool> {
         let (mut blocks, mut subjects) = (Vec::new(), FxHashSet::default());

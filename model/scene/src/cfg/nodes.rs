@@ -317,7 +317,7 @@ impl Builder<'_> {
     }
 }
 
-fn note_node(item: Item, title: &str, note: &str) -> Node {
+pub(super) fn note_node(item: Item, title: &str, note: &str) -> Node {
     let lines = callout_lines(note).map(|line| Line::new(Text::new(&line, Ink::Plain)));
     let node = Node::new(item, title).with_lines(lines.collect());
     Node { kind: NodeKind::Callout, detail: Some(note.into()), ..node }

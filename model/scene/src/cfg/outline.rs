@@ -187,6 +187,9 @@ impl<'a> Builder<'a> {
                 Some([parts[it].guarded.and(member(it))?, member(parts[it].guarded?)?])
             })
         });
+        let notes = diagram.edges.iter().filter(|edge| matches!(edge.item, Item::Callout(_)));
+        let beside =
+            beside.chain(notes.map(|it| [it.to, it.from].map(|end| Member::Node(NodeId(end)))));
         let stroke = |edge: &cfgscope_diagram::Edge| match edge.kind.name {
             "normal" => "branch",
             name => name,

@@ -15,7 +15,7 @@ pub(super) struct Word {
     bytes: Range<usize>,
     pub kind: TokenKind,
     pub ink: Ink,
-    item: Option<Item>,
+    pub item: Option<Item>,
     pub is_spaced: bool,
     /// How many brackets are around it. A bracket is outside itself.
     pub depth: usize,
@@ -97,6 +97,11 @@ impl Words {
 
     pub(super) fn spelling(&self, word: &Word) -> &str {
         &self.text[word.bytes.clone()]
+    }
+
+    /// Where each word is spelled, which tells it from the others when some are dropped.
+    pub(super) fn starts(&self) -> Vec<usize> {
+        self.list.iter().map(|word| word.bytes.start).collect()
     }
 
     /// Gives the word at this position another spelling, which must be printable.

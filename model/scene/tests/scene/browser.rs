@@ -79,7 +79,7 @@ fn the_page_steps_by_keyboard() {
         setTimeout(() => document.body.textContent = document.querySelector("section:not([hidden]) h2").textContent
             + " at " + Math.floor(svg.getCurrentTime() / (HOLD + MOVE)), 2000);
     </script></body>"#;
-    let html = export::html(&shared_join().frames(Sequence::Html, &Options::default()))
+    let html = export::html(&shared_join().frames(Sequence::Html, &Options::default()), 0)
         .replace("</body>", script);
     let folder = folder_with(&[("page.html", html.as_bytes())]);
     let dom = chromium(folder.path(), &["--dump-dom", "--virtual-time-budget=3000", "page.html"]);

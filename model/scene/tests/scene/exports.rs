@@ -18,7 +18,7 @@ fn all(scene: &Scene, options: &Options) -> [String; 6] {
         export::side_by_side(&before, &after),
         export::filmstrip(&scene.frames(Sequence::Filmstrip, options)),
         export::animation(&scene.frames(Sequence::Animation, options)),
-        export::html(&scene.frames(Sequence::Html, options)),
+        export::html(&scene.frames(Sequence::Html, options), 0),
         export::dot(&after),
     ]
 }

@@ -1,12 +1,14 @@
 //! Pictures, frames and exports, checked from outside the crate.
 
 mod browser;
+mod changes;
 mod exports;
 mod frames;
 mod motion;
 mod names;
 mod outline;
 mod pictures;
+mod reviews;
 mod sweep;
 
 use std::sync::Arc;

@@ -233,7 +233,7 @@ fn exercise(scene: &Scene, random: &mut fastrand::Rng) {
 fn an_empty_function_draws() {
     let scene = crate::still("define void @f() {\n}");
     exercise(&scene, &mut fastrand::Rng::with_seed(0));
-    assert!(export::html(&scene.frames(Sequence::Html, &Options::default())).contains("@f"));
+    assert!(export::html(&scene.frames(Sequence::Html, &Options::default()), 0).contains("@f"));
 }
 
 #[test]
