@@ -13,7 +13,7 @@ use crate::view::{PreparedView, View};
 #[derive(Args)]
 pub(super) struct SourceArgs {
     /// Read the source file that the IR's debug information names, and show the function's lines
-    #[arg(long, help_heading = "Look")]
+    #[arg(long, conflicts_with = "fit", help_heading = "Look")]
     source: bool,
 }
 

@@ -13,7 +13,9 @@ const NAMES_SHOWN: usize = 3;
 const BLOCKS_READ: usize = 64;
 const INSTS_READ: usize = 512;
 
-pub(super) const BEGIN_CATCH: &[&str] = &["__cxa_begin_catch", "objc_begin_catch"];
+/// A clause that catches by value starts by copying the exception.
+pub(super) const BEGIN_CATCH: &[&str] =
+    &["__cxa_begin_catch", "__cxa_get_exception_ptr", "objc_begin_catch"];
 pub(super) const END_CATCH: &[&str] = &["__cxa_end_catch", "objc_end_catch"];
 const TERMINATORS: &[&str] = &[
     "__clang_call_terminate",
@@ -176,7 +178,7 @@ fn callee_name(symbol: &Name) -> String {
 }
 
 /// Whether the first thing that a block does is to end the program.
-fn terminates(function: &Function, block: BlockId) -> bool {
+pub(super) fn terminates(function: &Function, block: BlockId) -> bool {
     let first = function.block(block).insts.iter().find_map(|inst| callee(inst));
     let is_rusts = |it: &Name| RUST_TERMINATORS.iter().any(|name| it.as_str().contains(name));
     let is_catchpad = function.block(block).pad().is_some_and(|it| it.opcode == Opcode::CatchPad);

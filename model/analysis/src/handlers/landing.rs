@@ -157,8 +157,9 @@ impl<'a> Finder<'a> {
             }
             let before = self.cfg.predecessors(block).iter().filter(|it| self.is_unwinding(**it));
             let mut heads = before.filter_map(|it| owners.get(it).copied());
-            let is_pad = self.function.block(block).pad().is_some();
-            let only = heads.next().filter(|first| !is_pad && heads.all(|it| it == *first));
+            let is_head = self.function.block(block).pad().is_some()
+                || labels::terminates(self.function, block);
+            let only = heads.next().filter(|first| !is_head && heads.all(|it| it == *first));
             let head = only.unwrap_or(block);
             owners.insert(block, head);
             if self.does_work(block) || self.cfg.successors(block).len() != 1 {
@@ -182,7 +183,7 @@ impl<'a> Finder<'a> {
     }
 
     fn handler(&self, head: BlockId, blocks: Vec<BlockId>) -> Handler {
-        let (function, module) = (self.function, self.function.module());
+        let function = self.function;
         let others = blocks.iter().copied().filter(|block| *block != head);
         let from_head: Vec<BlockId> = std::iter::once(head).chain(others).collect();
         let (kind, label) = if self.catches.contains_key(&head) {
@@ -190,37 +191,62 @@ impl<'a> Finder<'a> {
         } else {
             self.name_stretch(&from_head)
         };
-        // A landingpad's own line is the function's last.
-        let insts = from_head.iter().flat_map(|block| &function.block(*block).insts);
-        let mut calls = insts.filter(|inst| labels::callee(inst).is_some());
-        let source = calls.find_map(|call| match kind {
-            HandlerKind::Cleanup => SourceLine::outermost(module, call),
-            _ => SourceLine::of(module, call),
-        });
-        let tested = from_head.iter().find(|block| self.test(**block).is_some());
-        let source = source
-            .or_else(|| SourceLine::of(module, function.block(*tested?).terminator()?))
-            .or_else(|| first_line(function, &from_head));
+        let source = self.source(kind, &from_head).or_else(|| first_line(function, &from_head));
         let parent = self.catches.get(&head).copied().unwrap_or(self.states[&head].catch);
         Handler { block: head, kind, label, has_namesake: false, parent, source, blocks }
     }
 
-    /// What the tests before a clause let through, and those that were merged into its first block.
+    /// A landingpad's own line is the function's last, so a handler goes by what it does.
+    fn source(&self, kind: HandlerKind, blocks: &[BlockId]) -> Option<SourceLine> {
+        let (function, module) = (self.function, self.function.module());
+        let insts = || blocks.iter().flat_map(|block| &function.block(*block).insts);
+        let mut calls = insts().filter(|inst| labels::callee(inst).is_some());
+        match kind {
+            HandlerKind::Cleanup => calls.find_map(|call| SourceLine::outermost(module, call)),
+            HandlerKind::Dispatch => {
+                let tested = blocks.iter().find(|block| self.test(**block).is_some())?;
+                SourceLine::of(module, function.block(*tested).terminator()?)
+            }
+            _ => {
+                // Clang may begin a clause on the line at which a later one ends.
+                let call = calls.find(|call| SourceLine::of(module, call).is_some())?;
+                let (start, depth) =
+                    (SourceLine::of(module, call)?, module.source_locations(call).count());
+                let mut lines =
+                    insts().filter(|inst| inst.opcode != Opcode::Phi).filter_map(|inst| {
+                        let frames = Vec::from_iter(module.source_locations(inst));
+                        SourceLine::at(frames.into_iter().rev().nth(depth - 1)?)
+                    });
+                let next = lines.find(|it| it.file == start.file && it.line != start.line);
+                // And it begins `catch (...)` on the line of the test before it.
+                let is_rest =
+                    |from: &BlockId| self.test(*from).is_some_and(|it| it.unmatched == blocks[0]);
+                let is_rest = self.cfg.predecessors(blocks[0]).iter().any(is_rest);
+                Some(next.filter(|next| is_rest || next.line < start.line).unwrap_or(start))
+            }
+        }
+    }
+
+    /// What the tests before a clause let through, and those that an optimiser turned into selects.
     fn caught_types(&self, head: BlockId) -> Vec<&'a Value> {
-        let (mut types, mut catches_all) = (Vec::new(), false);
-        let (mut pending, mut seen) = (vec![head], FxHashSet::from_iter([head]));
-        while let Some(block) = pending.pop() {
+        let (mut types, mut refused, mut catches_all) = (Vec::new(), FxHashSet::default(), false);
+        let (mut way, mut seen, mut next) = (vec![head], FxHashSet::from_iter([head]), 0);
+        while let Some(&block) = way.get(next) {
             catches_all |= self.function.block(block).pad().is_some();
-            for &from in self.cfg.predecessors(block).iter().filter(|_| !catches_all) {
+            for &from in self.cfg.predecessors(block) {
                 match self.test(from) {
                     Some(test) if test.matched == block => types.extend(test.types),
-                    _ if self.is_unwinding(from) && seen.insert(from) => pending.push(from),
+                    test if !catches_all && self.is_unwinding(from) && seen.insert(from) => {
+                        refused.extend(test.into_iter().flat_map(|test| test.types));
+                        way.push(from);
+                    }
                     _ => {}
                 }
             }
+            next += 1;
         }
-        let insts = self.function.block(head).insts.iter();
-        types.extend(insts.filter_map(|inst| tested_type(inst)));
+        let insts = way.iter().rev().flat_map(|block| &self.function.block(*block).insts);
+        types.extend(insts.filter_map(|inst| tested_type(inst)).filter(|it| !refused.contains(it)));
         if catches_all {
             // A landingpad with one clause needs no test.
             let clauses = self.function.block(head).pad().map(caught_by).unwrap_or_default();

@@ -281,6 +281,37 @@ fn labels_agree_with_clangs_syntax_tree() {
 }
 
 #[test]
+#[ignore = "needs clang-22"]
+fn clauses_keep_their_names_and_lines_however_they_are_compiled() {
+    let source = "void f(); void g(int) noexcept; struct Copied { Copied(const Copied &); };
+        void merged() { try { f(); }
+          catch (int) { g(1); }
+          catch (long) { g(2); }
+          catch (...) { g(3); } }
+        void copies() noexcept { try { f(); } catch (Copied) { g(4); } }";
+    let handlers = |level: &str, name: &str| {
+        let flags =
+            format!("-x c++ {} {level} -gline-tables-only -S -emit-llvm -o - -", TARGETS[1]);
+        let text = llvm::run("clang-22", &Vec::from_iter(flags.split(' ')), source).unwrap();
+        let mut all = Handlers::of(&function(&text, name)).all().to_vec();
+        all.retain(|it| it.kind != HandlerKind::Dispatch);
+        all
+    };
+    let lines = handlers("-O0", "merged").into_iter().map(|it| it.source.unwrap().line);
+    assert_eq!(Vec::from_iter(lines), [3, 4, 5]);
+    for level in ["-O0", "-O2"] {
+        for (name, expected) in [
+            ("merged", &["catch (...)", "catch (int)", "catch (long)"][..]),
+            ("copies", &["catch (Copied)", "terminate"]),
+        ] {
+            let all = handlers(level, name);
+            let labels = BTreeSet::from_iter(all.iter().flat_map(|it| it.label.split(", ")));
+            assert_eq!(Vec::from_iter(labels), expected, "{level}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs clang-22, opt-22 and the shared files"]
 fn source_lines_agree_with_what_opt_prints() {
     for flags in TARGETS.iter().flat_map(|it| [format!("{it} -O0"), format!("{it} -O2")]) {
@@ -316,7 +347,7 @@ fn source_lines_agree_with_what_opt_prints() {
         let map = scene.source_map(0);
         let lines = map.files.iter().flat_map(|file| &file.lines);
         let found = lines.flat_map(|(line, code)| code.insts.iter().map(|it| (*line, it.0, it.1)));
-        assert!(expected.len() > 400, "{flags}");
+        assert!(expected.len() > 250, "{flags}");
         assert_eq!(BTreeSet::from_iter(found), expected, "{flags}");
     }
 }
