@@ -61,7 +61,8 @@ impl Cause {
         }
     }
 
-    pub(super) fn absorb(&mut self, other: &Self) {
+    /// Takes in the candidates of a later stretch.
+    pub fn absorb(&mut self, other: &Self) {
         other.passes.iter().for_each(|pass| self.add(pass));
         self.gap = self.gap.or(other.gap);
     }

@@ -34,7 +34,8 @@ impl Log {
         self.version_at(function, usize::MAX)
     }
 
-    fn version_at(&self, function: usize, dump_number: usize) -> Option<Version> {
+    /// The same, as of the dump with this number.
+    pub fn version_at(&self, function: usize, dump_number: usize) -> Option<Version> {
         let entries = &self.index.histories.get(function)?.entries;
         let entries = &entries[..entries.partition_point(|entry| entry.dump < dump_number)];
         let whole =
@@ -113,7 +114,7 @@ impl Log {
 }
 
 /// The lines of each function, by its name.
-fn definitions(lines: &[&str]) -> FxHashMap<String, Range<usize>> {
+pub(super) fn definitions(lines: &[&str]) -> FxHashMap<String, Range<usize>> {
     let (mut found, mut end) = (FxHashMap::default(), 0);
     while let Some(start) = (end..lines.len()).find(|at| lines[*at].starts_with("define ")) {
         let last = (start..lines.len()).find(|at| lines[*at].starts_with('}'));

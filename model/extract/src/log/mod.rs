@@ -5,6 +5,7 @@
 
 mod banner;
 mod cause;
+mod context;
 mod coverage;
 mod failure;
 mod fingerprint;
@@ -16,6 +17,7 @@ mod timeline;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use cfgscope_basics::count;
 use rustc_hash::FxHashSet;
@@ -33,6 +35,8 @@ use crate::{Claim, Excerpt, syntax};
 pub struct Log {
     text: String,
     index: index::Index,
+    /// For each dump of the whole module.
+    tables: Vec<OnceLock<context::Tables>>,
 }
 
 /// A section of a log that shows IR.
@@ -207,7 +211,8 @@ impl Log {
         if (could_be_module && claim == Claim::Ir) || is_mention {
             return Err(text);
         }
-        Ok(Self { text: stripped.unwrap_or(text), index })
+        let tables = index.modules.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { text: stripped.unwrap_or(text), index, tables })
     }
 
     /// The whole log, less any margin and terminal codes.

@@ -16,11 +16,20 @@ use crate::patch::Side;
 impl Log {
     /// The states that a function went through, with the passes that changed nothing folded away.
     pub fn timeline(&self, function: usize) -> Vec<Version> {
+        self.fold(function, Heads::Folded)
+    }
+
+    /// The same, but a new `define` line is a state of its own.
+    pub fn states(&self, function: usize) -> Vec<Version> {
+        self.fold(function, Heads::Apart)
+    }
+
+    fn fold(&self, function: usize, heads: Heads) -> Vec<Version> {
         let Some(history) = self.index.histories.get(function) else { return Vec::new() };
         let mut unseen: Vec<&Run> = history.unseen.iter().chain(&self.index.unseen).collect();
         unseen.sort_by_key(|run| run.offset);
         let mut unseen = unseen.into_iter().peekable();
-        let mut timeline = Timeline::new(self, history);
+        let mut timeline = Timeline::new(self, history, heads);
         for entry in &history.entries {
             while let Some(run) = unseen.next_if(|run| run.offset <= entry.range.start) {
                 timeline.add_unseen(run);
@@ -41,10 +50,18 @@ impl Log {
     }
 }
 
+/// What becomes of a change to the `define` line alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heads {
+    Folded,
+    Apart,
+}
+
 /// A function's timeline while its dumps are being compared.
 struct Timeline<'a> {
     log: &'a Log,
     history: &'a History,
+    heads: Heads,
     versions: Vec<Version>,
     idle: Vec<(usize, &'a str)>,
     previous: Option<&'a Entry>,
@@ -65,10 +82,11 @@ struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    fn new(log: &'a Log, history: &'a History) -> Self {
+    fn new(log: &'a Log, history: &'a History, heads: Heads) -> Self {
         Self {
             log,
             history,
+            heads,
             versions: Vec::new(),
             idle: Vec::new(),
             previous: None,
@@ -174,7 +192,7 @@ impl<'a> Timeline<'a> {
             let earlier = self.whole.replace((entry, lines)).map(|(earlier, _)| earlier);
             self.known = None;
             let follows_fragment = !mem::take(&mut self.latest_blocks).is_empty();
-            if !is_same || follows_fragment {
+            if !is_same || follows_fragment || (changes_head && self.heads == Heads::Apart) {
                 // The passes on which such a log is silent delete, unroll or copy loops.
                 let loops = |entry: &Entry| fingerprint::back_edges(entry.lines(&self.log.text));
                 if self.log.index.coverage == Coverage::ChangesOnly

@@ -48,8 +48,14 @@ impl Builder<'_> {
         subjects.sort_unstable();
         let is_subject = |id: &usize| subjects.binary_search(id).is_ok();
         let subject = found.iter().map(|(id, _)| *id).rfind(is_subject);
+        let callees = match self.last.latest.is_some_and(pass_names::changes_callers) {
+            true => subjects.iter().map(|id| self.index.histories[*id].name.clone()).collect(),
+            false => Vec::new(),
+        };
         for (id, range) in &found {
-            if subject.is_none() || is_subject(id) || self.index.histories[*id].entries.is_empty() {
+            let is_caller = callees.iter().any(|name| text[range.clone()].contains(name.as_str()));
+            let is_new = self.index.histories[*id].entries.is_empty();
+            if subject.is_none() || is_subject(id) || is_caller || is_new {
                 self.note_repeats(*id, range, is_subject(id) || found.len() == 1);
                 self.add_entry(*id, range.clone(), Form::Whole);
             }

@@ -243,7 +243,9 @@ impl<'a> Builder<'a> {
         match moment {
             Moment::Before => self.started = Some(Started { pass, offset: body.end, scope }),
             Moment::Crash => self.last.crashed = Some(pass),
-            Moment::After if pass_names::changes_callers(pass) => self.add_callers(pass, body.end),
+            Moment::After if pass_names::changes_callers(pass) && !is_module => {
+                self.add_callers(pass, body.end)
+            }
             _ => {}
         }
     }
