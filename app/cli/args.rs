@@ -9,6 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::Failure;
+use super::blame::{self, BlameArgs};
+use super::deny::Denial;
 use super::export::ExportArgs;
 use super::outline::OutlineArgs;
 use super::switches::SwitchArgs;
@@ -81,6 +83,10 @@ pub(super) enum Command {
         cfgscope check after-all.log        also names the first pass after which each finding appears"
     )]
     Check(CheckArgs),
+
+    /// Name the first pass of a log after which a finding appears or the behaviour differs
+    #[command(after_help = blame::EXAMPLES)]
+    Blame(BlameArgs),
 
     /// Print the inferred type of each pointer: function, value and type, with tabs between
     #[command(
@@ -155,6 +161,10 @@ pub(super) struct ToolArgs {
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "LLVM tools")]
     clang_flags: Vec<String>,
 
+    /// Flags for opt, beside the pipeline, such as "-unroll-threshold=500"
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "LLVM tools")]
+    opt_flags: Vec<String>,
+
     /// How long a tool may run
     #[arg(long, value_name = "SECONDS", help_heading = "LLVM tools")]
     #[arg(default_value_t = ToolSettings::default().time_limit_seconds, value_parser = clap::value_parser!(u64).range(1..))]
@@ -197,6 +207,11 @@ pub(super) struct CheckArgs {
     /// Also warn of what LLVM's own version of this pass would skip or miscompile
     #[arg(long, short, value_name = "P", value_parser = one_of(Pass::ALL, Pass::name))]
     pub(super) pass: Option<Pass>,
+
+    /// Exit with status 1 on a finding with this code too, or with `warnings` on any warning
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = Denial::parser())]
+    pub(super) deny: Vec<Denial>,
 
     /// Also give the verdict of your opt's verifier on the whole module
     #[arg(long)]
@@ -249,6 +264,7 @@ impl ToolArgs {
                 .into_iter()
                 .map(|language| (language, flags(language)))
                 .collect(),
+            opt_flags: self.opt_flags.join(" "),
             time_limit_seconds: self.timeout,
         };
         Tools { host: Arc::new(Native), settings }

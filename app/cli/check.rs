@@ -48,7 +48,8 @@ pub(super) fn check(args: &CheckArgs, format: Format) -> Result<Report, Failure>
     };
     let all = || findings.iter().chain(&verdict);
     let has_error = all().any(|placed| placed.finding.severity == Severity::Error);
-    let status = Status::found_if(has_error);
+    let is_denied = |placed: &Placed| args.deny.iter().any(|it| it.covers(&placed.finding));
+    let status = Status::found_if(has_error || all().any(is_denied)).max(opened.status);
     if format == Format::Json {
         return Ok(Report::json(&all().map(Placed::to_json).collect(), status));
     }

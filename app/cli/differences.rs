@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use cfgscope_compare::{ModuleComparison, is_exported};
-use cfgscope_interpreter::Verdict;
+use cfgscope_interpreter::{Difference, Verdict};
 use cfgscope_ir::{Name, demangle};
 use serde::Serialize;
 
@@ -75,7 +75,7 @@ struct Behaviour {
 
 /// A run on which the versions differ.
 #[derive(Serialize)]
-struct Run {
+pub(super) struct Run {
     inputs: Vec<String>,
     before: Course,
     after: Course,
@@ -155,20 +155,10 @@ impl Behaviour {
         let Verdict::Differs(difference) = verdict else {
             return Self { verdict: verdict.name(), message: verdict.to_string(), run: None };
         };
-        let [before, after] =
-            [(0, versions.before), (1, versions.after)].map(|(side, body)| Course {
-                blocks: difference.paths[side]
-                    .iter()
-                    .map(|id| body.function.block(*id).name.raw().into())
-                    .collect(),
-                events: difference.events[side].clone(),
-            });
-        let inputs =
-            difference.inputs.iter().map(|(name, value)| format!("{name}={value}")).collect();
         Self {
             verdict: verdict.name(),
             message: format!("{verdict}: {}", difference.message),
-            run: Some(Run { inputs, before, after }),
+            run: Some(Run::new(difference, [versions.before, versions.after])),
         }
     }
 
@@ -178,7 +168,26 @@ impl Behaviour {
         if !run.inputs.is_empty() {
             writeln!(text, "    inputs: {}", printable(&run.inputs.join(", ")))?;
         }
-        for (side, course) in [("before:", &run.before), ("after: ", &run.after)] {
+        run.write_courses(text)
+    }
+}
+
+impl Run {
+    pub(super) fn new(difference: &Difference, bodies: [&Body; 2]) -> Self {
+        let [before, after] = [0, 1].map(|side| Course {
+            blocks: difference.paths[side]
+                .iter()
+                .map(|id| bodies[side].function.block(*id).name.raw().into())
+                .collect(),
+            events: difference.events[side].clone(),
+        });
+        let inputs =
+            difference.inputs.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        Self { inputs, before, after }
+    }
+
+    pub(super) fn write_courses(&self, text: &mut String) -> fmt::Result {
+        for (side, course) in [("before:", &self.before), ("after: ", &self.after)] {
             writeln!(text, "    {side} {}", tail(&course.blocks).join(" → "))?;
             tail(&course.events)
                 .iter()

@@ -2,8 +2,10 @@
 
 mod appearance;
 mod args;
+mod blame;
 mod check;
 mod compare;
+mod deny;
 mod diagnostic;
 mod differences;
 mod export;
@@ -111,6 +113,7 @@ fn activity(command: &Command) -> &'static str {
         Command::Run(_) | Command::Completions { .. } => "Running",
         Command::Trace(_) => "Tracing",
         Command::Check(_) => "Checking",
+        Command::Blame(_) => "Blaming",
         Command::Types(_) => "Inferring types",
         Command::Why(_) => "Following references",
         Command::Compare(_) => "Comparing",
@@ -126,6 +129,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Run(args) => run::run(&args, format),
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
+        Command::Blame(args) => blame::blame(&args, format),
         Command::Types(args) => types::types(&args, format),
         Command::Why(args) => why::why(&args, format),
         Command::Compare(args) => compare::compare(&args, format),

@@ -12,7 +12,7 @@ use cfgscope_ir::{Global, Name};
 use cfgscope_trace::{Progress, Trace};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Content, Document, Error, FunctionId, Kind, LoadedModule};
+use super::{Body, Content, Document, Error, FunctionId, Inquiry, Kind, LoadedModule};
 use crate::host::map_in_parallel;
 
 /// What became of a function.
@@ -50,7 +50,9 @@ impl Versions<'_> {
             None => interpreter::behaviour(before, after, runs, progress),
         };
         match self.id {
-            Some(id) => self.document.qualified(id, verdict),
+            Some(id) => self
+                .document
+                .qualified(id, verdict, || self.document.blame(id, Some(runs), progress)),
             None => verdict,
         }
     }
@@ -119,9 +121,19 @@ impl Document {
         })
     }
 
-    /// Withdraws a difference between two dumps of a function alone, if the rest of the module could explain it.
-    pub(crate) fn qualified(&self, id: FunctionId, verdict: Verdict) -> Verdict {
-        if self.log().is_none() || !matches!(verdict, Verdict::Differs(_)) {
+    /// Names the pass behind a difference between the ends of a log. If none is found, withdraws a
+    /// difference between two dumps of a function alone that the rest of the module could explain.
+    pub(crate) fn qualified(
+        &self,
+        id: FunctionId,
+        mut verdict: Verdict,
+        inquire: impl FnOnce() -> Inquiry,
+    ) -> Verdict {
+        let (Some(_), Verdict::Differs(difference)) = (self.log(), &mut verdict) else {
+            return verdict;
+        };
+        if let Some(blame) = inquire().behaviour() {
+            difference.message += &format!(" {blame}");
             return verdict;
         }
         let name = &self.function(id).name;
@@ -166,7 +178,7 @@ impl Document {
         progress: &Progress,
     ) -> Result<Trace, Error> {
         let trace = if self.log().is_some() {
-            self.trace_log(id, progress)
+            self.trace_log(id, None, progress)
         } else {
             let sides = self.side_titles().into_iter().zip(self.sides(id));
             compare::timeline(

@@ -1,7 +1,7 @@
 //! What only a log has: the passes behind its versions, and the pipeline that made it.
 
 use cfgscope_compare::{self as compare, Strictness, TimelineBase, TimelineEntry};
-use cfgscope_extract::{Base, Claim, Excerpt, Failure, Log, Moment, Version};
+use cfgscope_extract::{Base, Cause, Claim, Excerpt, Failure, Log, Moment, Version};
 use cfgscope_trace::{Progress, Trace};
 
 use super::{Content, Document, Error, FunctionId, LoadedModule};
@@ -54,20 +54,37 @@ impl Document {
         self.log().is_some_and(|log| log.dumps().iter().any(|dump| dump.moment == Moment::End))
     }
 
-    /// A step for each state in [`Self::timeline`].
-    pub(super) fn trace_log(&self, id: FunctionId, progress: &Progress) -> Option<Trace> {
+    /// The functions that the last pass ran on, if the log ends in a failure.
+    pub(crate) fn failed_functions(&self) -> Vec<FunctionId> {
+        let has_failed = |id: &FunctionId| self.log().and_then(|it| it.failure_in(id.0)).is_some();
+        self.selection(None).into_iter().filter(has_failed).collect()
+    }
+
+    /// A step for each state in [`Self::timeline`]. Those after the step `since` show all that has
+    /// changed since then.
+    pub(crate) fn trace_log(
+        &self,
+        id: FunctionId,
+        since: Option<usize>,
+        progress: &Progress,
+    ) -> Option<Trace> {
         let timeline = self.timeline(id);
         let failure = self.log()?.failure_in(id.0);
-        let entries = timeline.iter().zip(1..).filter_map(|(version, number)| {
-            Some(TimelineEntry {
+        let entries = timeline.iter().enumerate().filter_map(|(step, version)| {
+            let entry = TimelineEntry {
                 title: version.title(),
-                remarks: remarks(version, failure.filter(|_| number == timeline.len())),
+                remarks: remarks(version, failure.filter(|_| step + 1 == timeline.len())),
+                passes: candidates(&version.cause),
                 function: self.version_body(version)?.function,
                 base: match version.base {
                     Base::Previous => TimelineBase::Previous,
                     Base::LastWhole => TimelineBase::LastWhole,
                     Base::Nothing => TimelineBase::Nothing,
                 },
+            };
+            Some(match since.filter(|since| since.saturating_add(1) < step) {
+                Some(since) => measured_from(entry, since, &timeline[since..=step]),
+                None => entry,
             })
         });
         compare::timeline(entries, Strictness::Exact, progress)
@@ -80,6 +97,28 @@ impl Document {
         let mut causes = self.timeline(id).into_iter().skip(1).map(|version| version.cause);
         causes.find(|cause| cause.passes.iter().any(draws_on_others)).map(|cause| cause.to_string())
     }
+}
+
+/// The last of these versions, as the sum of all that changed since the first, which is step `since`.
+fn measured_from(entry: TimelineEntry, since: usize, versions: &[Version]) -> TimelineEntry {
+    let [first, later @ ..] = versions else { return entry };
+    let mut cause = Cause::default();
+    later.iter().for_each(|version| cause.absorb(&version.cause));
+    if first.is_fragment() && later.last().is_some_and(Version::is_fragment) {
+        let remarks = vec![format!("Step {since} is a fragment too, perhaps of other blocks.")];
+        return TimelineEntry { remarks, base: TimelineBase::Nothing, ..entry };
+    }
+    TimelineEntry {
+        remarks: vec![format!("These are all the changes since step {since}.")],
+        passes: candidates(&cause),
+        base: TimelineBase::Step(since),
+        ..entry
+    }
+}
+
+/// With an empty name for any that the log does not list.
+fn candidates(cause: &Cause) -> Vec<String> {
+    cause.passes.iter().cloned().chain(cause.gap.map(|_| String::new())).collect()
 }
 
 /// What the log knows of a version, beyond its IR.

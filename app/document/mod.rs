@@ -2,6 +2,7 @@
 //!
 //! A [`Document`] never changes, so it can be built on one thread and shared with others.
 
+mod blame;
 mod changes;
 mod choose;
 mod findings;
@@ -17,6 +18,7 @@ mod verify;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub(crate) use blame::{Blame, Evidence, Inquiry};
 use cfgscope_compare::Strictness;
 use cfgscope_extract::{Fit, Log, Version};
 use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};

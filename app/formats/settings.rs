@@ -93,6 +93,7 @@ impl Settings {
                 clang: latest(all, |it| it.tools.clang.clone()),
                 llvm_dis: latest(all, |it| it.tools.llvm_dis.clone()),
                 clang_flags: Language::ALL.into_iter().filter_map(flags).collect(),
+                opt_flags: latest(all, |it| it.tools.opt_flags.clone()),
                 time_limit_seconds: latest(all, |it| it.tools.time_limit_seconds),
             },
         }

@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Error;
 use crate::document::Document;
-use crate::view::tabs::{BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SymbolsTab};
+use crate::view::tabs::{
+    BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SinceTab, SymbolsTab,
+};
 use crate::view::{self, Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
 
 const VERSION: u32 = 1;
@@ -70,6 +72,9 @@ enum Show {
         flow: bool,
     },
     Changes,
+    Since {
+        step: usize,
+    },
     Run {
         seed: u64,
         choices: String,
@@ -203,8 +208,11 @@ impl SavedView {
             (Some(before), None) => Document::pair(&read(before)?, &read(self.ir)?),
             (None, _) => read(self.ir)?,
         };
-        let version =
-            if self.show == Show::Changes { NamedIn::Step(self.step) } else { NamedIn::Latest };
+        let version = if matches!(self.show, Show::Changes | Show::Since { .. }) {
+            NamedIn::Step(self.step)
+        } else {
+            NamedIn::Latest
+        };
         let marked = |folds: Vec<SavedFold>,
                       focus: Option<Focus>,
                       notes: Vec<Note>,
@@ -313,6 +321,7 @@ impl Show {
                 flow: options.pointer_mode == pointers::Mode::Flow,
             },
             Mode::Changes(_) | Mode::LlvmCheck(_) => Self::Changes,
+            Mode::Since(SinceTab { step }) => Self::Since { step },
             Mode::Run(RunTab { seed, choices }) => Self::Run { seed, choices },
             Mode::Behaviour(_) => Self::Behaviour,
             Mode::Symbols(SymbolsTab { calls_only, chosen }) => {
@@ -340,6 +349,7 @@ impl Show {
                 Mode::Pass(PassTab { pass, options })
             }
             Self::Changes => Mode::Changes(ChangesTab),
+            Self::Since { step } => Mode::Since(SinceTab { step }),
             Self::Run { seed, choices } => Mode::Run(RunTab { seed, choices }),
             Self::Behaviour => Mode::Behaviour(BehaviourTab),
             Self::Symbols { calls_only, chosen } => {

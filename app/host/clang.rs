@@ -96,10 +96,7 @@ impl Tools {
         progress: &Progress,
     ) -> Result<String, ToolError> {
         let program = self.locate(&self.settings.clang, "clang", progress)?;
-        let flags = self.settings.flags(language);
-        // A backslash is part of a Windows path, not an escape.
-        let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
-        let flags = shlex::split(&escaped).ok_or_else(|| ToolError::Flags(flags.into()))?;
+        let flags = super::tools::split_flags("clang", self.settings.flags(language))?;
         let mut arguments = Vec::from(
             ["-S", "-emit-llvm", "-fno-discard-value-names", "-o", "-"].map(OsString::from),
         );

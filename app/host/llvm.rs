@@ -47,8 +47,13 @@ impl Tools {
         pipeline: &str,
         progress: &Progress,
     ) -> Result<PipelineLog, ToolError> {
+        let flags = self.opt_flags()?;
+        // The user's flags may ask for more of the module than is usual.
+        let is_given = |option: &&str| flags.iter().any(|flag| flag == option);
         let run = |options: &[&str]| {
-            let options = [&["-S", "-print-changed"], options].concat();
+            let mut options = [&["-S", "-print-changed"], options].concat();
+            options.retain(|option| !is_given(option));
+            options.extend(flags.iter().map(String::as_str));
             match self.run_opt(module, pipeline, &options, progress) {
                 Ok(Output { stdout, stderr }) => {
                     Ok(PipelineLog { log: stderr, result: Ok(stdout) })
@@ -87,6 +92,11 @@ impl Tools {
             second @ (Ok(PipelineLog { result: Err(_), .. }) | Err(ToolError::Cancelled)) => second,
             _ => Ok(first),
         }
+    }
+
+    /// What the user wants beside a pipeline of their own.
+    pub(crate) fn opt_flags(&self) -> Result<Vec<String>, ToolError> {
+        super::tools::split_flags("opt", &self.settings.opt_flags)
     }
 
     /// Such as "LLVM 22.1.8".

@@ -20,8 +20,8 @@ pub(crate) enum ToolError {
     Start { program: PathBuf, cause: io::Error },
     #[error("`{}` {ending}{}", .program.display(), quote(.output))]
     Failed { program: PathBuf, ending: Ending, output: String },
-    #[error("the flags for clang have an unclosed quote: {0}")]
-    Flags(String),
+    #[error("the flags for {tool} have an unclosed quote: {flags}")]
+    Flags { tool: &'static str, flags: String },
     #[error("cancelled")]
     Cancelled,
 }

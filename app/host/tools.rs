@@ -21,6 +21,9 @@ pub(crate) struct ToolSettings {
     pub(crate) llvm_dis: Option<PathBuf>,
     /// Flags that replace a language's defaults.
     pub(crate) clang_flags: BTreeMap<Language, String>,
+    /// Flags that go with each pipeline.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) opt_flags: String,
     pub(crate) time_limit_seconds: u64,
 }
 
@@ -31,6 +34,7 @@ impl Default for ToolSettings {
             clang: None,
             llvm_dis: None,
             clang_flags: BTreeMap::new(),
+            opt_flags: String::new(),
             time_limit_seconds: 60,
         }
     }
@@ -41,6 +45,13 @@ impl Default for ToolSettings {
 pub(crate) struct Tools {
     pub(crate) host: Arc<dyn Host>,
     pub(crate) settings: ToolSettings,
+}
+
+/// The words of a setting, as a shell would part them. Nothing is expanded.
+pub(super) fn split_flags(tool: &'static str, flags: &str) -> Result<Vec<String>, ToolError> {
+    // A backslash is part of a Windows path, not an escape.
+    let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
+    shlex::split(&escaped).ok_or_else(|| ToolError::Flags { tool, flags: flags.into() })
 }
 
 impl Tools {

@@ -1,5 +1,6 @@
 //! Runs the real program, as outside scripts do.
 
+mod blame;
 mod check;
 mod commands;
 mod comparing;

@@ -1,4 +1,4 @@
-//! Where the user's LLVM tools are, and the flags for clang.
+//! Where the user's LLVM tools are, and their flags.
 
 use std::path::PathBuf;
 
@@ -39,6 +39,9 @@ impl Panels<'_> {
                 }
                 ui.end_row();
             }
+            ui.label("opt flags");
+            widgets::field(ui, &mut tools.opt_flags, "Flags that go with a pipeline", FIELD_WIDTH);
+            ui.end_row();
             let label = ui.label("Time limit");
             ui.add(DragValue::new(&mut tools.time_limit_seconds).range(1..=3600).suffix(" s"))
                 .labelled_by(label.id);

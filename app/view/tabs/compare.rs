@@ -1,16 +1,23 @@
 //! Two versions of a function, or a log's many: what changed, and a run on which they differ.
 
 use cfgscope_annotations::Tone;
-use cfgscope_interpreter::{self as interpreter, Verdict};
+use cfgscope_interpreter::{self as interpreter, DEFAULT_RUNS, Difference, Verdict};
+use cfgscope_ir::Function;
 
 use super::{Action, Control, ControlKind, Tab, TabInput};
-use crate::document::{Document, Error, Kind, Request};
+use crate::document::{Document, Error, Evidence, Kind, Request};
 use crate::view::names::Numbering;
 use crate::view::steps::TabContent;
 use crate::view::{LAST_STEP, NamedIn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ChangesTab;
+
+/// A log's timeline, in which each later step shows all that has changed since this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SinceTab {
+    pub step: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct BehaviourTab;
@@ -62,6 +69,29 @@ impl Tab for ChangesTab {
     }
 }
 
+impl Tab for SinceTab {
+    fn title(&self, kind: Kind) -> Option<&'static str> {
+        ChangesTab.title(kind)
+    }
+
+    fn content(&self, input: &TabInput<'_>) -> Result<TabContent, Error> {
+        match input.document.trace_log(input.id()?, Some(self.step), input.progress) {
+            Some(trace) => Ok(TabContent::of_trace(trace).numbered(Numbering::Timeline)),
+            None => ChangesTab.content(input),
+        }
+    }
+
+    fn controls(&self, document: &Document) -> Vec<Control> {
+        let mut controls = ChangesTab.controls(document);
+        controls.insert(0, Control::choice(&format!("Since step {}", self.step), *self));
+        controls
+    }
+
+    fn request(&self) -> Option<Request> {
+        ChangesTab.request()
+    }
+}
+
 impl Tab for BehaviourTab {
     fn title(&self, kind: Kind) -> Option<&'static str> {
         ChangesTab.title(kind)
@@ -69,6 +99,17 @@ impl Tab for BehaviourTab {
 
     fn content(&self, input: &TabInput<'_>) -> Result<TabContent, Error> {
         let (document, id) = (input.document, input.id()?);
+        let inquiry = document.blame(id, Some(DEFAULT_RUNS), input.progress);
+        if let Some(blame) = inquiry.behaviour()
+            && let Evidence::Run { difference, bodies } = &blame.evidence
+        {
+            let functions = bodies.each_ref().map(|body| &body.function);
+            let content = two_runs(difference, functions, format!("Verdict: differs. {blame}"));
+            let earlier = document.timeline(id).into_iter();
+            let earlier = earlier.take_while(|it| it.dump.number < blame.version.dump.number);
+            let step = earlier.enumerate().filter(|(_, it)| !it.is_fragment()).last();
+            return Ok(content.numbered(Numbering::Of(NamedIn::Step(step.map_or(0, |it| it.0)))));
+        }
         let (Kind::Pair | Kind::Log, [Some(before), Some(after)]) =
             (document.kind(), document.sides(id))
         else {
@@ -78,18 +119,14 @@ impl Tab for BehaviourTab {
             );
         };
         let (before, after) = (&before.function, &after.function);
-        let verdict =
-            interpreter::behaviour(before, after, interpreter::DEFAULT_RUNS, input.progress);
-        let verdict = document.qualified(id, verdict);
+        let verdict = interpreter::behaviour(before, after, DEFAULT_RUNS, input.progress);
+        let verdict = document.qualified(id, verdict, || inquiry);
         let text = format!("Verdict: {verdict}");
         let Verdict::Differs(difference) = &verdict else {
             let trace = cfgscope_analysis::input_trace(after);
             return Ok(TabContent::of_trace(trace).with_notice(Tone::Info, text));
         };
-        let runs = difference.traces(before, after);
-        let parting = Some(runs[0].last_index());
-        let content = TabContent::of_two_runs(runs, ["Before", "After"], parting);
-        Ok(content.with_notice(Tone::Error, text).numbered(Numbering::Of(NamedIn::Step(0))))
+        Ok(two_runs(difference, [before, after], text).numbered(Numbering::Of(NamedIn::Step(0))))
     }
 
     fn controls(&self, document: &Document) -> Vec<Control> {
@@ -103,4 +140,14 @@ impl Tab for BehaviourTab {
     fn flag(&self) -> Option<(&'static str, &'static str)> {
         Some(("behaviour", "A run on which the two versions differ"))
     }
+}
+
+fn two_runs(
+    difference: &Difference,
+    [before, after]: [&Function; 2],
+    notice: String,
+) -> TabContent {
+    let runs = difference.traces(before, after);
+    let parting = Some(runs[0].last_index());
+    TabContent::of_two_runs(runs, ["Before", "After"], parting).with_notice(Tone::Error, notice)
 }

@@ -14,7 +14,7 @@ use cfgscope_passes::{Activity, Options, Pass};
 use cfgscope_trace::{Progress, Trace};
 
 pub(crate) use self::captures::CapturesTab;
-pub(crate) use self::compare::{BehaviourTab, ChangesTab};
+pub(crate) use self::compare::{BehaviourTab, ChangesTab, SinceTab};
 pub(crate) use self::control::{Action, Control, ControlKind};
 pub(crate) use self::pass::{InputTab, LlvmCheckTab, PassTab};
 pub(crate) use self::run::RunTab;
@@ -118,6 +118,7 @@ modes! {
     Captures(CapturesTab) = [CapturesTab],
     Symbols(SymbolsTab) = [SymbolsTab::default()],
     Changes(ChangesTab) = [ChangesTab],
+    Since(SinceTab) = [],
     Behaviour(BehaviourTab) = [BehaviourTab],
     Run(RunTab) = [RunTab::default()],
 }

@@ -7,6 +7,7 @@
 mod blocks;
 mod changes;
 mod decoration;
+mod deeds;
 mod edges;
 mod fingerprint;
 mod globals;

@@ -9,9 +9,9 @@ use cfgscope_ir::{BlockId, Edge, Function, Origin, ValueId};
 use cfgscope_trace::{MAX_STEPS, Narration, Outcome, Phase, Progress, Reason, Step, Trace};
 
 use super::marks::{self, Marked};
-use super::{Change, ChangeKind, Comparison, Strictness, is_fragment, side};
+use super::{Change, ChangeKind, Comparison, Strictness, deeds, is_fragment, side};
 
-/// How many changes a step spells out. Its table has them all.
+/// How many changes a step spells out, unless it is a pass's. Its table has them all.
 const TOLD: usize = 3;
 
 /// A version of a function, as a step of a timeline.
@@ -19,6 +19,8 @@ pub struct TimelineEntry {
     pub title: String,
     /// Sentences that come before the changes.
     pub remarks: Vec<String>,
+    /// Those that may have made the changes.
+    pub passes: Vec<String>,
     pub function: Function,
     pub base: TimelineBase,
 }
@@ -29,13 +31,16 @@ pub enum TimelineBase {
     Previous,
     /// The last version that is no fragment, or else the previous one.
     LastWhole,
+    /// That of an earlier step.
+    Step(usize),
     /// No earlier version shows its blocks.
     Nothing,
 }
 
 impl From<(String, Function)> for TimelineEntry {
     fn from((title, function): (String, Function)) -> Self {
-        Self { title, remarks: Vec::new(), function, base: TimelineBase::LastWhole }
+        let (remarks, passes) = Default::default();
+        Self { title, remarks, passes, function, base: TimelineBase::LastWhole }
     }
 }
 
@@ -49,8 +54,9 @@ pub fn timeline(
     let mut versions = versions.into_iter().map(Into::<TimelineEntry>::into);
     let TimelineEntry { title, remarks, function: input, .. } = versions.next()?;
     let mut whole = Some(input.clone()).filter(|function| !is_fragment(function));
-    let (mut steps, mut latest, mut outcome) = (Vec::new(), input.clone(), Outcome::Finished);
-    for TimelineEntry { title, remarks, function, base } in versions {
+    let mut steps = Vec::<(Dump, Function, bool)>::new();
+    let (mut latest, mut outcome) = (input.clone(), Outcome::Finished);
+    for TimelineEntry { title, remarks, passes, function, base } in versions {
         if progress.is_cancelled() {
             outcome = Outcome::Cancelled;
             break;
@@ -61,6 +67,8 @@ pub fn timeline(
         let earlier = match base {
             TimelineBase::Previous => Some(&latest),
             TimelineBase::LastWhole => whole.as_ref().or(Some(&latest)),
+            TimelineBase::Step(0) => Some(&input),
+            TimelineBase::Step(step) => steps.get(step - 1).map(|(_, function, _)| function),
             TimelineBase::Nothing => None,
         };
         let (function, changes) = match earlier {
@@ -68,19 +76,22 @@ pub fn timeline(
             None => (function.with_ids_of(&latest, |_| None, |_| None).0, Arc::default()),
         };
         let changes_ir = !function.blocks().eq(latest.blocks()) || !changes.is_empty();
+        let skips = matches!(base, TimelineBase::Step(_));
         let relation = match earlier {
             None => Relation::Unrelated,
+            Some(_) if skips => Relation::Follows,
             Some(it) if is_fragment(&latest) && !std::ptr::eq(it, &latest) => Relation::Repeats,
             Some(_) => Relation::Follows,
         };
-        let base = (is_fragment(&latest) || is_fragment(&function))
+        let work = earlier.filter(|_| !passes.is_empty()).map(|it| (it.clone(), passes));
+        let base = (skips || is_fragment(&latest) || is_fragment(&function))
             .then(|| earlier.unwrap_or(&function).clone());
         if !is_fragment(&function) {
             whole = Some(function.clone());
         }
         latest = function.clone();
         steps.push((
-            Dump { title, remarks, changes, version: Marked::After, base, relation },
+            Dump { title, remarks, changes, version: Marked::After, base, relation, work },
             function,
             changes_ir,
         ));
@@ -100,6 +111,7 @@ pub fn timeline(
             version: Marked::Before,
             base: None,
             relation: Relation::Follows,
+            work: None,
         },
         input,
         false,
@@ -186,9 +198,11 @@ struct Dump {
     changes: Arc<[Change]>,
     /// Which side of the changes this step is.
     version: Marked,
-    /// What it was compared with, if it or the step before is a fragment.
+    /// What it was compared with, unless that is the step before and both are whole.
     base: Option<Function>,
     relation: Relation,
+    /// The version that passes worked on, and their names.
+    work: Option<(Function, Vec<String>)>,
 }
 
 /// How a step's changes stand to the step before.
@@ -232,13 +246,18 @@ impl Reason for Dump {
                 if self.relation == Relation::Repeats {
                     sentences.push("This counts all changes since the last whole dump.".into());
                 }
+                let deeds = self.work.iter().flat_map(|(earlier, passes)| {
+                    deeds::tell([earlier, function], changes, passes)
+                });
+                // What happened comes before what the log has to say of it.
+                sentences.splice(..0, deeds);
                 sentences.push(marks::summary(changes));
                 let is_removal = |change: &Change| change.kind == ChangeKind::InstructionRemoved;
                 if is_fragment(function) && changes.iter().any(is_removal) {
                     sentences.push("What was removed may have moved outside the fragment.".into());
                 }
-                sentences
-                    .extend(changes.iter().take(TOLD).map(|change| prose::brief(&change.message)));
+                let told = if self.work.is_some() && changes.len() > 1 { 0 } else { TOLD };
+                sentences.extend(changes.iter().take(told).map(|it| prose::brief(&it.message)));
             }
         }
         if let Some(problem) = function.problems().first().filter(|_| !is_fragment(function)) {
