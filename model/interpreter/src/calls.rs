@@ -2,245 +2,238 @@
 
 use cfgscope_analysis::Personality;
 use cfgscope_compare::hash;
-use cfgscope_ir::{ConstantKind, Inst, Opcode, Type};
+use cfgscope_ir::{Access, AllocKind, ConstantKind, Flags, Inst, Name, Opcode, Type};
 
 use super::code::Code;
-use super::datum::Datum;
+use super::datum::{Address, Datum};
 use super::effects::Effects;
+use super::floats;
+use super::library::Library;
 use super::machine::{Frame, Machine};
-use super::record::{CallMade, Deed, End};
-use super::world::Wish;
+use super::reach::Reach;
+use super::record::{Action, CallMade, Contact, Deed, Doubt, End};
+use super::world::{Initial, Sharing, Wish};
 
 const MAX_DEPTH: usize = 16;
-const UNDEFINED_ARGUMENT: End = End::Undefined("passes an undefined value as `noundef`");
 
-/// The starts of the names of C and C++ library functions that LLVM folds, rewrites or deletes.
-const LIBRARY: &[&str] = &[
-    "str",
-    "stp",
-    "wcs",
-    "mem",
-    "bcmp",
-    "bcopy",
-    "bzero",
-    "malloc",
-    "calloc",
-    "realloc",
-    "free",
-    "aligned_alloc",
-    "printf",
-    "fprintf",
-    "sprintf",
-    "snprintf",
-    "puts",
-    "putchar",
-    "fputs",
-    "fputc",
-    "fwrite",
-    "abs",
-    "labs",
-    "llabs",
-    "atoi",
-    "atol",
-    "ffs",
-    "isdigit",
-    "isascii",
-    "toascii",
-    "sqrt",
-    "cbrt",
-    "pow",
-    "exp",
-    "log",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "fabs",
-    "fmin",
-    "fmax",
-    "fmod",
-    "floor",
-    "ceil",
-    "round",
-    "trunc",
-    "rint",
-    "ldexp",
-    "copysign",
-    "__mem",
-    "__str",
-    "__rust_alloc",
-    "__rust_dealloc",
-    "_Znw",
-    "_Zna",
-    "_Zdl",
-    "_Zda",
-    "??2@",
-    "??3@",
-    "??_U@",
-    "??_V@",
-];
-
-/// Whether LLVM may know what a function does from its name alone.
-fn is_known_to_llvm(name: &str) -> bool {
-    let is_library = |stem: &&str| {
-        name.strip_prefix(stem).is_some_and(|rest| match *stem {
-            "str" | "stp" | "wcs" | "mem" => rest.len() <= 5,
-            _ => {
-                stem.starts_with(['_', '?'])
-                    || rest.trim_matches(|c| "hflp0123m".contains(c)).is_empty()
-            }
-        })
-    };
-    name.starts_with("llvm.") || LIBRARY.iter().any(is_library)
+/// A call, with its operands worked out.
+struct Call<'a> {
+    inst: &'a Inst,
+    callee: Address,
+    name: Option<&'a Name>,
+    arguments: Vec<Datum>,
+    effects: &'a Effects,
 }
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     pub(super) fn call(&mut self, frame: &Frame<'_>, inst: &Inst) -> Result<Datum, End> {
         let callee = self.operand(frame, &inst.operands[0])?;
         let arguments = self.operands(frame, inst.arguments())?;
         // A run remembers them all.
         self.spend(arguments.len() / 16)?;
-        let effects = &frame.code.traits(inst, self.program.vocabularies).effects;
-        let address = callee
+        let callee = callee
             .address()
-            .filter(|it| it.0 != 0)
+            .filter(|it| it.0 != 0 || frame.code.is_null_valid)
             .ok_or(End::Undefined("calls an invalid pointer"))?;
-        let symbol = self.program.symbol(address.object());
-        let name = symbol.as_ref().map_or("", |symbol| symbol.name.as_str());
-        self.scan_text(name)?;
-        if name == "llvm.assume" {
-            self.assume_bundles(frame, inst)?;
-        }
-        if let Some(result) = self.intrinsic(name, inst, &arguments)? {
-            return Ok(result);
-        }
-        let is_undefined = |(datum, promise): (&Datum, &super::effects::Promise)| {
-            promise.is_defined && !datum.is_defined()
+        let symbol = self.program.symbol(callee.object());
+        let name = symbol.as_ref().map(|symbol| &symbol.name);
+        self.scan_text(name.map_or("", Name::as_str))?;
+        let effects = frame.code.effects(inst, name, self.program);
+        let mut call = Call { inst, callee, name, arguments, effects: &effects };
+        let body = symbol.as_ref().and_then(|symbol| self.program.body(symbol));
+        self.pass_arguments(&mut call, body.is_some())?;
+        let intrinsic =
+            self.intrinsic(frame, name.map_or("", Name::as_str), inst, &call.arguments)?;
+        let result = match (intrinsic, body) {
+            (Some(result), _) => result,
+            (None, Some(code)) => self.call_body(&code, call)?,
+            (None, None) => self.call_opaque(frame, &call)?,
         };
-        if std::iter::zip(&arguments, &effects.arguments).any(is_undefined) {
-            return Err(UNDEFINED_ARGUMENT);
-        }
-        if let Some(code) = symbol.as_ref().and_then(|symbol| self.program.body(symbol)) {
-            return self.call_body(&code, arguments, effects);
-        }
-        if is_known_to_llvm(name) {
-            self.guess(&format!("@{name}"));
-        }
-        if effects.writes_nothing && effects.never_throws && !effects.never_returns {
-            // Such a call may be moved, merged or deleted, so only its result counts.
-            let inputs: Vec<_> = arguments.iter().filter(|it| !self.stands_for_local(it)).collect();
-            return self.invent_result(frame, inst, hash((address, inputs)), &arguments);
-        }
-        let result = self.call_opaque(frame, inst, &arguments);
-        let types = inst.arguments().iter().map(|operand| operand.ty.clone());
-        self.record(Deed::Call(CallMade {
-            callee,
-            is_assembly: inst.operands[0]
-                .value
-                .as_constant()
-                .is_some_and(|it| it.kind == ConstantKind::InlineAsm),
-            arguments: types.zip(arguments).collect(),
-            result: result.clone().map(|datum| (inst.ty.clone(), datum)),
-            sees_memory: effects.sees_memory,
-            will_return: effects.will_return,
-            frees: name == "free"
-                || ["_Zd", "??3@", "??_V@", "__rust_dealloc"].iter().any(|it| name.starts_with(it)),
-        }));
-        result
+        let result = effects.result.own.enforce(result, &inst.ty);
+        result.ok_or(End::Undefined("gets an undefined value as `noundef`"))
     }
 
-    /// An optimizer may pass the constant that a local was filled from, in place of the local.
-    /// String literals are left apart, so that comparisons with two of them can differ.
-    fn stands_for_local(&self, datum: &Datum) -> bool {
-        let symbol = datum.address().and_then(|address| self.program.symbol(address.object()));
-        datum.is_local()
-            || symbol.is_some_and(|it| it.is_constant && !it.name.as_str().starts_with(".str"))
-    }
-
-    fn assume_bundles(&mut self, frame: &Frame<'_>, assume: &Inst) -> Result<(), End> {
-        for bundle in assume.call().iter().flat_map(|call| &call.bundles) {
-            match (&*bundle.tag, assume.operands.get(bundle.operands.clone())) {
-                ("nonnull", Some([pointer])) => {
-                    if self.operand(frame, pointer)?.known().is_none_or(|bits| bits == 0) {
-                        return Err(End::Undefined("breaks an assumption"));
-                    }
+    fn pass_arguments(&mut self, call: &mut Call<'_>, is_entered: bool) -> Result<(), End> {
+        let is_intrinsic = call.name.is_some_and(|it| it.as_str().starts_with("llvm."));
+        let is_library = call.effects.library.is_some() && !is_intrinsic;
+        let terms = std::iter::zip(call.inst.arguments(), &call.effects.arguments);
+        for (datum, (operand, terms)) in call.arguments.iter_mut().zip(terms) {
+            let passed = terms.own.enforce(datum.clone(), &operand.ty);
+            // What LLVM has learned of a callee shows only that the call was wrong all along.
+            let is_excused = match is_library {
+                true => passed.as_ref() != Some(datum) && self.world.is_replay,
+                false => {
+                    !self.world.is_replay
+                        && !is_entered
+                        && passed.is_some()
+                        && terms.learned.enforce(datum.clone(), &operand.ty) != passed
                 }
-                ("ignore", _) => {}
-                (tag, _) => self.guess(&format!("the assumption `{tag}`")),
+            };
+            if is_excused {
+                return Err(End::Unsupported(
+                    "it passes a value that the callee does not take".into(),
+                ));
             }
+            *datum = passed.ok_or(End::Undefined("passes an undefined value as `noundef`"))?;
         }
         Ok(())
     }
 
-    fn call_body(
-        &mut self,
-        code: &Code,
-        mut arguments: Vec<Datum>,
-        effects: &Effects,
-    ) -> Result<Datum, End> {
+    fn call_body(&mut self, code: &Code, call: Call<'_>) -> Result<Datum, End> {
+        let Call { mut arguments, effects, .. } = call;
         if self.depth == MAX_DEPTH {
             return Err(End::OutOfFuel);
         }
+        let has_scopes =
+            code.has_scopes || effects.arguments.iter().any(|it| it.learned.is_unaliased);
+        if has_scopes && (self.world.is_aliased || self.world.stress.overwrites) {
+            return Err(End::Unsupported("a callee counts on memory being left alone".into()));
+        }
         if code.function.header().signature.variadic {
-            self.guess("variable arguments");
+            self.guess("variable arguments", Doubt::Always);
         }
-        if effects.arguments.iter().any(|promise| promise.is_copy) {
-            self.guess("arguments passed by value");
-        }
-        arguments.truncate(code.function.params().len());
-        let promised = std::iter::zip(code.function.params(), &effects.own_arguments);
-        for (datum, (param, promise)) in arguments.iter_mut().zip(promised) {
-            *datum = promise.enforce(datum.clone(), self.program.layout.width(&param.ty));
-            if promise.is_defined && *datum == Datum::Poison {
-                return Err(UNDEFINED_ARGUMENT);
+        for (datum, terms) in arguments.iter_mut().zip(&effects.arguments) {
+            if let Some(ty) = &terms.own.copied {
+                let size = self.program.layout.size(ty);
+                let copy = self.allocate(None, size, Initial::Undefined).into();
+                self.copy(&copy, datum, size)?;
+                *datum = copy;
+            } else if terms.own.is_given_up {
+                self.guess("arguments passed in memory", Doubt::Always);
             }
         }
-        let caller = self.now.within.replace(code.function.global().id);
+        arguments.truncate(code.function.params().len());
+        let (caller, locals) =
+            (self.now.within.replace(code.function.global().id), self.locals.len());
         self.depth += 1;
         let end = self.enter(code, arguments);
         self.depth -= 1;
         if matches!(end, End::Returned(_) | End::Unwound(_)) {
             self.now.within = caller;
+            self.kept.retain(|it| it.address.object().local_index() < Some(locals));
         }
         if let End::Returned(result) = end { Ok(result) } else { Err(end) }
     }
 
-    fn call_opaque(
+    fn call_opaque(&mut self, frame: &Frame<'_>, call: &Call<'_>) -> Result<Datum, End> {
+        let Call { inst, callee, effects, ref arguments, .. } = *call;
+        if let Some(result) = self.own_allocation(call) {
+            return Ok(result);
+        } else if let Some(name) = call.name.filter(|_| effects.library.is_some())
+            && let Some(result) = self.builtin(name.as_str(), inst, arguments)?
+        {
+            return Ok(result);
+        }
+        let doubt = match effects.library {
+            Some(_) if frame.code.facts(inst, self.program).flags.intersects(Flags::FAST) => {
+                Some(Doubt::Always)
+            }
+            Some(Library::Allocator(AllocKind::FREE)) => None,
+            Some(Library::Computation) => Some(Doubt::UnlessUnchanged),
+            Some(Library::Output | Library::Allocator(_))
+                if self.program.premises.keeps_library =>
+            {
+                None
+            }
+            Some(_) => Some(Doubt::UnlessShared),
+            None => None,
+        };
+        if let Some((doubt, name)) = doubt.zip(call.name) {
+            self.guess(&format!("@{name}"), doubt);
+        }
+        let written = || {
+            let is_written = |it: &usize| {
+                effects.is_pointer[*it] && effects.through(*it).contains(Access::WRITE)
+            };
+            (0..arguments.len()).filter(is_written)
+        };
+        let only_fills = effects.only_fills() && written().all(|index| arguments[index].is_local());
+        let is_thinned = call.name.is_some_and(|name| self.program.premises.thinned.contains(name));
+        if effects.is_pure() || (only_fills && is_thinned) {
+            let key = hash((callee, self.question(inst, effects, arguments)?));
+            written().for_each(|index| self.fill(&arguments[index], hash((key, index))));
+            if self.pure_call_throws(frame, call, key) {
+                return Err(End::Unwound(self.exception(key)?));
+            }
+            return self.invent_result(frame, call, key);
+        }
+        let (number, reach) = (self.calls_made, self.reach_of(effects, arguments));
+        let (contact, outcome) = self.interact(reach, |this| this.throws(frame, inst, effects));
+        let result = match outcome {
+            Ok(true) => {
+                self.exception(number as u64).and_then(|exception| Err(End::Unwound(exception)))
+            }
+            Ok(false) if effects.never_returns => Err(End::Exited),
+            Ok(false) => self.invent_result(frame, call, hash(("call", number))),
+            Err(end) => Err(end),
+        };
+        let is_assembly = inst.operands[0]
+            .value
+            .as_constant()
+            .is_some_and(|it| it.kind == ConstantKind::InlineAsm);
+        let typed = std::iter::zip(inst.arguments(), arguments)
+            .map(|(it, datum)| (it.ty.clone(), floats::with_one_nan(datum.clone(), &it.ty)));
+        let frees = effects.allocation().contains(AllocKind::FREE);
+        let only_writes = effects.only_fills() && !effects.on_arguments.contains(Access::READ);
+        self.record(Deed::Call(Box::new(CallMade {
+            action: if is_assembly { Action::Assembly(callee) } else { Action::Call(callee) },
+            arguments: typed.collect(),
+            result: result.clone().map(|datum| (inst.ty.clone(), datum)),
+            contact,
+            will_return: effects.will_return,
+            may_vanish: only_fills || only_writes,
+            freed: arguments
+                .first()
+                .and_then(Datum::address)
+                .filter(|_| frees)
+                .map(Address::object),
+        })));
+        result
+    }
+
+    /// Takes one turn with the outside. The outcome says whether that throws.
+    pub(super) fn interact(
         &mut self,
-        frame: &Frame<'_>,
-        inst: &Inst,
-        arguments: &[Datum],
-    ) -> Result<Datum, End> {
-        let effects = &frame.code.traits(inst, self.program.vocabularies).effects;
+        reach: Reach,
+        throws: impl FnOnce(&mut Self) -> bool,
+    ) -> (Contact, Result<bool, End>) {
         let number = self.calls_made;
         self.calls_made += 1;
         if self.calls_made > self.budget.calls {
-            return Err(End::OutOfFuel);
+            return (Contact::default(), Err(End::OutOfFuel));
         }
-        if number == self.world.throws.len() {
-            self.world.throws.push(self.throws(frame, inst, effects));
+        if number == self.world.conducts.len() {
+            let throws = throws(self);
+            let conduct = self.decide(&reach, throws);
+            self.world.conducts.push(conduct);
         }
-        for (index, (argument, promise)) in
-            std::iter::zip(arguments, &effects.arguments).enumerate()
-        {
-            if !effects.writes_nothing && !promise.is_read_only {
-                self.fill(argument, hash((number, index)));
-            }
-        }
-        if self.world.throws[number] {
-            Err(End::Unwound(self.exception(number)?))
-        } else if effects.never_returns {
-            Err(End::Exited)
-        } else {
-            self.invent_result(frame, inst, hash(("call", number)), arguments)
-        }
+        let (contact, outcome) = self.enact(number, reach);
+        (contact, outcome.map(|()| self.world.conducts[number].throws))
     }
 
-    fn throws(&self, frame: &Frame<'_>, inst: &Inst, effects: &Effects) -> bool {
-        let function = &frame.code.function;
-        let personality = Personality::of(function);
+    /// The result of an allocator's call that nothing outside need see.
+    fn own_allocation(&mut self, call: &Call<'_>) -> Option<Datum> {
+        let (kind, first) = (call.effects.allocation(), call.arguments.first()?);
+        if kind.contains(AllocKind::FREE) && (*first == Datum::ZERO || first.is_local()) {
+            self.clear(first.address()?.object());
+            return Some(Datum::ZERO);
+        }
+        let is_elided = kind.contains(AllocKind::ALLOC) && self.program.premises.elides_allocations;
+        is_elided.then(|| self.allocate(None, u64::MAX, initial(kind)).into())
+    }
+
+    /// The first version decides, once for each question.
+    fn pure_call_throws(&mut self, frame: &Frame<'_>, call: &Call<'_>, question: u64) -> bool {
+        if call.effects.never_throws {
+            return false;
+        } else if !self.world.is_replay && !self.world.throwing.contains_key(&question) {
+            let throws = self.throws(frame, call.inst, call.effects);
+            self.world.throwing.insert(question, throws);
+        }
+        call.inst.opcode == Opcode::Invoke && self.world.throwing.get(&question) == Some(&true)
+    }
+
+    fn throws(&mut self, frame: &Frame<'_>, inst: &Inst, effects: &Effects) -> bool {
         if inst.opcode != Opcode::Invoke {
             return false;
         } else if let Some(chosen) =
@@ -248,41 +241,61 @@ impl Machine<'_> {
         {
             return *chosen;
         }
+        let personality = Personality::of(&frame.code.function);
         // MSVC's runtime ends the program if a destructor throws during unwinding.
         let pad = inst.funclet_bundle().and_then(|token| token.as_local());
         let is_fatal = personality == Some(Personality::MsvcCxx)
             && pad.is_some_and(|pad| frame.code.is_cleanup(pad));
         let can_throw =
             !is_fatal && (!effects.never_throws || personality.is_some_and(Personality::is_seh));
+        let roll = self.world.draw(("throws", self.world.drawn)).f32();
         // Once the user decides about some invokes, the others do not get in the way.
-        let chance = if self.world.inputs.throws.is_empty() {
-            self.world.mood("throw", [0.05, 0.25, 0.5, 0.8])
-        } else {
-            0.0
-        };
-        can_throw
-            && (effects.never_returns || self.world.rng(("throws", self.calls_made)).f32() < chance)
+        let chance = if self.world.inputs.throws.is_empty() { self.world.mood.throw } else { 0.0 };
+        can_throw && (effects.never_returns || roll < chance)
     }
 
     fn invent_result(
         &mut self,
         frame: &Frame<'_>,
-        inst: &Inst,
+        call: &Call<'_>,
         key: u64,
-        arguments: &[Datum],
     ) -> Result<Datum, End> {
-        let effects = &frame.code.traits(inst, self.program.vocabularies).effects;
-        let returned = effects.arguments.iter().position(|promise| promise.is_returned);
-        if let Some(given) = self.chosen(inst).or(returned.map(|index| arguments[index].clone())) {
+        let Call { inst, effects, .. } = call;
+        let returned = effects.arguments.iter().position(|terms| terms.learned.is_returned);
+        if let Some(given) =
+            self.chosen(inst).or(returned.map(|index| call.arguments[index].clone()))
+        {
             return Ok(given);
         } else if inst.ty == Type::Void {
             return Ok(Datum::ZERO);
         }
+        let promise = &effects.result.learned;
         let wish = Wish {
             favorites: frame.code.favorites_of(inst.id),
-            promise: effects.result,
+            promise: Some(promise),
             name: None,
         };
-        self.world.answer(&self.program.layout, key, &inst.ty, wish)
+        let count = self.world.objects.len();
+        let result = self.world.answer(&self.program.layout, key, &inst.ty, wish)?;
+        let is_new = self.world.objects.len() > count
+            && (promise.is_unaliased || !effects.allocation().is_empty());
+        if let Some(object) = result
+            .address()
+            .filter(|_| is_new)
+            .and_then(|it| self.world.objects.get_mut(&it.object()))
+        {
+            (object.traits.sharing, object.traits.initial) =
+                (Sharing::Fresh, initial(effects.allocation()));
+        }
+        Ok(result)
+    }
+}
+
+fn initial(kind: AllocKind) -> Initial {
+    match kind {
+        _ if !kind.contains(AllocKind::ALLOC) => Initial::Invented,
+        _ if kind.contains(AllocKind::ZEROED) => Initial::Zero,
+        _ if kind.contains(AllocKind::UNINITIALIZED) => Initial::Undefined,
+        _ => Initial::Invented,
     }
 }

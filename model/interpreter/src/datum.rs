@@ -1,5 +1,6 @@
 //! Values at run time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +20,7 @@ pub(super) enum Datum {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Address(pub u64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ObjectId(u32);
 
 pub(super) fn mask(width: u32) -> u128 {
@@ -160,6 +161,12 @@ impl ObjectId {
 
     pub(super) fn is_local(self) -> bool {
         self.local_index().is_some()
+    }
+
+    /// Every address that belongs to it.
+    pub(super) fn span(self) -> Range<Address> {
+        let first = u64::from(self.0) << 32;
+        Address(first)..Address(first | u64::from(u32::MAX))
     }
 
     /// Leaves room on both sides, and differs between objects in the low half too.

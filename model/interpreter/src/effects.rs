@@ -1,149 +1,150 @@
-//! What attributes and metadata promise. An optimizer relies on them, so invented values obey them.
+//! What a call may do, going by its attributes.
 
-use cfgscope_ir::{AttachmentKind, Attribute, Attributes, Header, Inst, Module, Position};
+use cfgscope_ir::{
+    Access, AllocKind, Attribute, Flags, Header, Inst, MemoryEffects, MemoryLocation, Module, Name,
+    Position,
+};
 
-use super::datum::{Datum, mask};
+use super::library::Library;
+use super::premises::Premises;
+use super::promise::Promise;
 
-/// About one value.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Promise {
-    /// From the first number up to the second, wrapping round.
-    pub range: Option<(i128, i128)>,
-    pub is_nonnull: bool,
-    pub is_defined: bool,
-    pub is_unaliased: bool,
-    /// Whether the callee gets its own copy of what it points to.
-    pub is_copy: bool,
-    pub is_read_only: bool,
-    pub is_returned: bool,
+/// What is said of one value that crosses a call.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terms {
+    /// By the call, and by the callee in the same module.
+    pub own: Promise,
+    /// By the callee in the other module too: a pass may have learned more about it.
+    pub learned: Promise,
 }
 
-/// About a call.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Effects {
-    pub result: Promise,
-    pub arguments: Vec<Promise>,
-    /// The same, less what only the other version's module says.
-    pub own_arguments: Vec<Promise>,
+    pub result: Terms,
+    pub arguments: Vec<Terms>,
+    /// Which arguments are pointers.
+    pub is_pointer: Vec<bool>,
+    /// What it may do to what its arguments point into.
+    pub on_arguments: Access,
+    /// What it may do to memory that has got out in some other way.
+    pub elsewhere: Access,
+    /// Which of those it is safe to have it do. LLVM may know of limits that are not modelled.
+    pub trusted: Access,
     pub writes_nothing: bool,
-    pub sees_memory: bool,
+    pub writes_only_arguments: bool,
+    /// Whether it may use the caller's locals, which a `tail` call does not.
+    pub reaches_locals: bool,
     pub never_throws: bool,
     pub never_returns: bool,
     pub will_return: bool,
+    pub library: Option<Library>,
 }
 
-impl Promise {
-    fn of(attributes: Attributes<'_>) -> Self {
-        use Attribute::*;
-        let range = attributes.range().map(|range| (range.low, range.high));
-        let mut this = Self { range, ..Self::default() };
-        for attribute in attributes.iter() {
-            match attribute {
-                NonNull | Dereferenceable => this.is_nonnull = true,
-                NoUndef => this.is_defined = true,
-                NoAlias => this.is_unaliased = true,
-                StructRet => (this.is_nonnull, this.is_unaliased) = (true, true),
-                ByVal | InAlloca | DeadOnReturn => (this.is_nonnull, this.is_copy) = (true, true),
-                ReadOnly | ReadNone => this.is_read_only = true,
-                Returned => this.is_returned = true,
-                _ => {}
+impl Effects {
+    /// The call's own module comes first.
+    pub(super) fn of(
+        call: &Inst,
+        callee: Option<&Name>,
+        modules: [&Module; 2],
+        premises: &Premises,
+    ) -> Self {
+        let own = modules[0];
+        let headers = modules.map(|module| header(callee?, module));
+        let stated = |side: usize, position| {
+            headers[side].map(|header| modules[side].header_attributes(header, position))
+        };
+        let terms = |position| {
+            let [here, there] = [0, 1].map(|side| stated(side, position).map(Promise::of));
+            let own =
+                Promise::of(own.site_attributes(call, position)).and(&here.unwrap_or_default());
+            // A pass may have removed a parameter, and so moved the others.
+            let is_alike = headers[1].is_some_and(|it| {
+                position == Position::Result
+                    || headers[0].is_none_or(|own| own.params.len() == it.params.len())
+            });
+            let learned = own.clone().and(&there.filter(|_| is_alike).unwrap_or_default());
+            Terms { own, learned }
+        };
+        let attached = Promise::attached(call, own);
+        let Terms { own: result, learned } = terms(Position::Result);
+        let result = Terms { own: result.and(&attached), learned: learned.and(&attached) };
+        let arguments = (0..call.arguments().len()).map(Position::Parameter).map(terms).collect();
+
+        let site = own.site_attributes(call, Position::Function);
+        let lists = [Some(site), stated(0, Position::Function), stated(1, Position::Function)];
+        let lists = || lists.into_iter().flatten();
+        let has = |attribute| lists().any(|list| list.has(attribute));
+        let allocation: AllocKind = lists().map(|list| list.alloc_kind()).collect();
+        let library = match allocation.is_empty() {
+            true => callee.and_then(|name| Library::named(name.as_str())),
+            false => Some(Library::Allocator(allocation)),
+        };
+        let by_name = match library {
+            Some(Library::Reader) => {
+                MemoryEffects::NONE.with(MemoryLocation::Arguments, Access::READ)
             }
+            _ => MemoryEffects::ANY,
+        };
+        let memory = lists().map(|list| list.memory()).fold(by_name, MemoryEffects::intersection);
+        let is_unknown = (callee.is_some() && headers.iter().all(Option::is_none))
+            || !lists().all(|list| list.is_complete());
+        let is_scoped =
+            call.attachments().any(|it| matches!(it.name, "tbaa" | "noalias" | "alias.scope"));
+        let trusted = match library {
+            Some(Library::Writer | Library::Allocator(_) | Library::Computation) => Access::empty(),
+            _ if is_scoped => Access::empty(),
+            _ if is_unknown => Access::READ,
+            _ => Access::all(),
+        };
+        let is_reader = library == Some(Library::Reader);
+        let mut this = Self {
+            result,
+            arguments,
+            is_pointer: call.arguments().iter().map(|it| it.ty.is_pointer()).collect(),
+            on_arguments: memory.at(MemoryLocation::Arguments),
+            elsewhere: memory.at(MemoryLocation::Other),
+            trusted,
+            writes_nothing: !memory.may_write() || has(Attribute::Speculatable),
+            writes_only_arguments: !memory
+                .with(MemoryLocation::Arguments, Access::empty())
+                .may_write(),
+            reaches_locals: !call.flags().intersects(Flags::TAIL | Flags::MUSTTAIL),
+            never_throws: has(Attribute::NoUnwind) || is_reader,
+            never_returns: has(Attribute::NoReturn),
+            will_return: has(Attribute::WillReturn) || is_reader,
+            library,
+        };
+        if let Some(presumed) = premises.presumed.as_ref().filter(|_| is_unknown) {
+            presumed.apply(callee, call, &mut this);
         }
         this
     }
 
-    pub(super) fn of_load(load: &Inst, module: &Module) -> Self {
-        let has = |kind| load.attachment(kind).is_some();
-        let ranges = module.attached_ranges(load);
-        Self {
-            // One range that spans them all.
-            range: ranges.first().zip(ranges.last()).map(|(first, last)| (first.low, last.high)),
-            is_nonnull: has(AttachmentKind::NonNull) || has(AttachmentKind::Dereferenceable),
-            is_defined: has(AttachmentKind::NoUndef),
-            ..Self::default()
-        }
+    /// Whether it may be moved, merged or deleted, so that only its result counts.
+    pub(super) fn is_pure(&self) -> bool {
+        self.writes_nothing && !self.never_returns
     }
 
-    pub(super) fn of_parameter(header: &Header, index: usize, module: &Module) -> Self {
-        Self::of(module.header_attributes(header, Position::Parameter(index)))
+    /// Whether it may be deleted once nothing reads what its arguments point to.
+    pub(super) fn only_fills(&self) -> bool {
+        self.writes_only_arguments && self.never_throws && self.will_return
     }
 
-    #[must_use]
-    pub(super) fn and(self, other: Self) -> Self {
-        Self {
-            range: other.range.or(self.range),
-            is_nonnull: self.is_nonnull || other.is_nonnull,
-            is_defined: self.is_defined || other.is_defined,
-            is_unaliased: self.is_unaliased || other.is_unaliased,
-            is_copy: self.is_copy || other.is_copy,
-            is_read_only: self.is_read_only || other.is_read_only,
-            is_returned: self.is_returned || other.is_returned,
-        }
+    pub(super) fn allocation(&self) -> AllocKind {
+        if let Some(Library::Allocator(kind)) = self.library { kind } else { AllocKind::empty() }
     }
 
-    /// `number`, or a number within the range.
-    pub(super) fn nearest(&self, number: u128, width: u32) -> u128 {
-        let Some((low, high)) = self.range else { return number };
-        let (low, length) =
-            (low.cast_unsigned(), high.wrapping_sub(low).cast_unsigned() & mask(width));
-        let distance = number.wrapping_sub(low) & mask(width);
-        low.wrapping_add(distance.checked_rem(length).unwrap_or(distance)) & mask(width)
-    }
-
-    /// A value that breaks the promise is poison.
-    pub(super) fn enforce(&self, datum: Datum, width: u32) -> Datum {
-        match datum.known() {
-            Some(bits) if self.nearest(bits, width) != bits || (self.is_nonnull && bits == 0) => {
-                Datum::Poison
-            }
-            _ => datum,
-        }
+    /// What it may do through one of its arguments.
+    pub(super) fn through(&self, index: usize) -> Access {
+        let (promise, mut access) = (&self.arguments[index].learned, self.on_arguments);
+        access.set(Access::READ, access.contains(Access::READ) && !promise.is_never_read);
+        let is_spared = promise.is_never_written || promise.copied.is_some();
+        access.set(Access::WRITE, access.contains(Access::WRITE) && !is_spared);
+        access
     }
 }
 
-impl Effects {
-    /// From the call, and from the callee in both modules: a pass may have learned more about it.
-    pub(super) fn of(call: &Inst, modules: [&Module; 2]) -> Self {
-        let (own, count) = (modules[0], call.arguments().len());
-        let at_site = |position| Promise::of(own.site_attributes(call, position));
-        let mut result = at_site(Position::Result);
-        let mut arguments: Vec<_> = (0..count).map(Position::Parameter).map(at_site).collect();
-        let mut own_arguments = arguments.clone();
-        if let Some(header) = callee(call, own) {
-            for (index, promise) in own_arguments.iter_mut().enumerate() {
-                *promise = promise.and(Promise::of_parameter(header, index, own));
-            }
-        }
-        let mut lists = vec![own.site_attributes(call, Position::Function)];
-        for module in modules {
-            let Some(header) = callee(call, module) else { continue };
-            lists.push(module.header_attributes(header, Position::Function));
-            result = result.and(Promise::of(module.header_attributes(header, Position::Result)));
-            for index in (0..count).filter(|_| header.params.len() <= count) {
-                // Only a function's own module says what it is undefined to pass.
-                let stated = Promise::of_parameter(header, index, module);
-                arguments[index] = arguments[index].and(Promise { is_defined: false, ..stated });
-            }
-        }
-        let has = |attribute| lists.iter().any(|list| list.has(attribute));
-        let is_limited = has(Attribute::Memory)
-            || has(Attribute::ArgMemOnly)
-            || has(Attribute::InaccessibleMemOnly);
-        let writes_nothing = lists.iter().any(|list| !list.memory().may_write());
-        Self {
-            result,
-            arguments,
-            own_arguments,
-            writes_nothing,
-            sees_memory: !is_limited && !writes_nothing,
-            never_throws: has(Attribute::NoUnwind),
-            never_returns: has(Attribute::NoReturn),
-            will_return: has(Attribute::WillReturn),
-        }
-    }
-}
-
-fn callee<'a>(call: &Inst, module: &'a Module) -> Option<&'a Header> {
-    let name = call.callee_name().filter(|name| !name.as_str().is_empty())?;
-    module.global(name)?.header().map(AsRef::as_ref)
+pub(super) fn header<'a>(name: &Name, module: &'a Module) -> Option<&'a Header> {
+    // The numbers of unnamed functions need not agree between two modules.
+    module.global(name).filter(|_| !name.as_str().is_empty())?.header().map(AsRef::as_ref)
 }

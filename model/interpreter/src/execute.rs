@@ -1,76 +1,111 @@
 //! Instructions other than PHIs, calls and terminators.
 
 use cfgscope_compare::hash;
-use cfgscope_ir::{Detail, Flags, Inst, Opcode, Piece, Type};
+use cfgscope_ir::{Detail, Flags, FloatClasses, Inst, Opcode, Operand, Piece, Type};
 
 use super::aggregates::Aggregates;
 use super::datum::{Datum, signed};
 use super::machine::{Frame, Machine};
-use super::record::End;
-use super::world::Wish;
-use super::{arithmetic, floats, intrinsics};
+use super::record::{Doubt, End};
+use super::world::{Initial, Wish};
+use super::{arithmetic, floats, inspect};
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     pub(super) fn execute(&mut self, frame: &Frame<'_>, inst: &Inst) -> Result<Datum, End> {
         match inst.opcode {
             Opcode::Call => return self.call(frame, inst),
             opcode if opcode.is_pad() => return self.enter_pad(frame, inst),
             _ => {}
         }
-        let (layout, data) = (&self.program.layout, self.operands(frame, &inst.operands)?);
-        let traits = frame.code.traits(inst, self.program.vocabularies);
-        let wish = || Wish {
-            favorites: frame.code.favorites_of(inst.id),
-            promise: traits.effects.result,
-            name: None,
-        };
-        if traits.flags.intersects(Flags::FAST) {
-            self.guess("fast-math flags");
+        let (facts, data) =
+            (frame.code.facts(inst, self.program), self.operands(frame, &inst.operands)?);
+        match inst.opcode {
+            Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw => {
+                self.access(frame, inst, facts, &data)
+            }
+            Opcode::Fence => self.fence(facts.ordering).map(|()| Datum::ZERO),
+            _ => {
+                let result = self.evaluate(frame, inst, facts.flags, &data)?;
+                // The arm that a select does not pick may be anything.
+                let inputs = if inst.opcode == Opcode::Select { &[][..] } else { &data };
+                Ok(self.apply_fast_math(facts.flags, inst, inputs, result))
+            }
         }
-        match (inst.opcode, &inst.detail, &data[..]) {
+    }
+
+    /// `nnan` and `ninf` make poison. The other flags allow results that are not modelled.
+    pub(super) fn apply_fast_math(
+        &mut self,
+        flags: Flags,
+        inst: &Inst,
+        inputs: &[Datum],
+        result: Datum,
+    ) -> Datum {
+        if !flags.intersects(Flags::FAST) {
+            return result;
+        } else if flags.intersects(Flags::FAST - Flags::NNAN - Flags::NINF) {
+            self.guess("fast-math flags", Doubt::Always);
+        }
+        let mut excluded = FloatClasses::empty();
+        excluded.set(
+            FloatClasses::QUIET_NAN | FloatClasses::SIGNALING_NAN,
+            flags.contains(Flags::NNAN),
+        );
+        excluded.set(
+            FloatClasses::POSITIVE_INFINITY | FloatClasses::NEGATIVE_INFINITY,
+            flags.contains(Flags::NINF),
+        );
+        let operands = if inst.call().is_some() { inst.arguments() } else { &inst.operands };
+        let lane = |index: usize| {
+            let typed = std::iter::zip(inputs, operands).map(|(datum, it)| (datum, &it.ty));
+            let is_excluded = typed.chain([(&result, &inst.ty)]).any(|(datum, ty)| {
+                let bits = datum.member(index).known();
+                bits.is_some_and(|bits| excluded.intersects(floats::class(bits, ty.scalar())))
+            });
+            if is_excluded { Datum::Poison } else { result.member(index).clone() }
+        };
+        match &result {
+            Datum::List(lanes) if matches!(inst.ty, Type::Vector { .. }) => {
+                (0..lanes.len()).map(lane).collect()
+            }
+            Datum::List(_) => result,
+            _ => lane(0),
+        }
+    }
+
+    /// Notes that a value's bits get out, which matters if it is a NaN that an operation made.
+    pub(super) fn expose_bits(&mut self, datum: &Datum, ty: &Type) {
+        if self.has_made_nan && floats::holds_nan(datum, ty) {
+            self.guess("the bits of a NaN", Doubt::Quiet);
+        }
+    }
+
+    fn evaluate(
+        &mut self,
+        frame: &Frame<'_>,
+        inst: &Inst,
+        flags: Flags,
+        data: &[Datum],
+    ) -> Result<Datum, End> {
+        let layout = &self.program.layout;
+        match (inst.opcode, &inst.detail, data) {
             (Opcode::Alloca, Detail::Element(ty), _) => {
                 let count = data
                     .first()
                     .map_or(Some(1), Datum::known)
                     .ok_or(End::Undefined("allocates an undefined size"))?;
                 let name = frame.code.function.value(inst.id).name.clone();
-                Ok(self.allocate(name, layout.size(ty).saturating_mul(count as u64)).into())
-            }
-            (Opcode::Load, _, [pointer]) => {
-                let (promise, datum) =
-                    (traits.effects.result, self.load(pointer, &inst.ty, wish())?);
-                match promise.enforce(datum, layout.width(&inst.ty)) {
-                    datum if promise.is_defined && !datum.is_defined() => {
-                        Err(End::Undefined("loads an undefined value"))
-                    }
-                    datum => Ok(datum),
-                }
-            }
-            (Opcode::Store, _, [datum, pointer]) => {
-                self.store(pointer, &inst.operands[0].ty, datum).map(|()| Datum::ZERO)
-            }
-            (Opcode::Fence, ..) => Ok(Datum::ZERO),
-            (Opcode::CmpXchg, _, [pointer, expected, new]) => {
-                let old = self.load(pointer, &inst.operands[1].ty, wish())?;
-                if old == *expected {
-                    self.store(pointer, &inst.operands[1].ty, new)?;
-                }
-                Ok(Datum::from_iter([old.clone(), (old == *expected).into()]))
-            }
-            (Opcode::AtomicRmw, _, [pointer, operand]) => {
-                let old = self.load(pointer, &inst.ty, wish())?;
-                let apply = |operation| {
-                    intrinsics::atomic(operation, &old, operand, layout.width(&inst.ty))
-                };
-                let new = match inst.atomic_operation().and_then(apply) {
-                    Some(new) => new,
-                    None => self.unmodeled(frame, inst, &[old.clone(), operand.clone()])?,
-                };
-                self.store(pointer, &inst.ty, &new).map(|()| old)
+                Ok(self
+                    .allocate(
+                        name,
+                        layout.size(ty).saturating_mul(count as u64),
+                        Initial::Undefined,
+                    )
+                    .into())
             }
             (Opcode::Freeze, _, [datum]) => {
                 if !datum.is_defined() {
-                    self.guess("freeze");
+                    self.guess("freeze", Doubt::Choice);
                 }
                 Ok(datum.frozen())
             }
@@ -106,15 +141,16 @@ impl Machine<'_> {
                 if layout.width(&inst.operands[0].ty).max(layout.width(&inst.ty)) <= 128 =>
             {
                 let (from, to) = (layout.width(&inst.operands[0].ty), layout.width(&inst.ty));
+                self.expose_bits(datum, &inst.operands[0].ty);
                 let mut lanes =
                     arithmetic::regroup(datum, from, to, layout.is_big_endian).into_iter();
                 layout.build(&inst.ty, 0, &mut |_, _| Ok(lanes.next().unwrap_or(Datum::Poison)))
             }
             _ => match self
-                .lanewise(&inst.ty, &data, |this, lanes| this.compute(inst, traits.flags, lanes))?
+                .lanewise(&inst.ty, data, |this, lanes| this.compute(frame, inst, flags, lanes))?
             {
                 Some(datum) => Ok(datum),
-                None => self.unmodeled(frame, inst, &data),
+                None => self.unmodeled(frame, inst, data),
             },
         }
     }
@@ -140,7 +176,13 @@ impl Machine<'_> {
     }
 
     /// One lane of an instruction that does nothing but give a result.
-    fn compute(&mut self, inst: &Inst, flags: Flags, data: &[Datum]) -> Result<Option<Datum>, End> {
+    fn compute(
+        &mut self,
+        frame: &Frame<'_>,
+        inst: &Inst,
+        flags: Flags,
+        data: &[Datum],
+    ) -> Result<Option<Datum>, End> {
         use Opcode::*;
         let layout = &self.program.layout;
         let Some(source) = inst.operands.first().map(|it| layout.resolve(&it.ty).scalar()) else {
@@ -162,7 +204,7 @@ impl Machine<'_> {
             (Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast, _, [a]) => {
                 if (inst.opcode == IntToPtr && from < to) || (inst.opcode == PtrToInt && from > to)
                 {
-                    self.guess("addresses as narrow integers");
+                    self.guess("addresses as narrow integers", Doubt::UnlessUnchanged);
                 }
                 Some(arithmetic::resize(inst.opcode, flags, a, from, to))
             }
@@ -171,6 +213,7 @@ impl Machine<'_> {
                 Some(condition.known().map_or_else(|| arithmetic::unknown([condition], to), pick))
             }
             (GetElementPtr, Detail::Element(element), _) => {
+                self.is_null_valid = frame.code.allows_null(source);
                 Some(self.element_pointer(inst, flags, element, data))
             }
             (Unknown | VaArg, ..) => None,
@@ -202,9 +245,7 @@ impl Machine<'_> {
             (opcode, _, [a]) if opcode.is_cast() => floats::convert(opcode, *a, source, ty)?,
             _ => return None,
         };
-        if result.known().and_then(|bits| floats::decode(bits, ty)).is_some_and(f64::is_nan) {
-            self.guess("the bits of a NaN");
-        }
+        self.has_made_nan |= inst.opcode != Opcode::FNeg && floats::holds_nan(&result, ty);
         Some(result)
     }
 
@@ -216,16 +257,14 @@ impl Machine<'_> {
         data: &[Datum],
     ) -> Datum {
         let layout = &self.program.layout;
-        if matches!(layout.resolve(element), Type::Named(_)) {
-            self.guess("types that are not defined");
-        }
+        self.rely_on_layout(element, &inst.operands[1..]);
         let offset = arithmetic::offset(layout, element, &inst.operands[1..], &data[1..]);
         let Some((base, offset)) = data[0].address().zip(offset) else {
             return arithmetic::unknown(data, 64);
         };
         let address = base.plus(offset as u64);
         let is_inside = offset.unsigned_abs() < 1 << 31
-            && base.0 != 0
+            && (base.0 != 0 || self.is_null_valid)
             && address.object() == base.object()
             && self
                 .size_of(base.object())
@@ -235,14 +274,28 @@ impl Machine<'_> {
         if is_poison { Datum::Poison } else { address.into() }
     }
 
+    /// The offsets in a type that is not defined are made up, so both versions must ask for them alike.
+    pub(super) fn rely_on_layout(&mut self, element: &Type, indices: &[Operand]) {
+        let unshared = &self.program.premises.unshared_offsets;
+        if !unshared.is_empty() && unshared.contains(&inspect::offset_key(element, indices)) {
+            self.guess(&format!("the layout of {element}"), Doubt::Always);
+        }
+    }
+
     /// A result that depends only on what the instruction says and on its operands.
-    fn unmodeled(&mut self, frame: &Frame<'_>, inst: &Inst, data: &[Datum]) -> Result<Datum, End> {
+    pub(super) fn unmodeled(
+        &mut self,
+        frame: &Frame<'_>,
+        inst: &Inst,
+        data: &[Datum],
+    ) -> Result<Datum, End> {
         let text = inst.pieces().into_iter().next();
         let word =
             if let Some(Piece::Text(text)) = text { text.trim() } else { inst.opcode.word() };
-        self.guess(&format!("`{word}`"));
+        self.guess(&format!("`{word}`"), Doubt::UnlessUnchanged);
         // Each va_arg takes another argument.
-        let turn = (inst.opcode == Opcode::VaArg).then(|| self.allocate(None, 0));
+        let turn =
+            (inst.opcode == Opcode::VaArg).then(|| self.allocate(None, 0, Initial::Undefined));
         let wish = Wish { favorites: frame.code.favorites_of(inst.id), ..Wish::default() };
         self.world.answer(&self.program.layout, hash((word, data, turn)), &inst.ty, wish)
     }

@@ -3,39 +3,50 @@
 use cfgscope_ir::{AtomicOperation, Flags, Inst, Opcode, Type};
 
 use super::datum::{Datum, mask, signed};
-use super::machine::Machine;
-use super::record::End;
+use super::machine::{Frame, Machine};
+use super::record::{Doubt, End};
 use super::world::Wish;
 use super::{arithmetic, floats, unwind};
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     /// `None` if the callee is not one of those modelled.
     pub(super) fn intrinsic(
         &mut self,
+        frame: &Frame<'_>,
         callee: &str,
         inst: &Inst,
         data: &[Datum],
     ) -> Result<Option<Datum>, End> {
         let Some(name) = callee.strip_prefix("llvm.") else { return Ok(None) };
         let words: Vec<&str> = name.split('.').collect();
-        let size = |datum: &Datum| match datum.known() {
-            Some(size) => Ok(u64::try_from(size).unwrap_or(u64::MAX)),
-            None => Err(End::Undefined("uses an undefined size")),
-        };
         match (&words[..], data) {
-            (["memcpy" | "memmove" | "memset", ..], [_, _, count, ..]) if size(count)? == 0 => {}
-            (["memcpy" | "memmove", ..], [to, from, count, ..]) => {
-                self.copy(to, from, size(count)?)?
+            (["memcpy" | "memmove" | "memset", form, ..], [_, _, _, ..]) if *form != "pattern" => {
+                self.transfer(frame, &words, inst, data)?;
             }
-            (["memset", ..], [to, byte, count, ..]) => self.set(to, byte, size(count)?)?,
-            (["lifetime", ..], [.., pointer]) => self.clear(pointer),
+            (["lifetime", ..], [.., pointer]) => {
+                pointer.address().into_iter().for_each(|address| self.clear(address.object()));
+            }
+            (["experimental", "guard"], [condition, ..]) => match condition.known() {
+                Some(0) => return Err(End::Deoptimized),
+                Some(_) => {}
+                None => return Err(End::Undefined("branches on poison")),
+            },
+            (["experimental", "constrained", operation, ..], _) => {
+                return Ok(self.constrained(operation, inst, data));
+            }
+            (["experimental", "deoptimize", ..], _) => return Err(End::Deoptimized),
+            (["experimental", "widenable", ..], _) => {
+                self.guess("@llvm.experimental.widenable.condition", Doubt::Choice);
+                return Ok(Some(true.into()));
+            }
             (["assume"], [condition]) if condition.known() != Some(1) => {
                 return Err(End::Undefined("breaks an assumption"));
             }
+            (["assume"], _) => self.assume_bundles(frame, inst)?,
             (
                 [
-                    "assume" | "donothing" | "sideeffect" | "prefetch" | "stacksave"
-                    | "stackrestore" | "invariant",
+                    "donothing" | "sideeffect" | "prefetch" | "stacksave" | "stackrestore"
+                    | "invariant",
                     ..,
                 ],
                 _,
@@ -48,14 +59,64 @@ impl Machine<'_> {
             (["load", "relative", ..], [table, offset]) => {
                 return self.load_relative(table, offset);
             }
-            _ => return self.computation(&words, inst, data),
+            _ => {
+                let (result, flags) = (
+                    self.computation(&words, inst, data)?,
+                    frame.code.facts(inst, self.program).flags,
+                );
+                return Ok(result.map(|result| self.apply_fast_math(flags, inst, data, result)));
+            }
         }
         Ok(Some(Datum::ZERO))
     }
 
+    /// A memcpy, a memmove or a memset.
+    fn transfer(
+        &mut self,
+        frame: &Frame<'_>,
+        words: &[&str],
+        inst: &Inst,
+        data: &[Datum],
+    ) -> Result<(), End> {
+        let size = data[2].known().ok_or(End::Undefined("uses an undefined size"))?;
+        let size = u64::try_from(size).unwrap_or(u64::MAX);
+        if words[1] != "element" && data.last().and_then(Datum::known) == Some(1) && data.len() > 3
+        {
+            self.guess("a volatile copy", Doubt::UnlessUnchanged);
+        }
+        if self.world.is_aliased && inst.attachments().any(|it| it.name.starts_with("tbaa")) {
+            return Err(End::Unsupported(
+                "it copies typed memory through pointers that alias".into(),
+            ));
+        }
+        let pointers = &inst.arguments()[..if words[0] == "memset" { 1 } else { 2 }];
+        self.is_null_valid = pointers.iter().any(|it| frame.code.allows_null(&it.ty));
+        match words[0] {
+            _ if size == 0 => Ok(()),
+            "memset" => self.set(&data[0], &data[1], size),
+            "memcpy" => self.copy_apart(&data[0], &data[1], size),
+            _ => self.copy(&data[0], &data[1], size),
+        }
+    }
+
+    fn assume_bundles(&mut self, frame: &Frame<'_>, assume: &Inst) -> Result<(), End> {
+        for bundle in assume.call().iter().flat_map(|call| &call.bundles) {
+            match (&*bundle.tag, assume.operands.get(bundle.operands.clone())) {
+                ("nonnull", Some([pointer])) => {
+                    if self.operand(frame, pointer)?.known().is_none_or(|bits| bits == 0) {
+                        return Err(End::Undefined("breaks an assumption"));
+                    }
+                }
+                ("ignore", _) => {}
+                (tag, _) => self.guess(&format!("the assumption `{tag}`"), Doubt::Always),
+            }
+        }
+        Ok(())
+    }
+
     /// An entry holds only the low half of a distance, so the target cannot be found from it.
     fn load_relative(&mut self, table: &Datum, offset: &Datum) -> Result<Option<Datum>, End> {
-        self.guess("@llvm.load.relative");
+        self.guess("@llvm.load.relative", Doubt::UnlessUnchanged);
         let key = cfgscope_compare::hash((table, offset));
         self.world.answer(&self.program.layout, key, &Type::Ptr(0), Wish::default()).map(Some)
     }
@@ -72,11 +133,22 @@ impl Machine<'_> {
             return Ok(None);
         };
         let (width, result_width) = (layout.width(source), layout.width(&inst.ty));
-        let scalar = |lanes: &[Datum]| {
+        let scalar = |this: &mut Self, lanes: &[Datum]| {
             let bits: Vec<u128> = lanes.iter().map(|lane| lane.known().unwrap_or(1)).collect();
             let result = match source {
                 Type::Int(..=128) => integer(words, &bits, width, result_width)?,
-                Type::Float(_) => floats::intrinsic(words[0], &bits, source, width)?,
+                Type::Float(_) if words.starts_with(&["is", "constant"]) => return None,
+                Type::Float(_) => {
+                    let result = floats::intrinsic(words[0], &bits, source, width)?;
+                    if floats::has_leeway(words[0], &bits, source) {
+                        this.guess(
+                            &format!("the leeway of @llvm.{}", words[0]),
+                            Doubt::UnlessShared,
+                        );
+                    }
+                    this.has_made_nan |= floats::holds_nan(&result, source);
+                    result
+                }
                 _ => return None,
             };
             Some(if lanes.iter().all(Datum::is_defined) {
@@ -95,7 +167,7 @@ impl Machine<'_> {
                 Ok(lanes.iter().cloned().map(Some).reduce(step).flatten())
             }
             ([_, "with", ..], [Datum::List(_), ..]) => Ok(None),
-            _ => self.lanewise(&inst.ty, data, |_, lanes| Ok(scalar(lanes))),
+            _ => self.lanewise(&inst.ty, data, |this, lanes| Ok(scalar(this, lanes))),
         }
     }
 }

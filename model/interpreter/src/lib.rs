@@ -2,13 +2,16 @@
 //! of it differ.
 //!
 //! Whatever the function cannot compute for itself is invented from a seed: arguments, the results
-//! of calls, which invokes throw, and memory that it has not written. An opaque callee writes to
-//! nothing but the uninitialized locals that it is given. That is one of the things that any
-//! callee may do, so a correct transformation has to preserve the run.
+//! of calls, which invokes throw, what callees write, and memory that it has not written. All of
+//! that stays within what attributes promise, so a correct transformation has to preserve the run.
 
+mod accesses;
 mod aggregates;
+mod arguments;
 mod arithmetic;
 mod behaviour;
+mod builtins;
+mod bytes;
 mod calls;
 mod code;
 mod datum;
@@ -19,10 +22,17 @@ mod inputs;
 mod inspect;
 mod intrinsics;
 mod judge;
+mod leads;
+mod library;
 mod machine;
 mod memory;
+mod premises;
 mod program;
+mod promise;
+mod pure;
+mod reach;
 mod record;
+mod search;
 mod story;
 mod unwind;
 mod wording;
@@ -40,8 +50,10 @@ const FUEL: usize = 20_000;
 /// One run, with a step for the inputs and one for each block entered. Calls are opaque.
 pub fn follow(function: &Function, inputs: &Inputs) -> Trace {
     let vocabularies = Vocabulary::pair(function.module(), function.module());
-    let program = program::Program::new(function, &vocabularies[0], &vocabularies[1]);
-    let mut world = world::World::new(inputs.clone(), &[&program]);
+    let premises = premises::Premises::default();
+    let program =
+        program::Program::new(function, [&vocabularies[0], &vocabularies[1]], None, &premises);
+    let mut world = world::World::new(inputs.clone(), &[], [&program.main.favorites; 2]);
     let run = machine::run(&program, &mut world, machine::Budget::of(FUEL));
     story::alone(wording::Teller { program: &program, run: &run, world: &world })
 }

@@ -2,23 +2,24 @@
 
 use cfgscope_compare::hash;
 use cfgscope_ir::{
-    Block, BlockId, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
+    Block, BlockId, ConstantKind, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
 };
 use rustc_hash::FxHashMap;
 
 use super::aggregates::MAX_SCALARS;
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
-use super::effects::Promise;
-use super::memory::{Byte, Local};
+use super::floats;
+use super::memory::{Contents, Local};
 use super::program::{Program, block_address};
-use super::record::{Deed, End, Event, Guess, Moment, Run, Visit};
+use super::reach::Route;
+use super::record::{Deed, Doubt, End, Event, Guess, Moment, Run, Visit};
 use super::world::{Wish, World};
 
 /// How many of the blocks that a run enters are remembered.
 const MAX_VISITS: usize = 20_000;
-/// Only a run's first guess is reported, or its second if the first is a `freeze`.
-const MAX_GUESSES: usize = 2;
+/// How many different guesses a run tells apart.
+const MAX_GUESSES: usize = 32;
 /// One instruction can have any number of operands, so fuel alone does not bound a run's time.
 const MAX_SCANNED: usize = 20_000_000;
 /// How much of a name or a constant takes as long to read as one operand.
@@ -30,11 +31,21 @@ pub(super) struct Budget {
     pub calls: usize,
 }
 
-pub(super) struct Machine<'a> {
+pub(super) struct Machine<'a, 'w> {
     pub program: &'a Program<'a>,
-    pub world: &'a mut World,
+    pub world: &'a mut World<'w>,
     pub locals: Vec<Local>,
-    pub written: FxHashMap<ObjectId, FxHashMap<Address, Byte>>,
+    pub contents: FxHashMap<ObjectId, Contents>,
+    /// The locals whose addresses a callee may have kept.
+    pub kept: Vec<Route>,
+    /// Stands for the last time that a callee wrote to all shared memory.
+    pub epoch: Option<u64>,
+    /// The `!tbaa` of the accesses to each byte, where pointers alias.
+    pub type_tags: FxHashMap<Address, u64>,
+    /// Whether the access that is being made may be to address 0.
+    pub is_null_valid: bool,
+    /// Whether an operation has given a NaN, whose bits are then not known.
+    pub has_made_nan: bool,
     pub calls_made: usize,
     /// How many calls deep it is.
     pub depth: usize,
@@ -43,7 +54,7 @@ pub(super) struct Machine<'a> {
     scanned: usize,
     pub now: Moment,
     visits: Vec<Visit>,
-    events: Vec<Event>,
+    pub events: Vec<Event>,
     guesses: Vec<Guess>,
 }
 
@@ -61,12 +72,17 @@ impl Budget {
     }
 }
 
-pub(super) fn run(program: &Program<'_>, world: &mut World, budget: Budget) -> Run {
+pub(super) fn run(program: &Program<'_>, world: &mut World<'_>, budget: Budget) -> Run {
     let mut machine = Machine {
         program,
         world,
         locals: Vec::new(),
-        written: FxHashMap::default(),
+        contents: FxHashMap::default(),
+        kept: Vec::new(),
+        epoch: None,
+        type_tags: FxHashMap::default(),
+        is_null_valid: false,
+        has_made_nan: false,
         calls_made: 0,
         depth: 0,
         budget,
@@ -92,25 +108,7 @@ impl Frame<'_> {
     }
 }
 
-impl Machine<'_> {
-    fn arguments(&mut self) -> Result<Vec<Datum>, End> {
-        let Program { main, layout, vocabularies: [own, other], .. } = self.program;
-        let function = &main.function;
-        let twin = other.module().global(function.name()).and_then(|global| global.header());
-        let argument = |(index, param): (usize, &cfgscope_ir::Param)| {
-            if let Some(chosen) = self.world.inputs.values.get(&param.id) {
-                return Ok(chosen.clone());
-            }
-            let learned = twin.map(|header| Promise::of_parameter(header, index, other.module()));
-            let promise = Promise::of_parameter(function.header(), index, own.module())
-                .and(learned.unwrap_or_default());
-            let name = function.show_local(param.id);
-            let wish = Wish { favorites: main.favorites_of(param.id), promise, name: Some(&name) };
-            self.world.answer(layout, hash(("argument", index)), &param.ty, wish)
-        };
-        function.params().iter().enumerate().map(argument).collect()
-    }
-
+impl Machine<'_, '_> {
     /// Runs a function to its end.
     pub(super) fn enter(&mut self, code: &Code, arguments: Vec<Datum>) -> End {
         let function = &code.function;
@@ -157,10 +155,16 @@ impl Machine<'_> {
             };
             phis.push(datum);
         }
+        for (phi, datum) in block.phis().zip(&mut phis) {
+            if matches!(phi.ty.scalar(), Type::Float(_)) {
+                let flags = frame.code.facts(phi, self.program).flags;
+                *datum = self.apply_fast_math(flags, phi, &[], datum.clone());
+            }
+        }
         block.phis().zip(&phis).for_each(|(phi, datum)| frame.set(phi.id, datum.clone()));
         if self.depth == 0 && self.visits.len() < MAX_VISITS {
             self.now.visit = self.visits.len();
-            self.visits.push(Visit { block: block.id, via, phis });
+            self.visits.push(Visit { block: block.id, via, phis, drawn: self.world.drawn });
         }
         Ok(())
     }
@@ -198,8 +202,7 @@ impl Machine<'_> {
 
     fn terminate(&mut self, frame: &mut Frame<'_>, inst: &Inst) -> Result<usize, End> {
         match (inst.opcode, inst.operands.first()) {
-            (Opcode::Ret, None) => Err(End::Returned(Datum::ZERO)),
-            (Opcode::Ret, Some(result)) => Err(End::Returned(self.operand(frame, result)?)),
+            (Opcode::Ret, result) => Err(End::Returned(self.result(frame, result)?)),
             (Opcode::Br | Opcode::CatchRet, _) if inst.targets.len() == 1 => Ok(0),
             (Opcode::Br, Some(condition)) => {
                 Ok(usize::from(self.condition(frame, condition)? == 0))
@@ -216,7 +219,7 @@ impl Machine<'_> {
                 let is_target =
                     |to: &BlockId| block_address(&frame.code.function.block(*to).name) == address;
                 Ok(inst.targets.iter().position(is_target).unwrap_or_else(|| {
-                    self.guess("indirectbr");
+                    self.guess("indirectbr", Doubt::UnlessUnchanged);
                     self.world.rng(address).usize(..inst.targets.len().max(1))
                 }))
             }
@@ -234,6 +237,17 @@ impl Machine<'_> {
                 frame.code.function.show_inst(inst)
             ))),
         }
+    }
+
+    fn result(&mut self, frame: &Frame<'_>, operand: Option<&Operand>) -> Result<Datum, End> {
+        let is_ignored = self.depth == 0 && self.program.premises.ignores_result;
+        if frame.code.never_returns {
+            return Err(End::Undefined("returns, though it is `noreturn`"));
+        }
+        let Some(operand) = operand.filter(|_| !is_ignored) else { return Ok(Datum::ZERO) };
+        let result = frame.code.result.enforce(self.operand(frame, operand)?, &operand.ty);
+        let result = result.ok_or(End::Undefined("returns an undefined value as `noundef`"))?;
+        Ok(if self.depth == 0 { floats::with_one_nan(result, &operand.ty) } else { result })
     }
 
     fn condition(&mut self, frame: &Frame<'_>, operand: &Operand) -> Result<u128, End> {
@@ -274,6 +288,12 @@ impl Machine<'_> {
             _ => {
                 let name = value.as_global().map(Name::as_str);
                 self.scan_text(name.or(value.as_constant().map(|it| &*it.text)).unwrap_or(""))?;
+                if let Some(constant) = value.as_constant()
+                    && let (ConstantKind::ElementPointer(element), [_, indices @ ..]) =
+                        (&constant.kind, &constant.operands[..])
+                {
+                    self.rely_on_layout(element, indices);
+                }
                 self.program.constant(value, ty)
             }
         }
@@ -304,10 +324,20 @@ impl Machine<'_> {
     }
 
     /// Notes that the run relies on something that is not modelled exactly.
-    pub(super) fn guess(&mut self, what: &str) {
-        let is_known = || self.guesses.iter().any(|guess| guess.what == what);
-        if self.guesses.len() < MAX_GUESSES && !is_known() {
-            self.guesses.push(Guess { calls_made: self.calls_made, what: what.to_owned() });
+    pub(super) fn guess(&mut self, what: &str, doubt: Doubt) {
+        let is_full = self.guesses.len() > MAX_GUESSES;
+        match self.guesses.iter_mut().find(|guess| guess.what == what) {
+            Some(guess) => guess.uses.push(self.calls_made),
+            None if is_full => {}
+            None => {
+                // The last one stands for all that come after it.
+                let doubt = if self.guesses.len() == MAX_GUESSES { Doubt::Always } else { doubt };
+                self.guesses.push(Guess {
+                    what: what.to_owned(),
+                    doubt,
+                    uses: vec![self.calls_made],
+                });
+            }
         }
     }
 }

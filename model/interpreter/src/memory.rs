@@ -1,114 +1,62 @@
 //! Memory, byte by byte: locals, globals, and the objects that invented pointers lead to.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
-use cfgscope_analysis::DataLayout;
 use cfgscope_ir::{Name, Type};
 
 use super::aggregates::Aggregates;
+use super::bytes::{Byte, decode, encode};
 use super::datum::{Address, Datum, ObjectId};
 use super::machine::Machine;
-use super::record::{Deed, End, StoreMade};
-use super::world::Wish;
+use super::record::{Deed, Doubt, End, StoreMade};
+use super::world::{Initial, Traits, Wish};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Byte {
-    Bits {
-        value: u8,
-        undef: u8,
-    },
-    /// Carries the whole address, which may be wider than the target's pointers.
-    OfAddress {
-        address: Address,
-        value: u8,
-    },
-    Poison,
-}
+/// Below this, an address is null or a field of a null pointer.
+const NULL_PAGE: u64 = 4096;
 
 pub(super) struct Local {
     pub name: Option<Name>,
     pub size: u64,
-    /// Where in the world's memory its first byte is, once a callee has initialized it.
-    pub filled_from: Option<u64>,
+    pub initial: Initial,
 }
 
-/// What a read finds where this run has not written.
+/// What has happened to an object in one run.
+#[derive(Default)]
+pub(super) struct Contents {
+    pub written: BTreeMap<Address, Byte>,
+    /// What callees have written, with the latest last. [`Self::written`] is later still.
+    pub layers: Vec<Layer>,
+    /// Whether a callee has had the chance to initialize it.
+    pub is_handed_over: bool,
+}
+
+/// A stretch whose bytes are invented when they are first read.
+pub(super) struct Layer {
+    pub span: Range<Address>,
+    /// Where in the world's memory its first byte is.
+    pub key: u64,
+}
+
+/// What a read finds where nothing in this run has written.
 enum Backing {
-    Undefined,
-    /// An initializer, and the offset into it.
-    Image(Rc<[Byte]>, usize),
-    /// The world's memory, from this key on.
+    Same(Byte),
+    Image(Rc<[Byte]>),
+    /// The world's memory, with this added to each address.
     World(u64),
 }
 
-impl Byte {
-    const UNDEF: Self = Self::Bits { value: 0, undef: 0xff };
-
-    pub(super) fn of(value: u8) -> Self {
-        Self::Bits { value, undef: 0 }
-    }
-
-    fn datum(self) -> Datum {
-        match self {
-            Self::Bits { value, undef } => Datum::partial(value.into(), undef.into(), 8),
-            Self::OfAddress { value, .. } => Datum::int(value.into(), 8),
-            Self::Poison => Datum::Poison,
-        }
-    }
-
-    pub(super) fn allows(self, later: Self) -> bool {
-        let is_local =
-            |byte| matches!(byte, Self::OfAddress { address, .. } if address.object().is_local());
-        is_local(self) || self.datum().allows(&later.datum())
-    }
+#[derive(Clone, Copy)]
+enum Found {
+    Byte(Byte),
+    /// A place in the world's memory that nobody has seen yet.
+    Unseen(u64),
 }
 
-pub(super) fn encode(layout: &DataLayout<'_>, ty: &Type, scalar: &Datum) -> Vec<Byte> {
-    let address = scalar.address().filter(|_| ty.is_pointer() || scalar.is_local());
-    let byte = |index: u64| {
-        let part = |bits: u128| bits.checked_shr(8 * index as u32).unwrap_or(0) as u8;
-        match (scalar, address) {
-            (Datum::Bits { value, .. }, Some(address)) => {
-                Byte::OfAddress { address, value: part(*value) }
-            }
-            (Datum::Bits { value, undef }, None) => {
-                Byte::Bits { value: part(*value), undef: part(*undef) }
-            }
-            _ => Byte::Poison,
-        }
-    };
-    let indices = 0..layout.scalar_size(ty);
-    if layout.is_big_endian {
-        indices.rev().map(byte).collect()
-    } else {
-        indices.map(byte).collect()
-    }
-}
-
-fn decode(layout: &DataLayout<'_>, ty: &Type, mut bytes: Vec<Byte>) -> Datum {
-    let source = |byte: &Byte| {
-        if let Byte::OfAddress { address, .. } = byte { Some(*address) } else { None }
-    };
-    if let Some(address) = bytes.first().and_then(source)
-        && ty.is_pointer()
-        && bytes.iter().all(|byte| source(byte) == Some(address))
-    {
-        return address.into();
-    }
-    if !layout.is_big_endian {
-        bytes.reverse();
-    }
-    let append = |(high, high_undef): (u128, u128), byte: Byte| match byte.datum() {
-        Datum::Bits { value, undef } => Some((high << 8 | value, high_undef << 8 | undef)),
-        _ => None,
-    };
-    let bits = bytes.into_iter().try_fold((0, 0), append);
-    bits.map_or(Datum::Poison, |(value, undef)| Datum::partial(value, undef, layout.width(ty)))
-}
-
-impl Machine<'_> {
-    pub(super) fn allocate(&mut self, name: Option<Name>, size: u64) -> Address {
-        self.locals.push(Local { name, size, filled_from: None });
+impl Machine<'_, '_> {
+    pub(super) fn allocate(&mut self, name: Option<Name>, size: u64, initial: Initial) -> Address {
+        self.locals.push(Local { name, size, initial });
         ObjectId::local(self.locals.len() - 1).start()
     }
 
@@ -120,23 +68,30 @@ impl Machine<'_> {
         }
     }
 
-    /// Lets a callee initialize the local that it was given, if that is what this is.
-    pub(super) fn fill(&mut self, pointer: &Datum, key: u64) {
-        if let Some(address) = pointer.address()
-            && let Some(local) =
-                address.object().local_index().and_then(|index| self.locals.get_mut(index))
-        {
-            local.filled_from.get_or_insert(key.wrapping_sub(address.offset().cast_unsigned()));
-        }
+    /// `None` for a local, and for what is no object at all.
+    pub(super) fn traits_of(&self, object: ObjectId) -> Option<Traits> {
+        let invented = self.world.objects.get(&object).map(|it| it.traits);
+        invented.or_else(|| Some(self.program.symbol(object)?.object.traits))
     }
 
-    /// Makes a local uninitialized again.
-    pub(super) fn clear(&mut self, pointer: &Datum) {
-        if let Some(object) = pointer.address().map(Address::object)
-            && let Some(local) = object.local_index().and_then(|index| self.locals.get_mut(index))
-        {
-            local.filled_from = None;
-            self.written.remove(&object);
+    pub(super) fn is_uninitialized(&self, object: ObjectId) -> bool {
+        let local = object.local_index().and_then(|index| self.locals.get(index));
+        local.is_some_and(|local| local.initial == Initial::Undefined)
+    }
+
+    /// Has a callee write to a stretch of one object.
+    pub(super) fn overwrite(&mut self, span: Range<Address>, key: u64) {
+        let contents = self.contents.entry(span.start.object()).or_default();
+        contents.written.retain(|address, _| !span.contains(address));
+        contents.layers.retain(|old| old.span.start < span.start || span.end < old.span.end);
+        contents.layers.push(Layer { span, key });
+    }
+
+    /// Makes a local uninitialized again, and puts it out of every callee's reach.
+    pub(super) fn clear(&mut self, object: ObjectId) {
+        if object.is_local() {
+            self.contents.remove(&object);
+            self.kept.retain(|route| route.address.object() != object);
         }
     }
 
@@ -147,67 +102,109 @@ impl Machine<'_> {
         let object = address.object();
         let fits =
             |limit: u64| u64::try_from(address.offset()).is_ok_and(|start| start + size <= limit);
-        let exists =
-            || self.world.objects.contains_key(&object) || self.program.symbol(object).is_some();
         match self.size_of(object) {
             Some(limit) if !fits(limit) => Err(End::Undefined("reaches outside an object")),
-            None if address.0 < 4096 => Err(End::Undefined("uses a null pointer")),
-            None if object != ObjectId::ABSOLUTE && !exists() => {
+            None if address.0 < NULL_PAGE && !self.is_null_valid => {
+                Err(End::Undefined("uses a null pointer"))
+            }
+            None if object != ObjectId::ABSOLUTE && self.traits_of(object).is_none() => {
+                Err(End::Undefined("uses a wild pointer"))
+            }
+            _ if address.0.checked_add(size).is_none() => {
                 Err(End::Undefined("uses a wild pointer"))
             }
             _ => Ok(address),
         }
     }
 
-    fn backing(&self, address: Address) -> Backing {
-        let offset = address.offset().cast_unsigned();
-        if let Some(local) = address.object().local_index().and_then(|index| self.locals.get(index))
-        {
-            return local
-                .filled_from
-                .map_or(Backing::Undefined, |key| Backing::World(key.wrapping_add(offset)));
+    fn backing(&self, object: ObjectId, contents: Option<&Contents>) -> Backing {
+        let local = object.local_index().and_then(|index| self.locals.get(index));
+        let traits = if local.is_some() { None } else { self.traits_of(object) };
+        match local.map(|it| it.initial).or(traits.map(|it| it.initial)) {
+            Some(Initial::Undefined) if !contents.is_some_and(|it| it.is_handed_over) => {
+                return Backing::Same(Byte::UNDEF);
+            }
+            Some(Initial::Zero) => return Backing::Same(Byte::of(0)),
+            _ => {}
         }
-        let symbol = self.program.symbol(address.object());
+        if let Some(key) = self.epoch.filter(|_| traits.is_some_and(Traits::is_exposed)) {
+            return Backing::World(key);
+        }
+        let symbol = self.program.symbol(object);
         let is_fresh = |is_settled| is_settled || self.world.inputs.seed.is_multiple_of(2);
         let image = symbol
             .filter(|it| is_fresh(it.is_settled))
             .and_then(|it| self.program.image(it.global?));
-        image.map_or(Backing::World(address.0), |image| Backing::Image(image, offset as usize))
+        image.map_or(Backing::World(0), Backing::Image)
     }
 
-    /// The bytes at an address. `None` for one that has yet to be invented.
-    fn peek(&self, address: Address, backing: &Backing, size: u64) -> Vec<Option<Byte>> {
-        let written = self.written.get(&address.object());
-        let byte = |index: u64| match (written.and_then(|it| it.get(&address.plus(index))), backing)
-        {
-            (Some(byte), _) => Some(*byte),
-            (None, Backing::Undefined) => Some(Byte::UNDEF),
-            (None, Backing::Image(image, start)) => {
-                Some(image.get(start + index as usize).copied().unwrap_or(Byte::of(0)))
+    /// The bytes at an address, or those that would be there but for this run's own stores.
+    fn peek(&self, start: Address, size: u64, sees_stores: bool) -> Vec<Found> {
+        let contents = self.contents.get(&start.object());
+        let end = start.plus(size).max(start);
+        let written = contents.filter(|_| sees_stores).map(|it| it.written.range(start..end));
+        let mut written = written.into_iter().flatten().peekable();
+        let in_world =
+            |key: u64| self.world.memory.get(key).map_or(Found::Unseen(key), Found::Byte);
+        let mut backing = None;
+        let byte = |address: Address| {
+            if let Some((_, byte)) = written.next_if(|(at, _)| **at == address) {
+                return Found::Byte(*byte);
             }
-            (None, Backing::World(key)) => self.world.memory.get(&key.wrapping_add(index)).copied(),
+            let mut layers = contents.iter().flat_map(|it| it.layers.iter().rev());
+            if let Some(layer) = layers.find(|layer| layer.span.contains(&address)) {
+                return in_world(layer.key.wrapping_add(address.0 - layer.span.start.0));
+            }
+            match backing.get_or_insert_with(|| self.backing(start.object(), contents)) {
+                Backing::Same(byte) => Found::Byte(*byte),
+                Backing::Image(image) => Found::Byte(
+                    image.get(address.offset() as usize).copied().unwrap_or(Byte::of(0)),
+                ),
+                Backing::World(key) => in_world(key.wrapping_add(address.0)),
+            }
         };
-        (0..size).map(byte).collect()
+        (0..size).map(|index| start.plus(index)).map(byte).collect()
+    }
+
+    /// The bytes at an address, where any that nobody has seen yet are settled without a type.
+    pub(super) fn settle(&mut self, start: Address, size: u64, sees_stores: bool) -> Vec<Byte> {
+        let found = self.peek(start, size, sees_stores);
+        let settle = |found| match found {
+            Found::Byte(byte) => byte,
+            Found::Unseen(key) => {
+                let byte = Byte::of(cfgscope_compare::hash((self.world.inputs.seed, key)) as u8);
+                self.world.memory.settle(key, byte)
+            }
+        };
+        found.into_iter().map(settle).collect()
+    }
+
+    /// The byte at an address, if anybody has seen it.
+    pub(super) fn byte_at(&self, address: Address) -> Option<Byte> {
+        if let [Found::Byte(byte)] = self.peek(address, 1, true)[..] { Some(byte) } else { None }
     }
 
     /// Reads a scalar's bytes. Those that nobody has seen yet are invented to suit its type.
     fn read(&mut self, address: Address, ty: &Type, wish: Wish<'_>) -> Vec<Byte> {
-        let symbol = self.program.symbol(address.object());
+        let symbol =
+            if address.object().is_local() { None } else { self.program.symbol(address.object()) };
         if let Some(symbol) = symbol.filter(|symbol| symbol.may_be_folded) {
-            self.guess(&format!("the contents of @{}", symbol.name));
+            self.guess(&format!("the contents of @{}", symbol.name), Doubt::Always);
         }
-        let (layout, backing) = (&self.program.layout, self.backing(address));
-        let mut bytes = self.peek(address, &backing, layout.scalar_size(ty));
-        if let (Backing::World(key), true) = (backing, bytes.contains(&None)) {
-            let invented = self.world.invent(&mut self.world.rng(key), ty, layout.width(ty), wish);
-            for ((byte, new), index) in bytes.iter_mut().zip(encode(layout, ty, &invented)).zip(0..)
-            {
-                byte.get_or_insert_with(|| {
-                    *self.world.memory.entry(key.wrapping_add(index)).or_insert(new)
+        let layout = &self.program.layout;
+        let found = self.peek(address, layout.scalar_size(ty), true);
+        let mut invented = None;
+        let byte = |(index, found)| match found {
+            Found::Byte(byte) => byte,
+            Found::Unseen(key) => {
+                let bytes: &Vec<Byte> = invented.get_or_insert_with(|| {
+                    let mut rng = self.world.draw(key);
+                    encode(layout, ty, &self.world.invent(&mut rng, ty, layout.width(ty), wish))
                 });
+                self.world.memory.settle(key, bytes[index])
             }
-        }
-        bytes.into_iter().flatten().collect()
+        };
+        found.into_iter().enumerate().map(byte).collect()
     }
 
     fn write(
@@ -220,12 +217,11 @@ impl Machine<'_> {
             if self.program.symbol(address.object()).is_some_and(|symbol| symbol.is_constant) {
                 return Err(End::Undefined("writes to a constant"));
             }
-            let old = self.peek(address, &self.backing(address), bytes.len() as u64);
-            let bytes = bytes.iter().copied().zip(old).collect();
-            self.record(Deed::Store(StoreMade { address, value, bytes }));
+            let old = self.settle(address, bytes.len() as u64, true);
+            self.record(Deed::Store(StoreMade { address, value, new: bytes.clone(), old }));
         }
         let addresses = (0..).map(|index| address.plus(index));
-        self.written.entry(address.object()).or_default().extend(addresses.zip(bytes));
+        self.contents.entry(address.object()).or_default().written.extend(addresses.zip(bytes));
         Ok(())
     }
 
@@ -247,10 +243,20 @@ impl Machine<'_> {
         let (layout, mut scalars) = (&self.program.layout, Vec::new());
         self.check_storable(ty)?;
         layout.scalars(ty, datum, 0, &mut scalars);
-        scalars.into_iter().try_for_each(|(ty, offset, datum)| {
+        let is_padded = matches!(layout.resolve(ty), Type::Struct { .. } | Type::Array(..));
+        let mut end = 0;
+        for (ty, offset, datum) in scalars {
+            if is_padded && end < offset {
+                self.set(&displaced(pointer, end), &Datum::undef(8), offset - end)?;
+            }
+            end = offset.saturating_add(layout.scalar_size(&ty));
             let address = self.reach(&displaced(pointer, offset), layout.scalar_size(&ty))?;
-            self.write(address, encode(layout, &ty, &datum), Some((ty, datum)))
-        })
+            self.write(address, encode(layout, &ty, &datum), Some((ty, datum)))?;
+        }
+        match layout.size(ty).saturating_sub(end) {
+            rest @ 1.. if is_padded => self.set(&displaced(pointer, end), &Datum::undef(8), rest),
+            _ => Ok(()),
+        }
     }
 
     /// Charges for an access, and notes a type whose bytes are not laid out as LLVM has them.
@@ -259,7 +265,7 @@ impl Machine<'_> {
         let has_odd_lanes =
             matches!(ty, Type::Vector { .. }) && (width < 8 || !width.is_power_of_two());
         if width > 128 || has_odd_lanes {
-            self.guess(&format!("{ty} in memory"));
+            self.guess(&format!("{ty} in memory"), Doubt::UnlessUnchanged);
         }
         self.spend(self.program.layout.size(ty).min(1 << 20) as usize / 16)
     }
@@ -288,6 +294,15 @@ impl Machine<'_> {
     pub(super) fn copy(&mut self, to: &Datum, from: &Datum, size: u64) -> Result<(), End> {
         let (address, bytes) = (self.reach(to, size)?, self.read_bytes(from, size)?);
         self.write(address, bytes, None)
+    }
+
+    pub(super) fn copy_apart(&mut self, to: &Datum, from: &Datum, size: u64) -> Result<(), End> {
+        match to.address().zip(from.address()) {
+            Some((to, from)) if (1..size).contains(&to.0.abs_diff(from.0)) => {
+                Err(End::Undefined("copies between places that overlap"))
+            }
+            _ => self.copy(to, from, size),
+        }
     }
 
     pub(super) fn set(&mut self, to: &Datum, byte: &Datum, size: u64) -> Result<(), End> {

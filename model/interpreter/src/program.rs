@@ -1,23 +1,25 @@
 //! One version's module: its globals, its constants and the functions that a run enters.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use cfgscope_analysis::{DataLayout, Guess};
 use cfgscope_compare::{Vocabulary, hash};
 use cfgscope_ir::{
     Constant, ConstantKind, Flags, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name,
-    Opcode, Operand, Type, Value,
+    Opcode, Operand, Position, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::aggregates::Aggregates;
 use super::arithmetic;
+use super::bytes::{Byte, encode};
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
-use super::memory::{self, Byte};
+use super::premises::Premises;
+use super::promise::Promise;
 use super::record::End;
-use super::world::{Object, Sharing};
+use super::world::{Object, Sharing, Traits};
 
 /// The most bytes of an initializer that are laid out.
 const MAX_IMAGE: u64 = 1 << 20;
@@ -27,8 +29,10 @@ pub(super) struct Program<'a> {
     pub layout: DataLayout<'a>,
     /// Its own, and the other version's.
     pub vocabularies: [&'a Vocabulary; 2],
-    /// Whether a call of a function that the module defines runs that function.
-    pub enters_calls: bool,
+    pub premises: &'a Premises,
+    /// What either version promises of each parameter.
+    pub parameters: Vec<Promise>,
+    variables: OnceCell<Vec<Address>>,
     addresses: RefCell<FxHashMap<Name, Address>>,
     symbols: RefCell<FxHashMap<ObjectId, Rc<Symbol>>>,
     images: RefCell<FxHashMap<GlobalId, Rc<[Byte]>>>,
@@ -49,7 +53,18 @@ pub(super) struct Symbol {
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn new(function: &Function, own: &'a Vocabulary, other: &'a Vocabulary) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        [own, other]: [&'a Vocabulary; 2],
+        twin: Option<&Function>,
+        premises: &'a Premises,
+    ) -> Self {
+        let parameter = |index| {
+            let of = |it: &Function| {
+                Promise::of(it.module().header_attributes(it.header(), Position::Parameter(index)))
+            };
+            of(function).and(&twin.map(of).unwrap_or_default())
+        };
         // `opt` adds the target's layout to a module that states none.
         let stated =
             [own, other].map(|it| it.module().data_layout()).into_iter().find(|it| !it.is_empty());
@@ -57,7 +72,9 @@ impl<'a> Program<'a> {
             main: Rc::new(Code::new(function.clone(), |_| None)),
             layout: DataLayout::new(own.module(), stated.unwrap_or_default(), Guess::Ample),
             vocabularies: [own, other],
-            enters_calls: false,
+            premises,
+            parameters: (0..function.params().len()).map(parameter).collect(),
+            variables: OnceCell::new(),
             addresses: RefCell::default(),
             symbols: RefCell::default(),
             images: RefCell::default(),
@@ -77,7 +94,7 @@ impl<'a> Program<'a> {
 
     /// The function to run for a call, unless the call is opaque.
     pub(super) fn body(&self, symbol: &Symbol) -> Option<Rc<Code>> {
-        let id = symbol.global.filter(|_| self.enters_calls)?;
+        let id = symbol.global.filter(|_| self.premises.entered.contains(&symbol.name))?;
         // What the other version only declares has to be opaque in both.
         let other = self.vocabularies[1].module().global(&symbol.name);
         if other.is_some_and(|global| global.outline().is_none()) {
@@ -85,6 +102,34 @@ impl<'a> Program<'a> {
         }
         let parse = || Some(self.prepare(self.vocabularies[0].module().body(id)?));
         self.bodies.borrow_mut().entry(id).or_insert_with(parse).clone()
+    }
+
+    fn named_globals(&self) -> impl Iterator<Item = &Name> {
+        let operands = self.main.function.insts().flat_map(|(_, inst)| &inst.operands);
+        operands.flat_map(|operand| operand.value.nested()).filter_map(Value::as_global)
+    }
+
+    /// Makes the globals that this version names known to the other, as a pointer may lead it there.
+    pub(super) fn introduce(&self, other: &Self) {
+        for name in self.named_globals().filter(|name| !name.as_str().is_empty()) {
+            if self.module().global(name).is_some() == other.module().global(name).is_some() {
+                other.address(name);
+            }
+        }
+    }
+
+    /// The variables that the function names and that its caller could point to.
+    pub(super) fn variables(&self) -> &[Address] {
+        self.variables.get_or_init(|| {
+            let is_open = |address: &Address| {
+                self.symbol(address.object()).is_some_and(|it| it.object.traits.is_exposed())
+            };
+            let mut addresses: Vec<_> =
+                self.named_globals().map(|it| self.address(it)).filter(is_open).collect();
+            addresses.sort_unstable();
+            addresses.dedup();
+            addresses
+        })
     }
 
     pub(super) fn symbol(&self, id: ObjectId) -> Option<Rc<Symbol>> {
@@ -143,7 +188,15 @@ impl<'a> Program<'a> {
             true => Sharing::Unseen,
             false => Sharing::Shared,
         };
-        let object = Object { name: format!("@{name}"), sharing };
+        let is_variable = |it: &Global| {
+            matches!(it.kind, GlobalKind::Variable { is_constant: false, .. })
+                && it.address_space == 0
+        };
+        let is_fixed = !global.is_some_and(is_variable) || !twin.is_some_and(is_variable);
+        let object = Object {
+            name: format!("@{name}"),
+            traits: Traits { sharing, is_fixed, ..Traits::default() },
+        };
         let may_be_folded = global.is_none() && !self.vocabularies[1].module().may_name(name);
         let is_settled = is_constant || is_local;
         let (name, global) = (name.clone(), global.map(|it| it.id));
@@ -188,7 +241,7 @@ impl<'a> Program<'a> {
                 }
                 scalars
                     .iter()
-                    .for_each(|(ty, at, datum)| put(*at, memory::encode(&self.layout, ty, datum)));
+                    .for_each(|(ty, at, datum)| put(*at, encode(&self.layout, ty, datum)));
             }
         }
     }

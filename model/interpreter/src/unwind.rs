@@ -7,14 +7,16 @@ use cfgscope_ir::{Flags, Inst, Opcode, Operand, Type, Value};
 use super::aggregates::Aggregates;
 use super::datum::{Address, Datum};
 use super::machine::{Frame, Machine};
+use super::promise::Promise;
 use super::record::End;
+use super::world::Wish;
 
 /// What `llvm.eh.typeid.for` gives for a type.
 pub(super) fn selector(type_info: &Datum) -> Datum {
     Datum::int(u128::from(hash(type_info) % 1000 + 1), 32)
 }
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     /// Runs an invoke, a resume, a catchswitch or a cleanupret, and gives the slot that it takes.
     pub(super) fn unwind(&mut self, frame: &mut Frame<'_>, inst: &Inst) -> Result<usize, End> {
         match inst.opcode {
@@ -75,10 +77,10 @@ impl Machine<'_> {
         self.program.layout.build(&inst.ty, 0, &mut |ty, _| Ok(field(ty)))
     }
 
-    /// A new exception, thrown by the call with this number.
-    pub(super) fn exception(&mut self, call: usize) -> Result<Address, End> {
-        let mut wish = super::world::Wish { name: Some("the exception"), ..Default::default() };
-        wish.promise.is_nonnull = true;
+    /// A new exception, thrown by the call that this stands for.
+    pub(super) fn exception(&mut self, call: u64) -> Result<Address, End> {
+        let promise = Promise { is_nonnull: true, is_dereferenceable: true, ..Promise::default() };
+        let wish = Wish { name: Some("the exception"), promise: Some(&promise), favorites: &[] };
         let pointer = self.world.answer(
             &self.program.layout,
             hash(("exception", call)),

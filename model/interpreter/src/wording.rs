@@ -1,12 +1,13 @@
 //! A run's values and deeds, in words.
 
-use cfgscope_ir::{Function, Type};
+use cfgscope_ir::{AtomicOrdering, Function, Opcode, Type};
 
+use super::bytes::{Byte, decode};
 use super::datum::{Address, Datum, ObjectId, mask, signed};
 use super::floats;
 use super::judge::Parting;
 use super::program::Program;
-use super::record::{CallMade, Deed, End, Event, Moment, Run};
+use super::record::{Action, CallMade, Deed, End, Event, Moment, Ordered, Run};
 use super::world::World;
 
 /// How many members of a list are shown.
@@ -16,7 +17,7 @@ const SHOWN: usize = 8;
 pub(super) struct Teller<'a> {
     pub program: &'a Program<'a>,
     pub run: &'a Run,
-    pub world: &'a World,
+    pub world: &'a World<'a>,
 }
 
 impl<'a> Teller<'a> {
@@ -79,10 +80,36 @@ impl<'a> Teller<'a> {
     fn call(&self, call: &CallMade) -> String {
         let arguments: Vec<_> =
             call.arguments.iter().map(|(ty, datum)| self.value(ty, datum)).collect();
-        let callee = self.value(&Type::Ptr(0), &call.callee);
-        match (call.is_assembly, arguments.join(", ")) {
-            (true, arguments) => format!("runs inline assembly on ({arguments})"),
-            (false, arguments) => format!("calls {callee}({arguments})"),
+        match call.action {
+            Action::Call(callee) => {
+                format!("calls {}({})", self.address(callee), arguments.join(", "))
+            }
+            Action::Assembly(_) => format!("runs inline assembly on ({})", arguments.join(", ")),
+            Action::Access(Ordered { opcode, size, is_volatile, ordering }) => {
+                let words = [
+                    is_volatile.then_some("volatile"),
+                    ordering.map(AtomicOrdering::word),
+                    Some(opcode.word()),
+                ];
+                let kind = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
+                let size = cfgscope_analysis::prose::count(size as usize, "byte");
+                match &arguments[..] {
+                    [pointer, value] => format!("does `{kind}` of {value} to {size} at {pointer}"),
+                    [pointer] if opcode == Opcode::Load => {
+                        format!("does `{kind}` of {size} at {pointer}")
+                    }
+                    [pointer] => format!("does `{kind}` on {size} at {pointer}"),
+                    _ => format!("does `{kind}`"),
+                }
+            }
+        }
+    }
+
+    fn byte(&self, byte: Byte) -> String {
+        match (byte.address(), byte.datum().known()) {
+            (Some(address), _) => format!("part of {}", self.address(address)),
+            (_, Some(bits)) => bits.to_string(),
+            _ => self.value(&Type::Int(8), &byte.datum()),
         }
     }
 
@@ -93,7 +120,7 @@ impl<'a> Teller<'a> {
             Deed::Store(store) => {
                 let what = match &store.value {
                     Some((ty, datum)) => self.value(ty, datum),
-                    None => cfgscope_analysis::prose::count(store.bytes.len(), "byte"),
+                    None => cfgscope_analysis::prose::count(store.new.len(), "byte"),
                 };
                 format!("stores {what} to {}", self.address(store.address))
             }
@@ -103,11 +130,20 @@ impl<'a> Teller<'a> {
     /// What came of a call, as in `returns 3`.
     pub(super) fn outcome(&self, event: &Event) -> Option<String> {
         let Deed::Call(call) = &event.deed else { return None };
-        match &call.result {
+        let ending = match &call.result {
             Ok((Type::Void, _)) => None,
             Ok((ty, datum)) => Some(format!("returns {}", self.value(ty, datum))),
             Err(End::Unwound(_)) => Some("throws".to_owned()),
             Err(_) => None,
+        };
+        let writes = match call.action {
+            Action::Access(_) => "brings in what other threads wrote",
+            _ => "overwrites the memory that it can reach",
+        };
+        match (call.contact.overwrites, ending) {
+            (true, Some(ending)) => Some(format!("{writes} and {ending}")),
+            (true, None) => Some(writes.to_owned()),
+            (false, ending) => ending,
         }
     }
 
@@ -118,6 +154,7 @@ impl<'a> Teller<'a> {
             (End::Returned(datum), ty) => format!("returns {}", self.value(ty, datum)),
             (End::Unwound(_), _) => "unwinds to its caller".to_owned(),
             (End::Exited, _) => "ends in a call that never returns".to_owned(),
+            (End::Deoptimized, _) => "deoptimizes".to_owned(),
             (End::Undefined(deed), _) => (*deed).to_owned(),
             (End::OutOfFuel, _) => {
                 format!("is still running after {} instructions", self.run.executed)
@@ -144,19 +181,50 @@ impl<'a> Teller<'a> {
 }
 
 pub(super) fn parting([first, second]: [Teller<'_>; 2], parting: &Parting<'_>) -> String {
-    match *parting {
-        Parting::Deeds([a, b]) => {
-            format!("The first version {}, but the second {}.", first.placed(a), second.placed(b))
+    let [a, b] = parting.events;
+    let Some((mismatch, stores)) = parting.memory else {
+        return format!(
+            "The first version {}, but the second {}.",
+            first.placed(a),
+            second.placed(b)
+        );
+    };
+    let when = a.map_or_else(|| first.end(), |call| first.deed(call));
+    let bytes = format!(
+        "the byte at {} is {} in the first version, but {} in the second",
+        if stores.iter().all(Option::is_none) { second } else { first }.address(mismatch.address),
+        first.byte(mismatch.bytes[0]),
+        second.byte(mismatch.bytes[1])
+    );
+    let made = stores.map(|event| match &event?.deed {
+        Deed::Store(store) => Some(store),
+        Deed::Call(_) => None,
+    });
+    let sides = [("first", first), ("second", second)];
+    let (side, other) = if made[0].is_some() { (0, 1) } else { (1, 0) };
+    let Some(store) = made[side] else { return format!("When it {when}, {bytes}.") };
+    let teller = sides[side].1;
+    let (instead, has_values) = match (made[other], &store.value) {
+        (Some(rival), value) => {
+            let is_plain =
+                rival.address == store.address && rival.value.is_some() && rival.value != *value;
+            (sides[other].1.placed(stores[other]), is_plain && value.is_some())
         }
-        Parting::Memory { stores, seen_at } => {
-            let [a, b] = [(first, stores[0]), (second, stores[1])].map(|(teller, store)| {
-                store.map_or_else(|| "stores nothing there".to_owned(), |_| teller.placed(store))
-            });
-            let when = seen_at[0].map_or_else(|| first.end(), |call| first.deed(call));
-            match stores[0] {
-                Some(_) => format!("Before it {when}, the first version {a}, but the second {b}."),
-                None => format!("Before it {when}, the second version {b}, but the first {a}."),
-            }
+        // The old value is what the other version has, unless an earlier store came in between.
+        (None, Some((ty, _)))
+            if store.old[(mismatch.address.0 - store.address.0) as usize]
+                == mismatch.bytes[other] =>
+        {
+            let old = decode(&teller.program.layout, ty, store.old.clone());
+            (format!("stores nothing there, which leaves {}", teller.value(ty, &old)), true)
         }
-    }
+        (None, _) => ("stores nothing there".to_owned(), false),
+    };
+    let sentence = format!(
+        "Before it {when}, the {} version {}, but the {} {instead}.",
+        sides[side].0,
+        teller.placed(stores[side]),
+        sides[other].0
+    );
+    if has_values { sentence } else { format!("{sentence} So {bytes}.") }
 }

@@ -9,7 +9,7 @@ use cfgscope_trace::Progress;
 /// The verdict on two bodies whose instructions are separated by `;`, with the message of a difference.
 fn verdict(before: &str, after: &str) -> String {
     let [before, after] = [before, after].map(|body| {
-        let declared = "@g = external global i32\ndeclare i32 @pure(i32) nounwind memory(none)
+        let declared = "@g = external global i32\ndeclare void @a(...)\ndeclare i32 @pure(i32) nounwind memory(none)
             define i32 @twice(i32 %x) {\n%y = add i32 %x, %x\nret i32 %y\n}";
         function(&format!(
             "{declared}\ndefine i32 @f(i32 %n) {{\nentry:\n{}\n}}",
@@ -43,7 +43,7 @@ fn calls_stores_results_and_branches_on_poison_are_differences() {
         (
             "store i32 99, ptr @g; ret i32 0",
             "ret i32 0",
-            "stores 99 to @g in %entry, but the second stores nothing",
+            "stores 99 to @g in %entry, but the second stores nothing there, which leaves ",
         ),
         (
             "store i32 99, ptr @g; call void @a(); ret i32 0",
