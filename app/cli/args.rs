@@ -105,6 +105,14 @@ pub(super) enum Command {
     )]
     Compare(CompareArgs),
 
+    /// Shrink a module while a finding, a crash, a miscompile or your own test holds
+    #[command(after_help = super::reduce::EXAMPLES)]
+    Reduce(super::reduce::ReduceArgs),
+
+    /// Print one function, with all that it needs
+    #[command(after_help = super::extract::EXAMPLES)]
+    Extract(super::extract::ExtractArgs),
+
     /// Write a picture: SVG, PNG, HTML or DOT
     #[command(after_help = "Examples:\n  cfgscope export a.ll -o graph.svg --overlay loops\n  \
         cfgscope export a.ll -o after.png --pass funclets --step last\n  \

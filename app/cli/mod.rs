@@ -9,10 +9,12 @@ mod deny;
 mod diagnostic;
 mod differences;
 mod export;
+mod extract;
 mod list;
 mod opened;
 mod outline;
 mod progress;
+mod reduce;
 mod run;
 mod source;
 mod switches;
@@ -117,6 +119,8 @@ fn activity(command: &Command) -> &'static str {
         Command::Types(_) => "Inferring types",
         Command::Why(_) => "Following references",
         Command::Compare(_) => "Comparing",
+        Command::Reduce(_) => "Reducing",
+        Command::Extract(_) => "Extracting",
         Command::Export(_) => "Exporting",
         Command::Outline(_) => "Outlining",
     }
@@ -133,6 +137,8 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Types(args) => types::types(&args, format),
         Command::Why(args) => why::why(&args, format),
         Command::Compare(args) => compare::compare(&args, format),
+        Command::Reduce(args) => reduce::reduce(args, format),
+        Command::Extract(args) => extract::extract(&args, format),
         Command::Export(args) => export::export(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -9,6 +9,7 @@ mod findings;
 mod loaded;
 mod log;
 mod open;
+pub(crate) mod reduce;
 mod request;
 mod sides;
 mod source_file;

@@ -85,6 +85,9 @@ enum Show {
         chosen: Option<String>,
     },
     Captures,
+    Reduction {
+        finding: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -328,6 +331,10 @@ impl Show {
                 Self::Symbols { calls_only, chosen }
             }
             Mode::Captures(_) => Self::Captures,
+            Mode::Reduce(tab) if tab.pipeline.is_empty() => {
+                Self::Reduction { finding: tab.finding }
+            }
+            Mode::Reduce(_) => Self::Input,
         }
     }
 
@@ -356,6 +363,9 @@ impl Show {
                 Mode::Symbols(SymbolsTab { calls_only, chosen })
             }
             Self::Captures => Mode::Captures(CapturesTab),
+            Self::Reduction { finding } => {
+                Mode::Reduce(view::tabs::ReduceTab { finding, ..Default::default() })
+            }
         })
     }
 }

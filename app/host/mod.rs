@@ -9,6 +9,7 @@ mod parallel;
 mod program;
 mod release;
 mod tools;
+mod trial;
 mod verifier;
 
 use std::ffi::OsString;

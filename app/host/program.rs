@@ -50,7 +50,16 @@ pub(crate) struct Invocation<'a> {
     pub(crate) program: &'a Path,
     pub(crate) arguments: &'a [OsString],
     pub(crate) input: &'a [u8],
+    pub(crate) delivery: Delivery,
     pub(crate) limit: Duration,
+}
+
+/// How a program gets its input.
+#[derive(Clone, Copy)]
+pub(crate) enum Delivery {
+    StandardInput,
+    /// In a temporary `.ll` file, whose path is one more argument.
+    File,
 }
 
 pub(crate) struct Output {

@@ -97,6 +97,8 @@ impl Tools {
     ) -> Result<Output, ToolError> {
         let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
         let limit = Duration::from_secs(self.settings.time_limit_seconds);
-        self.host.run(Invocation { program, arguments: &arguments, input, limit }, progress)
+        let delivery = super::program::Delivery::StandardInput;
+        self.host
+            .run(Invocation { program, arguments: &arguments, input, delivery, limit }, progress)
     }
 }

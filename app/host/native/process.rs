@@ -11,6 +11,7 @@ use wait_timeout::ChildExt;
 
 use crate::host::encoding::decode;
 use crate::host::file::MAX_BYTES;
+use crate::host::program::Delivery;
 use crate::host::{Ending, Installed, Invocation, Output, ToolError};
 
 const POLL: Duration = Duration::from_millis(25);
@@ -44,17 +45,28 @@ fn newest_in(folder: &Path, name: &str) -> Option<(u32, PathBuf)> {
 
 /// The standard streams are temporary files, so that no pipe can fill up or be held open by the program's children.
 pub(super) fn run(
-    Invocation { program, arguments, input, limit }: Invocation<'_>,
+    Invocation { program, arguments, input, delivery, limit }: Invocation<'_>,
     progress: &Progress,
 ) -> Result<Output, ToolError> {
     let attempt = || -> io::Result<_> {
         let (mut stdin, stdout, stderr) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-        stdin.write_all(input)?;
-        stdin.rewind()?;
+        let path = match delivery {
+            Delivery::StandardInput => {
+                stdin.write_all(input).and_then(|()| stdin.rewind())?;
+                None
+            }
+            Delivery::File => {
+                let mut file =
+                    tempfile::Builder::new().prefix("cfgscope-").suffix(".ll").tempfile()?;
+                file.write_all(input)?;
+                Some(file.into_temp_path())
+            }
+        };
         let mut command = Command::new(program);
         command
             .args(arguments)
+            .args(&path)
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);

@@ -10,6 +10,8 @@ mod logs;
 mod outline;
 mod outputs;
 mod pastes;
+#[cfg(unix)]
+mod reduce;
 mod shared;
 mod source;
 #[cfg(unix)]

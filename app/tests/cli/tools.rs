@@ -8,7 +8,7 @@ const BITCODE: &[u8] = b"BC\xC0\xDE\x35\x14";
 
 impl Scratch {
     /// Installed by another process: a program cannot start while a thread of this one has it open for writing.
-    fn tool(&self, name: &str, script: &str) -> String {
+    pub(crate) fn tool(&self, name: &str, script: &str) -> String {
         let draft = self.file("draft", format!("#!/bin/sh\n{script}\n"));
         std::fs::set_permissions(&draft, std::fs::Permissions::from_mode(0o755))
             .expect("the draft is ours");

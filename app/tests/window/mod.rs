@@ -7,6 +7,7 @@ mod following;
 mod in_memory;
 mod lessons;
 mod pace;
+mod reducing;
 mod saved_views;
 mod source;
 mod stepping;

@@ -4,6 +4,7 @@ mod captures;
 mod compare;
 mod control;
 mod pass;
+mod reduce;
 mod run;
 mod symbols;
 
@@ -17,6 +18,7 @@ pub(crate) use self::captures::CapturesTab;
 pub(crate) use self::compare::{BehaviourTab, ChangesTab, SinceTab};
 pub(crate) use self::control::{Action, Control, ControlKind};
 pub(crate) use self::pass::{InputTab, LlvmCheckTab, PassTab};
+pub(crate) use self::reduce::ReduceTab;
 pub(crate) use self::run::RunTab;
 pub(crate) use self::symbols::SymbolsTab;
 use super::steps::TabContent;
@@ -121,6 +123,7 @@ modes! {
     Since(SinceTab) = [],
     Behaviour(BehaviourTab) = [BehaviourTab],
     Run(RunTab) = [RunTab::default()],
+    Reduce(ReduceTab) = [ReduceTab::default()],
 }
 
 /// What a tab makes its steps of.
