@@ -36,7 +36,8 @@ impl Scratch {
         }
         self.file(
             "lit.cfg",
-            "import lit.formats, os\nconfig.name = 'x'\nconfig.test_format = lit.formats.ShTest()\n\
+            "import lit.formats, os\nconfig.name = 'x'\nconfig.suffixes = ['.ll']\n\
+             config.test_format = lit.formats.ShTest()\n\
              config.environment['PATH'] = os.path.dirname(__file__) + ':' + os.environ['PATH']\n",
         );
         let outcome = execute(Command::new("lit-22").args(["-v", &self.path("out.ll")]), "");

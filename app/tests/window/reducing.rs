@@ -13,7 +13,7 @@ const SERVER: &str = include_str!("../../../model/reduce/tests/reduce/server.ll"
 fn a_function_shrinks_to_its_finding() {
     let mut window = Window::on_text(&SERVER.replace(" [ \"funclet\"(token %inner) ]", ""));
     window.click("Reduce");
-    assert!(window.notice().contains("to 5 instructions in 3 blocks"), "{}", window.notice());
+    window.assert_shows("to 5 instructions in 3 blocks");
     assert_eq!(window.drawn().function().unwrap().block_count(), 12);
     window.press(Key::End);
     assert_eq!(window.drawn().function().unwrap().block_count(), 3);
@@ -21,14 +21,14 @@ fn a_function_shrinks_to_its_finding() {
 
     window.fill("Finding to keep", "wrong-bundle");
     window.press(Key::Enter);
-    assert!(window.notice().contains("no `wrong-bundle` finding"), "{}", window.notice());
+    window.assert_shows("no `wrong-bundle` finding");
 }
 
 #[test]
 fn a_saved_view_holds_no_pipeline_to_run() {
     let mut window = Window::on_text(SERVER);
     window.click("Reduce");
-    assert!(window.notice().contains("no error or warning"), "{}", window.notice());
+    window.assert_shows("no error or warning");
     let tab = ReduceTab { finding: "unknown".into(), pipeline: "gvn".into(), is_behaviour: false };
     window.send(SessionMessage::SetMode(tab.into()));
     let session = window.session();

@@ -209,17 +209,21 @@ fn items_in(module: &Module, range: Range<usize>) -> Vec<Item> {
 /// type brings that type, which does no harm.
 fn needs(item: &Item, text: &str) -> Vec<((Kind, Name), Extent)> {
     let tokens = Tokens::of(text);
-    let (mut needs, mut next_global) = (Vec::new(), Extent::Declared);
+    // The tokens in which a global has to be defined, as LLVM looks inside it.
+    let (mut needs, mut probed) = (Vec::new(), 0..0);
     for at in tokens.all() {
         let mut need = |kind, name| needs.push(((kind, name), Extent::Declared));
         match (tokens.kind(at), tokens.word(at)) {
-            // These reach into the body of the function that they name.
-            (_, "blockaddress") => next_global = Extent::Whole,
+            (_, "blockaddress") => probed = at..tokens.after(at + 1),
             (TokenKind::Global, word) => {
-                let next =
-                    if word == "@llvm.localrecover" { Extent::Whole } else { Extent::Declared };
-                let extent = std::mem::replace(&mut next_global, next);
+                let extent = if probed.contains(&at) { Extent::Whole } else { Extent::Declared };
                 needs.push(((Kind::Global, tokens.name(at)), extent));
+                let arguments = || tokens.items(at + 1).into_iter();
+                match word {
+                    "@llvm.localrecover" => probed = arguments().next().unwrap_or_default(),
+                    "@llvm.coro.id" => probed = arguments().next_back().unwrap_or_default(),
+                    _ => {}
+                }
             }
             (_, "comdat") if tokens.kind(at + 1) != TokenKind::OpenParen => {
                 item.name.iter().for_each(|name| need(Kind::Comdat, name.clone()));
@@ -250,7 +254,8 @@ fn without_use_orders(function: &str) -> String {
 fn declaration(module: &Module, global: &Global) -> String {
     let (name, ty) = (&global.name, &global.value_type);
     let space = match global.address_space {
-        0 => String::new(),
+        // Such a layout puts functions elsewhere unless they say so.
+        0 if !module.data_layout().contains('P') => String::new(),
         space => format!(" addrspace({space})"),
     };
     match (&global.kind, ty) {

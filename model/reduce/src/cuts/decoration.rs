@@ -61,6 +61,9 @@ pub(super) fn attributes(version: &Version) -> Plan {
         let mut members = version.module().attribute_group(group).unwrap_or_default().iter();
         members.any(|member| DEPENDED_ON.iter().any(|it| member.starts_with(it)))
     };
+    let copies_atomically = version.text().contains(".element.unordered.atomic");
+    let is_atomic =
+        |at: usize| copies_atomically || ORDERINGS.contains(&tokens.word(at.wrapping_sub(2)));
     let (mut places, mut at) = (Vec::new(), 0);
     while at < tokens.all().end {
         let phrase = || tokens.with_comma(tokens.phrase(at));
@@ -85,7 +88,7 @@ pub(super) fn attributes(version: &Version) -> Plan {
                 places.extend(tokens.outer(at).find(ends).map(|end| at..end));
             }
             (_, "comdat") if tokens.kind_before(at) != TokenKind::Equals => places.push(phrase()),
-            (_, "align") if !ORDERINGS.contains(&tokens.word(at.wrapping_sub(2))) => {
+            (_, "align") if !is_atomic(at) => {
                 places.push(phrase());
             }
             (TokenKind::Word, word) if optional.contains(&word) => places.push(phrase()),

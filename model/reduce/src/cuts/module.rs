@@ -63,8 +63,10 @@ pub(super) fn parameters(version: &Version) -> Plan {
     let tokens = Tokens::of(version.text());
     let mentions = mentions(&tokens);
     let mut places: Vec<Vec<Run>> = Vec::new();
-    // These name parameters by their positions.
-    let counts_them = tokens.all().any(|at| matches!(tokens.word(at), "allocsize" | "!callback"));
+    // These count parameters, or name them by their positions.
+    let counts_them = tokens
+        .all()
+        .any(|at| matches!(tokens.word(at), "allocsize" | "!callback" | "preallocated"));
     for global in version.module().globals().iter().filter(|_| !counts_them) {
         let (Some(header), Some(mentions)) = (global.header(), mentions.get(&global.name)) else {
             continue;
