@@ -28,8 +28,9 @@ use std::time::{Duration, Instant};
 
 use cfgscope_ir::Name;
 use cfgscope_passes::Pass;
+use cfgscope_scene::Level;
 use eframe::egui::{Context, RawInput, Rect, pos2};
-use state::{Message, Move, Navigate, OpenRequest, Play, Session, SessionMessage};
+use state::{Message, Move, Navigate, OpenRequest, Play, Pose, Session, SessionMessage};
 use view::Mode;
 
 const JUMPS: usize = 100;
@@ -56,6 +57,10 @@ fn main() {
     for case in frames.iter().filter(|case| case.is_wanted("frames")) {
         let mut window = Window::open(case);
         [None].into_iter().chain(zooms).for_each(|zoom| window.time_frames(case.name, zoom));
+    }
+    println!("\n| Function | To level | Wait | Frame, median | Slowest |\n|---|---|---|---|---|");
+    for case in frames.iter().filter(|case| case.is_wanted("levels")) {
+        Window::open(case).time_levels(case.name);
     }
     println!(
         "\n| Trace | Blocks | Steps | Jump, median | 95th percentile | Slowest | One step, slowest |\n|---|---|---|---|---|---|---|"
@@ -99,6 +104,7 @@ fn time_steps(case: &Case<'_>, most_blocks: usize) {
     let mut sizes = String::new();
     for _ in 0..ROUNDS {
         let (mut window, mut random) = (Window::open(case), fastrand::Rng::with_seed(1));
+        window.send(Navigate::SetLevel(Level::Code));
         let prepared = window.session().prepared().unwrap().clone();
         let trace = prepared.trace().unwrap();
         let small = trace.steps().iter().take_while(|it| it.function.block_count() <= most_blocks);
@@ -198,6 +204,35 @@ impl Window {
         output.drop_without_applying_deltas();
     }
 
+    /// Zooms from the outline to the code and back. Every frame counts, from the turn of the wheel
+    /// that asks for a level until the passage to it is over.
+    fn time_levels(&mut self, name: &str) {
+        for _ in 0..3 {
+            self.frame();
+            self.tick_until(|window| !window.app.state.is_working());
+        }
+        for factor in [2.0, 2.0, 2.0, 0.5, 0.5, 0.5] {
+            let level = |window: &Self| window.session().drawn.as_ref().unwrap().detail.level;
+            let (before, start) = (level(self), Instant::now());
+            let motion = Move::Zoom { factor, around: kurbo::Vec2::ZERO };
+            self.app.state.update(Navigate::Camera { pane: 0, motion });
+            let (mut times, mut wait) = (Vec::new(), None);
+            loop {
+                times.push(timed(|| self.frame()));
+                wait = wait.or((level(self) != before).then(|| start.elapsed().as_millis()));
+                if !self.app.state.is_working() && !self.app.state.is_moving() {
+                    break;
+                }
+                std::thread::sleep(Duration::from_millis(16));
+            }
+            let ([median, _, slowest], wait) = (percentiles(times), wait.unwrap_or(0));
+            println!(
+                "| {name} | {:?} | {wait} ms | {median:.1} ms | {slowest:.1} ms |",
+                level(self)
+            );
+        }
+    }
+
     /// Pans while the first step that adds a block is animated. With no zoom, the graph is fitted.
     fn time_frames(&mut self, name: &str, zoom: Option<f64>) {
         let prepared = self.session().prepared().unwrap().clone();
@@ -209,14 +244,12 @@ impl Window {
         let step = step.unwrap_or(trace.last_index());
         self.frame();
         self.send(Play::GoTo(step - 1));
-        self.send(Navigate::Fit);
+        self.send(zoom.map_or(Navigate::Fit, |_| Navigate::SetLevel(Level::Code)));
         (0..20).for_each(|_| self.app.state.tick(1.0));
-        if let Some(zoom) = zoom {
-            let factor = zoom / self.session().navigation.cameras[0].pose.zoom;
-            self.send(Navigate::Camera {
-                pane: 0,
-                motion: Move::Zoom { factor, around: kurbo::Vec2::ZERO },
-            });
+        if let Some((zoom, session)) = zoom.zip(self.app.state.session.as_mut()) {
+            // Zooming this far out would change the level.
+            let center = session.drawn.as_ref().unwrap().picture().bounds().center();
+            session.navigation.cameras[0].jump(Pose { center, zoom });
         }
         self.send(Play::GoTo(step));
         let times = (0..50).map(|_| {

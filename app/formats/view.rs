@@ -35,6 +35,11 @@ pub(crate) struct SavedView {
     curved: bool,
     #[serde(default)]
     compact: bool,
+    /// A view with none is from before there were levels, and its camera looks at the full code.
+    #[serde(default)]
+    level: Option<Level>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part>,
     #[serde(default)]
     folds: Vec<SavedFold>,
     focus: Option<Focus>,
@@ -93,11 +98,34 @@ enum Show {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct OtherFunction {
     function: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part>,
     folds: Vec<SavedFold>,
     focus: Option<Focus>,
     notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     gone_notes: Vec<GoneNote>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Level {
+    /// The most that can be read in the window.
+    Fitted,
+    Outline,
+    Summaries,
+    Compact,
+    Code,
+}
+
+/// A part of the outline that was opened or closed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Part {
+    /// Its first block.
+    block: String,
+    /// How many parts around it start there too.
+    rank: usize,
+    open: bool,
+    named_in: NamedIn,
 }
 
 /// Here and below, names with no `named_in` are those of the view's step.
@@ -154,10 +182,21 @@ impl SavedView {
         extras: WindowExtras,
         camera: Option<Camera>,
     ) -> Self {
-        let Appearance { overlays, style, compact, folds, focus, notes, gone_notes, source } =
-            view.appearance.clone();
+        let Appearance {
+            overlays,
+            style,
+            compact,
+            level,
+            parts,
+            folds,
+            focus,
+            notes,
+            gone_notes,
+            source,
+        } = view.appearance.clone();
         let other = |(name, appearance): (Name, Appearance)| OtherFunction {
             function: name.to_string(),
+            parts: appearance.parts.into_iter().map(Part::of).collect(),
             folds: appearance.folds.into_iter().map(SavedFold::of).collect(),
             focus: appearance.focus.map(Focus::of),
             notes: appearance.notes.into_iter().map(Note::of).collect(),
@@ -173,6 +212,8 @@ impl SavedView {
             overlays: overlays.iter().map(|overlay| overlay.name().to_owned()).collect(),
             curved: style == Style::Curved,
             compact,
+            level: Some(Level::of(level)),
+            parts: parts.into_iter().map(Part::of).collect(),
             folds: folds.into_iter().map(SavedFold::of).collect(),
             focus: focus.map(Focus::of),
             notes: notes.into_iter().map(Note::of).collect(),
@@ -231,18 +272,51 @@ impl SavedView {
             overlays: self.overlays.iter().map(overlay).collect::<Result<_, _>>()?,
             style: if self.curved { Style::Curved } else { Style::Lanes },
             compact: self.compact,
+            level: self.level.map_or(self.camera.map(|_| scene::Level::Code), Level::restore),
+            parts: self.parts.into_iter().map(Part::restore).collect(),
             source: self.source.map(Source::restore),
             ..marked(self.folds, self.focus, self.notes, self.gone_notes)
         };
         let name = |spelling: String| Name::from_spelling(spelling.into());
         let other = |it: OtherFunction| {
-            (name(it.function), marked(it.folds, it.focus, it.notes, it.gone_notes))
+            let parts = it.parts.into_iter().map(Part::restore).collect();
+            (
+                name(it.function),
+                Appearance { parts, ..marked(it.folds, it.focus, it.notes, it.gone_notes) },
+            )
         };
         let other_appearances = self.other_functions.into_iter().map(other).collect();
         let extras =
             WindowExtras { selection: self.selection, split: self.split, other_appearances };
         let (function, mode) = (self.function.map(name), self.show.mode()?);
         Ok((Arc::new(document), View { function, mode, step: self.step, appearance }, extras))
+    }
+}
+
+impl Level {
+    fn of(level: Option<scene::Level>) -> Self {
+        match level {
+            None => Self::Fitted,
+            Some(scene::Level::Outline) => Self::Outline,
+            Some(scene::Level::Summary) => Self::Summaries,
+            Some(scene::Level::Compact) => Self::Compact,
+            Some(scene::Level::Code) => Self::Code,
+        }
+    }
+
+    fn restore(self) -> Option<scene::Level> {
+        scene::Level::ALL.into_iter().find(|&level| Self::of(Some(level)) == self)
+    }
+}
+
+impl Part {
+    fn of(view::PartChoice { block, version, rank, is_open }: view::PartChoice) -> Self {
+        Self { block, rank, open: is_open, named_in: version }
+    }
+
+    fn restore(self) -> view::PartChoice {
+        let Self { block, rank, open, named_in } = self;
+        view::PartChoice { block, version: named_in, rank, is_open: open }
     }
 }
 

@@ -10,7 +10,8 @@ const MAX_FIT_ZOOM: f64 = 1.35;
 const MIN_OPENING_ZOOM: f64 = 0.2;
 const READING_ZOOM: f64 = 0.85;
 /// In pixels.
-const MARGIN: f64 = 22.0;
+const MARGIN: f64 = 12.0;
+const ROOM_STEP: f64 = 8.0;
 /// The most that the minimap covers of the bottom right corner, in pixels, margin included.
 pub(crate) const MINIMAP_ROOM: Vec2 = Vec2::new(172.0, 212.0);
 /// The share of the remaining way that is left after a second of gliding.
@@ -23,6 +24,13 @@ pub(crate) struct Pose {
     pub center: Point,
     /// Pixels per unit of the picture.
     pub zoom: f64,
+}
+
+impl Pose {
+    /// At another zoom, with the same point at `around`, in pixels from the canvas's middle.
+    pub(crate) fn zoomed(self, zoom: f64, around: Vec2) -> Self {
+        Self { center: self.center + around / self.zoom - around / zoom, zoom }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +75,13 @@ impl Camera {
         self.size
     }
 
+    /// The pixels that a fitted picture may take. It goes by steps, so that a slight resize lays
+    /// nothing out again.
+    pub(crate) fn room(&self) -> Size {
+        let inner = self.size - Size::new(2.0 * MARGIN, 2.0 * MARGIN);
+        (inner / ROOM_STEP).floor().max(Size::new(1.0, 1.0)) * ROOM_STEP
+    }
+
     pub(crate) fn visible(&self) -> Rect {
         Rect::from_center_size(self.pose.center, self.size / self.pose.zoom)
     }
@@ -91,8 +106,7 @@ impl Camera {
             }
             Move::Pan(pixels) => self.jump(Pose { center: center - pixels / zoom, zoom }),
             Move::Zoom { factor, around } => {
-                let new = (zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM);
-                self.jump(Pose { center: center + around / zoom - around / new, zoom: new });
+                self.jump(self.pose.zoomed((zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM), around));
             }
             Move::CenterOn(center) => self.jump(Pose { center, zoom }),
         }
@@ -137,6 +151,14 @@ impl Camera {
             let top =
                 Rect { y1: target.y1.min(target.y0 + self.size.height * 0.8 / zoom), ..target };
             self.glide(Pose { center: top.center(), zoom });
+        }
+    }
+
+    /// Goes to something, if all of the picture is in view only at less than this zoom.
+    pub(crate) fn leave_fit_below(&mut self, zoom: f64, target: Rect) {
+        if self.fitted.is_some_and(|bounds| self.zoom_to_fit(bounds) < zoom) {
+            self.fitted = None;
+            self.go_to(target);
         }
     }
 

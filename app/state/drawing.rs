@@ -43,7 +43,7 @@ impl Session {
         match lookahead.find(&request) {
             Some(drawn) => {
                 job.skip(request);
-                self.show(drawn);
+                self.present(drawn);
                 workers.wake();
             }
             None => job.start(request.clone(), workers, |_| Ok(DrawnStep::draw(request))),
@@ -55,7 +55,7 @@ impl Session {
         if let Some(drawn) = self.drawing.job.poll().transpose()?
             && self.prepared().is_some_and(|it| Arc::ptr_eq(it, &drawn.request.prepared))
         {
-            self.show(Arc::new(drawn));
+            self.present(Arc::new(drawn));
         }
         Ok(())
     }

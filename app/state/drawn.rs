@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use cfgscope_analysis::SourceLine;
+use cfgscope_analysis::{PartId, SourceLine};
 use cfgscope_annotations::{Annotations, Mark, Subject, Table, Tone};
 use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::Function;
-use cfgscope_scene::{Changes, HandlerRow, LineCode, Listing, Options, Scene};
+use cfgscope_scene::{Detail, HandlerRow, Level, LineCode, Listing, Options, Room, Scene};
 
+use super::panes::Plan;
 use super::selection::{self, Details};
 use crate::view::{Appearance, PreparedView, Split, StepSource};
 
@@ -22,6 +23,10 @@ pub(crate) struct DrawRequest {
     /// A line of the source, whose code is marked.
     pub line: Option<SourceLine>,
     pub split: Split,
+    /// What each pane has to fit.
+    pub room: Room,
+    /// What to draw in full, if this is its step.
+    pub sought: Option<(usize, Subject)>,
 }
 
 pub(crate) struct DrawnStep {
@@ -30,6 +35,14 @@ pub(crate) struct DrawnStep {
     pub panes: Vec<Pane>,
     /// The pane that shows the step itself.
     pub main: usize,
+    /// That of the main pane.
+    pub detail: Detail,
+    /// Whether the picture has no need of levels.
+    pub is_small: bool,
+    /// The closed part that hides the selection.
+    pub selected_part: Option<PartId>,
+    /// The innermost open part around the selection.
+    pub part_around: Option<PartId>,
     pub subjects: Vec<Item>,
     /// The main subject, if the focus leaves out all of them.
     pub out_of_focus: Option<Item>,
@@ -52,6 +65,7 @@ impl PartialEq for DrawRequest {
             && (self.step, self.theme, self.selection, self.split)
                 == (other.step, other.theme, other.selection, other.split)
             && self.line == other.line
+            && (self.room, self.sought) == (other.room, other.sought)
             && self.appearance == other.appearance
     }
 }
@@ -68,6 +82,10 @@ impl DrawnStep {
             request,
             panes: Vec::new(),
             main: 0,
+            detail: Detail::default(),
+            is_small: true,
+            selected_part: None,
+            part_around: None,
             out_of_focus: None,
             listing: None,
             funclets: Vec::new(),
@@ -98,11 +116,22 @@ impl DrawnStep {
         Some(&self.request.prepared.trace()?.step(self.request.step).function)
     }
 
+    /// Whether the step's own outline has this part, open or closed.
+    pub(crate) fn has_part(&self, part: PartId) -> bool {
+        self.function().is_some_and(|function| function.contains(part.head))
+            && (self.detail.open.contains(&part)
+                || self.picture().rect_of(Detail::item_of(part)).is_some())
+    }
+
     /// Whether the subject is an instruction that has no line in the picture.
     fn elides(&self, subject: Subject) -> bool {
         let mut lines = self.picture().diagram().nodes.iter().flat_map(|node| node.body.lines());
         matches!(subject, Subject::Value(_))
-            && self.function().is_some_and(|function| subject.block(function).is_some())
+            && self.function().is_some_and(|function| {
+                subject
+                    .block(function)
+                    .is_some_and(|block| self.detail.level_of(block) > Level::Summary)
+            })
             && !lines.any(|line| line.item == Some(subject.into()))
     }
 
@@ -110,6 +139,10 @@ impl DrawnStep {
         let DrawRequest { step, selection, .. } = self.request;
         let trace = scene.trace();
         let mut options = Options { tables: true, ..self.request.options(scene, step) };
+        // It is settled before the selection is marked, so that a click moves nothing.
+        let request = self.request.clone();
+        let plan = Plan::new(&request, scene, &options);
+        (self.detail, self.is_small) = (plan.detail.clone(), plan.is_small);
         if let Some(selection) = selection {
             let (details, marks) =
                 selection::describe(&self.request, trace, selection, &options.annotations);
@@ -121,15 +154,27 @@ impl DrawnStep {
                 .merge(Annotations { marks, ..Annotations::default() });
             self.details = Some(details);
         }
-        (self.panes, self.main) = self.request.panes(scene, options.clone());
+        (self.panes, self.main) = plan.panes(&options);
         if let Some(elided) = selection.filter(|it| self.elides(*it)) {
             // A marked line is never left out.
             Arc::make_mut(&mut options.annotations).marks.push(Mark::new(elided, Tone::Focus));
-            (self.panes, self.main) = self.request.panes(scene, options);
+            (self.panes, self.main) = plan.panes(&options);
         }
         self.listing = Some(scene.listing(step));
 
         let function = &trace.step(step).function;
+        let selected = selection.and_then(|it| it.block(function));
+        if let Some(block) = selected.filter(|_| self.detail.level == Level::Outline) {
+            let parts = scene.parts(step);
+            let inward =
+                Vec::from_iter(parts.around(block).map(|part| parts[part].id)).into_iter().rev();
+            let is_open = |part: &PartId| self.detail.open.contains(part);
+            self.part_around = inward.clone().take_while(is_open).skip(1).last();
+            let closed = inward.clone().find(|part| !is_open(part));
+            let hides =
+                |part: &PartId| self.has_part(*part) && !self.detail.shown.contains_key(&block);
+            self.selected_part = closed.filter(hides);
+        }
         if self.request.appearance.focus.is_some() {
             let block = |item: &Item| Some(Item::Subject(item.subject()?.block(function)?.into()));
             let mut blocks = self.subjects.iter().filter_map(block);
@@ -141,46 +186,7 @@ impl DrawnStep {
 }
 
 impl DrawRequest {
-    fn options(&self, scene: &Scene, step: usize) -> Options {
+    pub(super) fn options(&self, scene: &Scene, step: usize) -> Options {
         self.prepared.options(scene, step, &self.appearance, self.theme, self.selection)
-    }
-
-    /// The panes, and which of them shows this step, whose options are given.
-    fn panes(&self, scene: &Scene, options: Options) -> (Vec<Pane>, usize) {
-        let step = self.step;
-        let pane = |title: &str, picture| Pane { title: title.to_owned(), picture };
-        let marked = |step, changes, options| scene.picture(step, &Options { changes, ..options });
-        let beside_earlier = |title, earlier| {
-            let before = marked(earlier, Changes::Until(step), self.options(scene, earlier));
-            (
-                vec![
-                    pane(title, before),
-                    pane("This step", marked(step, Changes::Since(earlier), options.clone())),
-                ],
-                1,
-            )
-        };
-        let beside = |titles: [&str; 2], other| {
-            (vec![pane(titles[0], scene.picture(step, &options)), pane(titles[1], other)], 0)
-        };
-        match (self.split, &self.prepared.rival) {
-            (Split::PreviousStep, _) => beside_earlier("Before", step.saturating_sub(1)),
-            (Split::Input, _) => beside_earlier("Input", 0),
-            (Split::Result, _) => {
-                let last = self.prepared.last_step();
-                beside(
-                    ["This step", "Result"],
-                    marked(last, Changes::Since(step), self.options(scene, last)),
-                )
-            }
-            (Split::Plain, _) => beside(
-                ["This view", "Plain"],
-                scene.picture(step, &Options { theme: self.theme, ..Options::default() }),
-            ),
-            (Split::Rival, Some(rival)) => {
-                beside(rival.titles, rival.scene.picture(step, &self.options(&rival.scene, step)))
-            }
-            (Split::Off | Split::Rival, _) => (vec![pane("", scene.picture(step, &options))], 0),
-        }
     }
 }

@@ -114,12 +114,14 @@ pub(crate) enum Navigate {
     StepMatch(isize),
     /// A position among the matches that are listed.
     GoToMatch(usize),
-    /// A double click: follows an edge, opens a fold or a function, or zooms to a block.
+    /// A double click: follows an edge, opens a fold, a part or a function, or zooms to a block.
     Activate(Item),
     ShowFinding(Box<Finding>),
     /// Goes to the step at which a finding does its damage or, in a log, first appears.
     TraceFinding(Box<Finding>),
+    /// Shows all of the function, in as much detail as can be read.
     Fit,
+    SetLevel(cfgscope_scene::Level),
     Camera {
         pane: usize,
         motion: Move,

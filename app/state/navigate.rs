@@ -4,6 +4,7 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Picture};
 use cfgscope_ir::Name;
 use cfgscope_passes::{Damage, Pass};
+use cfgscope_scene::Detail;
 
 use super::bookmarks::Bookmarks;
 use super::jumps::{Jump, Viewpoint};
@@ -28,6 +29,8 @@ pub(super) enum CameraAim {
     Afresh,
     At(Pose),
     Toward(Item),
+    /// The same, but without having it drawn in full.
+    Near(Item),
     Back(Viewpoint),
 }
 
@@ -50,8 +53,9 @@ impl Session {
                 }
                 None => self.analyses.origin.seek(finding),
             },
-            Navigate::Fit => self.with_cameras(|camera, picture| camera.fit(picture.bounds())),
-            Navigate::Camera { pane, motion } => self.navigation.cameras[pane].apply(motion),
+            Navigate::Fit => self.fit(),
+            Navigate::SetLevel(level) => self.set_level(level),
+            Navigate::Camera { pane, motion } => self.move_camera(pane, motion),
         }
     }
 
@@ -66,6 +70,7 @@ impl Session {
 
     fn select(&mut self, item: Option<Item>) {
         self.selection = item;
+        self.levels.sought.take_if(|_| item.is_none());
         let symbol = item.and_then(|item| self.prepared()?.symbol(item));
         if let Some(mode) = symbol.and_then(|symbol| self.view.mode.choosing(&symbol)) {
             // The chain is marked on the result of the walk.
@@ -85,6 +90,8 @@ impl Session {
             let pass = Pass::suited_to(module, module.global(&name).into_iter());
             self.set_mode(Mode::of_pass(pass));
             self.show_function(name);
+        } else if let Some(part) = Detail::part_of(item) {
+            self.toggle_part(part);
         } else if let Item::Fold(index) = item {
             self.view
                 .appearance

@@ -146,8 +146,8 @@ impl Session {
                 camera.open(picture.bounds(), subject().or(first));
             }
             Some(CameraAim::At(pose)) => camera.jump(pose),
-            Some(CameraAim::Back(viewpoint)) => camera.glide(viewpoint.pose_in(picture)),
-            Some(CameraAim::Toward(item)) => {
+            Some(CameraAim::Back(viewpoint)) => viewpoint.restore(camera, picture),
+            Some(CameraAim::Toward(item) | CameraAim::Near(item)) => {
                 if camera.is_fitted() || old.is_none() {
                     camera.fit(picture.bounds());
                 }

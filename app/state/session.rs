@@ -11,6 +11,7 @@ use super::analyses::Analyses;
 use super::drawing::Drawing;
 use super::drawn::DrawRequest;
 use super::editor::Editing;
+use super::levels::Levels;
 use super::marks::KeptMarks;
 use super::navigate::{CameraAim, Navigation};
 use super::playback::Playback;
@@ -37,6 +38,7 @@ pub(crate) struct Session {
     pub(super) drawing: Drawing,
     pub playback: Playback,
     pub navigation: Navigation,
+    pub(super) levels: Levels,
     pub search: Search,
     pub source: SourcePane,
     pub analyses: Analyses,
@@ -67,6 +69,7 @@ impl Session {
                 aim: Some(pose.map_or(CameraAim::Afresh, CameraAim::At)),
                 ..Navigation::default()
             },
+            levels: Levels::default(),
             search: Search::default(),
             analyses: Analyses::default(),
             editing: Editing::default(),
@@ -167,6 +170,7 @@ impl Session {
         let opening = self.view.mode.opening_step(self.document.kind());
         self.view.step = self.navigation.bookmarks.take(&self.view).unwrap_or(opening);
         (self.selection, self.navigation.aim) = (None, Some(CameraAim::Afresh));
+        (self.view.appearance.level, self.levels) = Default::default();
         self.playback.is_playing = false;
         self.navigation.jumps.clear();
         self.analyses.origin.abandon();
@@ -184,10 +188,22 @@ impl Session {
         let prepared = self.prepared().cloned();
         if let Some(prepared) = prepared.clone() {
             self.view.step = self.view.step.min(prepared.last_step());
+            self.note_sought();
             let (step, appearance, selection) =
                 (self.view.step, self.view.appearance.clone(), self.selected_subject());
             let (split, line) = (self.split, self.picked_line().cloned());
-            let request = DrawRequest { prepared, step, appearance, theme, selection, line, split };
+            let (room, sought) = (self.navigation.cameras[0].room().into(), self.levels.sought);
+            let request = DrawRequest {
+                prepared,
+                step,
+                appearance,
+                theme,
+                selection,
+                line,
+                split,
+                room,
+                sought,
+            };
             self.draw(request, workers);
             self.analyses.summary.work(&self.document, workers);
         }

@@ -2,6 +2,7 @@
 
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Frame, Hit, Ink, Item};
+use cfgscope_scene::Detail;
 use eframe::egui::{
     self, Align, Align2, CursorIcon, FontId, Label, Layout, Rect, Response, RichText, Role, Sense,
     Stroke, Ui, UiBuilder, vec2,
@@ -10,7 +11,7 @@ use kurbo::{Size, Vec2};
 
 use super::keys::Command;
 use super::paint::Projection;
-use super::{Panels, prose, style, widgets};
+use super::{Panels, levels, prose, style, widgets};
 use crate::state::{DrawnStep, LessonMessage, Move, Navigate, Session};
 
 const PANE_TITLE: f32 = 28.0;
@@ -90,14 +91,31 @@ impl Panels<'_> {
             session.playback.previous.as_ref().and_then(|previous| previous.panes.get(pane));
         // Presenting enlarges everything, so code is still legible from further away.
         let zoom = camera.pose.zoom * f64::from(ui.ctx().zoom_factor());
+        let selection = Vec::from_iter(
+            session.selection.into_iter().chain(drawn.selected_part.map(Detail::item_of)),
+        );
         let frame = Frame {
             previous: previous.map(|pane| &*pane.picture),
             t: session.playback.t,
             visible: camera.visible(),
             zoom,
-            selection: session.selection.as_slice(),
+            selection: &selection,
         };
-        projection.paint(&ui.painter_at(rect), &picture.paint(&frame));
+        let passage = session.passage(pane);
+        if passage.is_none() {
+            projection.paint(&ui.painter_at(rect), &picture.paint(&frame));
+        }
+        for layer in passage.into_iter().flatten() {
+            let (pose, mut painter) = (layer.pose, ui.painter_at(rect));
+            let frame = Frame {
+                previous: None,
+                visible: kurbo::Rect::from_center_size(pose.center, camera.size() / pose.zoom),
+                zoom: zoom * pose.zoom / camera.pose.zoom,
+                ..frame
+            };
+            painter.multiply_opacity(layer.opacity as f32);
+            Projection { pose, ..projection }.paint(&painter, &layer.picture.paint(&frame));
+        }
         self.steer(&response, pane);
 
         let pointer = response
@@ -131,6 +149,7 @@ impl Panels<'_> {
                 note.into_iter().for_each(|note| self.delete_button(ui, session, note));
             }
             (_, Some(details)) if drawn.request.selection == session.selected_subject() => {
+                self.part_buttons(ui, drawn);
                 self.selection_actions(ui, session, details);
             }
             (None | Some(Item::Subject(_)), _) => _ = ui.weak("…"),
@@ -179,11 +198,15 @@ impl Panels<'_> {
                 self.send(Navigate::Activate(hit.node.unwrap_or(hit.item)))
             }
             Some(hit) if response.clicked() => {
-                let items = [Some(hit.item), hit.line, hit.node].into_iter().flatten().collect();
+                let items = [Some(hit.item), hit.line, hit.node]
+                    .into_iter()
+                    .flatten()
+                    .map(selectable)
+                    .collect();
                 self.click(items, |item| Navigate::Select(Some(item)));
             }
             Some(hit) if response.secondary_clicked() => {
-                self.send(Navigate::Select(Some(hit.node.unwrap_or(hit.item))))
+                self.send(Navigate::Select(Some(selectable(hit.node.unwrap_or(hit.item)))))
             }
             None if response.double_clicked() => self.send(Navigate::Fit),
             None if response.clicked() || response.secondary_clicked() => {
@@ -212,6 +235,7 @@ impl Panels<'_> {
 
     fn explain(&mut self, response: Response, drawn: &DrawnStep, hit: &Hit) {
         let meaning = term(drawn, hit).and_then(prose::definition);
+        let meaning = meaning.or_else(|| levels::hint(drawn, hit.node?));
         if hit.detail.is_some() || meaning.is_some() {
             response.on_hover_ui_at_pointer(|ui| {
                 ui.set_max_width(ui.spacing().tooltip_width);
@@ -237,6 +261,7 @@ impl Panels<'_> {
                 self.command(ui.ctx(), command);
             }
         }
+        self.level_buttons(ui, session, drawn);
         self.change_appearance(session, |appearance| {
             if !appearance.folds.is_empty() && ui.button("Unfold all").clicked() {
                 appearance.folds.clear();
@@ -259,6 +284,11 @@ impl Panels<'_> {
         }
         self.legend(ui, drawn.picture());
     }
+}
+
+/// A part of an outline is selected by its first block, which every pane can show.
+fn selectable(item: Item) -> Item {
+    Detail::part_of(item).map_or(item, |part| Subject::Block(part.head).into())
 }
 
 /// The glossary's word for what is under the pointer: a pad or its kin, or a Flow block.

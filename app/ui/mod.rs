@@ -9,6 +9,7 @@ mod inspector;
 mod keys;
 mod legend;
 mod lesson;
+mod levels;
 mod minimap;
 mod names;
 mod paint;

@@ -8,11 +8,11 @@ use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_ir::{BlockId, Function, Name};
 use cfgscope_passes::Overlay;
-use cfgscope_scene::{self as scene, Callout, GoneNote, SourceText};
+use cfgscope_scene::{self as scene, Callout, GoneNote, Level, SourceText};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::renumber;
-use super::{NamedIn, Names, Spot};
+use super::{NamedIn, Names, PartChoice, Spot};
 
 /// Blocks go by their raw names. A name that a step does not have is passed over, except in a focus.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,9 @@ pub(crate) struct Appearance {
     pub overlays: BTreeSet<Overlay>,
     pub style: Style,
     pub compact: bool,
+    /// In the window. With none, the most that can be read there.
+    pub level: Option<Level>,
+    pub parts: Vec<PartChoice>,
     pub folds: Vec<NamedFold>,
     pub focus: Option<Focus>,
     pub notes: Vec<Note>,
@@ -54,6 +57,7 @@ pub(crate) struct Note {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     NamedFold(NamedFold),
+    Part(PartChoice),
     Focus(Focus),
     Note(Note),
     Gone(GoneNote),
@@ -63,7 +67,7 @@ impl Mark {
     /// What is left of it without its blocks, or without its whole function if that is given.
     pub(crate) fn remains(&self, function: Option<&Name>) -> Option<Self> {
         let Note { spot, text, .. } = match self {
-            Self::NamedFold(_) | Self::Focus(_) => return None,
+            Self::NamedFold(_) | Self::Part(_) | Self::Focus(_) => return None,
             Self::Gone(_) => return Some(self.clone()),
             Self::Note(note) => note,
         };
@@ -114,19 +118,21 @@ impl Focus {
 impl Appearance {
     pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
         (self.folds.iter().cloned().map(Mark::NamedFold))
+            .chain(self.parts.iter().cloned().map(Mark::Part))
             .chain(self.focus.clone().map(Mark::Focus))
             .chain(self.notes.iter().cloned().map(Mark::Note))
             .chain(self.gone_notes.iter().cloned().map(Mark::Gone))
     }
 
     pub(crate) fn clear_marks(&mut self) {
-        (self.folds, self.focus, self.notes, self.gone_notes) = Default::default();
+        (self.folds, self.parts, self.focus, self.notes, self.gone_notes) = Default::default();
     }
 
     /// The first focus stays, and two notes on one spot become one.
     pub(crate) fn add_mark(&mut self, mark: Mark) {
         match mark {
             Mark::NamedFold(fold) => self.folds.push(fold),
+            Mark::Part(part) => self.parts.push(part),
             Mark::Focus(focus) => _ = self.focus.get_or_insert(focus),
             Mark::Note(note) => match self.notes.iter_mut().find(|old| old.shares_spot(&note)) {
                 Some(old) => old.text += &format!("\n{}", note.text),

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::appearance::with_added_blocks;
 use super::names::reword;
-use super::{Focus, Mark, Mode, NamedFold, NamedIn, Note, Spot};
+use super::{Focus, Mark, Mode, NamedFold, NamedIn, Note, PartChoice, Spot};
 use crate::document::{Document, FunctionId, Kind, Request};
 use crate::host::Tools;
 
@@ -55,6 +55,7 @@ impl<'a> Follower<'a> {
             Mark::NamedFold(fold) => {
                 (fold.blocks.iter().map(String::as_str).collect(), fold.version)
             }
+            Mark::Part(part) => (vec![part.block.as_str()], part.version),
             Mark::Focus(focus) => (vec![focus.block.as_str()], focus.version),
             Mark::Note(note) => (vec![note.spot.block()], note.version),
         };
@@ -198,6 +199,11 @@ impl Bridge {
         let version = |old: &NamedIn| self.version.unwrap_or(*old);
         Some(match mark {
             Mark::NamedFold(fold) => Mark::NamedFold(self.fold(fold, version(&fold.version))?),
+            Mark::Part(part) => Mark::Part(PartChoice {
+                block: self.name(self.block(&part.block)?),
+                version: version(&part.version),
+                ..*part
+            }),
             Mark::Focus(Focus { block, version: old, radius }) => {
                 let block = self.name(self.block(block)?);
                 Mark::Focus(Focus { block, version: version(old), radius: *radius })

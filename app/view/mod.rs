@@ -4,6 +4,7 @@
 mod anchor;
 mod appearance;
 
+mod detail;
 mod export;
 mod extras;
 mod fitted;
@@ -18,6 +19,7 @@ pub(crate) mod tabs;
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
 use cfgscope_ir::Name;
+pub(crate) use detail::{PartChoice, is_small};
 pub(crate) use export::{ExportError, Exported, Form, Format, export, png_note};
 pub(crate) use extras::{Split, WindowExtras};
 pub(crate) use fitted::export_within;

@@ -3,6 +3,7 @@ use std::fmt::Write;
 use cfgscope_annotations::Tone;
 use cfgscope_diagram::{Item, Style};
 use cfgscope_passes::{Overlay, Pass};
+use cfgscope_scene::Level;
 use cfgscope_trace::Outcome;
 use eframe::egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, pos2, vec2};
 use egui_kittest::kittest::Queryable;
@@ -11,7 +12,7 @@ use super::Window;
 use crate::state::{Message, Move, Navigate, Play, SessionMessage};
 use crate::view::{Mode, NamedFold, NamedIn};
 
-/// A row of small loops.
+/// A row of small loops in full code, seen from its start.
 fn loops(count: usize) -> Window {
     let mut text = "define void @big(i1 %c) {\nentry:\n  br label %head0\n".to_owned();
     for index in 0..count {
@@ -22,7 +23,11 @@ fn loops(count: usize) -> Window {
     }
     write!(text, "head{count}:\n  ret void\n}}\ndefine void @small() {{\n  ret void\n}}\n")
         .unwrap();
-    Window::on_text(&text)
+    let mut window = Window::on_text(&text);
+    window.send(Navigate::SetLevel(Level::Code));
+    let entry = window.block("entry");
+    center_on(&mut window, entry, (0.0, 0.0));
+    window
 }
 
 fn is_in_view(window: &Window, item: Item) -> bool {

@@ -6,6 +6,7 @@ mod files;
 mod following;
 mod in_memory;
 mod lessons;
+mod levels;
 mod pace;
 mod reducing;
 mod saved_views;

@@ -7,7 +7,7 @@ use kurbo::{Point, Rect, Size, Vec2};
 use smol_str::SmolStr;
 
 use crate::text::{self, ADVANCE};
-use crate::{Chip, Flow, Ink, Item, Line, Node, tone_sign};
+use crate::{Chip, Diagram, Flow, Ink, Item, Line, Node, tone_sign};
 
 pub(crate) const CODE_SIZE: f64 = 12.0;
 pub(crate) const TITLE_SIZE: f64 = 13.0;
@@ -151,6 +151,17 @@ pub fn chips_width(chips: &[Chip]) -> f64 {
 /// The room that chips take when stacked beside an edge.
 pub fn stack_size(chips: &[Chip]) -> Size {
     Size::new(chips.iter().map(chip_width).fold(0.0, f64::max), chips.len() as f64 * CHIP_HEIGHT)
+}
+
+impl Diagram {
+    /// The least scale at which its text has 9 pixels. After a chip's, a box's title is the smallest.
+    pub fn readable_scale(&self) -> f64 {
+        let lines = self.nodes.iter().flat_map(|node| node.body.lines());
+        let mut chips = (self.nodes.iter().map(|node| node.chips.len()))
+            .chain(self.edges.iter().map(|edge| edge.chips.len()))
+            .chain(lines.map(|line| line.chips.len()));
+        if chips.any(|count| count > 0) { READABLE_SCALE } else { 9.0 / (CHIP_SIZE + 1.0) }
+    }
 }
 
 impl Node {

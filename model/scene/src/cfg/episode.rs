@@ -42,6 +42,10 @@ impl Episode {
         (first < last).then_some(Self { steps: first..=last, complete })
     }
 
+    pub(super) fn steps(&self) -> RangeInclusive<usize> {
+        self.steps.clone()
+    }
+
     /// Whether the step is one of its own, with no place left empty for a block to come.
     pub(super) fn is_filled_at(&self, step: usize) -> bool {
         (self.complete..=*self.steps.end()).contains(&step)

@@ -8,10 +8,12 @@ use std::sync::Arc;
 
 use cfgscope_analysis::{PartId, PartKind, Parts};
 use cfgscope_annotations::{Subject, Tone};
+use cfgscope_diagram::Diagram;
 use cfgscope_diagram::measure::{self, PICTURE_MARGINS};
 use cfgscope_ir::BlockId;
 use rustc_hash::FxHashSet;
 
+use super::episode::Episode;
 use super::{Changes, Detail, Level, Options, Room, Scene};
 
 /// The limits are for a room of this many pixels, and grow with a larger one.
@@ -40,6 +42,7 @@ struct Search<'a> {
     pictures: &'a [(usize, Options)],
     outlines: Vec<Arc<Parts>>,
     room: Room,
+    least_scale: fn(&Diagram) -> f64,
     subjects: &'a [BlockId],
 }
 
@@ -52,6 +55,18 @@ impl Scene {
         search.every_block().unwrap_or_else(|| search.outline())
     }
 
+    /// The same for graphs with no page around them, whose least scale is
+    /// [their own](Diagram::readable_scale).
+    pub fn fit_bare(
+        &self,
+        pictures: &[(usize, Options)],
+        room: Room,
+        subjects: &[BlockId],
+    ) -> Detail {
+        let search = Search::new(self, pictures, room, subjects).bare();
+        search.every_block().unwrap_or_else(|| search.outline())
+    }
+
     /// The same, but an outline however small the function is.
     pub fn fit_outline(
         &self,
@@ -59,7 +74,7 @@ impl Scene {
         room: Room,
         subjects: &[BlockId],
     ) -> Detail {
-        Search::new(self, pictures, room, subjects).outline()
+        Search::new(self, pictures, room, subjects).bare().outline()
     }
 
     /// The blocks that a picture is about: what its step tells of and changes, then its focus,
@@ -80,6 +95,17 @@ impl Scene {
         let is_told = !matches!(options.changes, Changes::Until(_));
         let mut all = blocks(if is_told { self.trace.step(step).subjects() } else { Vec::new() });
         all.extend(self.changed_at(step, options.changes));
+        // The steps of one edit have the same subjects, so that little comes and goes between them.
+        let steps = Episode::at(&self.trace, step).map(|episode| episode.steps());
+        if let Some(steps) =
+            steps.filter(|it| options.changes == Changes::Step && it.contains(&step))
+        {
+            let edited =
+                self.changed_at(*steps.end(), Changes::Since(steps.start().saturating_sub(1)));
+            all.extend(
+                Some(edited).filter(|it| it.len() <= SUBJECT_LIMIT / 2).into_iter().flatten(),
+            );
+        }
         all.extend(options.focus.map(|focus| focus.block));
         all.extend(blocks(marked.collect()));
         let mut seen = FxHashSet::default();
@@ -96,7 +122,11 @@ impl<'a> Search<'a> {
         subjects: &'a [BlockId],
     ) -> Self {
         let outlines = pictures.iter().map(|(step, _)| scene.parts(*step)).collect();
-        Self { scene, pictures, outlines, room, subjects }
+        Self { scene, pictures, outlines, room, least_scale: |_| measure::READABLE_SCALE, subjects }
+    }
+
+    fn bare(self) -> Self {
+        Self { least_scale: Diagram::readable_scale, ..self }
     }
 
     fn scaled(&self, limit: usize) -> usize {
@@ -118,7 +148,8 @@ impl<'a> Search<'a> {
                 None => self.scene.picture(step, &options).bounds().size(),
             };
             let counts = [nodes.max(diagram.nodes.len()), edges.max(diagram.edges.len())];
-            measure::is_readable(size, self.room.size()).then_some(counts)
+            let (least, room) = (size * (self.least_scale)(&diagram), self.room.size());
+            (least.width <= room.width && least.height <= room.height).then_some(counts)
         })
     }
 

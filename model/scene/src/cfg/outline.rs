@@ -17,6 +17,8 @@ use super::{Detail, Level, Scene};
 const SUMMARY_LIMIT: usize = 26;
 const DEEDS_LIMIT: usize = 34;
 const HOVER_LIMIT: usize = 160;
+/// Up to this many catch handlers in a closed part have a line each.
+const FEW_CATCHES: usize = 6;
 /// A closed part lists no more kinds of catch handler than this.
 const CATCH_LIMIT: usize = 24;
 
@@ -64,14 +66,14 @@ impl<'a> Builder<'a> {
             lines.insert(0, Text::new(&words, Ink::Muted).truncated(DEEDS_LIMIT));
         }
         let is_own = |catch: &&Handler| parts[part].kind == PartKind::Catch && catch.block == head;
-        lines.extend(Self::catch_lines(parts, parts.catches(&ids).filter(|catch| !is_own(catch))));
+        let catches = Self::catch_lines(parts, parts.catches(&ids).filter(|catch| !is_own(catch)));
         let detail: Arc<str> =
             format!("From {}: {}", self.function.show_block(head), hover(&gist)).into();
         let line = |text: Text| Line {
             detail: Some(detail.clone()),
             ..Line::new(text.truncated(measure::LINE_LIMIT))
         };
-        let body = Body::new(lines.into_iter().map(line).collect())
+        let body = Body::new(lines.into_iter().map(line).chain(catches).collect())
             .beside(&title, line(Text::new(&aside, Ink::Muted)));
         let item = Detail::item_of(parts[part].id);
         let node = self.standing_for(members, item, &title, body);
@@ -82,27 +84,30 @@ impl<'a> Builder<'a> {
         Node { families, detail: Some(detail), ..node }
     }
 
-    /// A line for each kind of catch handler.
-    fn catch_lines<'h>(parts: &Parts, catches: impl Iterator<Item = &'h Handler>) -> Vec<Text> {
-        let (mut kinds, mut counts) = (Vec::new(), FxHashMap::<&str, usize>::default());
-        for catch in catches {
-            let times = counts.entry(&catch.label).or_default();
-            kinds.extend((*times == 0).then_some(catch));
-            *times += 1;
-        }
+    /// A line for each catch handler. Where there are many, namesakes share one.
+    fn catch_lines<'h>(parts: &Parts, catches: impl Iterator<Item = &'h Handler>) -> Vec<Line> {
+        let catches = Vec::from_iter(catches);
+        let mut counts = FxHashMap::<&str, usize>::default();
+        catches.iter().for_each(|catch| *counts.entry(&catch.label).or_default() += 1);
         let line = |catch: &&Handler| {
-            let note = match (counts[catch.label.as_str()], parts.gist(&[catch.block]).lines) {
+            let times =
+                if catches.len() > FEW_CATCHES { counts.remove(catch.label.as_str())? } else { 1 };
+            let note = match (times, parts.gist(&[catch.block]).lines) {
                 (1, Some((source, _))) => format!(" :{}", source.line),
                 (1, None) => String::new(),
                 (times, _) => format!(" ×{times}"),
             };
-            (Text::new("holds ", Ink::Muted))
+            let text = Text::new("holds ", Ink::Muted)
                 .with(&catch.label, Ink::Unwind)
-                .with(&note, Ink::Muted)
+                .with(&note, Ink::Muted);
+            Some(Line::new(text).with_item(Item::Subject(catch.block.into())))
         };
-        let rest = (kinds.len() > CATCH_LIMIT)
-            .then(|| Text::new(&format!("⋯ {} more", kinds.len() - CATCH_LIMIT), Ink::Muted));
-        kinds.iter().take(CATCH_LIMIT).map(line).chain(rest).collect()
+        let mut lines = Vec::from_iter(catches.iter().filter_map(line));
+        if let rest @ 1.. = lines.len().saturating_sub(CATCH_LIMIT) {
+            lines.truncate(CATCH_LIMIT);
+            lines.push(Line::new(Text::new(&format!("⋯ {rest} more"), Ink::Muted)));
+        }
+        lines
     }
 
     /// What stands beside a block's name in place of its code, and the tone of what that hides.
