@@ -1,9 +1,12 @@
 //! `cfgscope extract`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cfgscope_analysis::prose;
 use cfgscope_check::{self as check, Code, Severity};
+use cfgscope_extract::Fit;
+use cfgscope_ir::Module;
 use cfgscope_reduce::Extracted;
 use clap::{Args, ValueHint};
 use serde_json::json;
@@ -11,7 +14,8 @@ use serde_json::json;
 use super::args::InputArgs;
 use super::opened::OpenedInput;
 use super::reduce::Output;
-use super::{Failure, Format, Report, Status, printable, run, tell};
+use super::{Failure, Format, Report, Status, printable, tell};
+use crate::document::LoadedModule;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -40,8 +44,7 @@ pub(super) fn extract(args: &ExtractArgs, format: Format) -> Result<Report, Fail
             format!("the input shows only some blocks of that function. {WHOLE_LOG}").into()
         );
     }
-    run::warn_of_mixed_dumps(&body.source);
-    let extracted = cfgscope_reduce::extract(body.function.module(), body.function.name());
+    let extracted = cfgscope_reduce::extract(&standalone(&body.source), body.function.name());
     let status = warn_of_gaps(&extracted).max(opened.status);
     let text = extracted.version.text();
     output.write(text)?;
@@ -50,6 +53,14 @@ pub(super) fn extract(args: &ExtractArgs, format: Format) -> Result<Report, Fail
         Format::Json => Report::json(&json!({ "module": module }), status),
         Format::Text => Report { text: module.unwrap_or_default().into(), status },
     })
+}
+
+pub(super) fn standalone(source: &LoadedModule) -> Arc<Module> {
+    if source.fit == Some(Fit::Mixed) {
+        let loss = "A function from a later dump than the globals is left without its attribute groups and metadata, as the log does not show them.";
+        tell("warning", format!("{loss} {WHOLE_LOG}"));
+    }
+    source.standalone()
 }
 
 /// Says what the input lacked, and what `opt` will have against the result.

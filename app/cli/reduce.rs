@@ -12,8 +12,9 @@ use clap::{ArgGroup, Args, ValueHint};
 use serde_json::json;
 
 use super::args::InputArgs;
+use super::extract::standalone;
 use super::opened::OpenedInput;
-use super::{Failure, Format, Report, Status, printable, progress, run, tell};
+use super::{Failure, Format, Report, Status, printable, progress, tell};
 use crate::document::reduce::{self, Fault, Question, Reduced};
 use crate::host::{Host, Native, file};
 
@@ -98,10 +99,9 @@ pub(super) fn reduce(mut args: ReduceArgs, format: Format) -> Result<Report, Fai
     let test_files = args.test.iter().cloned().chain(args.test_arg.iter().map(PathBuf::from));
     let output = Output::new(&args.output, test_files.chain([args.input.file.clone()]).collect())?;
     let OpenedInput { document, tools, function, .. } = OpenedInput::open(&args.input)?;
-    run::warn_of_mixed_dumps(document.source());
     let only = function.map(|id| &document.function(id).name);
     let mut keeper = Keeper::new(&output, &question);
-    let module = &document.source().module;
+    let module = &standalone(document.source());
     let watch = |best: &Version| keeper.watch(best);
     let reduced = reduce::reduce(module, only, &question, &tools, progress::shared(), watch);
     keeper.failure.map_or(Ok(()), Err)?;

@@ -25,23 +25,19 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
     }
     let (Transformed { text, .. }, status) = transform(&opened, pass);
     let mut report = Report { text, status };
-    if opened.document.source().fit.is_some() {
+    if let Some(fit) = opened.document.source().fit {
         report.text = without_gaps(&report.text);
+        if fit == Fit::Mixed {
+            let warning = "Some functions come from later dumps than the globals, so their attribute groups and \
+                           metadata may be the wrong ones. A log made with `-print-module-scope` has no such fault.";
+            tell("warning", warning);
+        }
     }
-    warn_of_mixed_dumps(opened.document.source());
     Ok(if format == Format::Json {
         Report::json(&json!({ "module": report.text }), report.status)
     } else {
         report
     })
-}
-
-pub(super) fn warn_of_mixed_dumps(source: &LoadedModule) {
-    if source.fit == Some(Fit::Mixed) {
-        let warning = "Some functions come from later dumps than the globals, so their attribute groups and \
-                       metadata may be the wrong ones. A log made with `-print-module-scope` has no such fault.";
-        tell("warning", warning);
-    }
 }
 
 /// The module after the pass. Its errors, and the functions that it could not handle, go to standard error.

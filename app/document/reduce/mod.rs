@@ -8,11 +8,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cfgscope_check::Code;
+use cfgscope_extract::Fit;
 use cfgscope_ir::{Module, Name};
 use cfgscope_reduce::{Evidence, Reduction, Symptom, Version};
 use cfgscope_trace::Progress;
 
 use self::asker::Asker;
+use super::LoadedModule;
 use crate::host::{ToolError, Tools};
 
 /// What must stay true of the module.
@@ -78,6 +80,19 @@ pub(crate) fn reduce(
     };
     let reduction = cfgscope_reduce::reduce(input, suspect.as_ref(), ask, progress)?;
     Ok(Reduced { reduction, evidence, asker })
+}
+
+impl LoadedModule {
+    /// The module as `opt` can take it. One that is put together from a log's dumps loses the
+    /// attribute groups and metadata that may be the wrong ones.
+    pub(crate) fn standalone(&self) -> Arc<Module> {
+        match self.fit {
+            Some(Fit::Mixed) => {
+                cfgscope_reduce::without_stale_numbers(&self.module).module().clone()
+            }
+            _ => self.module.clone(),
+        }
+    }
 }
 
 impl Reduced {

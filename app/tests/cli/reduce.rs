@@ -148,6 +148,21 @@ fn extract_takes_a_function_as_it_stood_at_a_dump() {
 }
 
 #[test]
+#[ignore = "needs clang-22, opt-22 and the shared cases"]
+fn opt_accepts_a_function_from_any_dump_of_a_log_of_functions() {
+    let (scratch, source) = (Scratch::new(), shared_folder().join("cases/programs/filter.c"));
+    let flags = "-O2 -g -mllvm -print-changed -S -o /dev/null".split(' ');
+    let log = execute(Command::new("clang-22").args(flags).arg(source), "").exits(0).stderr;
+    let log = scratch.file("changes.log", log);
+    for dump in (1..40).step_by(3) {
+        let outcome = cfgscope(&["extract", &log, "-f", "filt", "--dump", &dump.to_string()]);
+        let verdict =
+            execute(Command::new("opt-22").arg("-disable-output"), outcome.exits(0).stdout);
+        assert_eq!(verdict.exits(0).stderr, "", "dump {dump}");
+    }
+}
+
+#[test]
 #[ignore = "needs opt-22"]
 fn a_pipeline_is_not_blamed_for_a_misspelling_or_a_broken_input() {
     let scratch = Scratch::new();

@@ -21,7 +21,7 @@ fn a_function_shrinks_to_its_finding() {
 
     window.fill("Finding to keep", "wrong-bundle");
     window.press(Key::Enter);
-    window.assert_shows("no `wrong-bundle` finding");
+    window.assert_shows("The input has no");
 }
 
 #[test]

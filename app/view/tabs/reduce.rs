@@ -55,7 +55,7 @@ impl Tab for ReduceTab {
             Ok(question) => question,
             Err(advice) => return unreduced(Tone::Info, advice),
         };
-        let (module, name) = (body.function.module(), body.function.name());
+        let (module, name) = (&body.source.standalone(), body.function.name());
         let only = matches!(question, Question::Finding(_)).then_some(name);
         let reduced =
             match reduce::reduce(module, only, &question, input.tools, input.progress, |_| ()) {

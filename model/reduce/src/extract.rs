@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use cfgscope_ir::{Global, Module, Name, Span, TokenKind};
+use cfgscope_ir::{CallingConvention, Global, Module, Name, Operand, Span, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Version;
-use crate::cuts::without_debug_info;
+use crate::cuts::{without_debug_info, without_insts};
 use crate::items::{Items, Kind};
 use crate::tokens::Tokens;
 
@@ -26,11 +26,12 @@ pub struct Extracted {
 /// address of one of their blocks or recovers their locals. Variables keep their contents.
 pub fn extract(module: &Arc<Module>, function: &Name) -> Extracted {
     let is_wanted = |global: &Global| global.name == *function;
-    let part = without_unit_lists(&with_functions(&Items::of(module), is_wanted));
-    let part = Version::parse(&with_functions(&Items::of(&Module::parse(&part)), is_wanted));
-    let lacks = |version: &Version, kind| undeclared(version).iter().any(|it| it.0 == kind);
-    let is_stripped = lacks(&part, TokenKind::Metadata) || lacks(&part, TokenKind::AttributeGroup);
+    let selected = |module| with_functions(&Items::of(module), is_wanted);
+    let part = Version::parse(&without_unit_lists(&selected(module)));
+    let is_stripped = undeclared(&part).iter().any(|it| it.0 != TokenKind::Global);
     let part = if is_stripped { stripped(part) } else { part };
+    // Less is needed now.
+    let part = Version::parse(&selected(part.module()));
     let (inferred, declarations): (Vec<_>, String) = declarations(&part).into_iter().unzip();
     let gap = if inferred.is_empty() { "" } else { "\n" };
     let version = Version::parse(&format!("{}{gap}{declarations}", part.text()));
@@ -59,12 +60,34 @@ fn undeclared(version: &Version) -> Vec<(TokenKind, &str)> {
     uses.into_iter().map(|token| (token.kind, &version.text()[token.range()])).collect()
 }
 
-/// Without the attribute groups and attachments that are not defined.
+/// For a module that is put together from a log. The functions after its tables come from later
+/// dumps, whose numbers mean other attribute groups and metadata, so they do without those.
+pub fn without_stale_numbers(module: &Module) -> Version {
+    let tokens = Tokens::of(module.source());
+    let is_numbered = |at: usize| {
+        matches!(tokens.kind(at), TokenKind::AttributeGroup | TokenKind::Metadata)
+            && matches!(tokens.name(at), Name::Numbered(_))
+    };
+    let last =
+        tokens.all().rfind(|at| is_numbered(*at) && tokens.kind(at + 1) == TokenKind::Equals);
+    let later = (last.unwrap_or(0)..tokens.all().end).find(|at| tokens.word(*at) == "define");
+    let undefined = |at: usize| {
+        let is_stale = later.is_some_and(|later| at > later) && is_numbered(at);
+        is_stale.then(|| format!("{}{}", &tokens.word(at)[..1], u32::MAX))
+    };
+    stripped(Version::parse(&tokens.respelled(undefined)))
+}
+
+/// Without the attribute groups and attachments that are not defined, and without the intrinsics
+/// that take such metadata.
 fn stripped(version: Version) -> Version {
     let lacks_nodes = undeclared(&version).iter().any(|it| it.0 == TokenKind::Metadata);
     let version = if lacks_nodes { Version::parse(&without_debug_info(&version)) } else { version };
     let missing: FxHashSet<&str> = undeclared(&version).into_iter().map(|it| it.1).collect();
-    let tokens = Tokens::of(version.text());
+    let is_missing =
+        |it: &Operand| it.value.as_constant().is_some_and(|it| missing.contains(&*it.text));
+    let text = without_insts(&version, |inst| inst.arguments().iter().any(is_missing));
+    let tokens = Tokens::of(&text);
     let runs = tokens.all().filter_map(|at| match tokens.kind(at) {
         TokenKind::AttributeGroup => missing.contains(tokens.word(at)).then_some(at..at + 1),
         _ => tokens.attachment(at).filter(|_| missing.contains(tokens.word(at + 1))),
@@ -87,7 +110,7 @@ fn declarations(version: &Version) -> Vec<(Name, String)> {
                 let types = signature.params.iter().map(ToString::to_string);
                 let types: Vec<_> = types.chain(signature.variadic.then(|| "...".into())).collect();
                 let convention = match call.calling_convention() {
-                    cfgscope_ir::CallingConvention::C => String::new(),
+                    CallingConvention::C => String::new(),
                     other => format!("{other} "),
                 };
                 format!("declare {convention}{} @{name}({})\n", signature.result, types.join(", "))

@@ -21,7 +21,7 @@ mod uses;
 mod validity;
 mod version;
 
-pub use extract::{Extracted, extract};
+pub use extract::{Extracted, extract, without_stale_numbers};
 pub use lit::{Expectation, LitTest, UnquotableArgument, with_bundles};
 pub use names::readable_versions;
 pub use reduction::Reduction;

@@ -1,7 +1,7 @@
 //! Names in place of numbers and mangled symbols.
 
-use cfgscope_analysis::{Cfg, Cycles, names};
-use cfgscope_ir::{Block, Function, Name, Opcode, TokenKind, Type, ValueId, demangle_short};
+use cfgscope_analysis::{Cfg, Cycles, intrinsics, names};
+use cfgscope_ir::{Block, Function, Inst, Name, Opcode, TokenKind, Type, ValueId, demangle_short};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Version;
@@ -33,21 +33,22 @@ pub fn readable_versions(version: &Version) -> [Version; 2] {
     let text = renamed(version, |name, (Role::Value(word) | Role::Block(word))| {
         is_number(name).then(|| word.to_owned())
     });
-    let locals = Version::parse(&text);
+    let locals = Version::parse(&renumbered(&text));
     [Version::parse(&with_plain_symbols(&locals)), locals]
 }
 
 /// What something is, with a word for it.
 #[derive(Clone, Copy)]
-enum Role {
-    Value(&'static str),
-    Block(&'static str),
+enum Role<'a> {
+    Value(&'a str),
+    Block(&'a str),
 }
 
-fn renamed(version: &Version, wish: impl Fn(&Name, Role) -> Option<String>) -> String {
+fn renamed(version: &Version, wish: impl Fn(&Name, Role<'_>) -> Option<String>) -> String {
     let rename = |original: &Function| {
-        let parameters = original.params().iter().map(|it| (it.id, parameter_word(&it.ty)));
-        let results = original.insts().map(|(_, inst)| (inst.id, value_word(inst.opcode)));
+        let parameters =
+            original.params().iter().map(|it| (it.id, parameter_word(&it.ty).to_owned()));
+        let results = original.insts().map(|(_, inst)| (inst.id, value_word(inst)));
         let named = |(id, word): (ValueId, _)| Some((id, original.value(id).name.as_ref()?, word));
         let values: Vec<_> = parameters.chain(results).filter_map(named).collect();
         let names = values.iter().map(|it| it.1).chain(original.blocks().map(|it| &it.name));
@@ -64,7 +65,7 @@ fn renamed(version: &Version, wish: impl Fn(&Name, Role) -> Option<String>) -> S
             }
         }
         for (id, name, word) in values {
-            if let Some(wished) = wish(name, Role::Value(word)) {
+            if let Some(wished) = wish(name, Role::Value(&word)) {
                 function.value_mut(id).name = Some(taken.claim(&wished));
             }
         }
@@ -81,8 +82,15 @@ fn parameter_word(ty: &Type) -> &'static str {
     }
 }
 
-fn value_word(opcode: Opcode) -> &'static str {
-    match opcode {
+fn value_word(inst: &Inst) -> String {
+    // `smax` for `llvm.smax.i32`: the parts for its types have digits.
+    let parts = intrinsics::name(inst).into_iter().flat_map(|name| name.split('.'));
+    let parts: Vec<_> =
+        parts.take_while(|it| !it.contains(|it: char| it.is_ascii_digit())).collect();
+    if !parts.concat().is_empty() {
+        return parts.join(".");
+    }
+    let word = match inst.opcode {
         Opcode::CatchPad | Opcode::CleanupPad | Opcode::LandingPad => "pad",
         Opcode::CatchSwitch => "switch",
         Opcode::Call | Opcode::Invoke | Opcode::CallBr => "call",
@@ -91,7 +99,8 @@ fn value_word(opcode: Opcode) -> &'static str {
         Opcode::GetElementPtr => "gep",
         Opcode::Unknown | Opcode::UnknownTerminator => "value",
         other => other.word(),
-    }
+    };
+    word.to_owned()
 }
 
 fn block_word(function: &Function, cfg: &Cfg, cycles: &Cycles, block: &Block) -> &'static str {
@@ -108,6 +117,22 @@ fn block_word(function: &Function, cfg: &Cfg, cycles: &Cycles, block: &Block) ->
         None if predecessors.any(|it| ending(it) == Some(Opcode::Invoke)) => "cont",
         None => "block",
     }
+}
+
+/// With the attribute groups and the metadata nodes numbered from 0, in the order of their definitions.
+fn renumbered(text: &str) -> String {
+    let (tokens, mut numbers) = (Tokens::of(text), FxHashMap::default());
+    for kind in [TokenKind::AttributeGroup, TokenKind::Metadata] {
+        let is_definition = |at: &usize| {
+            (tokens.kind(*at), tokens.kind(at + 1)) == (kind, TokenKind::Equals)
+                && matches!(tokens.name(*at), Name::Numbered(_))
+        };
+        numbers.extend(tokens.all().filter(is_definition).map(|at| tokens.word(at)).zip(0..));
+    }
+    tokens.respelled(|at| {
+        let number: &usize = numbers.get(tokens.word(at))?;
+        Some(format!("{}{number}", &tokens.word(at)[..1]))
+    })
 }
 
 /// With `@Lock.dtor` for `@"??1Lock@@QEAA@XZ"`, and a name for each numbered global.

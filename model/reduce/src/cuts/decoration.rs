@@ -4,10 +4,8 @@
 
 use cfgscope_ir::{Inst, Name, TokenKind};
 
-use super::Plan;
+use super::{Plan, without_insts};
 use crate::Version;
-use crate::edited::print;
-use crate::editor::Editor;
 use crate::extract::without_unit_lists;
 use crate::tokens::{Run, Tokens};
 
@@ -44,12 +42,7 @@ pub(super) fn debug_info(version: &Version) -> Plan {
 }
 
 pub(crate) fn without_debug_info(version: &Version) -> String {
-    let edits = version.bodies().iter().map(|function| {
-        let mut editor = Editor::new(function);
-        editor.delete(Inst::is_debug);
-        editor.finish()
-    });
-    let tokens = Tokens::of(&print(version.module(), edits.collect()));
+    let tokens = Tokens::of(&without_insts(version, Inst::is_debug));
     let starts = tokens.all().filter(|at| DEBUG_ATTACHMENTS.contains(&tokens.word(*at)));
     tokens.without(starts.filter_map(|at| tokens.attachment(at)))
 }

@@ -7,7 +7,7 @@ mod values;
 
 use std::ops::Range;
 
-use cfgscope_ir::Function;
+use cfgscope_ir::{Function, Inst};
 pub(crate) use decoration::without_debug_info;
 
 use crate::Version;
@@ -64,6 +64,17 @@ impl Plan {
             print(version.module(), edits.collect())
         })
     }
+}
+
+/// The module's text without some instructions.
+pub(crate) fn without_insts(version: &Version, is_deleted: impl Fn(&Inst) -> bool) -> String {
+    let has_any = |function: &&Function| function.insts().any(|(_, inst)| is_deleted(inst));
+    let edits = version.bodies().iter().filter(has_any).map(|function| {
+        let mut editor = Editor::new(function);
+        editor.delete(&is_deleted);
+        editor.finish()
+    });
+    print(version.module(), edits.collect())
 }
 
 const fn cut(

@@ -31,13 +31,15 @@ pub(super) fn listing(right: &Version, wrong: Option<&Version>) -> Vec<String> {
 pub(super) fn exclusion(wrong: &Function) -> Vec<String> {
     let mut whole = String::new();
     for line in lines(wrong) {
-        whole += &pattern(line.strip_prefix("define ").unwrap_or(&line));
-        whole += match line.as_str() {
-            "}" => "",
+        let line = line.strip_prefix("define ").unwrap_or(&line);
+        let (start, end) = match line.strip_suffix('{') {
+            Some(header) => (header, "{{[{][[:space:]]+}}"),
+            None if line == "}" => (line, ""),
             // A comment may follow.
-            _ if is_label(&line) => "{{.*[[:space:]]+}}",
-            _ => "{{[[:space:]]+}}",
+            None if is_label(line) => (line, "{{.*[[:space:]]+}}"),
+            None => (line, "{{[[:space:]]+}}"),
         };
+        whole.extend([pattern(start).as_str(), end]);
     }
     vec!["CHECK: {{^}}define".into(), format!("CHECK-NOT: {whole}")]
 }
@@ -75,7 +77,7 @@ fn pattern(line: &str) -> String {
     let mut chars = marked.chars().peekable();
     while let Some(char) = chars.next() {
         // A pattern may follow, and the brace must not run into that.
-        let runs_on = chars.peek().is_none_or(|next| !next.is_alphanumeric() && *next != ' ');
+        let runs_on = chars.peek().is_some_and(|next| !next.is_alphanumeric() && *next != ' ');
         match char {
             NUMBER => pattern += "{{[0-9]+}}",
             '{' if runs_on => pattern += "{{[{]}}",

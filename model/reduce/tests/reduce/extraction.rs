@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cfgscope_compare::{Comparison, Strictness};
 use cfgscope_ir::{Module, Name};
-use cfgscope_reduce::extract;
+use cfgscope_reduce::{extract, without_stale_numbers};
 use cfgscope_testing::llvm;
 
 use crate::{SERVER, corpus_sample};
@@ -76,6 +76,15 @@ fn what_a_dump_leaves_out_is_declared_or_dropped() {
     assert!(result.is_stripped);
     let text = result.version.text();
     assert!(text.contains("declare i32 @log(ptr, ...)") && !text.contains(['#', '!']), "{text}");
+}
+
+#[test]
+fn a_later_dump_does_not_borrow_the_numbers_of_an_earlier_one() {
+    let later = "define void @later(ptr %p) #0 {\n  store i8 0, ptr %p, !tbaa !0\n  \
+                 call void @llvm.experimental.noalias.scope.decl(metadata !1)\n  ret void\n}\n";
+    let version = without_stale_numbers(&Module::parse(&format!("{SERVER}{later}")));
+    let expected = "define void @later(ptr %p) {\n  store i8 0, ptr %p\n  ret void\n}\n";
+    assert_eq!(version.text(), format!("{SERVER}{expected}"));
 }
 
 /// Extracts every `step`th function, and has LLVM verify it.
