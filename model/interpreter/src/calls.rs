@@ -39,6 +39,9 @@ impl Machine<'_, '_> {
         let name = symbol.as_ref().map(|symbol| &symbol.name);
         self.scan_text(name.map_or("", Name::as_str))?;
         let effects = frame.code.effects(inst, name, self.program);
+        if effects.breaks_convention {
+            return Err(End::Undefined("calls a function with the wrong convention"));
+        }
         let mut call = Call { inst, callee, name, arguments, effects: &effects };
         let body = symbol.as_ref().and_then(|symbol| self.program.body(symbol));
         self.pass_arguments(&mut call, body.is_some())?;
@@ -129,7 +132,7 @@ impl Machine<'_, '_> {
                 Some(Doubt::Always)
             }
             Some(Library::Allocator(AllocKind::FREE)) => None,
-            Some(Library::Computation) => Some(Doubt::UnlessUnchanged),
+            Some(Library::Computation | Library::Writer) => Some(Doubt::UnlessUnchanged),
             Some(Library::Output | Library::Allocator(_))
                 if self.program.premises.keeps_library =>
             {

@@ -37,6 +37,8 @@ pub(super) struct Effects {
     pub never_throws: bool,
     pub never_returns: bool,
     pub will_return: bool,
+    /// Whether the callee is defined with another calling convention.
+    pub breaks_convention: bool,
     pub library: Option<Library>,
 }
 
@@ -90,9 +92,12 @@ impl Effects {
             || !lists().all(|list| list.is_complete());
         let is_scoped =
             call.attachments().any(|it| matches!(it.name, "tbaa" | "noalias" | "alias.scope"));
+        let is_at_odds = headers[0].is_some_and(|it| {
+            own.parameters_with(it, Attribute::ByVal) != own.arguments_with(call, Attribute::ByVal)
+        });
         let trusted = match library {
             Some(Library::Writer | Library::Allocator(_) | Library::Computation) => Access::empty(),
-            _ if is_scoped => Access::empty(),
+            _ if is_scoped || is_at_odds => Access::empty(),
             _ if is_unknown => Access::READ,
             _ => Access::all(),
         };
@@ -112,6 +117,10 @@ impl Effects {
             never_throws: has(Attribute::NoUnwind) || is_reader,
             never_returns: has(Attribute::NoReturn),
             will_return: has(Attribute::WillReturn) || is_reader,
+            breaks_convention: headers[0].is_some_and(|it| {
+                it.outline.is_some()
+                    && it.calling_convention().surely_differs(&call.calling_convention())
+            }),
             library,
         };
         if let Some(presumed) = premises.presumed.as_ref().filter(|_| is_unknown) {

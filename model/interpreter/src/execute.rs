@@ -8,7 +8,7 @@ use super::datum::{Datum, signed};
 use super::machine::{Frame, Machine};
 use super::record::{Doubt, End};
 use super::world::{Initial, Wish};
-use super::{arithmetic, floats, inspect};
+use super::{arithmetic, floats, offsets};
 
 impl Machine<'_, '_> {
     pub(super) fn execute(&mut self, frame: &Frame<'_>, inst: &Inst) -> Result<Datum, End> {
@@ -274,10 +274,10 @@ impl Machine<'_, '_> {
         if is_poison { Datum::Poison } else { address.into() }
     }
 
-    /// The offsets in a type that is not defined are made up, so both versions must ask for them alike.
+    /// Notes the use of an offset that is made up, where a pass may have used the true one.
     pub(super) fn rely_on_layout(&mut self, element: &Type, indices: &[Operand]) {
-        let unshared = &self.program.premises.unshared_offsets;
-        if !unshared.is_empty() && unshared.contains(&inspect::offset_key(element, indices)) {
+        let doubtful = &self.program.premises.doubtful_offsets;
+        if !doubtful.is_empty() && doubtful.contains(&offsets::key(element, indices)) {
             self.guess(&format!("the layout of {element}"), Doubt::Always);
         }
     }

@@ -63,6 +63,8 @@ pub(super) fn with_one_nan(datum: Datum, ty: &Type) -> Datum {
     }
 }
 
+pub(super) const WITH_LEEWAY: [&str; 4] = ["fmuladd", "minnum", "maxnum", "copysign"];
+
 /// Whether an intrinsic may give another result than [`intrinsic`] does.
 pub(super) fn has_leeway(name: &str, operands: &[u128], ty: &Type) -> bool {
     let numbers: Vec<_> = operands.iter().filter_map(|bits| decode(*bits, ty)).collect();

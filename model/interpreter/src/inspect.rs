@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cfgscope_analysis::{DataLayout, Guess};
-use cfgscope_compare::{Vocabulary, hash};
+use cfgscope_compare::Vocabulary;
 use cfgscope_ir::{
-    ConstantKind, Detail, Function, Inst, Name, Opcode, Operand, Position, Qualifier, Signature,
-    Type, Value,
+    Function, Inst, Name, Opcode, Operand, Position, Qualifier, Signature, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
 use super::effects::header;
+use super::floats;
 use super::library::Library;
+use super::offsets;
 use super::premises::{Entered, Premises};
 
 /// How many callees are followed in search of those that were inlined.
@@ -69,8 +69,9 @@ pub(super) fn premises([before, after]: [&Function; 2]) -> Premises {
         .filter(|(name, count)| new.get(*name) < Some(count))
         .map(|it| (*it.0).clone())
         .collect();
-    let is_library = |name: &Name| {
-        !name.as_str().starts_with("llvm.") && Library::named(name.as_str()).is_some()
+    let is_library = |name: &Name| match name.as_str().strip_prefix("llvm.") {
+        Some(intrinsic) => floats::WITH_LEEWAY.iter().any(|it| intrinsic.starts_with(it)),
+        None => Library::named(name.as_str()).is_some(),
     };
     let is_allocator = |name: &Name| {
         let has_kind = |function: &Function| {
@@ -90,7 +91,7 @@ pub(super) fn premises([before, after]: [&Function; 2]) -> Premises {
             && !changed.any(|name| is_library(name) || is_allocator(name)),
         elides_allocations: thinned.iter().any(is_allocator),
         entered: Entered::Only(entered),
-        unshared_offsets: &guessed_offsets(before) ^ &guessed_offsets(after),
+        doubtful_offsets: offsets::doubtful([before, after]),
         thinned,
         ..Premises::default()
     }
@@ -180,37 +181,6 @@ pub(super) fn specialized(
         }
     }
     Ok(Some(narrower))
-}
-
-/// Stands for what a getelementptr adds, apart from the values of its variable indices.
-pub(super) fn offset_key(element: &Type, indices: &[Operand]) -> u64 {
-    let constant = |it: &Operand| if let Value::Int(index) = it.value { Some(index) } else { None };
-    hash((element, indices.iter().map(constant).collect::<Vec<_>>()))
-}
-
-/// The offsets that a function computes in types that its module does not define.
-fn guessed_offsets(function: &Function) -> BTreeSet<u64> {
-    let (layout, mut keys) =
-        (DataLayout::new(function.module(), "", Guess::Ample), BTreeSet::new());
-    let mut add = |element: &Type, operands: &[Operand]| {
-        let indices = operands.get(1..).unwrap_or_default();
-        if layout.scalar_count(element) == u64::MAX
-            && indices.iter().any(|it| it.value != Value::Int(0))
-        {
-            keys.insert(offset_key(element, indices));
-        }
-    };
-    for (_, inst) in function.insts() {
-        if let (Opcode::GetElementPtr, Detail::Element(element)) = (inst.opcode, &inst.detail) {
-            add(element, &inst.operands);
-        }
-        for constant in inst.operands.iter().filter_map(|it| it.value.as_constant()) {
-            if let ConstantKind::ElementPointer(element) = &constant.kind {
-                add(element, &constant.operands);
-            }
-        }
-    }
-    keys
 }
 
 /// The calls whose results are used.

@@ -140,7 +140,9 @@ impl Machine<'_, '_> {
                 Type::Float(_) if words.starts_with(&["is", "constant"]) => return None,
                 Type::Float(_) => {
                     let result = floats::intrinsic(words[0], &bits, source, width)?;
-                    if floats::has_leeway(words[0], &bits, source) {
+                    if !this.program.premises.keeps_library
+                        && floats::has_leeway(words[0], &bits, source)
+                    {
                         this.guess(
                             &format!("the leeway of @llvm.{}", words[0]),
                             Doubt::UnlessShared,

@@ -26,6 +26,7 @@ mod leads;
 mod library;
 mod machine;
 mod memory;
+mod offsets;
 mod premises;
 mod program;
 mod promise;

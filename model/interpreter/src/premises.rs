@@ -14,14 +14,15 @@ use super::inspect;
 pub(super) struct Premises {
     /// The callees that are run, and not left opaque.
     pub entered: Entered,
-    /// Whether both versions call the same library functions equally often.
+    /// Whether both versions call the same library functions equally often, and likewise the
+    /// intrinsics that may give either of two results.
     pub keeps_library: bool,
     /// Whether an allocation may have been deleted, so that all are treated as locals.
     pub elides_allocations: bool,
     /// The callees that the second version calls less often.
     pub thinned: BTreeSet<Name>,
-    /// The places in undefined types that only one version computes.
-    pub unshared_offsets: BTreeSet<u64>,
+    /// The offsets into undefined types that a pass may have worked out.
+    pub doubtful_offsets: BTreeSet<u64>,
     /// What every caller passes, by the parameter's position.
     pub arguments: BTreeMap<usize, Operand>,
     /// Whether no caller uses the result any more.

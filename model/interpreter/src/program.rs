@@ -198,7 +198,10 @@ impl<'a> Program<'a> {
             traits: Traits { sharing, is_fixed, ..Traits::default() },
         };
         let may_be_folded = global.is_none() && !self.vocabularies[1].module().may_name(name);
-        let is_settled = is_constant || is_local;
+        // LLVM tracks what is stored to an internal scalar, and splits an aggregate before it does.
+        let is_aggregate = global.is_some_and(|it| self.layout.members(&it.value_type).is_some());
+        let is_untracked = is_kept && is_aggregate && !is_fixed;
+        let is_settled = is_constant || (is_local && !is_untracked);
         let (name, global) = (name.clone(), global.map(|it| it.id));
         Symbol { name, object, global, size, is_constant, is_settled, may_be_folded }
     }

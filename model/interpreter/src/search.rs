@@ -17,7 +17,7 @@ use super::wording::{self, Teller};
 use super::world::{Lineage, Sharing, Stress, World};
 use super::{FUEL, Inputs};
 
-/// The instructions that a search may execute for each run asked of it, on average.
+/// The instructions that a search may execute for each run asked of it, and more in a large function.
 const FUEL_PER_RUN: usize = 1000;
 /// The same, for how long it goes on after the last new edge.
 const PATIENCE_PER_RUN: usize = 60;
@@ -37,6 +37,8 @@ struct Search<'a> {
     leads: Leads,
     spent: usize,
     agreed: usize,
+    /// The most instructions after which the first version has ended.
+    longest: usize,
     /// With how hard it is to read.
     plainest: Option<([usize; 3], Difference)>,
     /// A guess that a difference may have come from.
@@ -57,11 +59,12 @@ pub(super) fn search(programs: [&Program<'_>; 2], runs: usize, progress: &Progre
         leads: Leads::default(),
         spent: 0,
         agreed: 0,
+        longest: 0,
         plainest: None,
         doubt: None,
         void: None,
     };
-    let fuel = runs.saturating_mul(FUEL_PER_RUN).max(2 * FUEL);
+    let fuel = runs.saturating_mul(FUEL_PER_RUN + search.size.min(FUEL) / 4).max(2 * FUEL);
     let patience = runs.saturating_mul(PATIENCE_PER_RUN);
     // The run that last took a new edge, and what had been spent by then.
     let mut news = (0, 0);
@@ -72,10 +75,8 @@ pub(super) fn search(programs: [&Program<'_>; 2], runs: usize, progress: &Progre
         }
         let seed = run as u64;
         let lead = (run >= 16 && run % 3 != 0).then(|| search.leads.next(seed)).flatten();
-        // Most runs that end do so soon, so only some get all the fuel.
-        let fuel =
-            if run % 32 == 0 || (search.agreed == 0 && run % 8 == 0) { FUEL } else { FUEL / 16 };
-        if search.attempt(&lead.unwrap_or(Lineage { seed, turns: Vec::new() }), fuel) {
+        let fuel = search.fuel_for(run);
+        if search.attempt(&lead.unwrap_or(Lineage { seed, turns: Vec::new() }), fuel, true) {
             news = (run, search.spent);
         }
         progress.advance();
@@ -93,17 +94,29 @@ pub(super) fn search(programs: [&Program<'_>; 2], runs: usize, progress: &Progre
 }
 
 impl Search<'_> {
+    /// Most runs that end do so soon, so only some get all the fuel, unless few have been compared.
+    fn fuel_for(&self, run: usize) -> usize {
+        match (2 * self.agreed < run, self.longest) {
+            _ if run.is_multiple_of(32) => FUEL,
+            (true, 0) if run.is_multiple_of(4) => FUEL,
+            (true, longest) => (2 * longest).clamp(FUEL / 16, FUEL),
+            (false, _) => FUEL / 16,
+        }
+    }
+
     /// True if the run takes a new edge.
-    fn attempt(&mut self, lineage: &Lineage, fuel: usize) -> bool {
+    fn attempt(&mut self, lineage: &Lineage, fuel: usize, may_poison: bool) -> bool {
         let programs = self.programs;
         let pools = programs.map(|program| &program.main.favorites[..]);
         let mut world = World::new(Inputs::seeded(lineage.seed), &lineage.turns, pools);
         world.stress = self.stress(&world);
+        world.stress.poisons &= may_poison;
         let first = machine::run(programs[0], &mut world, Budget::of(fuel));
         // Structurized code may pass through every block on each turn of a loop.
         let enough = (first.executed + 1).saturating_mul(self.size + 16) + FUEL;
         let has_ended =
             !matches!(first.end, End::Undefined(_) | End::OutOfFuel | End::Unsupported(_));
+        self.longest = self.longest.max(if has_ended { first.executed } else { 0 });
         let calls = first.calls().count();
         let instructions = match (has_ended, calls) {
             (true, _) => enough.min(MAX_FUEL),
@@ -131,6 +144,7 @@ impl Search<'_> {
                 self.agreed += 1;
                 last.map_or(usize::MAX, |call| call.at.visit + 1)
             }
+            Judgement::Void if world.stress.poisons => return self.attempt(lineage, fuel, false),
             Judgement::Void => {
                 self.void.get_or_insert_with(|| {
                     let (which, teller) =
@@ -191,7 +205,8 @@ impl Search<'_> {
             guesses.filter(|(side, guess)| is_doubtful(*side, guess)).map(|it| it.1).collect();
         let calls = parting.events.map(|event| event.and_then(Event::as_call));
         let may_vanish = calls[0].is_some_and(|first| {
-            first.may_vanish && calls[1].is_none_or(|second| second.action != first.action)
+            let goes_on = !matches!(runs[1].end, End::Undefined(_));
+            first.may_vanish && calls[1].map_or(goes_on, |second| second.action != first.action)
         });
         let is_poisoned = runs[0].arguments.iter().any(|it| !it.is_defined());
         match doubts.first() {

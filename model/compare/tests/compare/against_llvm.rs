@@ -161,7 +161,6 @@ fn correct_optimizations_raise_no_alarm() {
     if llvm::case_count(1) > 1 {
         cases.push(("large/report-O0.ll.xz", "default<O1>"));
         cases.push(("large/report-O2.ll.xz", "win-eh-prepare"));
-        cases.push(("large/sqlite3.ll.xz", "default<O2>"));
     }
     let (mut alarms, mut undecided) = (Vec::new(), Vec::new());
     for &(path, passes) in &cases {

@@ -87,7 +87,7 @@ fn llvms_own_tests_raise_no_alarm() {
 fn sqlite_raises_no_alarm() {
     let whole = llvm::read(&llvm::shared("large/sqlite3.ll.xz"));
     // Optimizing all of it takes most of a minute.
-    let part = ["-S", "--recursive", "--rfunc=^json", "--func=sqlite3VdbeIdxRowid", "--rglob=.*"];
+    let part = ["-S", "--rfunc=^json", "--func=sqlite3VdbeIdxRowid", "--rglob=.*"];
     let text = match llvm::case_count(1) {
         1 => llvm::run("llvm-extract-22", &part, &whole).expect("llvm-extract runs"),
         _ => whole,

@@ -62,6 +62,7 @@ fn promises_are_honoured() {
         void @f() | %p = call ptr @take(i64 4); store i8 1, ptr %p; call void @give(ptr %p); ret void | ret void | no difference
         void @f(ptr %p) | call void @give(ptr %p); ret void | ret void | calls @give(%p)
         void @f() | %a = alloca i8; call void @scribble(ptr %a); ret void | ret void | no difference
+        void @f(ptr %p) | store i8 1, ptr %p; %r = call ptr @strncpy(ptr %p, ptr @g, i64 4); ret void | %r = call ptr @strncpy(ptr %p, ptr @g, i64 4); ret void | depend on @strncpy
         i8 @f() null_pointer_is_valid | %v = load i8, ptr null; ret i8 1 | ret i8 2 | returns 2
         i8 @f() | store i8 0, ptr addrspace(3) null; ret i8 1 | store i8 0, ptr addrspace(3) null; ret i8 2 | returns 2
         i1 @f(i1 %c) | call void @llvm.experimental.guard(i1 %c); ret i1 %c | call void @llvm.experimental.guard(i1 %c); ret i1 true | no difference
@@ -120,6 +121,8 @@ fn a_dump_is_judged_as_far_as_its_callees_attributes_do_not_matter() {
         i8 @f() | %r = call i8 @a(); %s = call i8 @a(); %t = sub i8 %r, %s; ret i8 %t | ret i8 1 | returns 1
         i1 @f() | %r = call ptr @a(); %c = icmp eq ptr %r, null; ret i1 %c | %r = call ptr @a(); ret i1 false | the attributes of @a
         ptr @f(ptr %p) | %q = getelementptr %S, ptr %p, i64 0, i32 1; ret ptr %q | %q = getelementptr i8, ptr %p, i64 4; ret ptr %q | the layout of %S
+        ptr @f(ptr %p, i64 %i) | %j = add i64 %i, 1; %q = getelementptr %S, ptr %p, i64 %j; ret ptr %q | %q = getelementptr %S, ptr %p, i64 %i; %r = getelementptr i8, ptr %q, i64 24; ret ptr %r | the layout of %S
+        void @f(ptr %p) | %q = getelementptr %S, ptr %p, i64 0, i32 1; store i8 1, ptr %q; ret void | %q = getelementptr %S, ptr %p, i64 0, i32 1; store i8 2, ptr %q; ret void | stores 2
         void @f() | call void @a(); ret void | call void @a(); unreachable | the attributes of @a
         i1 @f(ptr %p) | %v = load i8, ptr %p, !range !7; %c = icmp ult i8 %v, 2; ret i1 %c | ret i1 true | a `!range`");
 }
@@ -132,6 +135,11 @@ fn an_internal_function_is_held_only_to_what_its_callers_pass() {
         "internal i8 @f(i8 %n) | ret i8 %n | ret i8 3 | no difference
         internal i8 @f(i8 %n) | ret i8 %n | ret i8 4 | returns 3
         i8 @f(i8 %n) | ret i8 %n | ret i8 3 | differs",
+    );
+    check(
+        "@one = internal global i8 0\n@pair = internal global [2 x i8] zeroinitializer",
+        "i8 @f() | %v = load i8, ptr @one; ret i8 %v | ret i8 0 | no difference
+        i8 @f() | %v = load i8, ptr @pair; ret i8 %v | ret i8 0 | differs",
     );
 }
 
