@@ -64,7 +64,7 @@ fn fit(
         subjects.retain(|&block| block != selected);
         subjects.insert(0, selected);
     }
-    let draw = |detail| scene.picture(step, &Options { detail, ..options.clone() });
+    let draw = |detail| scene.still(step, &Options { detail, ..options.clone() });
     let mut room = files::room_within(&draw(Detail::at(Level::Outline)), limit);
     // Tables that take most of the page would leave a graph that says nothing.
     if options.tables && room.height < limit.height / 3.0 {

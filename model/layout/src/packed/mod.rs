@@ -46,13 +46,24 @@ pub enum Member {
 impl Packing {
     /// A layout that fits the room, or comes as near as it can. Its bounds start at the origin.
     pub fn layout(&self, graph: &Graph) -> Layout {
-        let Some(placement) = self.place(graph) else { return crate::layout(graph, Style::Lanes) };
+        match self.places(graph) {
+            Some(places) => self.routed(graph, places),
+            None => crate::layout(graph, Style::Lanes),
+        }
+    }
+
+    /// That layout with no edges yet. `None` if the graph is too large to pack.
+    pub fn places(&self, graph: &Graph) -> Option<Layout> {
+        let placement = self.place(graph)?;
         let bounds = with_margin(placement.size).to_rect();
         let shifted = |rects: Vec<Rect>| rects.into_iter().map(|rect| rect + MARGIN).collect();
         let (nodes, clusters) = (shifted(placement.nodes), shifted(placement.clusters));
-        let mut layout = Layout { nodes, clusters, bounds, ..Layout::default() };
-        layout.edges = route::all(graph, &Flow::new(graph), &self.edge_kinds, &layout);
-        layout
+        Some(Layout { nodes, clusters, bounds, ..Layout::default() })
+    }
+
+    /// Leads a graph's edges round the places of its nodes and clusters.
+    pub fn routed(&self, graph: &Graph, places: Layout) -> Layout {
+        Layout { edges: route::all(graph, &Flow::new(graph), &self.edge_kinds, &places), ..places }
     }
 
     /// The size of that layout, in a fraction of the time. `None` if the graph is too large to pack.

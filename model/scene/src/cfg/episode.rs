@@ -1,33 +1,24 @@
-//! Steps that make one edit between them, such as one funclet's cloning, and so share one layout.
-//! A clone then appears where it will stay, and an edge swings between blocks that stand still.
+//! Steps that make one edit between them, such as one funclet's cloning, and so are drawn alike.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use cfgscope_annotations::Subject;
-use cfgscope_diagram::Item;
 use cfgscope_ir::BlockId;
-use cfgscope_layout::{Graph, Layout};
 use cfgscope_trace::Trace;
 
-use super::union::{Items, Union};
-use super::{Changes, Options, Scene};
+use super::{Changes, Detail, Level, Options, Scene};
 
+/// The most blocks that are kept in full together, and the most steps for which they are.
+const SUBJECT_LIMIT: usize = 8;
+const STRETCH_LIMIT: usize = 32;
 /// How many blocks may be looked at, in all the steps of an episode together, to size its layout.
-const SURVEY_BUDGET: usize = 12_000;
+const SURVEY_BUDGET: usize = 8_000;
+/// The same where each step needs an outline, which takes longer to make.
+const OUTLINE_SURVEY_BUDGET: usize = 2_000;
 
 pub(super) struct Episode {
     steps: RangeInclusive<usize>,
     /// The first step that has all the blocks.
     complete: usize,
-}
-
-/// The layout of an episode, and what it was made from.
-pub(super) struct SharedLayout {
-    survey: Vec<(usize, Changes)>,
-    options: Options,
-    union: Union,
-    layout: Arc<Layout>,
 }
 
 impl Episode {
@@ -51,19 +42,26 @@ impl Episode {
         (self.complete..=*self.steps.end()).contains(&step)
     }
 
+    pub(super) fn new_blocks(&self, trace: &Trace) -> impl Iterator<Item = BlockId> + use<> {
+        let [old, new] = [self.steps.start().saturating_sub(1), *self.steps.end()]
+            .map(|step| trace.step(step).function.block_id_limit());
+        (old..new).map(BlockId::at)
+    }
+
     /// The pictures to make room for. The first few have every edge and label between them, and
     /// nearly every block at its largest, so they will do for a large function.
-    fn survey(&self, trace: &Trace, changes: Changes) -> Vec<(usize, Changes)> {
+    pub(super) fn survey(&self, trace: &Trace, options: &Options) -> Vec<(usize, Changes)> {
         let (first, last, complete) = (*self.steps.start(), *self.steps.end(), self.complete);
         let mut survey = vec![(last, Changes::Since(complete))];
-        match changes {
+        match options.changes {
             Changes::Until(_) => survey.push((complete, Changes::Until(last))),
-            Changes::Since(earlier) if earlier + 1 < first => survey.push((last, changes)),
+            Changes::Since(earlier) if earlier + 1 < first => survey.push((last, options.changes)),
             _ => {}
         }
+        let budget =
+            if options.detail.needs_parts() { OUTLINE_SURVEY_BUDGET } else { SURVEY_BUDGET };
         let cost = (last - first + 1) * trace.step(last).function.block_count();
-        let steps =
-            if cost <= SURVEY_BUDGET { (first..=last).collect() } else { vec![first, complete] };
+        let steps = if cost <= budget { (first..=last).collect() } else { vec![first, complete] };
         survey.extend(steps.into_iter().map(|step| (step, Changes::Step)));
         survey.dedup();
         survey
@@ -71,45 +69,51 @@ impl Episode {
 }
 
 impl Scene {
-    /// A step's graph in the places of its episode.
-    pub(super) fn layout_in(
+    /// The detail for a step, which `choose` finds for given pictures and subjects. Where it can,
+    /// this has it choose for the steps around it too, so that no block opens or closes among them.
+    pub fn steady_detail(
         &self,
-        episode: &Episode,
-        options: &Options,
-        items: &Items,
-        graph: &Graph,
-    ) -> Layout {
-        let survey = episode.survey(&self.trace, options.changes);
-        let options = Options { changes: Changes::Step, ..options.clone() };
-        let shared = self.shared_layouts.get(
-            |known| known.survey == survey && known.options == options,
-            || Arc::new(self.shared_layout(episode, &survey, &options)),
-        );
-        if let Some([nodes, edges]) = shared.union.places(items, graph) {
-            return shared.layout.part(graph, &nodes, &edges);
-        }
-        // It needs more room than the survey found.
-        let mut union = shared.union.clone();
-        let [nodes, edges] = union.add(items, graph);
-        self.layout_of(union.graph, union.holds, options.style).part(graph, &nodes, &edges)
+        step: usize,
+        pictures: &[(usize, Options)],
+        subjects: &[BlockId],
+        choose: impl Fn(&[(usize, Options)], &[BlockId]) -> Detail,
+    ) -> Detail {
+        let episode = Episode::at(&self.trace, step.min(self.trace.last_index()));
+        let steady = episode.filter(|it| it.steps.contains(&step)).map(|episode| {
+            let mut all = self.subjects_around(&episode, step);
+            // The others are the user's, such as what was sought.
+            let others = Vec::from_iter(subjects.iter().copied().filter(|it| !all.contains(it)));
+            all.splice(0..0, others);
+            let at_end = |(step, options): &(usize, Options)| {
+                let changes = Changes::Since(episode.complete);
+                match episode.steps.contains(step) {
+                    true => (*episode.steps.end(), Options { changes, ..options.clone() }),
+                    false => (*step, options.clone()),
+                }
+            };
+            choose(&Vec::from_iter(pictures.iter().map(at_end)), &all)
+        });
+        let shows_main = |detail: &Detail| {
+            subjects.first().is_none_or(|&it| detail.level_of(it) > Level::Summary)
+        };
+        steady.filter(shows_main).unwrap_or_else(|| choose(pictures, subjects))
     }
 
-    fn shared_layout(
-        &self,
-        episode: &Episode,
-        survey: &[(usize, Changes)],
-        options: &Options,
-    ) -> SharedLayout {
-        let mut union = Union::default();
-        for &(step, changes) in survey {
-            let diagram = self.anchored_diagram(step, &Options { changes, ..options.clone() });
-            union.add(&Items::of(&diagram), &diagram.graph());
+    /// An episode is cut into stretches that are about few blocks. These are those of a step's stretch.
+    fn subjects_around(&self, episode: &Episode, step: usize) -> Vec<BlockId> {
+        let start = step - (step - episode.steps.start()) % STRETCH_LIMIT;
+        let mut all = Vec::new();
+        for other in (start..=*episode.steps.end()).take(STRETCH_LIMIT) {
+            let own = self.subject_blocks(other, &Options::default());
+            let more = Vec::from_iter(own.iter().copied().filter(|block| !all.contains(block)));
+            if all.len() + more.len() <= SUBJECT_LIMIT {
+                all.extend(more);
+            } else if other <= step {
+                all = own;
+            } else {
+                break;
+            }
         }
-        // A fresh clone still leads to originals, which are not to end up below it for that.
-        let [old, new] = [episode.steps.start().saturating_sub(1), *episode.steps.end()]
-            .map(|step| self.trace.step(step).function.block_id_limit());
-        union.loosen((old..new).map(|index| Item::from(Subject::Block(BlockId::at(index)))));
-        let layout = self.layout_of(union.graph.clone(), union.holds.clone(), options.style);
-        SharedLayout { survey: survey.to_vec(), options: options.clone(), union, layout }
+        all
     }
 }

@@ -25,6 +25,7 @@ mod palette;
 mod reach;
 mod reference;
 mod sequence;
+mod shared_layout;
 mod source;
 mod union;
 mod words;
@@ -41,7 +42,7 @@ use cfgscope_trace::{Step, Trace};
 use self::code::CodeCache;
 pub use self::delta::REVIEW_ROOM;
 pub use self::detail::{Detail, Level, Room};
-use self::episode::{Episode, SharedLayout};
+use self::episode::Episode;
 pub use self::excerpt::SourceText;
 pub use self::funclets::HandlerRow;
 pub use self::listing::{Listing, Row};
@@ -50,8 +51,8 @@ pub use self::options::{Callout, Changes, Focus, Fold, GoneNote, Options};
 use self::palette::Palette;
 use self::reference::Reference;
 pub use self::sequence::Sequence;
+use self::shared_layout::SharedLayout;
 pub use self::source::{FileLines, Holder, LineCode, SourceMap};
-use self::union::Items;
 pub use self::words::highlight;
 
 /// Makes the pictures of one trace, and keeps what they share. Any thread may use it.
@@ -107,11 +108,12 @@ impl Scene {
         self.pictures.get(|known| known.0 == step && known.1 == *options, make).2
     }
 
-    /// A step's picture for showing by itself, which keeps no place for blocks that are yet to come.
+    /// A step's picture for showing by itself, which keeps no place for blocks that are yet to come,
+    /// and takes no more of a given room than it needs.
     pub fn still(&self, step: usize, options: &Options) -> Arc<Picture> {
         let step = step.min(self.trace.last_index());
         match Episode::at(&self.trace, step) {
-            Some(episode) if !episode.is_filled_at(step) => {
+            Some(episode) if !episode.is_filled_at(step) || options.detail.room.is_some() => {
                 Arc::new(self.draw(step, options, None))
             }
             _ => self.picture(step, options),
@@ -142,10 +144,11 @@ impl Scene {
     }
 
     fn draw(&self, step: usize, options: &Options, episode: Option<Episode>) -> Picture {
-        let diagram = self.anchored_diagram(step, options);
-        let shared = episode.map(|episode| (episode, Items::of(&diagram)));
+        let mut diagram = self.anchored_diagram(step, options);
+        let shared = episode.and_then(|episode| self.layout_in(&episode, options, &diagram));
+        diagram.packing.take_if(|_| shared.is_some());
         Picture::arranged(diagram, options.theme, |graph| match shared {
-            Some((episode, items)) => Arc::new(self.layout_in(&episode, options, &items, &graph)),
+            Some(layout) => Arc::new(layout),
             None if options.style == Style::Lanes && graph == self.reference().graph => {
                 self.reference().layout.clone()
             }

@@ -1,25 +1,12 @@
 //! One graph with room for the nodes and edges of several diagrams.
 
-use cfgscope_diagram::{Diagram, Item};
+use cfgscope_diagram::{Diagram, Item, Node};
 use cfgscope_layout::{Edge, Graph, Hold, NodeId};
 use kurbo::Size;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What the nodes and edges of a diagram's graph are. Edges that are not drawn come after these.
-pub(super) struct Items {
-    nodes: Vec<Item>,
-    edges: Vec<Item>,
-}
-
-impl Items {
-    pub(super) fn of(diagram: &Diagram) -> Self {
-        let nodes = diagram.nodes.iter().map(|node| node.item).collect();
-        Self { nodes, edges: diagram.edges.iter().map(|edge| edge.item).collect() }
-    }
-}
-
 /// The positions in a union of a graph's nodes, and of its edges.
-pub(super) type Places = [Vec<usize>; 2];
+pub(super) type Positions = [Vec<usize>; 2];
 
 /// The first graph leads: it gives the order and the hints, and only its edges are firm. The latest gives the clusters.
 #[derive(Clone, Default)]
@@ -32,33 +19,36 @@ pub(super) struct Union {
 }
 
 impl Union {
-    pub(super) fn add(&mut self, items: &Items, graph: &Graph) -> Places {
+    pub(super) fn add(&mut self, diagram: &Diagram, graph: &Graph) -> Positions {
         let (all, is_first) = (&mut self.graph, self.nodes.is_empty());
         if all.clusters != graph.clusters {
             all.clusters.clone_from(&graph.clusters);
             all.nodes.iter_mut().for_each(|node| node.cluster = None);
         }
-        let nodes = std::iter::zip(&items.nodes, &graph.nodes).map(|(&item, node)| {
-            let place = *self.nodes.entry(item).or_insert_with(|| {
-                all.nodes.push(node.clone());
-                all.nodes.len() - 1
+        let nodes =
+            std::iter::zip(&diagram.nodes, &graph.nodes).map(|(&Node { item, .. }, node)| {
+                let place = *self.nodes.entry(item).or_insert_with(|| {
+                    all.nodes.push(node.clone());
+                    all.nodes.len() - 1
+                });
+                let known = &mut all.nodes[place];
+                (known.size, known.cluster) = (known.size.max(node.size), node.cluster);
+                place
             });
-            let known = &mut all.nodes[place];
-            (known.size, known.cluster) = (known.size.max(node.size), node.cluster);
-            place
-        });
         let nodes: Vec<usize> = nodes.collect();
-        let edges = std::iter::zip(&items.edges, &graph.edges).map(|(&item, edge)| {
+        let edges = std::iter::zip(&diagram.edges, &graph.edges).map(|(drawn, edge)| {
             let moved = moved(edge, &nodes);
-            let place = *self.edges.entry((item, moved.from, moved.to)).or_insert_with(|| {
-                all.edges.push(moved);
-                all.edges.len() - 1
-            });
+            let place =
+                *self.edges.entry((drawn.item, moved.from, moved.to)).or_insert_with(|| {
+                    all.edges.push(moved);
+                    all.edges.len() - 1
+                });
             all.edges[place].label = all.edges[place].label.max(edge.label);
             place
         });
         let edges: Vec<usize> = edges.collect();
         if is_first {
+            // Those that are not drawn come last.
             all.edges.extend(graph.edges[edges.len()..].iter().map(|edge| moved(edge, &nodes)));
         }
         self.holds.resize(all.edges.len(), if is_first { Hold::Firm } else { Hold::Slack });
@@ -76,18 +66,19 @@ impl Union {
     }
 
     /// `None` unless there is room for all of the graph.
-    pub(super) fn places(&self, items: &Items, graph: &Graph) -> Option<Places> {
+    pub(super) fn positions(&self, diagram: &Diagram, graph: &Graph) -> Option<Positions> {
         let all = (self.graph.clusters == graph.clusters).then_some(&self.graph)?;
         let fits = |room: Size, size: Size| room.max(size) == room;
-        let nodes = std::iter::zip(&items.nodes, &graph.nodes).map(|(item, node)| {
-            let place = *self.nodes.get(item)?;
-            let known = &all.nodes[place];
-            (fits(known.size, node.size) && known.cluster == node.cluster).then_some(place)
-        });
+        let nodes =
+            std::iter::zip(&diagram.nodes, &graph.nodes).map(|(Node { item, .. }, node)| {
+                let place = *self.nodes.get(item)?;
+                let known = &all.nodes[place];
+                (fits(known.size, node.size) && known.cluster == node.cluster).then_some(place)
+            });
         let nodes: Vec<usize> = nodes.collect::<Option<_>>()?;
-        let edges = std::iter::zip(&items.edges, &graph.edges).map(|(&item, edge)| {
+        let edges = std::iter::zip(&diagram.edges, &graph.edges).map(|(drawn, edge)| {
             let Edge { from, to, label } = moved(edge, &nodes);
-            let place = *self.edges.get(&(item, from, to))?;
+            let place = *self.edges.get(&(drawn.item, from, to))?;
             fits(all.edges[place].label, label).then_some(place)
         });
         let edges = edges.collect::<Option<_>>()?;

@@ -3,7 +3,7 @@
 use cfgscope_diagram::{Frame, Picture, Shape, Style, export};
 use cfgscope_ir::Function;
 use cfgscope_passes::Pass;
-use cfgscope_scene::{Changes, Focus, Fold, Options, Scene, Sequence};
+use cfgscope_scene::{Changes, Focus, Fold, Options, Room, Scene, Sequence};
 use cfgscope_testing::functions::{function, sample};
 use cfgscope_testing::{cfg, eh};
 use kurbo::{Rect, Vec2};
@@ -69,6 +69,24 @@ fn nor_do_they_with_other_options() {
             let shifts = shifts(&scene, |step| options(step)[index].clone());
             assert!(shifts.iter().all(|&shift| shift == 0.0), "{name}, {index}: {shifts:?}");
         }
+    }
+}
+
+#[test]
+fn nor_do_they_in_an_outline_that_fits_a_room() {
+    let room = Room { width: 1000, height: Some(800) };
+    for name in ["two-catchrets.ll", "shared-loop.ll", "shared-unreachable.ll"] {
+        let scene = traced(&sample(name), Pass::Funclets);
+        let options = |step| {
+            let plain = [(step, Options::default())];
+            let subjects = scene.subject_blocks(step, &plain[0].1);
+            let detail = scene.steady_detail(step, &plain, &subjects, |pictures, subjects| {
+                scene.fit_outline(pictures, room, subjects)
+            });
+            Options { detail, ..Options::default() }
+        };
+        let shifts = shifts(&scene, options);
+        assert!(!shifts.is_empty() && shifts.iter().all(|&it| it == 0.0), "{name}: {shifts:?}");
     }
 }
 
