@@ -6,12 +6,13 @@ use cfgscope_check::{Code, Finding, Severity};
 use cfgscope_diagram::{Ink, text};
 use cfgscope_ir::BlockId;
 use eframe::egui::{
-    Button, CornerRadius, FontId, Frame, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
+    Button, CornerRadius, FontId, Frame, Margin, RichText, Role, ScrollArea, Sense, Stroke,
+    StrokeKind, Ui, UiBuilder,
 };
 
 use super::paint::color;
 use super::widgets::{self, ListRow};
-use super::{Panels, prose, style};
+use super::{Panels, prose, side_pane, style};
 use crate::document::Kind;
 use crate::state::{Navigate, Session};
 
@@ -93,7 +94,12 @@ impl Panels<'_> {
         let entries = entries(all, &self.drafts.findings.opened, selected);
         let pages = entries.len().div_ceil(PAGE);
         let page = &mut self.drafts.findings.page;
-        *page = (*page).min(pages.saturating_sub(1));
+        let is_selected = |entry: &Entry<'_>| matches!(entry, Entry::Finding(it) if selected.is_some() && it.block == selected);
+        let is_new = side_pane::is_new_to(ui, "findings", session.selection);
+        // Whoever clicks a finding is looking at it already.
+        let is_followed = is_new && !ui.rect_contains_pointer(ui.available_rect_before_wrap());
+        let sought = entries.iter().position(is_selected).filter(|_| is_followed);
+        *page = sought.map_or(*page, |index| index / PAGE).min(pages.saturating_sub(1));
         if pages > 1 {
             ui.horizontal(|ui| {
                 *page -= usize::from(ui.add_enabled(*page > 0, Button::new("Earlier")).clicked());
@@ -112,9 +118,19 @@ impl Panels<'_> {
                     ui.weak(cfgscope_check::UNCHECKED);
                 }
                 for (index, entry) in entries.iter().enumerate().skip(page * PAGE).take(PAGE) {
+                    let top = ui.cursor().top();
                     widgets::if_in_sight(ui, index, |ui| {
                         self.entry_of_findings(ui, session, entry)
                     });
+                    let bottom = ui.cursor().top() - ui.spacing().item_spacing.y;
+                    let card = ui.max_rect().with_min_y(top).with_max_y(bottom);
+                    if is_selected(entry) {
+                        let stroke = Stroke::new(1.5, color(self.theme.selection()));
+                        ui.painter().rect_stroke(card, 5, stroke, StrokeKind::Inside);
+                    }
+                    if sought == Some(index) {
+                        ui.scroll_to_rect(card, None);
+                    }
                 }
                 for note in session.document.notes() {
                     prose::show(ui, self.theme, note, 12.5, Ink::Muted);

@@ -15,6 +15,7 @@ mod names;
 mod paint;
 mod prose;
 mod search;
+mod side_pane;
 mod sidebar;
 mod source_pane;
 mod start;

@@ -1,11 +1,13 @@
 //! The left panel: the functions, the funclet tree and the findings.
 
-use cfgscope_annotations::{Subject, Tone};
+use cfgscope_annotations::Tone;
 use cfgscope_basics::count;
-use cfgscope_diagram::{Ink, Item};
+use cfgscope_diagram::Ink;
+use cfgscope_ir::BlockId;
 use cfgscope_scene::GoneNote;
-use eframe::egui::{FontId, ScrollArea, Ui};
+use eframe::egui::{FontId, Rect, Ui, vec2};
 
+use super::side_pane::{self, SidePane};
 use super::widgets::{self, ListRow, ROW_HEIGHT};
 use super::{Panels, style};
 use crate::document::FunctionInfo;
@@ -17,24 +19,26 @@ impl Panels<'_> {
     pub(super) fn sidebar(&mut self, ui: &mut Ui, session: &Session) {
         let height = ui.available_height();
         ui.take_available_width();
-        style::section().show(ui, |ui| self.function_list(ui, session, height * 0.36));
+        SidePane::show(ui, "functions", height * 0.42, |ui, pane| {
+            self.function_list(ui, session, pane)
+        });
         if let Some(drawn) = session.drawn.as_ref().filter(|drawn| drawn.funclets.len() > 1) {
-            ui.separator();
-            style::section().show(ui, |ui| self.funclet_tree(ui, session, drawn, height * 0.22));
+            SidePane::show(ui, "funclets", height * 0.27, |ui, pane| {
+                self.funclet_tree(ui, drawn, pane)
+            });
         }
         if !session.view.appearance.gone_notes.is_empty() {
-            ui.separator();
-            style::section().show(ui, |ui| self.gone_notes(ui, session, height * 0.2));
+            SidePane::show(ui, "notes", height * 0.24, |ui, pane| {
+                self.gone_notes(ui, session, pane)
+            });
         }
-        ui.separator();
         style::section().show(ui, |ui| self.findings(ui, session));
     }
 
-    fn gone_notes(&mut self, ui: &mut Ui, session: &Session, height: f32) {
+    fn gone_notes(&mut self, ui: &mut Ui, session: &Session, pane: SidePane) {
         let notes = &session.view.appearance.gone_notes;
         widgets::heading(ui, &format!("Notes whose block is gone · {}", notes.len()));
-        let area = ScrollArea::vertical().id_salt("gone notes").max_height(height);
-        area.auto_shrink([false, true]).show(ui, |ui| {
+        pane.list(ui).show(ui, |ui| {
             for note in notes {
                 ui.label(&note.text);
                 ui.horizontal_wrapped(|ui| {
@@ -53,7 +57,7 @@ impl Panels<'_> {
         }
     }
 
-    fn function_list(&mut self, ui: &mut Ui, session: &Session, height: f32) {
+    fn function_list(&mut self, ui: &mut Ui, session: &Session, pane: SidePane) {
         let all = session.document.functions();
         widgets::heading(ui, &format!("Functions · {}", all.len()));
         if all.len() > 1 {
@@ -71,11 +75,7 @@ impl Panels<'_> {
             })
         };
         let shown: Vec<usize> = (0..all.len()).filter(fits).collect();
-        let mut area = ScrollArea::vertical()
-            .id_salt("functions")
-            .max_height(height)
-            .min_scrolled_height(0.0)
-            .auto_shrink([false, true]);
+        let mut area = pane.list(ui);
         if self.drafts.listed_function != session.view.function {
             // Bring a function into sight that was not chosen here.
             self.drafts.listed_function.clone_from(&session.view.function);
@@ -133,20 +133,34 @@ impl Panels<'_> {
         }
     }
 
-    fn funclet_tree(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep, height: f32) {
+    fn funclet_tree(&mut self, ui: &mut Ui, drawn: &DrawnStep, pane: SidePane) {
         let outline = drawn.function().and_then(|function| function.global().outline());
         let has_funclets = outline.is_some_and(|it| it.funclets > 0);
         widgets::heading(ui, if has_funclets { "Funclets" } else { "Handlers" });
-        ScrollArea::vertical()
-            .id_salt("funclets")
-            .max_height(height)
-            .auto_shrink([false, true])
-            .show(ui, |ui| {
-                widgets::visible_rows(ui, drawn.funclets.len(), ROW_HEIGHT, |ui, index| {
-                    let funclet = &drawn.funclets[index];
-                    let item = Item::from(Subject::Block(funclet.head));
-                    self.handler_row(ui, funclet, session.selection == Some(item));
-                });
+        pane.list(ui).show(ui, |ui| {
+            let holders = holders(drawn).unwrap_or_default();
+            let first = drawn.funclets.iter().position(|row| holders.contains(&row.head));
+            if side_pane::is_new_to(ui, "funclets", drawn.request.selection)
+                && let Some(index) = first
+            {
+                let top = ui.cursor().min + vec2(0.0, index as f32 * ROW_HEIGHT);
+                let row = Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT));
+                ui.scroll_to_rect(row.expand2(vec2(0.0, ROW_HEIGHT)), None);
+            }
+            widgets::visible_rows(ui, drawn.funclets.len(), ROW_HEIGHT, |ui, index| {
+                let funclet = &drawn.funclets[index];
+                self.handler_row(ui, funclet, holders.contains(&funclet.head));
             });
+        });
     }
+}
+
+/// The heads of the handlers that the selection is in, or else of the body.
+fn holders(drawn: &DrawnStep) -> Option<Vec<BlockId>> {
+    let (function, scene) = (drawn.function()?, drawn.request.prepared.scene()?);
+    let block = drawn.request.selection?.block(function)?;
+    let handlers = scene.handlers(drawn.request.step);
+    let holders = handlers.all().iter().filter(|handler| handler.blocks.contains(&block));
+    let heads = Vec::from_iter(holders.map(|handler| handler.block));
+    Some(if heads.is_empty() { vec![function.entry()?] } else { heads })
 }

@@ -134,7 +134,7 @@ struct Exporter<'a> {
 impl Exporter<'_> {
     fn svg(&self, form: Form) -> String {
         match form {
-            Form::Step => files::svg(&self.picture(self.view.step)),
+            Form::Step => files::svg(&self.still(self.view.step)),
             Form::BeforeAfter { before } => {
                 let [left, right] = self.pair(before);
                 files::side_by_side(&left, &right)
@@ -161,13 +161,19 @@ impl Exporter<'_> {
         }
     }
 
+    fn still(&self, step: usize) -> Arc<Picture> {
+        match self.prepared.scene() {
+            Some(scene) => scene.still(step, &self.options(scene, step)),
+            None => self.picture(step),
+        }
+    }
+
     fn pair(&self, before: usize) -> [Arc<Picture>; 2] {
         let after = self.view.step.min(self.prepared.last_step());
         match (self.prepared.scene(), &self.prepared.rival) {
-            (Some(_), Some(rival)) => [
-                self.picture(after),
-                rival.scene.picture(after, &self.options(&rival.scene, after)),
-            ],
+            (Some(_), Some(rival)) => {
+                [self.still(after), rival.scene.still(after, &self.options(&rival.scene, after))]
+            }
             (Some(scene), None) => {
                 let side = |step, index: usize| {
                     scene.before_after(before, after, &self.options(scene, step))[index].clone()

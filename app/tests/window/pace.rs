@@ -2,11 +2,11 @@
 
 use cfgscope_annotations::Tone;
 use cfgscope_passes::Pass;
-use eframe::egui::{Key, Modifiers};
+use eframe::egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::Window;
-use crate::state::{Landmark, Pace, Play};
+use crate::state::{Landmark, Navigate, Pace, Play};
 
 /// A long row of invokes with a cleanup each. The last cleanup shares a block with the body.
 fn cleanups(count: usize) -> Window {
@@ -126,4 +126,27 @@ fn a_module_opens_on_the_pass_that_suits_it() {
         Pass::Structurize
     );
     assert_eq!(pass(&format!("define {body}")), Pass::Funclets);
+}
+
+#[test]
+fn the_sidebar_s_panes_are_resized_and_follow_the_selection() {
+    let mut window = cleanups(30);
+    let divider = |window: &Window| window.0.get_by_label("Resize funclets").rect().center();
+    let start = divider(&window);
+    window.0.hover_at(start);
+    window.0.drag_at(start);
+    window.settle();
+    window.0.hover_at(start + vec2(0.0, 90.0));
+    window.settle();
+    window.0.drop_at(start + vec2(0.0, 90.0));
+    window.settle();
+    assert!((divider(&window).y - start.y - 90.0).abs() < 2.0, "{start} {}", divider(&window));
+
+    let is_listed = |window: &Window| {
+        let mut rows = window.0.query_all_by_label_contains("%c27").map(|row| row.rect());
+        rows.any(|row| row.left() < start.x && row.bottom() < divider(window).y)
+    };
+    assert!(!is_listed(&window));
+    window.send(Navigate::Select(Some(window.block("c27"))));
+    assert!(is_listed(&window));
 }
