@@ -65,6 +65,7 @@ impl Panels<'_> {
             });
             widgets::named(speed.response, Role::Button, "Speed");
             if session.drawn.as_ref().is_some_and(|it| it.function().is_some()) {
+                ui.add_space(6.0);
                 self.pace_switch(ui, session);
             }
             ui.add_space(8.0);

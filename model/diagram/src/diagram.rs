@@ -113,8 +113,6 @@ pub struct Node {
     pub detail: Option<Arc<str>>,
     /// A position in [`Diagram::clusters`]: the innermost box around this node.
     pub cluster: Option<usize>,
-    /// The node that this one slides out of when it first appears.
-    pub origin: Option<Item>,
     pub hints: Hints,
 }
 
@@ -161,7 +159,6 @@ impl Node {
             tone: None,
             detail: None,
             cluster: None,
-            origin: None,
             hints: Hints::default(),
         }
     }

@@ -111,7 +111,6 @@ impl Builder<'_> {
     fn bare_node(&self, function: &Function, code: &Code, body: Arc<Body>) -> Node {
         let mut node = Node::with_body(Subject::Block(code.id).into(), code.title.clone(), body);
         node.hints.anchor = self.anchors.of(function, code.id).map(|spot| spot.anchor);
-        node.origin = code.original.map(|original| Subject::Block(original).into());
         node
     }
 
