@@ -59,7 +59,9 @@ fn shared_detail(request: &DrawRequest, panes: &[PanePlan<'_>]) -> Detail {
     }
     let pictures = Vec::from_iter(panes.iter().map(|pane| (pane.step, pane.options.clone())));
     let names = request.prepared.names(scene.trace(), step);
-    request.appearance.detail(scene, names, &pictures, request.room, &subjects)
+    scene.steady_detail(step, &pictures, &subjects, |pictures, subjects| {
+        request.appearance.detail(scene, names, pictures, request.room, subjects)
+    })
 }
 
 fn pane_plans<'a>(

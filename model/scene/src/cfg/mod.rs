@@ -108,12 +108,13 @@ impl Scene {
         self.pictures.get(|known| known.0 == step && known.1 == *options, make).2
     }
 
-    /// A step's picture for showing by itself, which keeps no place for blocks that are yet to come,
-    /// and takes no more of a given room than it needs.
+    /// A step's picture for showing by itself, which keeps no place for blocks that it lacks.
     pub fn still(&self, step: usize, options: &Options) -> Arc<Picture> {
         let step = step.min(self.trace.last_index());
+        // Blocks come and go as a focus or an outline follows the steps.
+        let is_partial = options.focus.is_some() || options.detail.room.is_some();
         match Episode::at(&self.trace, step) {
-            Some(episode) if !episode.is_filled_at(step) || options.detail.room.is_some() => {
+            Some(episode) if is_partial || !episode.is_filled_at(step) => {
                 Arc::new(self.draw(step, options, None))
             }
             _ => self.picture(step, options),

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use cfgscope_diagram::measure::{self, PICTURE_MARGINS};
 use cfgscope_diagram::{Diagram, Item};
 use cfgscope_layout::{ClusterId, Edge, Graph, Layout, NodeId};
 use kurbo::Rect;
@@ -16,7 +17,7 @@ use super::{Changes, Options, Scene};
 pub(super) struct SharedLayout {
     survey: Vec<(usize, Changes)>,
     options: Options,
-    /// `None` if the steps are too large to pack.
+    /// `None` if the steps are too large to pack together.
     shared: Option<Shared>,
 }
 
@@ -77,8 +78,11 @@ impl Scene {
         let diagrams = survey.iter().map(|&(step, changes)| {
             self.anchored_diagram(step, &Options { changes, ..options.clone() })
         });
-        if options.detail.room.is_some() {
-            return Places::for_all(diagrams).map(Shared::Places);
+        if let Some(room) = options.detail.room {
+            // Being legible comes before standing still.
+            let is_readable =
+                |it: &Places| measure::is_readable(it.bounds.size() + PICTURE_MARGINS, room.size());
+            return Places::for_all(diagrams).filter(is_readable).map(Shared::Places);
         }
         let mut union = Union::default();
         diagrams.for_each(|diagram| _ = union.add(&diagram, &diagram.graph()));
