@@ -29,7 +29,9 @@ pub use coloring::{Coloring, Funclet, explain_colors, funclet_tree};
 pub use cycles::{Cycle, CycleId, Cycles};
 pub use data_layout::{DataLayout, Guess};
 pub use dominators::Dominators;
-pub use handlers::{Handler, HandlerKind, Handlers};
+pub use handlers::{
+    Handler, HandlerKind, Handlers, RuntimeCall, catch_label, cleanup_label, type_name,
+};
 pub use input::input_trace;
 pub use merged::Merged;
 pub use nesting::Nesting;

@@ -1,6 +1,6 @@
 //! The kinds of exception handling that a personality function stands for.
 
-use cfgscope_ir::{Function, Name};
+use cfgscope_ir::{Function, Name, Opcode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Personality {
@@ -38,6 +38,15 @@ impl Personality {
     /// Whether funclet preparation runs.
     pub fn uses_funclets(self) -> bool {
         self != Self::Other
+    }
+
+    /// Whether the back end makes a function of a pad's code. An `__except` body runs in its parent,
+    /// and WebAssembly's pads become nested blocks.
+    pub fn emits_funclet(self, pad: Opcode) -> bool {
+        match pad {
+            Opcode::CatchPad => matches!(self, Self::MsvcCxx | Self::CoreClr),
+            _ => !matches!(self, Self::Wasm | Self::Other),
+        }
     }
 
     /// Whether it also catches hardware faults, which even a `nounwind` callee can raise.

@@ -5,7 +5,7 @@ use cfgscope_ir::{BlockId, Function, Name, demangle_short};
 
 pub use crate::brief::{brief, is_attribute};
 use crate::handlers::{Evidence, label_of};
-use crate::{HandlerKind, names};
+use crate::{HandlerKind, Personality, names};
 
 /// `a`, `a and b`, `a, b and c`. A long list ends in `and 7 more`.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
@@ -28,7 +28,21 @@ pub fn blocks(function: &Function, blocks: impl IntoIterator<Item = BlockId>) ->
     list(blocks.into_iter().map(|block| function.show_block(block)))
 }
 
-/// "the function body", or such as "the `~Lock` funclet %94".
+/// A sentence on why no block may have two colours, which depends on the personality.
+pub fn why_apart(function: &Function) -> &'static str {
+    match Personality::of(function) {
+        Some(Personality::Wasm) => {
+            "WebAssembly emits no funclets, but each pad's code is nested in a scope of its own, so no two may share a block."
+        }
+        Some(Personality::X86Seh | Personality::TableSeh) => {
+            "A __finally is emitted as a function of its own, and an __except is not, but no two pads may share a block."
+        }
+        _ => "Each funclet is emitted as a function of its own, so no two may share a block.",
+    }
+}
+
+/// "the function body", or such as "the `~Lock` funclet %94". What is not emitted as a funclet is
+/// called a pad.
 pub fn funclet(function: &Function, head: BlockId) -> String {
     labelled(function, head, Evidence::All)
 }
@@ -43,11 +57,16 @@ fn labelled(function: &Function, head: BlockId, evidence: Evidence) -> String {
         return "the function body".to_owned();
     }
     let block = function.show_block(head);
+    let personality = Personality::of(function).filter(|it| it.uses_funclets());
+    let is_inline = personality.zip(function.block(head).pad());
+    let is_inline =
+        is_inline.is_some_and(|(personality, pad)| !personality.emits_funclet(pad.opcode));
+    let noun = if is_inline { "pad" } else { "funclet" };
     match label_of(function, head, evidence) {
-        None => format!("funclet {block}"),
-        Some((HandlerKind::Dispatch, _)) => format!("the dispatch funclet {block}"),
-        Some((_, label)) if label.starts_with("cleanup") => format!("the cleanup funclet {block}"),
-        Some((_, label)) => format!("the `{}` funclet {block}", label.replace('`', "'")),
+        None => format!("{noun} {block}"),
+        Some((HandlerKind::Dispatch, _)) => format!("the dispatch {noun} {block}"),
+        Some((_, label)) if label.starts_with("cleanup") => format!("the cleanup {noun} {block}"),
+        Some((_, label)) => format!("the `{}` {noun} {block}", label.replace('`', "'")),
     }
 }
 

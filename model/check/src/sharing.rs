@@ -52,7 +52,10 @@ fn note_shared_blocks(checker: &mut Checker<'_>, coloring: &Coloring) {
         let verb = if group.len() == 1 { "is" } else { "are" };
         let message =
             format!("{blocks} {verb} shared by {}.", funclets(checker, coloring.colors(group[0])));
-        let hint = "That is allowed. Each funclet becomes a function of its own, so funclet preparation gives each a copy.";
+        let hint = format!(
+            "That is allowed. {} Funclet preparation gives each a copy.",
+            prose::why_apart(checker.function)
+        );
         checker
             .report_block(Code::SharedBlock, group[0], message, hint)
             .mark(group[1..].iter().copied());

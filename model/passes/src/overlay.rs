@@ -59,7 +59,7 @@ overlays! {
         cfgscope_check::annotate(&findings(function))
     }),
     States: Description::new("states", "EH state numbers", Topic::Exceptions, |function, _| {
-        cfgscope_analysis::states::annotate(function)
+        cfgscope_unwind::tables::annotate(function)
     })
     .showing(Shows::Tables),
     Structure: control_flow("structure", "Nested if and loop boxes", |it, _| overlays::structure(it))

@@ -35,6 +35,8 @@ pub struct Options {
     pub replay: Option<Replay>,
     /// Demote only the PHIs that WebAssembly needs demoted.
     pub catchswitch_only: bool,
+    /// Go on to number the EH states, in steps that change nothing.
+    pub number_states: bool,
     pub pointer_mode: pointers::Mode,
 }
 

@@ -8,3 +8,4 @@ pub mod known;
 pub mod llvm;
 pub mod modules;
 pub mod traces;
+pub mod workshop;

@@ -75,7 +75,7 @@ fn of_catchpad(pad: &Inst, personality: Option<Personality>) -> String {
 
 /// Clang sets the qualifiers only for what a pointer points to, so `const T &` reads `T &`.
 fn msvc_clause(ty: &Value, flags: i128) -> String {
-    let Some(name) = type_name(ty) else { return clauses([ty]) };
+    let Some(name) = short_type_name(ty) else { return clauses([ty]) };
     let word = |bit: i128, word: &'static str| if flags & bit == 0 { "" } else { word };
     let reference = word(8, if name.ends_with('*') { "&" } else { " &" });
     format!("catch ({}{}{name}{reference})", word(1, "const "), word(2, "volatile "))
@@ -83,7 +83,7 @@ fn msvc_clause(ty: &Value, flags: i128) -> String {
 
 /// The clauses for some type descriptors, which say nothing of references.
 pub(super) fn clauses<'a>(types: impl IntoIterator<Item = &'a Value>) -> String {
-    let clause = |ty: &Value| match (ty, type_name(ty)) {
+    let clause = |ty: &Value| match (ty, short_type_name(ty)) {
         (Value::Null | Value::Zero, _) => "catch (...)".to_owned(),
         (_, Some(name)) => format!("catch ({name})"),
         (_, None) => "catch".to_owned(),
@@ -92,7 +92,12 @@ pub(super) fn clauses<'a>(types: impl IntoIterator<Item = &'a Value>) -> String 
     if clauses.is_empty() { "catch".into() } else { clauses.join(", ") }
 }
 
-fn type_name(descriptor: &Value) -> Option<String> {
+fn short_type_name(descriptor: &Value) -> Option<String> {
+    Some(names::shorten(&type_name(descriptor)?, TYPE_LIMIT))
+}
+
+/// The type that a descriptor stands for, or its symbol with an `@` if that does not tell.
+pub fn type_name(descriptor: &Value) -> Option<String> {
     let symbol = descriptor.as_global()?;
     let demangled = || Some(symbol.as_str().to_owned()).filter(|name| name.contains(' '));
     let name = demangle(symbol.as_str()).or_else(demangled).unwrap_or_else(|| format!("@{symbol}"));
@@ -109,7 +114,7 @@ fn type_name(descriptor: &Value) -> Option<String> {
         let constant = pointee.strip_suffix(" const").filter(|it| !it.ends_with('*'));
         plain = constant.map_or_else(|| format!("{pointee} *"), |it| format!("const {it} *"));
     }
-    Some(names::shorten(&plain, TYPE_LIMIT))
+    Some(plain)
 }
 
 /// The first blocks of a cleanup funclet, nearest first.
@@ -180,13 +185,17 @@ fn callee_name(symbol: &Name) -> String {
 /// Whether the first thing that a block does is to end the program.
 pub(super) fn terminates(function: &Function, block: BlockId) -> bool {
     let first = function.block(block).insts.iter().find_map(|inst| callee(inst));
-    let is_rusts = |it: &Name| RUST_TERMINATORS.iter().any(|name| it.as_str().contains(name));
     let is_catchpad = function.block(block).pad().is_some_and(|it| it.opcode == Opcode::CatchPad);
     first.is_some_and(|name| match name.as_str() {
         // In a catch clause, any other is the programmer's own call.
         name if is_catchpad => name == "__clang_call_terminate",
-        raw => TERMINATORS.contains(&raw) || is_rusts(name),
+        _ => ends_program(name),
     })
+}
+
+pub(super) fn ends_program(callee: &Name) -> bool {
+    let name = callee.as_str();
+    TERMINATORS.contains(&name) || RUST_TERMINATORS.iter().any(|part| name.contains(part))
 }
 
 /// `~Lock` or `drop(Vec<u8>)`, if a function with this name destroys something.

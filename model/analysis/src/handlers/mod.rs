@@ -4,12 +4,15 @@
 //! clause, which lies behind a test of the selector, or a stretch of the way along which an
 //! exception unwinds.
 
+mod code;
 mod labels;
 mod landing;
 
 use cfgscope_ir::{BlockId, Function, Opcode};
 use rustc_hash::FxHashMap;
 
+pub use self::code::{RuntimeCall, catch_label, cleanup_label};
+pub use self::labels::type_name;
 pub(crate) use self::labels::{Evidence, of_funclet as label_of};
 use crate::{Coloring, Pads, SourceLine, funclet_tree};
 

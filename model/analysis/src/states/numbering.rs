@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Role, State, States, TryBlock, UnwindEntry};
 use crate::survival::{live_handlers, stays_invoke};
-use crate::{Pads, Survival};
+use crate::{Pads, Personality, Survival};
 
 /// How the surviving cleanuppads and catchswitches relate. Pads are named by their blocks.
 #[derive(Default)]
@@ -70,9 +70,9 @@ enum Task {
 
 struct Numbering<'a> {
     function: &'a Function,
+    is_seh: bool,
     relations: Relations,
     states: States,
-    pad_states: FxHashMap<BlockId, usize>,
     /// The entries of the try map, as they were completed.
     closed: Vec<TryBlock>,
 }
@@ -83,8 +83,9 @@ pub(super) fn number(function: &Function, survival: &Survival) -> States {
     let top = function.entry().into_iter().flat_map(|entry| relations.outermost(entry, None));
     let mut tasks: Vec<_> = top.map(|pad| Task::Pad { pad, parent: None }).collect();
     tasks.reverse();
-    let (states, pad_states, closed) = Default::default();
-    let mut numbering = Numbering { function, relations, states, pad_states, closed };
+    let (states, closed) = Default::default();
+    let is_seh = Personality::of(function).is_some_and(Personality::is_seh);
+    let mut numbering = Numbering { function, is_seh, relations, states, closed };
     while let Some(task) = tasks.pop() {
         tasks.extend(numbering.perform(task).into_iter().rev());
     }
@@ -97,16 +98,19 @@ pub(super) fn number(function: &Function, survival: &Survival) -> States {
     // A 32-bit runtime wants a `try` inside a handler before the `try` of that handler.
     let architecture = function.module().triple().split('-').next().unwrap_or_default();
     let is_32_bit = !architecture.is_empty() && !architecture.contains("64");
-    let try_map = if is_32_bit { numbering.closed } else { numbering.states.try_map };
-    States { invokes, try_map, unwind_map: numbering.states.unwind_map }
+    if is_32_bit {
+        numbering.states.try_map = numbering.closed;
+    }
+    States { invokes, ..numbering.states }
 }
 
 impl Numbering<'_> {
     /// Gives the tasks that come next, in order.
     fn perform(&mut self, task: Task) -> Vec<Task> {
         match task {
-            Task::Pad { pad, .. } if self.pad_states.contains_key(&pad) => Vec::new(),
+            Task::Pad { pad, .. } if self.states.pads.contains_key(&pad) => Vec::new(),
             Task::Pad { pad, parent } => self.number_pad(pad, parent),
+            Task::Handlers { try_low } if self.is_seh => self.handlers_in(try_low, try_low),
             Task::Handlers { try_low } => self.number_handlers(try_low),
             Task::Close { entry } => {
                 self.states.try_map[entry].catch_high = self.states.unwind_map.len() - 1;
@@ -126,7 +130,7 @@ impl Numbering<'_> {
             self.function.block(pad).pad().is_some_and(|it| it.opcode == Opcode::CatchSwitch);
         let role = if is_switch { Role::Try } else { Role::Cleanup };
         let state = self.add_state(UnwindEntry { parent, role, pad });
-        self.pad_states.insert(pad, state);
+        self.states.pads.insert(pad, state);
         let inner = self.relations.inner.get(&pad).into_iter().flatten().rev();
         let inner = inner.map(|&pad| Task::Pad { pad, parent: Some(state) });
         inner.chain(is_switch.then_some(Task::Handlers { try_low: state })).collect()
@@ -143,14 +147,22 @@ impl Numbering<'_> {
             try_high: state - 1,
             catch_high: state,
         });
+        let mut tasks = self.handlers_in(try_low, state);
+        tasks.push(close);
+        tasks
+    }
+
+    /// Gives `state` to the handlers of a catchswitch. The tasks are the pads within them.
+    fn handlers_in(&mut self, try_low: usize, state: usize) -> Vec<Task> {
+        let UnwindEntry { pad: switch, parent: outside, .. } = self.states.unwind_map[try_low];
+        let parent = if self.is_seh { outside } else { Some(state) };
         let mut tasks = Vec::new();
         for handler in live_handlers(self.function, switch) {
-            if self.pad_states.insert(handler, state).is_none() {
+            if self.states.pads.insert(handler, state).is_none() {
                 let nested = self.relations.outermost(handler, self.relations.exits.get(&switch));
-                tasks.extend(nested.map(|pad| Task::Pad { pad, parent: Some(state) }));
+                tasks.extend(nested.map(|pad| Task::Pad { pad, parent }));
             }
         }
-        tasks.push(close);
         tasks
     }
 
@@ -162,8 +174,9 @@ impl Numbering<'_> {
         stays_invoke(self.function, invoke, pad).then_some(())?;
         let target = invoke.unwind_target()?;
         let switch = pads.parent(token).and_then(|switch| pads.block(switch));
-        let leaves_handler = pad.is_some_and(|pad| pad.opcode == Opcode::CatchPad)
+        let leaves_handler = !self.is_seh
+            && pad.is_some_and(|pad| pad.opcode == Opcode::CatchPad)
             && switch.and_then(|switch| self.relations.exits.get(&switch)) == Some(&target);
-        Some(self.pad_states.get(if leaves_handler { &head } else { &target }).copied())
+        Some(self.states.pads.get(if leaves_handler { &head } else { &target }).copied())
     }
 }

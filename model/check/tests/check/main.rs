@@ -1,4 +1,4 @@
-//! Findings, state numbers and dominators, against fixtures and against LLVM 22.
+//! Findings and dominators, against fixtures and against LLVM 22.
 
 mod convergence;
 mod damage;
@@ -8,7 +8,6 @@ mod modules;
 mod mutations;
 mod real;
 mod scale;
-mod states;
 
 use cfgscope_check::{self as check, Finding, Severity};
 use cfgscope_ir::Module;

@@ -24,6 +24,7 @@ mod unreachable;
 use cfgscope_analysis::Personality;
 use cfgscope_ir::Function;
 use cfgscope_trace::{Halt, Phase, Recorder};
+use cfgscope_unwind::numbering;
 pub use forecast::Forecast;
 pub(crate) use losses::Cause;
 pub use losses::Loss;
@@ -58,18 +59,31 @@ pub(crate) const PASS: Definition = Definition {
         IMPLAUSIBLE,
         CLEANUP,
         VERIFY,
+        numbering::PHASE,
     ],
     stops: &[UNREACHABLE.0, COLOR.0, CLONE.0, DEMOTE.0, IMPLAUSIBLE.0, CLEANUP.0],
-    switches: &[Switch {
-        flag: "catchswitch-only",
-        alias: Some("demote-catchswitch-only"),
-        help: "demote only the PHIs that WebAssembly needs demoted",
-        setting: Setting::Toggle {
-            title: "Wasm demotion",
-            hint: "Demote only the PHIs in or right after a catchswitch, as WebAssembly needs",
-            field: |options| &mut options.catchswitch_only,
+    switches: &[
+        Switch {
+            flag: "catchswitch-only",
+            alias: Some("demote-catchswitch-only"),
+            help: "demote only the PHIs that WebAssembly needs demoted",
+            setting: Setting::Toggle {
+                title: "Wasm demotion",
+                hint: "Demote only the PHIs in or right after a catchswitch, as WebAssembly needs",
+                field: |options| &mut options.catchswitch_only,
+            },
         },
-    }],
+        Switch {
+            flag: "number-states",
+            alias: None,
+            help: "go on to number the EH states, as code generation does",
+            setting: Setting::Toggle {
+                title: "Number states",
+                hint: "After the pass, number the EH states step by step, as code generation does",
+                field: |options| &mut options.number_states,
+            },
+        },
+    ],
     inapplicable,
     suits: |_, function| function.outline().is_some_and(|outline| outline.funclets > 0),
     needs_valid_input: true,
@@ -119,7 +133,11 @@ fn prepare(recorder: &mut Recorder<'_>, options: &Options) -> Result<Vec<Inciden
     if stops_after(CLEANUP) {
         return Ok(incidents);
     }
-    color::verify(editor, color::Goal::Prepared).map(|()| incidents)
+    color::verify(editor, color::Goal::Prepared)?;
+    if options.number_states {
+        numbering::steps(editor.function()).into_iter().try_for_each(|step| editor.step(step))?;
+    }
+    Ok(incidents)
 }
 
 fn inapplicable(function: &Function) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_analysis::{Coloring, Visit, prose};
+use cfgscope_analysis::{Coloring, Personality, Visit, prose};
 use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
 use cfgscope_ir::{BlockId, Function, Opcode, ValueId};
 use cfgscope_trace::Narration;
@@ -49,6 +49,12 @@ impl Event for Assign {
                 "Colour a catchswitch",
                 format!(
                     "{from} unwinds to {name}, a catchswitch. It only chooses a handler, but like every pad it takes a colour of its own."
+                ),
+            ),
+            (Some(pad @ (Opcode::CatchPad | Opcode::CleanupPad)), _) if !emits(function, pad) => (
+                "Start a pad",
+                format!(
+                    "{from} leads to {funclet}, which takes a colour of its own. It is not emitted as a funclet: its code stays in the function."
                 ),
             ),
             (Some(Opcode::CatchPad), _) => (
@@ -130,10 +136,11 @@ impl Event for Colored {
             );
         }
         let text = format!(
-            "{} {} more than one colour. Each funclet is emitted as a function of its own, so no two may share a block. \
+            "{} {} more than one colour. {} \
              {} now take turns: each copies the blocks that it still shares, so the last one keeps the originals.",
             prose::blocks(function, self.shared.iter().copied()),
             form(self.shared.len(), "has", "have"),
+            prose::why_apart(function),
             capitalized(&funclets(function, &self.order)),
         );
         Narration::new("Colouring is done", text)
@@ -180,6 +187,9 @@ impl Event for ColorCheck {
         }
         text += &match self.pad_phis.as_deref() {
             None => String::new(),
+            Some([]) if !emits(function, Opcode::CatchPad) => {
+                " No pad has a PHI, so the function is ready for code generation.".to_owned()
+            }
             Some([]) => {
                 " No pad has a PHI, so each funclet can now be emitted on its own.".to_owned()
             }
@@ -198,4 +208,8 @@ impl Event for ColorCheck {
             self.orphans.iter().map(|it| Mark::new(*it, Tone::Warning).label("never reached"));
         Annotations { marks: shared.chain(orphans).collect(), ..Annotations::default() }
     }
+}
+
+fn emits(function: &Function, pad: Opcode) -> bool {
+    Personality::of(function).is_none_or(|personality| personality.emits_funclet(pad))
 }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfgscope_analysis::Personality;
-use cfgscope_analysis::states::{State, States};
+use cfgscope_analysis::states::States;
 use cfgscope_ir::{Function, Module};
-use cfgscope_passes::Overlay;
 use cfgscope_testing::functions::first_function;
 use cfgscope_testing::{eh, llvm};
+use cfgscope_trace::Reason;
+use cfgscope_unwind::numbering;
+use cfgscope_unwind::tables::{annotate, number};
 
 const NESTED: &str = "
 define void @f() personality ptr @__CxxFrameHandler3 {
@@ -33,7 +35,7 @@ done:
 }";
 
 fn cells(text: &str) -> Vec<String> {
-    let tables = Overlay::States.annotate(&first_function(text), None).tables;
+    let tables = annotate(&first_function(text)).tables;
     tables.iter().flat_map(|table| &table.rows).map(|row| row.cells.join(" | ")).collect()
 }
 
@@ -47,12 +49,12 @@ fn the_overlay_shows_both_maps_and_labels_each_pad_and_invoke() {
         "4 | 2 | handlers of %inner",
     ];
     let (outer, inner) = ("0 | 1 | 4 | %handler", "3 | 3 | 4 | %again");
-    assert_eq!(cells(NESTED), [&unwind_map[..], &[outer, inner]].concat());
+    assert_eq!(cells(NESTED)[..7], [&unwind_map[..], &[outer, inner]].concat());
     assert_eq!(
-        cells(&format!("target triple = \"i686-pc-windows-msvc\"{NESTED}"))[5..],
+        cells(&format!("target triple = \"i686-pc-windows-msvc\"{NESTED}"))[5..7],
         [inner, outer]
     );
-    let marks = Overlay::States.annotate(&first_function(NESTED), None).marks;
+    let marks = annotate(&first_function(NESTED)).marks;
     let labels: Vec<_> = marks.into_iter().filter_map(|mark| mark.label).collect();
     assert_eq!(labels, [0, 1, 2, 3, 4, 1, 3].map(|state| format!("state {state}")));
 }
@@ -60,12 +62,26 @@ fn the_overlay_shows_both_maps_and_labels_each_pad_and_invoke() {
 #[test]
 fn the_overlay_says_why_there_are_no_states() {
     assert!(cells("define void @f() { ret void }")[0].contains("no personality"));
-    let seh = NESTED.replace("__CxxFrameHandler3", "__C_specific_handler");
-    assert!(cells(&seh)[0].starts_with("@__C_specific_handler has no C++"));
+    let itanium = "define void @f() personality ptr @__gxx_personality_v0 { ret void }";
+    assert!(cells(itanium)[0].contains("no pads"));
     assert!(
         cells(&format!("declare void @g() nounwind {NESTED}"))[0]
             .starts_with("Preparation leaves no pad")
     );
+}
+
+#[test]
+fn numbering_explains_each_state_and_ends_with_the_tables() {
+    let function = first_function(NESTED);
+    let steps = numbering::steps(&function);
+    let told = Vec::from_iter(steps.iter().map(|step| step.narrate(&function)));
+    let titles = Vec::from_iter(told.iter().map(|it| it.title.as_str()));
+    assert_eq!(titles[..3], ["State 0: try", "State 1: cleanup", "State 2: handlers"]);
+    assert!(told[1].text.ends_with("goes on to %outer, so its ToState is 0."));
+    assert!(told[3].text.ends_with("lies in a handler of %outer, so its ToState is 2."));
+    let facts = Vec::from_iter(steps.iter().map(|step| step.facts(&function)));
+    assert_eq!(facts[1].tables[0].rows.len(), 2);
+    assert_eq!(facts.last(), Some(&annotate(&function)));
 }
 
 /// The values in each table of an assembly file, by the table's label.
@@ -113,10 +129,6 @@ fn calls<'a>(
 fn has_invoke_in_cleanup(assembly: &str) -> bool {
     let mut funclets = assembly.split(".seh_proc ");
     funclets.any(|funclet| funclet.starts_with("\"?dtor") && funclet.contains("EH_LABEL"))
-}
-
-fn number(state: State) -> String {
-    state.map_or("-1".to_owned(), |state| state.to_string())
 }
 
 /// Compares each C++ function of a module, and gives their number and the differences.
@@ -182,7 +194,7 @@ fn assert_same_states(texts: impl IntoIterator<Item = String>, at_least: usize) 
 #[ignore = "needs llc-22"]
 fn samples_have_llvms_states() {
     let texts = llvm::ll_files(&llvm::samples()).into_iter().map(|path| llvm::read(&path));
-    assert_same_states(texts.filter(|text| crate::errors(text).is_empty()), 5);
+    assert_same_states(texts, 5);
 }
 
 #[test]
