@@ -75,6 +75,8 @@ enum Show {
         catchswitch_only: bool,
         #[serde(default)]
         flow: bool,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        number_states: bool,
     },
     Changes,
     Since {
@@ -395,6 +397,7 @@ impl Show {
                 stop_after: options.stop_after.map(Into::into),
                 replay: options.replay.map(|replay| replay.name().into()),
                 catchswitch_only: options.catchswitch_only,
+                number_states: options.number_states,
                 flow: options.pointer_mode == pointers::Mode::Flow,
             },
             Mode::Changes(_) | Mode::LlvmCheck(_) => Self::Changes,
@@ -415,7 +418,7 @@ impl Show {
     fn mode(self) -> Result<Mode, Error> {
         Ok(match self {
             Self::Input => Mode::default(),
-            Self::Pass { name, stop_after, replay, catchswitch_only, flow } => {
+            Self::Pass { name, stop_after, replay, catchswitch_only, flow, number_states } => {
                 let pass = named("pass", Pass::ALL, &name, Pass::name)?;
                 let options = Options {
                     stop_after: stop_after
@@ -425,6 +428,7 @@ impl Show {
                         .map(|bug| named("replay", Replay::ALL, &bug, Replay::name))
                         .transpose()?,
                     catchswitch_only,
+                    number_states,
                     pointer_mode: if flow { pointers::Mode::Flow } else { pointers::Mode::Dxil },
                 };
                 Mode::Pass(PassTab { pass, options })
