@@ -4,6 +4,7 @@ use cfgscope_ir::{Function, Name, TokenKind};
 
 use super::{may_hold_directive, without_comments};
 use crate::Version;
+use crate::items::is_defined;
 use crate::tokens::Tokens;
 
 /// Checks for every line of every function. They are tightened where a line of the `wrong` output
@@ -27,11 +28,17 @@ pub(super) fn listing(right: &Version, wrong: Option<&Version>) -> Vec<String> {
     checks
 }
 
-/// Checks that fail on just this function. Any part of it alone may be in a right result too.
+/// A check that fails on just this function, with the variables and attribute groups that it names.
+/// Any part of that alone may be in a right result too.
 pub(super) fn exclusion(wrong: &Function) -> Vec<String> {
-    let mut whole = String::new();
-    for line in lines(wrong) {
-        let line = line.strip_prefix("define ").unwrap_or(&line);
+    const GAP: &str = "{{[[:space:]][[:print:][:space:]]*}}";
+    let (module, lines) = (wrong.module(), lines(wrong));
+    let tokens = Tokens::of(&lines.join("\n"));
+    let names = |spelling: &str| tokens.all().any(|at| tokens.word(at) == spelling);
+    let variables = module.globals().iter().filter(|it| it.header().is_none() && is_defined(it));
+    let variables = variables.filter(|it| module.may_mention(wrong.global(), &it.name));
+    let mut whole: String = variables.map(|it| pattern(module.text_of(it)) + GAP).collect();
+    for line in lines.iter().map(String::as_str) {
         let (start, end) = match line.strip_suffix('{') {
             Some(header) => (header, "{{[{][[:space:]]+}}"),
             None if line == "}" => (line, ""),
@@ -41,7 +48,13 @@ pub(super) fn exclusion(wrong: &Function) -> Vec<String> {
         };
         whole.extend([pattern(start).as_str(), end]);
     }
-    vec!["CHECK: {{^}}define".into(), format!("CHECK-NOT: {whole}")]
+    for line in module.source().lines() {
+        let group = line.strip_prefix("attributes ").and_then(|rest| rest.split(' ').next());
+        if group.is_some_and(names) {
+            whole.extend([GAP, &pattern(line)]);
+        }
+    }
+    vec![format!("CHECK-NOT: {whole}")]
 }
 
 /// Checks for the functions that no pass may drop or rename.

@@ -145,6 +145,16 @@ fn filecheck_tells_the_wrong_output_from_the_right_one() {
 }
 
 #[test]
+#[ignore = "needs opt-22 and FileCheck-22"]
+fn a_fault_outside_the_function_is_ruled_out_with_it() {
+    for (old, new) in [("global i32 0", "global i32 1"), ("{ nounwind }", "{ noreturn }")] {
+        let wrong = printed(&SERVER.replace(old, new));
+        let test = exclusion(SERVER, &wrong);
+        assert!(passes(&test, &printed(SERVER)) && !passes(&test, &wrong), "{test}");
+    }
+}
+
+#[test]
 #[ignore = "needs opt-22, FileCheck-22 and the shared corpus"]
 fn the_patterns_match_what_they_were_made_from() {
     for path in corpus_sample(15) {
