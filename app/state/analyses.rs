@@ -7,7 +7,7 @@ use cfgscope_trace::Progress;
 
 use super::damage::DamageSearch;
 use super::summary::ModuleSummary;
-use super::{Error, Job, Workers};
+use super::{Culprits, Error, Job, Workers};
 use crate::document::Symptom;
 use crate::view::PreparedView;
 
@@ -15,13 +15,17 @@ use crate::view::PreparedView;
 pub(crate) struct Analyses {
     pub summary: ModuleSummary,
     pub damage: DamageSearch,
+    pub culprits: Culprits,
     pub(super) origin: OriginSearch,
 }
 
 #[cfg(test)]
 impl Analyses {
     pub(super) fn is_running(&self) -> bool {
-        self.summary.is_running() || self.damage.is_running() || self.origin.job.is_running()
+        self.summary.is_running()
+            || self.culprits.is_running()
+            || self.damage.is_running()
+            || self.origin.job.is_running()
     }
 }
 

@@ -119,6 +119,12 @@ pub(crate) enum Navigate {
     ShowFinding(Box<Finding>),
     /// Goes to the step at which a finding does its damage or, in a log, first appears.
     TraceFinding(Box<Finding>),
+    /// Judges each pass of a log, and goes to the first that is to blame.
+    FindCulprit,
+    ShowStep {
+        mode: Mode,
+        step: usize,
+    },
     /// Shows all of the function, in as much detail as can be read.
     Fit,
     SetLevel(cfgscope_scene::Level),

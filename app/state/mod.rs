@@ -5,6 +5,7 @@
 mod analyses;
 mod bookmarks;
 mod camera;
+mod culprits;
 mod damage;
 mod drawing;
 mod drawn;
@@ -42,6 +43,7 @@ use cfgscope_annotations::Tone;
 use cfgscope_diagram::Theme;
 use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
+pub(crate) use culprits::{CulpritSearch, Culprits, PassRow};
 pub(crate) use drawn::DrawnStep;
 pub(crate) use editor::Editor;
 pub(crate) use error::Error;

@@ -53,6 +53,11 @@ impl Session {
                 }
                 None => self.analyses.origin.seek(finding),
             },
+            Navigate::FindCulprit => self.analyses.culprits.seek(),
+            Navigate::ShowStep { mode, step } => {
+                self.set_mode(mode);
+                self.view.step = step;
+            }
             Navigate::Fit => self.fit(),
             Navigate::SetLevel(level) => self.set_level(level),
             Navigate::Camera { pane, motion } => self.move_camera(pane, motion),

@@ -184,8 +184,12 @@ impl Session {
             Some(Err(error)) => failure = Some(error),
             None => {}
         }
-        failure = self.collect_drawn().err().or(failure);
         let prepared = self.prepared().cloned();
+        match self.analyses.culprits.work(prepared.as_ref(), workers) {
+            Ok(step) => self.view.step = step.unwrap_or(self.view.step),
+            Err(error) => failure = Some(error),
+        }
+        failure = self.collect_drawn().err().or(failure);
         if let Some(prepared) = prepared.clone() {
             self.view.step = self.view.step.min(prepared.last_step());
             self.note_sought();
@@ -236,6 +240,7 @@ impl Session {
         let work = [
             (Activity::Tracing, self.preparation.progress()),
             (Activity::Searching, self.analyses.origin.progress()),
+            (Activity::Searching, self.analyses.culprits.progress()),
             (Activity::Drawing, self.drawing.progress()),
         ];
         work.into_iter().find_map(|(what, progress)| Some((what, progress?)))
@@ -244,5 +249,6 @@ impl Session {
     pub(super) fn cancel(&mut self) {
         self.cancel_preparation();
         self.analyses.origin.cancel();
+        self.analyses.culprits.cancel();
     }
 }

@@ -13,6 +13,7 @@ mod levels;
 mod minimap;
 mod names;
 mod paint;
+mod passes;
 mod prose;
 mod search;
 mod side_pane;
@@ -105,6 +106,7 @@ struct Drafts {
     /// The function that the list has last been scrolled to.
     listed_function: Option<cfgscope_ir::Name>,
     findings: findings::Draft,
+    passes: passes::Draft,
     /// The step that the tables have been scrolled for, and whether that is still to be done.
     tabled_step: Option<usize>,
     seeks_current_row: bool,

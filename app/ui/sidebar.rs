@@ -19,11 +19,18 @@ impl Panels<'_> {
     pub(super) fn sidebar(&mut self, ui: &mut Ui, session: &Session) {
         let height = ui.available_height();
         ui.take_available_width();
-        SidePane::show(ui, "functions", height * 0.42, |ui, pane| {
+        let has_passes = session.analyses.culprits.passes.len() > 1;
+        let (functions, funclets) = if has_passes { (0.19, 0.13) } else { (0.42, 0.27) };
+        SidePane::show(ui, "functions", height * functions, |ui, pane| {
             self.function_list(ui, session, pane)
         });
+        if has_passes {
+            SidePane::show(ui, "passes", height * 0.37, |ui, pane| {
+                self.pass_list(ui, session, pane)
+            });
+        }
         if let Some(drawn) = session.drawn.as_ref().filter(|drawn| drawn.funclets.len() > 1) {
-            SidePane::show(ui, "funclets", height * 0.27, |ui, pane| {
+            SidePane::show(ui, "funclets", height * funclets, |ui, pane| {
                 self.funclet_tree(ui, drawn, pane)
             });
         }

@@ -1,6 +1,7 @@
 //! The window, driven as a user drives it.
 
 mod big_graphs;
+mod culprits;
 mod editing;
 mod files;
 mod following;
