@@ -121,10 +121,13 @@ fn a_pass_may_use_what_it_knows_of_a_local_function_s_callers() {
         let caller = "define i32 @main() {\n  %y = call i32 @f(i32 4)\n  ret i32 %y\n}\n";
         calling("internal", body) + caller
     };
-    let after = format!("; ModuleID = 'm'\n{}", module("  ret i32 4"));
-    blame(&log(&module("  ret i32 %x"), &[("Dump After IPSCCPPass on [module]", &after)]))
-        .exits(3)
-        .says("no caller gets there");
+    let after = format!("; ModuleID = 'm'\n{}", module("  ret i32 %x"));
+    blame(&log(
+        &module("  %low = and i32 %x, 7\n  ret i32 %low"),
+        &[("Dump After IPSCCPPass on [module]", &after)],
+    ))
+    .exits(3)
+    .says("no caller gets there");
 }
 
 #[test]

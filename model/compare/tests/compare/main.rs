@@ -1,6 +1,7 @@
 //! Comparing versions of a function.
 
 mod against_llvm;
+mod deeds;
 mod matching;
 mod modules;
 mod timeline;
