@@ -44,6 +44,7 @@ impl Document {
                 document
             }
         };
+        document.made_by = Some((pipeline.into(), self.source().module.clone()));
         let version = tools.opt_version(progress).map_err(failed)?;
         document.notes.push(format!("The pipeline was run by {version}."));
         Ok(document)

@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub(crate) use blame::{Blame, Evidence, Inquiry};
 use cfgscope_compare::Strictness;
 use cfgscope_extract::{Fit, Log, Version};
-use cfgscope_ir::{Global, GlobalId, Name, Outline, demangle};
+use cfgscope_ir::{Global, GlobalId, Module, Name, Outline, demangle};
 use cfgscope_symbols::SymbolGraph;
 pub(crate) use changes::{Compared, Versions};
 pub(crate) use choose::likeness;
@@ -45,6 +45,8 @@ pub(crate) struct Document {
     other_side: Option<Arc<LoadedModule>>,
     /// Of a module with `@src` and `@tgt`, the two as modules of their own.
     rewrite: Option<[Arc<LoadedModule>; 2]>,
+    /// Of a log that was made here, the pipeline and its input.
+    made_by: Option<(String, Arc<Module>)>,
     functions: Vec<FunctionInfo>,
     symbols: OnceLock<Arc<SymbolGraph>>,
     /// A function is often asked for twice running: for its errors, and then for a pass.
@@ -125,6 +127,7 @@ impl Document {
             path: None,
             other_side: None,
             rewrite: None,
+            made_by: None,
             notes,
             latest_body: Mutex::default(),
             content,

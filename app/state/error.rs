@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::saving::Obstacle;
 use crate::host::file::describe;
-use crate::view::ExportError;
+use crate::view::{CaseError, ExportError};
 use crate::{document, formats};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,8 @@ pub(crate) enum Error {
     Format(#[from] formats::Error),
     #[error(transparent)]
     Export(#[from] ExportError),
+    #[error(transparent)]
+    Case(#[from] CaseError),
     #[error("Open one file, or two to compare them. That was {0}.")]
     FileCount(usize),
     #[error("{name}:{line}:{column}: {message}")]

@@ -6,7 +6,7 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, OpenRequest, Pace, SourceMessage, Split};
+use super::{Move, OpenRequest, Pace, ReportMessage, SourceMessage, Split};
 use crate::formats::settings::Settings;
 use crate::view::{Appearance, Form, Mode, Notice};
 
@@ -44,6 +44,7 @@ pub(crate) enum Message {
     Session(SessionMessage),
     Edit(EditMessage),
     Lesson(LessonMessage),
+    Report(ReportMessage),
 }
 
 /// What changes only how the open document is shown.
@@ -155,6 +156,7 @@ impl Message {
             | Self::SetPresenting { .. }
             | Self::Session(_)
             | Self::Edit(_)
+            | Self::Report(_)
             | Self::Lesson(_) => false,
         }
     }

@@ -26,6 +26,7 @@ mod panes;
 mod playback;
 mod player;
 mod preparation;
+mod reporting;
 mod saving;
 mod search;
 mod selection;
@@ -53,6 +54,7 @@ pub(crate) use message::{EditMessage, LessonMessage, Message, Navigate, Play, Se
 pub(crate) use opened::OpenRequest;
 pub(crate) use pace::Pace;
 pub(crate) use player::{Grade, LessonPlayer};
+pub(crate) use reporting::{ReportMessage, Reporting};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
 pub(crate) use source::SourceMessage;
@@ -92,6 +94,7 @@ pub(crate) struct State {
     pub needs_name_for_edits: bool,
     /// While a note is being written, its block must keep its name, so a new version waits.
     pub is_noting: bool,
+    pub reporting: Reporting,
     opening: Job<Purpose, Opened>,
     /// Gives the path that was written.
     writing: Job<Writing, PathBuf>,
@@ -134,6 +137,7 @@ impl State {
             should_quit: false,
             needs_name_for_edits: false,
             is_noting: false,
+            reporting: Reporting::default(),
             opening: Job::default(),
             writing: Job::default(),
             write_permit: Arc::default(),
@@ -184,6 +188,7 @@ impl State {
                 }
             }
             Message::Edit(message) => self.update_edits(message),
+            Message::Report(message) => self.update_report(message),
             Message::Lesson(message) => self.update_lesson(message),
         }
     }
@@ -192,6 +197,7 @@ impl State {
     pub(crate) fn tick(&mut self, seconds: f64) {
         self.collect_opened();
         self.collect_written();
+        self.reporting.collect();
         self.show_lesson_page();
         let tools = self.tools();
         if let Some(session) = &mut self.session {
@@ -227,6 +233,7 @@ impl State {
     pub(crate) fn is_working(&self) -> bool {
         self.opening.is_running()
             || self.writing.is_running()
+            || self.reporting.progress().is_some()
             || self.session.as_ref().is_some_and(Session::is_working)
     }
 
@@ -251,6 +258,7 @@ impl State {
     fn cancel(&mut self) {
         self.opening.abandon();
         self.writing.abandon();
+        self.reporting.cancel();
         std::mem::take(&mut self.write_permit).cancel();
         self.session.iter_mut().for_each(Session::cancel);
     }

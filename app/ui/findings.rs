@@ -185,6 +185,7 @@ impl Panels<'_> {
                         prose::show(ui, self.theme, &finding.hint, 12.5, Ink::Muted);
                     }
                     self.trace_button(ui, session, finding);
+                    self.report_link(ui, session, finding);
                 });
         });
         let stripe = card.response.rect.with_max_x(card.response.rect.left() + 3.0);

@@ -4,11 +4,13 @@
 mod anchor;
 mod appearance;
 
+mod case;
 mod detail;
 mod export;
 mod extras;
 mod fitted;
 mod follow;
+pub(crate) mod markdown;
 mod names;
 mod phases;
 mod prepared;
@@ -18,6 +20,7 @@ pub(crate) mod tabs;
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
+pub(crate) use case::{Case, CaseError, CaseRequest};
 use cfgscope_ir::Name;
 pub(crate) use detail::{PartChoice, is_small};
 pub(crate) use export::{ExportError, Exported, Form, Format, export, png_note};

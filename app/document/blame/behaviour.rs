@@ -5,11 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use cfgscope_extract::Version;
 use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_trace::Progress;
+use rustc_hash::FxHashSet;
 
 use super::excuses::{self, Excuse, Scope};
 use super::{Blame, Evidence, Inquiry, Unjudged};
 use crate::document::{Body, Document, FunctionId, LoadedModule};
 use crate::host::map_in_parallel;
+
+/// The most functions that are gathered from other dumps to judge the inliner by.
+const MAX_CALLEES: usize = 64;
 
 enum Judgement {
     Cleared,
@@ -93,11 +97,39 @@ impl Document {
         if let Some([Some(before), Some(after)]) = in_modules {
             return Some(([before, after], Scope::Module));
         }
+        let (cause, number) = (&states[1].cause, states[1].dump.number);
+        let only_inlines = cause.culprit().is_some() && excuses::may_inline(cause);
+        let callees = only_inlines.then(|| self.callees(id, states[0], number - 1)).flatten();
         let [before, after] = states.map(|state| {
-            let excerpt = log.excerpt_in_context(state, states[1].dump.number);
+            let excerpt = log.excerpt_in_context(state, callees.as_deref().unwrap_or(&[]), number);
             LoadedModule::new(&self.name, excerpt).body(name)
         });
         Some(([before?, after?], Scope::Function))
+    }
+
+    /// The states, as of a dump, of all that a state calls and that the log shows. `None` if there
+    /// are too many.
+    fn callees(&self, id: FunctionId, caller: &Version, dump: usize) -> Option<Vec<Version>> {
+        let (mut found, mut seen) = (vec![caller.clone()], vec![id]);
+        let mut next = 0;
+        while let Some(state) = found.get(next) {
+            let function = self.version_body(state)?.function;
+            let names: FxHashSet<_> =
+                function.insts().filter_map(|it| it.1.callee_name()).collect();
+            for callee in self.functions().iter().filter(|it| names.contains(&it.name)) {
+                if !seen.contains(&callee.id) {
+                    seen.push(callee.id);
+                    found.extend(
+                        self.log()?.version_at(callee.id.0, dump).filter(|it| !it.is_fragment()),
+                    );
+                }
+            }
+            if seen.len() > MAX_CALLEES {
+                return None;
+            }
+            next += 1;
+        }
+        Some(found.split_off(1))
     }
 }
 

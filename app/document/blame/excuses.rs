@@ -24,7 +24,6 @@ const READS_MODULE: Kind = &[
     "constantmerge",
     "constmerge",
     "mergefunc",
-    "openmpopt",
     "devirt",
     "outlin",
     "hotcoldsplit",
@@ -32,7 +31,8 @@ const READS_MODULE: Kind = &[
 const INSTRUMENTS: Kind = &[
     "sanitiz",
     "instrument",
-    "profil",
+    "instrprof",
+    "profiler",
     "boundschecking",
     "stack protector",
     "stackprotector",
@@ -44,8 +44,21 @@ const INSTRUMENTS: Kind = &[
     "ehprepare",
     "eh state",
 ];
-/// With the start of the names of the intrinsics that they rewrite.
-const LOWERS: [(Kind, &str); 2] = [(&["coro"], "llvm.coro."), (&["objc"], "llvm.objc.")];
+/// How the names start that those bring in.
+const RUNTIME: [&str; 9] = [
+    "__",
+    "_Unwind",
+    "_mcount",
+    "mcount",
+    "\u{1}",
+    "llvm.instrprof",
+    "llvm.ubsantrap",
+    "llvm.trap",
+    "llvm.x86.seh",
+];
+/// With the start of the names of the calls that they rewrite.
+const LOWERS: [(Kind, &str); 3] =
+    [(&["coro"], "llvm.coro."), (&["objc"], "llvm.objc."), (&["openmp"], "__kmpc")];
 
 /// How much the two versions come with.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,8 +93,10 @@ pub(super) fn find([before, after]: [&Function; 2], cause: &Cause, scope: Scope)
                 && (before.global().linkage.is_local()
                     || old.keys().any(|name| is_unseen(name) || is_local(name))))
     };
-    let gains_global = new.keys().any(|name| !old.contains_key(name) && !is_intrinsic(name));
-    if may_be(cause, INSTRUMENTS) && gains_global {
+    let is_runtime = |name: &Name| RUNTIME.iter().any(|start| name.as_str().starts_with(start));
+    let gains_runtime =
+        new.iter().any(|(name, count)| is_runtime(name) && old.get(name) < Some(count));
+    if may_be(cause, INSTRUMENTS) && gains_runtime {
         Some(Excuse::Instrumented)
     } else if LOWERS.iter().any(lowers) {
         Some(Excuse::Lowered)
@@ -119,7 +134,7 @@ impl fmt::Display for Excuse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Instrumented => "the runs differ, but the pass may have added code on purpose",
-            Self::Lowered => "the runs differ, but the pass lowers intrinsics that are not modelled",
+            Self::Lowered => "the runs differ, but the pass rewrites calls that are not modelled",
             Self::Callers => {
                 "the runs differ, but the pass may have known that no caller gets there"
             }

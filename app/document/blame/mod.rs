@@ -6,6 +6,7 @@
 mod behaviour;
 mod excuses;
 mod findings;
+mod modules;
 
 use std::fmt;
 

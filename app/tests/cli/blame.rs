@@ -101,11 +101,14 @@ fn a_finding_that_the_code_came_with_is_no_pass_s_fault() {
 }
 
 #[test]
-fn only_a_callee_that_the_module_defines_excuses_the_inliner() {
+fn only_a_callee_that_the_log_does_not_show_excuses_the_inliner() {
     let before = calling("", "  %y = call i32 @g(i32 %x)\n  ret i32 %y");
     let inlined = calling("", "  ret i32 %x");
     let defined = before.clone() + "define i32 @g(i32 %x) {\n  ret i32 %x\n}\n";
-    blame(&log(&defined, &[("Dump After InlinerPass on (f)", &inlined)]))
+    blame(&log(&defined, &[("Dump After InlinerPass on (f)", &inlined)])).exits(0);
+    let wrong = calling("", "  ret i32 0");
+    blame(&log(&defined, &[("Dump After InlinerPass on (f)", &wrong)])).exits(1);
+    blame(&log(&before, &[("Dump After InlinerPass on (f)", &inlined)]))
         .exits(3)
         .says("f: no verdict on dump 2 (After InlinerPass)");
 

@@ -2,6 +2,7 @@
 
 mod export;
 mod path;
+mod report;
 mod tools;
 
 use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, TextEdit, Ui};
@@ -10,7 +11,7 @@ pub(super) use self::path::FilePurpose;
 use super::keys::KEYS;
 use super::{Panels, widgets};
 use crate::host::ToolSettings;
-use crate::state::{EditMessage, Message};
+use crate::state::{EditMessage, Message, ReportMessage};
 use crate::view::Note;
 
 pub(super) enum Dialog {
@@ -19,6 +20,7 @@ pub(super) enum Dialog {
     Tools(ToolSettings),
     Pipeline(String),
     Note(Note),
+    Report(Box<report::Draft>),
     Keys,
 }
 
@@ -39,6 +41,7 @@ impl Panels<'_> {
                 Some(Dialog::Tools(tools)) => self.tools_dialog(ui, tools),
                 Some(Dialog::Pipeline(pipeline)) => self.pipeline_dialog(ui, pipeline),
                 Some(Dialog::Note(note)) => self.note_dialog(ui, note),
+                Some(Dialog::Report(draft)) => self.report_dialog(ui, draft),
                 Some(Dialog::Keys) => keys_dialog(ui),
                 None => self.unsaved_dialog(ui),
             }
@@ -48,6 +51,8 @@ impl Panels<'_> {
             matches!(dialog, Some(Dialog::Note(_))) && response.backdrop_response.clicked();
         if is_stray || !response.should_close() {
             self.drafts.dialog = self.drafts.dialog.take().or(dialog);
+        } else if matches!(dialog, Some(Dialog::Report(_))) {
+            self.send(Message::Report(ReportMessage::Stop));
         } else if dialog.is_none() {
             self.send(EditMessage::Keep);
         }

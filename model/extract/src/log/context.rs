@@ -34,10 +34,16 @@ impl Log {
             .then_some([last, last + 1])
     }
 
-    /// The IR of a state, and then what it uses of the last module before the dump with this
-    /// number. The functions that the module defines are left undeclared, as they may have changed.
-    pub fn excerpt_in_context(&self, version: &Version, dump_number: usize) -> Excerpt {
+    /// The IR of a state and of some `callees`, and then what they use of the last module before the
+    /// dump with this number. Its other functions are left undeclared, as they may have changed.
+    pub fn excerpt_in_context(
+        &self,
+        version: &Version,
+        callees: &[Version],
+        dump_number: usize,
+    ) -> Excerpt {
         let mut excerpt = self.excerpt(version);
+        excerpt.text.extend(callees.iter().map(|callee| self.excerpt(callee).text));
         let modules = &self.index.modules;
         let count = modules.partition_point(|module| module.dump + 1 < dump_number);
         let Some(index) = count.checked_sub(1) else { return excerpt };

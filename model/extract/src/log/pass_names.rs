@@ -48,6 +48,10 @@ pub(super) fn is_bystander(pass: &str) -> bool {
     !pass.starts_with("Trigger") && BYSTANDERS.iter().any(|part| pass.contains(part))
 }
 
+pub(super) fn is_analysis(pass: &str) -> bool {
+    pass.contains("AnalysisPass<")
+}
+
 /// Whether it can change the arguments or the result of a local function.
 pub(super) fn changes_signatures(pass: &str) -> bool {
     matches!(pass, "DeadArgumentEliminationPass" | "ArgumentPromotionPass")

@@ -275,6 +275,8 @@ impl<'a> Timeline<'a> {
         };
         if cause.passes.is_empty() && dump.moment != Moment::Start {
             cause.gap.get_or_insert(Gap::Unlisted);
+            // An analysis should change nothing, but it is the only pass that the log has here.
+            cause.passes.extend(own_pass.filter(|it| pass_names::is_analysis(it)).map(Into::into));
         }
         let head_cause = if entry.form == Form::Blocks {
             Cause::default()
