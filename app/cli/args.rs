@@ -15,6 +15,7 @@ use super::export::ExportArgs;
 use super::outline::OutlineArgs;
 use super::switches::SwitchArgs;
 use super::types::TypesArgs;
+use super::unwind::UnwindArgs;
 use crate::host::{Language, Native, ToolSettings, Tools};
 
 const EXAMPLES: &str = "\
@@ -87,6 +88,16 @@ pub(super) enum Command {
     /// Name the first pass of a log after which a finding appears or the behaviour differs
     #[command(after_help = blame::EXAMPLES)]
     Blame(BlameArgs),
+
+    /// Print what runs when a call throws: each filter, cleanup and handler, in order
+    #[command(
+        after_help = "Examples:\n  cfgscope unwind a.ll --function serve --from 94 --type Timeout\n  cfgscope unwind a.ll --json        from every invoke"
+    )]
+    Unwind(UnwindArgs),
+
+    /// Print the tables by which the runtime finds cleanups and handlers
+    #[command(after_help = "Example:\n  cfgscope tables a.ll --function serve")]
+    Tables(InputArgs),
 
     /// Print the inferred type of each pointer: function, value and type, with tabs between
     #[command(

@@ -20,6 +20,7 @@ mod source;
 mod switches;
 mod trace;
 mod types;
+mod unwind;
 mod why;
 
 use std::io::{self, Write};
@@ -115,6 +116,7 @@ fn activity(command: &Command) -> &'static str {
         Command::Run(_) | Command::Completions { .. } => "Running",
         Command::Trace(_) => "Tracing",
         Command::Check(_) => "Checking",
+        Command::Unwind(_) | Command::Tables(_) => "Unwinding",
         Command::Blame(_) => "Blaming",
         Command::Types(_) => "Inferring types",
         Command::Why(_) => "Following references",
@@ -133,6 +135,8 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Run(args) => run::run(&args, format),
         Command::Trace(args) => trace::trace(&args, format),
         Command::Check(args) => check::check(&args, format),
+        Command::Unwind(args) => unwind::unwind(&args, format),
+        Command::Tables(args) => unwind::tables(&args, format),
         Command::Blame(args) => blame::blame(&args, format),
         Command::Types(args) => types::types(&args, format),
         Command::Why(args) => why::why(&args, format),

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use cfgscope_ir::Function;
+
 use super::args::{InputArgs, PassArgs};
 use super::{Failure, Status, diagnostic, printable, progress, tell};
 use crate::document::{Document, FunctionId, Input, Kind, Request};
@@ -96,6 +98,20 @@ impl OpenedInput {
         }
         let body = self.document.body(id)?;
         Ok((id, status.max(diagnostic::show_problems(&body.source, body.errors()))))
+    }
+
+    /// The function that was named, or else all, with the same shown for each.
+    pub(super) fn read_functions(&self) -> Result<(Vec<Function>, Status), Failure> {
+        let (document, mut status) = (&self.document, self.show_module_problems());
+        let mut functions = Vec::new();
+        for body in map_in_parallel(&document.selection(self.function), |id| document.body(*id)) {
+            let body = body?;
+            if document.kind() != Kind::Log {
+                status = status.max(diagnostic::show_problems(&body.source, body.errors()));
+            }
+            functions.push(body.function.clone());
+        }
+        Ok((functions, status))
     }
 
     /// Shows what the parser cannot read anywhere in the module.

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 
 use super::args::InputArgs;
 use super::opened::OpenedInput;
-use super::{Failure, Format, Report, both_names, diagnostic, printable};
-use crate::document::Kind;
+use super::{Failure, Format, Report, both_names, printable};
 use crate::host::map_in_parallel;
 
 /// About how many characters tell what a part does.
@@ -28,16 +27,8 @@ pub(super) struct OutlineArgs {
 
 pub(super) fn outline(args: &OutlineArgs, format: Format) -> Result<Report, Failure> {
     let opened = OpenedInput::open(&args.input)?;
-    let (document, mut status) = (&opened.document, opened.show_module_problems());
-    let ids = document.selection(opened.function);
-    let mut functions = Vec::new();
-    for body in map_in_parallel(&ids, |id| document.body(*id)) {
-        let body = body?;
-        if document.kind() != Kind::Log {
-            status = status.max(diagnostic::show_problems(&body.source, body.errors()));
-        }
-        functions.push(body.function.clone());
-    }
+    let (functions, status) = opened.read_functions()?;
+    let (document, ids) = (&opened.document, opened.document.selection(opened.function));
     if format == Format::Json {
         return Ok(Report::json(&map_in_parallel(&functions, to_json).into(), status));
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use crate::document::Document;
 use crate::view::tabs::{
-    BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SinceTab, SymbolsTab,
+    BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SinceTab, SymbolsTab, UnwindTab,
 };
 use crate::view::{self, Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
 
@@ -85,6 +85,10 @@ enum Show {
     Run {
         seed: u64,
         choices: String,
+    },
+    Throw {
+        from: String,
+        thrown: String,
     },
     Behaviour,
     Symbols {
@@ -403,6 +407,7 @@ impl Show {
             Mode::Changes(_) | Mode::LlvmCheck(_) => Self::Changes,
             Mode::Since(SinceTab { step }) => Self::Since { step },
             Mode::Run(RunTab { seed, choices }) => Self::Run { seed, choices },
+            Mode::Unwind(UnwindTab { from, thrown }) => Self::Throw { from, thrown },
             Mode::Behaviour(_) => Self::Behaviour,
             Mode::Symbols(SymbolsTab { calls_only, chosen }) => {
                 Self::Symbols { calls_only, chosen }
@@ -436,6 +441,7 @@ impl Show {
             Self::Changes => Mode::Changes(ChangesTab),
             Self::Since { step } => Mode::Since(SinceTab { step }),
             Self::Run { seed, choices } => Mode::Run(RunTab { seed, choices }),
+            Self::Throw { from, thrown } => Mode::Unwind(UnwindTab { from, thrown }),
             Self::Behaviour => Mode::Behaviour(BehaviourTab),
             Self::Symbols { calls_only, chosen } => {
                 Mode::Symbols(SymbolsTab { calls_only, chosen })

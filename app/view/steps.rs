@@ -22,7 +22,7 @@ pub(crate) trait Steps: Send + Sync {
 
     fn graph(&self, step: usize) -> Graph<'_>;
 
-    /// The raw name of the global that an item stands for.
+    /// What [`Tab::choosing`](super::tabs::Tab::choosing) knows an item as, such as a global's raw name.
     fn symbol(&self, _item: Item) -> Option<String> {
         None
     }

@@ -20,6 +20,7 @@ static LESSONS: &[(&str, &str)] = lessons![
     "08-pointer-types",
     "09-captures",
     "10-vtables",
+    "11-throwing",
 ];
 
 /// In teaching order.

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::Error;
 use crate::document::Input;
 use crate::samples;
-use crate::view::tabs::{CapturesTab, PassTab, SymbolsTab};
+use crate::view::tabs::{CapturesTab, PassTab, SymbolsTab, UnwindTab};
 use crate::view::{Anchor, Expected, Mode};
 
 const VERSION: u32 = 1;
@@ -69,6 +69,14 @@ enum Show {
     Calls,
     /// The chain that keeps this symbol alive.
     Why(String),
+    /// Funclet preparation, and then the numbering of states.
+    States,
+    Throw {
+        #[serde(default)]
+        from: String,
+        #[serde(default, rename = "type")]
+        thrown: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -158,6 +166,13 @@ impl Page {
             Show::Symbols => return symbols(false, None),
             Show::Calls => return symbols(true, None),
             Show::Why(symbol) => return symbols(false, Some(symbol.clone())),
+            Show::Throw { from, thrown } => {
+                return Mode::Unwind(UnwindTab { from: from.clone(), thrown: thrown.clone() });
+            }
+            Show::States => {
+                options.number_states = true;
+                Pass::Funclets
+            }
             Show::Funclets => Pass::Funclets,
             Show::Structurize => Pass::Structurize,
             Show::Pointers => Pass::Pointers,

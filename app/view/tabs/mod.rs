@@ -7,6 +7,7 @@ mod pass;
 mod reduce;
 mod run;
 mod symbols;
+mod unwind;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub(crate) use self::pass::{InputTab, LlvmCheckTab, PassTab};
 pub(crate) use self::reduce::ReduceTab;
 pub(crate) use self::run::RunTab;
 pub(crate) use self::symbols::SymbolsTab;
+pub(crate) use self::unwind::UnwindTab;
 use super::steps::TabContent;
 use crate::document::{Document, Error, FunctionId, Kind, Request};
 use crate::host::Tools;
@@ -117,6 +119,7 @@ modes! {
     Input(InputTab) = [],
     Pass(PassTab) = Pass::ALL.iter().copied().map(PassTab::of),
     LlvmCheck(LlvmCheckTab) = [],
+    Unwind(UnwindTab) = [UnwindTab::default()],
     Captures(CapturesTab) = [CapturesTab],
     Symbols(SymbolsTab) = [SymbolsTab::default()],
     Changes(ChangesTab) = [ChangesTab],
