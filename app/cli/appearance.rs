@@ -10,8 +10,13 @@ use clap::Args;
 use kurbo::Size;
 
 use super::args::one_of;
-use super::tell;
-use crate::view::{Focus, NamedFold, NamedIn, Names, Pick, PreparedView, View};
+use super::{printable, tell};
+use crate::view::{
+    Appearance, Colors, FIT_SIDES, Focus, Mark, NamedFold, NamedIn, Names, Note, Pick,
+    PreparedView, View,
+};
+
+const COLORS: [Colors; 3] = [Colors::Fixed(Theme::Light), Colors::Fixed(Theme::Dark), Colors::Auto];
 
 #[derive(Args)]
 #[command(next_help_heading = "Look")]
@@ -28,16 +33,16 @@ pub(super) struct AppearanceArgs {
     #[arg(long, value_parser = one_of(&[Style::Lanes, Style::Curved], style_name))]
     layout: Option<Style>,
 
-    /// The colours [default: light]
-    #[arg(long, value_name = "T", value_parser = one_of(&[Theme::Light, Theme::Dark], theme_name))]
-    pub(super) theme: Option<Theme>,
+    /// The colours; auto follows each reader's setting, in an SVG or a page [default: light]
+    #[arg(long, value_name = "T", value_parser = one_of(&COLORS, colors_name))]
+    pub(super) theme: Option<Colors>,
 
     /// Show only each block's header, PHIs, pad and terminator
     #[arg(long)]
     compact: bool,
 
     /// Fit the picture in so many pixels, with no text under 9, by showing less where need be
-    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size)]
+    #[arg(long, value_name = "WIDTH[xHEIGHT]", value_parser = parse_size)]
     pub(super) fit: Option<Size>,
 
     /// Draw the funclet, loop or region around a block as one node: funclet:BLOCK, loop:BLOCK or region:BLOCK
@@ -51,6 +56,10 @@ pub(super) struct AppearanceArgs {
     /// How many edges the neighbourhood reaches
     #[arg(long, value_name = "N", default_value_t = 2, requires = "focus")]
     radius: usize,
+
+    /// Put a note beside a block. Give it again for more
+    #[arg(long, value_name = "BLOCK=TEXT")]
+    note: Vec<String>,
 }
 
 /// A flag names something that the step lacks.
@@ -64,6 +73,10 @@ pub(super) enum AppearanceError {
     Absent { sought: &'static str, name: String, first_blocks: String },
     #[error("`--select` takes a block or a local value, and `{0}` is a global")]
     Global(String),
+    #[error("write --note BLOCK=TEXT")]
+    NoteForm,
+    #[error("cannot add the note: no step has a block `{0}`")]
+    NothingToNote(String),
 }
 
 impl AppearanceArgs {
@@ -85,6 +98,9 @@ impl AppearanceArgs {
         }
         appearance.style = self.layout.unwrap_or(appearance.style);
         appearance.compact |= self.compact;
+        for spec in &self.note {
+            appearance.add_mark(Mark::Note(note(appearance, prepared, view.step, spec)?));
+        }
         let Some(trace) = prepared.trace() else {
             if self.focus.is_some() || self.select.is_some() || !self.fold.is_empty() {
                 tell("note", "--focus, --fold and --select do nothing in this view.");
@@ -163,23 +179,54 @@ fn find_subject(function: &Function, name: &str) -> Result<Subject, AppearanceEr
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
-    const SIDES: std::ops::RangeInclusive<u32> = 200..=100_000;
-    let side = |text: &str| text.trim().parse().ok().filter(|it| SIDES.contains(it)).map(f64::from);
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    let side =
+        |text: &str| text.trim().parse().ok().filter(|it| FIT_SIDES.contains(it)).map(f64::from);
+    let sides = match text.split_once(['x', 'X', '×']) {
+        Some((width, height)) => side(width).zip(side(height)),
+        None => side(text).map(|width| (width, f64::INFINITY)),
+    };
     sides.map(Size::from).ok_or_else(|| {
         format!(
-            "expected a size such as 1280x900, with sides of {} to {}",
-            SIDES.start(),
-            SIDES.end()
+            "expected a size such as 1280x900 or a width such as 900, with sides of {} to {}",
+            FIT_SIDES.start(),
+            FIT_SIDES.end()
         )
     })
+}
+
+/// A block's name can hold `=` too, so the first one that follows a name divides the two.
+fn note(
+    appearance: &Appearance,
+    prepared: &PreparedView,
+    step: usize,
+    spec: &str,
+) -> Result<Note, AppearanceError> {
+    let (name, _) = spec.split_once('=').ok_or(AppearanceError::NoteForm)?;
+    let missing = || AppearanceError::NothingToNote(printable(name));
+    let trace = prepared.trace().ok_or_else(missing)?;
+    // A block that is gone, or yet to come, has its note wherever it is drawn.
+    let steps = (0..=step).rev().chain(step + 1..=trace.last_index());
+    let mut places = steps.flat_map(|step| spec.match_indices('=').map(move |(at, _)| (step, at)));
+    let found = places.find_map(|(step, at)| {
+        let (function, name) = (&trace.step(step).function, &spec[..at]);
+        let block =
+            function.block_named(name).or_else(|| function.block_named(name.strip_prefix('%')?))?;
+        let note = appearance.note_on(prepared.names(trace, step), block.into())?;
+        Some(Note { text: spec[at + 1..].to_owned(), ..note })
+    });
+    Some(found.ok_or_else(missing)?)
+        .filter(|note| !note.text.trim().is_empty())
+        .ok_or(AppearanceError::NoteForm)
 }
 
 fn style_name(style: Style) -> &'static str {
     if style == Style::Curved { "curved" } else { "lanes" }
 }
 
-fn theme_name(theme: Theme) -> &'static str {
-    if theme == Theme::Dark { "dark" } else { "light" }
+fn colors_name(colors: Colors) -> &'static str {
+    match colors {
+        Colors::Fixed(Theme::Light) => "light",
+        Colors::Fixed(Theme::Dark) => "dark",
+        Colors::Auto => "auto",
+    }
 }

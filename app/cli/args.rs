@@ -111,7 +111,7 @@ pub(super) enum Command {
 
     /// Say what changed between two files, in a patch or a log, or by a pass
     #[command(
-        after_help = "Examples:\n  cfgscope compare before.ll after.ll --behaviour\n  cfgscope compare fix.patch\n  \
+        after_help = "Examples:\n  cfgscope compare before.ll after.ll --behaviour\n  cfgscope compare fix.patch --report review\n  \
         cfgscope compare a.ll --pass funclets --against-llvm"
     )]
     Compare(CompareArgs),
@@ -264,6 +264,10 @@ pub(super) struct CompareArgs {
     /// How many runs --behaviour tries on each function
     #[arg(long, value_name = "N", default_value_t = interpreter::DEFAULT_RUNS, requires = "behaviour")]
     pub(super) runs: usize,
+
+    /// Also write report.md to this folder, with a picture of each changed function
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub(super) report: Option<PathBuf>,
 
     #[command(flatten)]
     pub(super) pass: PassArgs,

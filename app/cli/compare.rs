@@ -8,14 +8,24 @@ use rustc_hash::FxHashSet;
 use super::args::CompareArgs;
 use super::differences::{Differences, Entry};
 use super::opened::OpenedInput;
+use super::review::{Destination, Section};
 use super::{Failure, Format, Report, Status, progress, run, tell};
 use crate::document::{Compared, Kind};
+use crate::host::Native;
 
 /// What our pass's result is compared with.
 #[derive(Clone, Copy)]
 pub(super) enum With {
     Input,
     Llvm,
+}
+
+/// What is asked for besides the differences.
+#[derive(Default)]
+pub(super) struct Extras<'a> {
+    /// To compare behaviour with.
+    runs: Option<usize>,
+    review: Option<Destination<'a>>,
 }
 
 /// Says why two versions of a function differ, if it can.
@@ -37,15 +47,19 @@ pub(super) fn compare(args: &CompareArgs, format: Format) -> Result<Report, Fail
     let opened = OpenedInput::open_pair(&args.input, args.after.as_deref())?;
     let rewrite = source_and_target(&opened).filter(|_| pass.is_none());
     let opened = rewrite.transpose()?.unwrap_or(opened);
-    let runs = args.behaviour.then_some(args.runs);
+    let inputs = Vec::from_iter([&args.input.file].into_iter().chain(&args.after).cloned());
+    let review = args.report.as_deref().map(|folder| Destination { folder, inputs });
+    let extras = &Extras { runs: args.behaviour.then_some(args.runs), review };
     match pass {
-        Some(pass) if args.pass.against_llvm => with_pass(&opened, pass, With::Llvm, runs, format),
-        Some(pass) => with_pass(&opened, pass, With::Input, runs, format),
+        Some(pass) if args.pass.against_llvm => {
+            with_pass(&opened, pass, With::Llvm, extras, format)
+        }
+        Some(pass) => with_pass(&opened, pass, With::Input, extras, format),
         None if opened.document.kind() == Kind::Module => {
             Err(format!("{} is one module. Give a second file, or --pass", opened.document.name())
                 .into())
         }
-        None => report(&opened, &Background::default(), runs, format),
+        None => report(&opened, &Background::default(), extras, format),
     }
 }
 
@@ -60,12 +74,12 @@ fn source_and_target(opened: &OpenedInput) -> Option<Result<OpenedInput, Failure
     Some(OpenedInput::new(pair, opened.tools.clone(), name.as_deref()))
 }
 
-/// Compares our result with the input, or with LLVM's result. With `runs`, their behaviour is compared too.
+/// Compares our result with the input, or with LLVM's result.
 pub(super) fn with_pass(
     opened: &OpenedInput,
     pass: (Pass, Options),
     with: With,
-    runs: Option<usize>,
+    extras: &Extras<'_>,
     format: Format,
 ) -> Result<Report, Failure> {
     let OpenedInput { document, tools, function, .. } = opened;
@@ -92,13 +106,13 @@ pub(super) fn with_pass(
         |results: [&Function; 2]| document.explain_llvm(results, pass, progress::shared());
     let explain = matches!(with, With::Llvm).then_some(&explain as Explainer<'_>);
     let pair = OpenedInput::new(pair, tools.clone(), name.as_deref())?;
-    report(&pair, &Background { status, skipped, explain }, runs, format)
+    report(&pair, &Background { status, skipped, explain }, extras, format)
 }
 
 fn report(
     opened: &OpenedInput,
     Background { status, skipped, explain }: &Background<'_>,
-    runs: Option<usize>,
+    extras: &Extras<'_>,
     format: Format,
 ) -> Result<Report, Failure> {
     let status = opened.show_module_problems().max(*status);
@@ -110,7 +124,9 @@ fn report(
                 }
                 _ => None,
             };
-            Entry::new(name, &compared, explanation, runs)
+            let entry = Entry::new(name, &compared, explanation, extras.runs);
+            let section = extras.review.as_ref().and_then(|_| Section::of(name, &compared, &entry));
+            (entry, section)
         })
     });
     let module = match opened.function {
@@ -118,9 +134,14 @@ fn report(
         None => opened.document.compare_modules(),
     };
     module.caveat().into_iter().for_each(|caveat| tell("note", caveat));
-    let functions = entries.into_iter().flatten().collect();
+    let (functions, sections): (Vec<_>, Vec<_>) = entries.into_iter().flatten().unzip();
     let differences =
-        Differences::new(opened.document.side_titles(), &module, functions, runs.is_some());
+        Differences::new(opened.document.side_titles(), &module, functions, extras.runs.is_some());
+    if let Some(review) = &extras.review {
+        let (sides, sections) =
+            (opened.document.side_titles(), Vec::from_iter(sections.into_iter().flatten()));
+        review.write(&Native, &sides, &differences.conclusion(), &module, &sections)?;
+    }
     let status = differences.status(status);
     Ok(match format {
         Format::Text => Report { text: differences.to_text()?, status },

@@ -88,6 +88,15 @@ struct Course {
 }
 
 impl Entry {
+    /// A sentence on how the function differs, if it does.
+    pub(super) fn difference(&self) -> Option<&str> {
+        (self.result != Fate::Same).then_some(&self.summary)
+    }
+
+    pub(super) fn verdict(&self) -> Option<&str> {
+        self.behaviour.as_ref().map(|behaviour| behaviour.message.as_str())
+    }
+
     /// With `runs`, only a difference in behaviour counts towards the status.
     pub(super) fn new(
         name: &Name,
@@ -261,7 +270,7 @@ impl Differences {
         Ok(text + &self.conclusion() + "\n")
     }
 
-    fn conclusion(&self) -> String {
+    pub(super) fn conclusion(&self) -> String {
         let total = count(self.functions.len(), "function");
         let verdicts = || self.functions.iter().filter_map(|entry| entry.behaviour.as_ref());
         let parted = verdicts().filter(|behaviour| behaviour.run.is_some()).count();

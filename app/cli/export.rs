@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
-use cfgscope_diagram::{Item, Style};
+use cfgscope_diagram::{Item, Style, Theme};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
@@ -18,7 +18,9 @@ use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::{Native, file};
 use crate::view::tabs::{FunctionChoice, TabFlags};
-use crate::view::{self, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View};
+use crate::view::{
+    self, ExportOptions, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View,
+};
 
 #[derive(Args)]
 pub(super) struct ExportArgs {
@@ -88,16 +90,20 @@ fn views() -> impl TypedValueParser<Value = Mode> {
 #[derive(Args)]
 #[command(next_help_heading = "Steps")]
 struct StepArgs {
-    /// The step to show, as numbered by `trace` [default: 0, the input; with --before-after, last]
+    /// The step to show, as numbered by `trace` [default: 0, the input; with --changes or --before-after, last]
     #[arg(long, value_name = "N|last", value_parser = parse_step)]
     step: Option<usize>,
 
+    /// Only what changed, as one picture that a pull request can show
+    #[arg(long, group = "form", group = "stretch")]
+    changes: bool,
+
     /// Two steps side by side, with the changes marked
-    #[arg(long, group = "form")]
+    #[arg(long, group = "form", group = "stretch")]
     before_after: bool,
 
-    /// With --before-after, the earlier step [default: the one before --step, or else 0]
-    #[arg(long, value_name = "N", requires = "before_after")]
+    /// With --changes or --before-after, the earlier step [default: the one before --step, or else 0]
+    #[arg(long, value_name = "N", requires = "stretch")]
     from: Option<usize>,
 
     /// The steps that change the graph, with captions
@@ -149,21 +155,32 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     if let Some(notice) = &prepared.notice {
         tell("note", &notice.text);
     }
-    let theme = args.appearance.theme.unwrap_or_default();
+    if let Some(from) = args.steps.from.filter(|&from| args.steps.changes && from > view.step) {
+        return Err(format!("--from {from} comes after step {}", view.step).into());
+    }
+    if args.steps.changes && prepared.trace().is_some() && prepared.last_step() == 0 {
+        return Err("--changes needs two versions: give --compare, --pass or --pipeline, or a patch or a log".into());
+    }
+    if args.steps.changes && (view.appearance.compact || !view.appearance.folds.is_empty()) {
+        tell("note", "--changes does its own folding, so --fold and --compact do nothing.");
+    }
     if view.appearance.style == Style::Curved
-        && prepared.picture(view.step, &view.appearance, theme).style() != Style::Curved
+        && prepared.picture(view.step, &view.appearance, Theme::Light).style() != Style::Curved
     {
         tell("note", view::curved_refusal());
     }
-    if (format, form) == (Format::Html, Form::Step) && args.steps.step.is_some() {
-        tell("note", "A page holds the whole trace and opens at its start, whatever --step says.");
+    if (format, form) == (Format::Html, Form::Step) && args.steps.step == Some(0) {
+        tell(
+            "note",
+            "A page opens on the first change, or on a later --step. Home goes to step 0.",
+        );
     }
-    let Exported { bytes, note } = match args.appearance.fit {
-        None => view::export(&prepared, &view, selection, theme, form, format)?,
-        Some(_) if form != Form::Step => return Err("--fit is for a single step".into()),
-        Some(limit) => view::export_within(&prepared, &view, selection, theme, limit, format)?,
-    };
-    note.into_iter().for_each(|note| tell("note", note));
+    let options = ExportOptions { fit: args.appearance.fit, ..form.into() };
+    let options =
+        ExportOptions { colors: args.appearance.theme.unwrap_or(options.colors), ..options };
+    let Exported { bytes, notes, .. } =
+        view::export(&prepared, &view, selection, &options, format)?;
+    notes.into_iter().for_each(|note| tell("note", note));
     let status = prepared.trace().map_or(status, |trace| status.max(Status::of(trace.outcome())));
     // The process is about to end, and freeing a large trace piece by piece would only delay that.
     std::mem::forget(prepared);
@@ -266,6 +283,7 @@ impl StepArgs {
     fn form(&self, shown: usize) -> Form {
         let previous = if self.step.is_some() { shown.saturating_sub(1) } else { 0 };
         let forms = [
+            (self.changes, Form::Changes { since: self.from.unwrap_or(previous) }),
             (self.before_after, Form::BeforeAfter { before: self.from.unwrap_or(previous) }),
             (self.filmstrip, Form::Filmstrip),
             (self.animate, Form::Animation),
@@ -278,6 +296,7 @@ impl StepArgs {
         if let Some(step) = numbers.find(|step| *step > last && *step != LAST_STEP) {
             return Err(NoSuchStep { step, last });
         }
-        Ok(self.step.unwrap_or(if self.before_after { LAST_STEP } else { default }).min(last))
+        let is_stretch = self.changes || self.before_after;
+        Ok(self.step.unwrap_or(if is_stretch { LAST_STEP } else { default }).min(last))
     }
 }

@@ -15,6 +15,7 @@ mod opened;
 mod outline;
 mod progress;
 mod reduce;
+mod review;
 mod run;
 mod source;
 mod switches;

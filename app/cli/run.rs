@@ -21,7 +21,7 @@ pub(super) fn run(args: &PassCommand, format: Format) -> Result<Report, Failure>
     let pass = args.pass.chosen()?;
     let opened = OpenedInput::open(&args.input)?;
     if let Some(pass) = pass.filter(|_| args.pass.against_llvm) {
-        return compare::with_pass(&opened, pass, compare::With::Llvm, None, format);
+        return compare::with_pass(&opened, pass, compare::With::Llvm, &Default::default(), format);
     }
     let (Transformed { text, .. }, status) = transform(&opened, pass);
     let mut report = Report { text, status };

@@ -43,6 +43,16 @@ impl Versions<'_> {
         }
     }
 
+    /// The two as the steps of a trace.
+    pub(crate) fn trace(&self, progress: &Progress) -> Option<Trace> {
+        let functions = [self.before, self.after].map(|body| body.function.clone());
+        compare::timeline(
+            self.document.side_titles().into_iter().zip(functions),
+            self.strictness,
+            progress,
+        )
+    }
+
     pub(crate) fn behaviour(&self, runs: usize, progress: &Progress) -> Verdict {
         let (before, after) = (&self.before.function, &self.after.function);
         let verdict = match self.pair {

@@ -37,6 +37,9 @@ pub(crate) trait Host: Send + Sync {
     /// Replaces the file in one step, or leaves it whole. [`file::write`] also spares the inputs.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
 
+    /// With any folders above it that are missing. One that is there is left as it is.
+    fn make_folder(&self, path: &Path) -> io::Result<()>;
+
     fn exists(&self, path: &Path) -> bool;
 
     /// Whether it is an ordinary file, and not a folder, a device or a pipe.

@@ -9,6 +9,7 @@ use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::Function;
 use cfgscope_scene::{Detail, HandlerRow, Level, LineCode, Listing, Options, Room, Scene};
 
+use super::ShownChange;
 use super::panes::Plan;
 use super::selection::{self, Details};
 use crate::view::{Appearance, PreparedView, Split, StepSource};
@@ -27,6 +28,8 @@ pub(crate) struct DrawRequest {
     pub room: Room,
     /// What to draw in full, if this is its step.
     pub sought: Option<(usize, Subject)>,
+    /// Which panel, if only changes are shown.
+    pub change: usize,
 }
 
 pub(crate) struct DrawnStep {
@@ -43,6 +46,8 @@ pub(crate) struct DrawnStep {
     pub selected_part: Option<PartId>,
     /// The innermost open part around the selection.
     pub part_around: Option<PartId>,
+    /// `None` unless only changes are shown.
+    pub change: Option<ShownChange>,
     pub subjects: Vec<Item>,
     /// The main subject, if the focus leaves out all of them.
     pub out_of_focus: Option<Item>,
@@ -65,7 +70,7 @@ impl PartialEq for DrawRequest {
             && (self.step, self.theme, self.selection, self.split)
                 == (other.step, other.theme, other.selection, other.split)
             && self.line == other.line
-            && (self.room, self.sought) == (other.room, other.sought)
+            && (self.room, self.sought, self.change) == (other.room, other.sought, other.change)
             && self.appearance == other.appearance
     }
 }
@@ -86,6 +91,7 @@ impl DrawnStep {
             is_small: true,
             selected_part: None,
             part_around: None,
+            change: None,
             out_of_focus: None,
             listing: None,
             funclets: Vec::new(),
@@ -182,6 +188,7 @@ impl DrawnStep {
             self.out_of_focus = blocks.next().filter(|_| is_hidden);
         }
         self.funclets = scene.handler_rows(step);
+        self.show_change(scene);
     }
 }
 

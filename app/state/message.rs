@@ -8,7 +8,7 @@ use cfgscope_ir::Name;
 
 use super::{Move, OpenRequest, Pace, ReportMessage, SourceMessage, Split};
 use crate::formats::settings::Settings;
-use crate::view::{Appearance, Form, Mode, Notice};
+use crate::view::{Appearance, ExportOptions, Mode, Notice};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Message {
@@ -30,7 +30,7 @@ pub(crate) enum Message {
     /// The format follows from the path.
     Export {
         path: PathBuf,
-        form: Form,
+        options: ExportOptions,
     },
     SaveView(PathBuf),
 

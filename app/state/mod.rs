@@ -5,6 +5,7 @@
 mod analyses;
 mod bookmarks;
 mod camera;
+mod changes;
 mod culprits;
 mod damage;
 mod drawing;
@@ -44,6 +45,7 @@ use cfgscope_annotations::Tone;
 use cfgscope_diagram::Theme;
 use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
+pub(crate) use changes::ShownChange;
 pub(crate) use culprits::{CulpritSearch, Culprits, PassRow};
 pub(crate) use drawn::DrawnStep;
 pub(crate) use editor::Editor;
@@ -173,7 +175,7 @@ impl State {
             Message::Cancel => self.cancel(),
             Message::Dismiss => self.notice = None,
             Message::Tell(notice) => self.notice = Some(notice),
-            Message::Export { path, form } => self.export(path, form),
+            Message::Export { path, options } => self.export(path, options),
             Message::SaveView(path) => self.save_view(path),
             Message::SetSettings(settings) => {
                 self.settings = *settings;

@@ -95,6 +95,6 @@ fn pane_plans<'a>(
             let options = request.options(scene, step);
             (vec![own(rival.titles[0]), PanePlan { title, scene, step, options }], 0)
         }
-        (Split::Off | Split::Rival, _) => (vec![own("")], 0),
+        (Split::Off | Split::Rival | Split::Changes | Split::AllChanges, _) => (vec![own("")], 0),
     }
 }

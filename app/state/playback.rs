@@ -76,6 +76,14 @@ impl Session {
                 return;
             }
         };
+        let stride = match play {
+            Play::Next(Some(Pace::Changes)) => 1,
+            Play::Previous(Some(Pace::Changes)) => -1,
+            _ => 0,
+        };
+        if stride != 0 && self.turn_change(stride, target) {
+            return;
+        }
         self.view.step = target.min(prepared.last_step());
         self.playback.next_stop =
             matches!(play, Play::Next(_) | Play::Previous(_)).then_some(target);

@@ -8,6 +8,7 @@ use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
 
 use super::analyses::Analyses;
+use super::changes::ChosenChange;
 use super::drawing::Drawing;
 use super::drawn::DrawRequest;
 use super::editor::Editing;
@@ -34,6 +35,7 @@ pub(crate) struct Session {
     pub selection: Option<Item>,
     pub drawn: Option<Arc<DrawnStep>>,
 
+    pub(super) change: ChosenChange,
     pub(super) preparation: Preparation,
     pub(super) drawing: Drawing,
     pub playback: Playback,
@@ -62,6 +64,7 @@ impl Session {
             view,
             selection: None,
             drawn: None,
+            change: ChosenChange::default(),
             preparation: Preparation::selecting(extras.selection),
             drawing: Drawing::default(),
             playback: Playback::default(),
@@ -172,6 +175,7 @@ impl Session {
         (self.selection, self.navigation.aim) = (None, Some(CameraAim::Afresh));
         (self.view.appearance.level, self.levels) = Default::default();
         self.playback.is_playing = false;
+        self.change = ChosenChange::default();
         self.navigation.jumps.clear();
         self.analyses.origin.abandon();
     }
@@ -207,6 +211,7 @@ impl Session {
                 split,
                 room,
                 sought,
+                change: self.change.at(step),
             };
             self.draw(request, workers);
             self.analyses.summary.work(&self.document, workers);

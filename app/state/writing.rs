@@ -9,7 +9,7 @@ use super::{Error, Pose, Session, State};
 use crate::formats;
 use crate::formats::view::{Camera, SavedView};
 use crate::host::file;
-use crate::view::{self, Form, Format, Notice};
+use crate::view::{self, ExportOptions, Format, Notice};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Writing {
@@ -25,15 +25,14 @@ pub(super) enum Writing {
 }
 
 impl State {
-    pub(super) fn export(&mut self, path: PathBuf, form: Form) {
+    pub(super) fn export(&mut self, path: PathBuf, options: ExportOptions) {
         let Some(session) = &self.session else { return };
         let prepared = session.prepare_later(self.tools());
-        let (view, selection, theme) =
-            (session.view.clone(), session.selected_subject(), self.theme);
+        let (view, selection) = (session.view.clone(), session.selected_subject());
         let format = Format::of(&path).ok_or(Error::PictureName);
         self.write(Writing::Picture, path, move |progress| {
             let format = format?;
-            Ok(view::export(&*prepared(progress)?, &view, selection, theme, form, format)?.bytes)
+            Ok(view::export(&*prepared(progress)?, &view, selection, &options, format)?.bytes)
         });
     }
 

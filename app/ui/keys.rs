@@ -30,6 +30,7 @@ pub(super) enum Command {
     Search,
     Back,
     Compact,
+    Changes,
     Split,
     Sidebar,
     Present,
@@ -54,8 +55,8 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (Modifiers::SHIFT, Key::ArrowLeft, Command::PreviousPhase, "Previous phase"),
     (NONE, Key::ArrowRight, Command::Next, "Next step"),
     (NONE, Key::ArrowLeft, Command::Previous, "Previous step"),
-    (Modifiers::SHIFT, Key::N, Command::PreviousChange, "Previous step that changes the IR"),
-    (NONE, Key::N, Command::NextChange, "Next step that changes the IR"),
+    (Modifiers::SHIFT, Key::N, Command::PreviousChange, "Previous change to the IR"),
+    (NONE, Key::N, Command::NextChange, "Next change to the IR"),
     (NONE, Key::K, Command::Pace, "Skip to changes, or take every step"),
     (NONE, Key::Home, Command::First, "First step"),
     (NONE, Key::End, Command::Last, "Last step"),
@@ -71,6 +72,7 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (COMMAND, Key::F, Command::Search, ""),
     (NONE, Key::Backspace, Command::Back, "Back from a jump"),
     (NONE, Key::C, Command::Compact, "Compact blocks"),
+    (NONE, Key::D, Command::Changes, "Only the changes, or the whole function"),
     (NONE, Key::S, Command::Split, "Split view"),
     (NONE, Key::B, Command::Sidebar, "Show or hide the sidebar"),
     (NONE, Key::P, Command::Present, "Presentation mode"),
@@ -195,13 +197,21 @@ impl Panels<'_> {
             Command::Compact => {
                 self.change_appearance(session, |appearance| appearance.compact ^= true)
             }
+            Command::Changes => {
+                let is_on = session.split.changes_since(session.view.step).is_some();
+                self.send(SessionMessage::SetSplit(if is_on {
+                    Split::Off
+                } else {
+                    Split::Changes
+                }));
+            }
             Command::Split => {
                 let other = if session.prepared().is_some_and(|prepared| prepared.rival.is_some()) {
                     Split::Rival
                 } else {
                     Split::PreviousStep
                 };
-                self.send(SessionMessage::SetSplit(if session.split == Split::Off {
+                self.send(SessionMessage::SetSplit(if session.split.is_one_canvas() {
                     other
                 } else {
                     Split::Off

@@ -1,6 +1,7 @@
 //! The window. Panels read the [`State`] and send [`Message`]s; none of them changes it.
 
 mod canvas;
+mod changes;
 mod controls;
 mod dialogs;
 mod editor;
@@ -38,7 +39,7 @@ use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
 use crate::host::Host;
-use crate::state::{Message, OpenRequest, Session, SessionMessage, Split, State, Workers};
+use crate::state::{Message, OpenRequest, Session, SessionMessage, State, Workers};
 use crate::view::Appearance;
 
 const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
@@ -178,6 +179,7 @@ impl Panels<'_> {
                     .filter(|_| !state.is_presenting && state.player.is_none())
                 {
                     self.controls(ui, session);
+                    self.change_bar(ui, session);
                 }
                 self.notices(ui);
                 let area = ui.available_rect_before_wrap();
@@ -193,7 +195,7 @@ impl Panels<'_> {
     /// Unless the user has chosen, it gives way to a lesson or a second canvas, and in a narrow window.
     fn shows_sidebar(&self, session: &Session) -> bool {
         let has_room =
-            self.state.player.is_none() && session.split == Split::Off && !self.is_narrow;
+            self.state.player.is_none() && session.split.is_one_canvas() && !self.is_narrow;
         self.drafts.sidebar.unwrap_or(has_room)
     }
 

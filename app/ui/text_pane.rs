@@ -37,6 +37,8 @@ pub(super) struct Scroll {
     /// The function that the editor has been scrolled to, while that is open.
     edited: Option<Name>,
     step: usize,
+    /// The panel of changes.
+    change: Option<usize>,
     selection: Option<Item>,
     rows: Range<usize>,
     /// Those rows of that step, since styling them takes much of a frame.
@@ -258,9 +260,14 @@ impl Scroll {
         let is_new_selection = std::mem::replace(&mut self.selection, selection) != selection;
         let is_new_step =
             std::mem::replace(&mut self.step, drawn.request.step) != drawn.request.step;
+        let change = drawn.change.as_ref().map(|change| change.index);
+        let is_new_change = std::mem::replace(&mut self.change, change) != change;
         let row_of = |item: &Item| listing.row_of(item.subject()?);
         let row = match selection {
             Some(item) if is_new_selection => row_of(&item),
+            _ if change.is_some() && (is_new_change || is_new_step) => {
+                drawn.subjects.iter().find_map(row_of)
+            }
             _ if is_new_step || is_new_view => listing.first_change().or_else(|| {
                 drawn.subjects.iter().chain(&selection).find_map(row_of).or_else(|| {
                     let followed = (!is_new_view && !camera.is_fitted()).then_some(camera)?;

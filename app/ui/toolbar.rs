@@ -139,6 +139,8 @@ impl Panels<'_> {
         let has_rival = session.prepared().is_some_and(|prepared| prepared.rival.is_some());
         let choices = [
             (Split::Off, "One canvas"),
+            (Split::Changes, "Only what this step changed"),
+            (Split::AllChanges, "Only what has changed since the input"),
             (Split::PreviousStep, "Before and after this step"),
             (Split::Input, "Input and this step"),
             (Split::Result, "This step and the result"),

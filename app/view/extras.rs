@@ -29,9 +29,26 @@ pub(crate) enum Split {
     Plain,
     /// The other run of a replay or of a behaviour comparison.
     Rival,
+    /// One canvas, with only what the step changed.
+    Changes,
+    /// The same for all that has changed since the input.
+    AllChanges,
 }
 
 impl Split {
+    pub(crate) fn is_one_canvas(self) -> bool {
+        matches!(self, Self::Off | Self::Changes | Self::AllChanges)
+    }
+
+    /// If only changes are shown, the step that those of this one start from.
+    pub(crate) fn changes_since(self, step: usize) -> Option<usize> {
+        match self {
+            Self::Changes => Some(step.saturating_sub(1)),
+            Self::AllChanges => Some(0),
+            _ => None,
+        }
+    }
+
     pub(crate) fn suiting(mode: &Mode) -> Self {
         if mode.has_two_runs() { Self::Rival } else { Self::Off }
     }

@@ -1,54 +1,135 @@
-//! A step as a file of at most a given size.
+//! Exports of at most a given size.
 
 use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
-use cfgscope_diagram::{Picture, Theme, export as files};
+use cfgscope_diagram::measure::READABLE_SCALE;
+use cfgscope_diagram::{Picture, export as files};
 use cfgscope_scene::{Detail, Level, Options, Scene};
 use kurbo::Size;
 
-use super::export::ExportError;
-use super::{Exported, Format, PreparedView, View};
+use super::Format;
+use super::drawing::{Arrangement, Frames};
+use super::export::{ExportError, Exporter};
 
 /// The legend depends on what is drawn, and the room on the legend. This many rounds settle both.
 const ROUNDS: usize = 5;
+/// The least pixels for a frame of a filmstrip or a side of a pair, with its caption.
+const LEAST_FRAME: Size = Size::new(425.0, 400.0);
+/// The height of a frame, where only a width is asked for.
+const USUAL_HEIGHT: f64 = 900.0;
+/// About what a page takes for its margins, title and legend, and a frame for its border and caption.
+const AROUND_PAGE: Size = Size::new(46.0, 100.0);
+const AROUND_FRAME: Size = Size::new(40.0, 110.0);
 
-/// `selection` is for the overlays that follow one, such as dominators.
-pub(crate) fn export_within(
-    prepared: &PreparedView,
-    view: &View,
-    selection: Option<Subject>,
-    theme: Theme,
-    limit: Size,
-    format: Format,
-) -> Result<Exported, ExportError> {
-    let mut note = None;
-    let fitted = match prepared.scene() {
-        Some(scene) => {
-            let options = prepared.options(scene, view.step, &view.appearance, theme, selection);
-            let fit = |tables| {
-                let options = Options { tables, ..options.clone() };
-                fit(scene, view.step, options, selection, limit)
+impl Exporter<'_> {
+    pub(super) fn fitted(
+        &self,
+        steps: &[usize],
+        arrangement: Arrangement,
+        format: Format,
+        limit: Size,
+        notes: &mut Vec<String>,
+    ) -> Result<Frames, ExportError> {
+        let frames = match (arrangement, format) {
+            (Arrangement::Single, _) => {
+                self.single(limit, notes).map(|it| Frames::new(vec![it], arrangement))
+            }
+            // A page shows one frame at a time, with its words beside it.
+            (_, Format::Html) => {
+                let height = if limit.height.is_finite() { limit.height } else { USUAL_HEIGHT };
+                let room = Size::new(limit.width, height) - AROUND_PAGE;
+                Some(Frames::new(self.pictures(steps, arrangement, room), arrangement))
+            }
+            _ => self.several(steps, arrangement, limit, notes),
+        };
+        frames
+            .map(|frames| Frames { limit: Some(limit), ..frames })
+            .ok_or(ExportError::NoRoom(limit))
+    }
+
+    fn single(&self, limit: Size, notes: &mut Vec<String>) -> Option<Arc<Picture>> {
+        let step = self.view.step;
+        let Some(scene) = self.prepared.scene() else {
+            return Some(self.picture(step)).filter(|it| files::svg_within(it, limit).is_some());
+        };
+        let options = self.options(scene, step);
+        let fit =
+            |tables| fit(scene, step, Options { tables, ..options.clone() }, self.selection, limit);
+        options.tables.then(|| fit(true)).flatten().or_else(|| {
+            notes.extend(options.tables.then(|| "The tables do not fit, and are left out.".into()));
+            fit(false)
+        })
+    }
+
+    fn several(
+        &self,
+        steps: &[usize],
+        arrangement: Arrangement,
+        limit: Size,
+        notes: &mut Vec<String>,
+    ) -> Option<Frames> {
+        let inner = limit - AROUND_PAGE;
+        let most_columns = ((inner.width / LEAST_FRAME.width) as usize).max(1);
+        let most_rows = ((inner.height / LEAST_FRAME.height) as usize).max(1);
+        let (count, columns) = match arrangement {
+            Arrangement::Film => (steps.len(), 1),
+            Arrangement::Pair => (2, most_columns.min(2)),
+            _ => {
+                let count = steps.len().min(most_columns.saturating_mul(most_rows).max(2));
+                (count, count.div_ceil(most_rows).min(most_columns))
+            }
+        };
+        if count < steps.len() {
+            notes.push(format!("There is room for {count} of the {} frames.", steps.len()));
+        }
+        let steps =
+            Vec::from_iter((0..count).map(|at| steps[at * (steps.len() - 1) / (count - 1).max(1)]));
+        let (rows, laid_out) = match arrangement {
+            Arrangement::Film => (1, arrangement),
+            _ => (count.div_ceil(columns), Arrangement::Strip(Some(columns))),
+        };
+        let shared = |size: Size| Size::new(size.width / columns as f64, size.height / rows as f64);
+        let mut room = shared(inner) - AROUND_FRAME;
+        if !room.height.is_finite() {
+            room.height = if arrangement == Arrangement::Pair { 2.0 } else { 1.0 } * USUAL_HEIGHT;
+        }
+        (0..ROUNDS).find_map(|_| {
+            let frames = Frames::new(self.pictures(&steps, arrangement, room), laid_out);
+            let excess =
+                (files::size_of(&frames.natural_svg()) * READABLE_SCALE - limit).max(Size::ZERO);
+            room -= shared(excess * 1.5).ceil();
+            (excess == Size::ZERO).then_some(frames)
+        })
+    }
+
+    /// Each in this room, with no tables.
+    fn pictures(&self, steps: &[usize], arrangement: Arrangement, room: Size) -> Vec<Arc<Picture>> {
+        let room = room.max(Size::new(1.0, 1.0)).into();
+        let Some(scene) = self.prepared.scene() else {
+            return steps.iter().map(|&step| self.picture(step)).collect();
+        };
+        let bare = |options| Options { tables: false, ..options };
+        let Some(sides) = self.sides(steps[0]).filter(|_| arrangement == Arrangement::Pair) else {
+            let frames = steps.iter().map(|&step| (step, bare(self.options(scene, step))));
+            return scene.following(&Vec::from_iter(frames), room);
+        };
+        // The sides of one run show the same blocks.
+        let runs = sides.chunk_by(|a, b| std::ptr::eq(a.0, b.0));
+        runs.flat_map(|sides| {
+            let scene = sides[0].0;
+            let pictures = Vec::from_iter(
+                sides.iter().map(|(_, step, options)| (*step, bare(options.clone()))),
+            );
+            let (step, options) = &pictures[pictures.len() - 1];
+            let detail = scene.fit(&pictures, room, &scene.subject_blocks(*step, options));
+            let draw = move |(step, options)| {
+                scene.still(step, &Options { detail: detail.clone(), ..options })
             };
-            let has_tables = view.appearance.overlays.iter().any(|overlay| overlay.has_tables());
-            has_tables.then(|| fit(true)).flatten().or_else(|| {
-                note = has_tables.then(|| "The tables do not fit, and are left out.".to_owned());
-                fit(false)
-            })
-        }
-        None => {
-            let picture = prepared.picture(view.step, &view.appearance, theme);
-            files::svg_within(&picture, limit).map(|svg| (picture, svg))
-        }
-    };
-    let (picture, svg) = fitted.ok_or(ExportError::NoRoom(limit))?;
-    let bytes = match format {
-        Format::Svg => svg.into(),
-        Format::Png => files::png(&svg)?,
-        Format::Dot => files::dot(&picture).into(),
-        Format::Html => return Err(ExportError::Unsuitable("--fit is for .svg, .png or .dot")),
-    };
-    Ok(Exported { bytes, note })
+            pictures.into_iter().map(draw)
+        })
+        .collect()
+    }
 }
 
 fn fit(
@@ -57,7 +138,7 @@ fn fit(
     options: Options,
     selection: Option<Subject>,
     limit: Size,
-) -> Option<(Arc<Picture>, String)> {
+) -> Option<Arc<Picture>> {
     let function = &scene.trace().step(step).function;
     let mut subjects = scene.subject_blocks(step, &options);
     if let Some(selected) = selection.and_then(|it| it.block(function)) {
@@ -73,6 +154,6 @@ fn fit(
     (0..ROUNDS).find_map(|_| {
         let picture = draw(scene.fit(&[(step, options.clone())], room.into(), &subjects));
         room.height = room.height.min(files::room_within(&picture, limit).height);
-        files::svg_within(&picture, limit).map(|svg| (picture, svg))
+        files::svg_within(&picture, limit).map(|_| picture)
     })
 }

@@ -6,6 +6,7 @@ mod appearance;
 
 mod case;
 mod detail;
+mod drawing;
 mod export;
 mod extras;
 mod fitted;
@@ -23,9 +24,10 @@ pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_ref
 pub(crate) use case::{Case, CaseError, CaseRequest};
 use cfgscope_ir::Name;
 pub(crate) use detail::{PartChoice, is_small};
-pub(crate) use export::{ExportError, Exported, Form, Format, export, png_note};
+pub(crate) use export::{
+    Colors, ExportError, ExportOptions, Exported, FIT_SIDES, Form, Format, export, patch, png_note,
+};
 pub(crate) use extras::{Split, WindowExtras};
-pub(crate) use fitted::export_within;
 pub(crate) use follow::Follower;
 pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};
 pub(crate) use phases::Chapter;

@@ -184,6 +184,22 @@ impl PreparedView {
         Options { theme, annotations, ..appearance.options(self.names(scene.trace(), step)) }
     }
 
+    /// The options for the changes between two steps, with the notes on what only the earlier has.
+    pub(crate) fn change_options(
+        &self,
+        scene: &Scene,
+        [since, step]: [usize; 2],
+        appearance: &Appearance,
+        theme: Theme,
+        selection: Option<Subject>,
+    ) -> Options {
+        let mut options = self.options(scene, step, appearance, theme, selection);
+        let mut earlier = appearance.options(self.names(scene.trace(), since)).callouts;
+        earlier.retain(|old| options.callouts.iter().all(|new| new.text != old.text));
+        options.callouts.extend(earlier);
+        options
+    }
+
     /// For a step of this prepared view's trace or of its rival's.
     pub(crate) fn names<'a>(&self, trace: &'a Trace, step: usize) -> Names<'a> {
         let is_main = self.trace().is_some_and(|main| std::ptr::eq(main, trace));

@@ -36,6 +36,10 @@ impl Host for Native {
         file::write(path, bytes)
     }
 
+    fn make_folder(&self, path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path)
+    }
+
     fn exists(&self, path: &Path) -> bool {
         path.exists()
     }

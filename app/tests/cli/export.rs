@@ -142,7 +142,7 @@ fn a_filmstrip_with_a_focus_leaves_out_what_happens_elsewhere() {
 fn a_flag_that_cannot_take_effect_gets_a_note() {
     let scratch = Scratch::new();
     for (name, flags, note) in [
-        ("a.html", &["--step", "0"][..], "opens at its start"),
+        ("a.html", &["--step", "0"][..], "opens on the first change"),
         ("a.svg", &["--layout", "curved", "--overlay", "regions"], "drawn in lanes"),
         ("a.svg", &["--overlay", "regions,loops"], "only one overlay's"),
         ("a.svg", &["--view", "symbols", "--focus", "entry"], "do nothing in this view"),

@@ -12,6 +12,7 @@ mod outputs;
 mod pastes;
 #[cfg(unix)]
 mod reduce;
+mod reviews;
 mod shared;
 mod source;
 #[cfg(unix)]

@@ -99,7 +99,7 @@ fn a_picture_that_fits_as_it_is_stays_as_it_is() {
 
 #[test]
 fn a_size_that_is_malformed_or_too_small_is_refused() {
-    for size in ["1280", "0x0", "axb", "-5x900"] {
+    for size in ["1280x", "0x0", "axb", "-5x900"] {
         cfgscope(&["export", SERVE, &format!("--fit={size}"), "-o", "-"]).exits(2).says("1280x900");
     }
     cfgscope(&["export", SERVE, "--fit", "200x200", "-o", "-"]).exits(2).says("a larger size");

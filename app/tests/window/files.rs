@@ -244,7 +244,8 @@ fn an_export_never_replaces_an_input() {
         [Message::CompareWith(input.clone()), Message::Open(OpenRequest::Files(vec![input]))]
     {
         window.send(open);
-        window.send(Message::Export { path: alias.clone(), form: crate::view::Form::Step });
+        window
+            .send(Message::Export { path: alias.clone(), options: crate::view::Form::Step.into() });
         assert!(window.notice().contains("also an input"));
     }
     assert_eq!(fs::read_to_string(alias).unwrap(), text);

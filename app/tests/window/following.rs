@@ -107,7 +107,7 @@ fn a_note_whose_block_is_gone_is_listed_until_it_returns_or_is_deleted() {
     assert_eq!(window.gone_notes(), ["Note: the old block %3 is gone"]);
     assert!(window.noted_blocks().is_empty());
     for name in ["a.svg", "a.html", "a.dot"] {
-        window.send(Message::Export { path: folder.join(name), form: Form::Step });
+        window.send(Message::Export { path: folder.join(name), options: Form::Step.into() });
         let text = fs::read_to_string(folder.join(name)).unwrap();
         assert!(text.contains("Calls b.") && text.contains("%3 is gone"), "{name}");
     }

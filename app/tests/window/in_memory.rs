@@ -39,6 +39,10 @@ impl Host for InMemory {
         Ok(())
     }
 
+    fn make_folder(&self, _: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
     fn exists(&self, path: &Path) -> bool {
         lock(&self.files).contains_key(path)
     }
@@ -147,7 +151,7 @@ fn a_file_is_opened_followed_edited_and_exported() {
     send(&mut state, EditMessage::Save("a.ll".into()));
     assert_eq!(text_of(&state, "a.ll"), module("third"));
 
-    send(&mut state, Message::Export { path: "a.svg".into(), form: Form::Step });
+    send(&mut state, Message::Export { path: "a.svg".into(), options: Form::Step.into() });
     assert!(text_of(&state, "a.svg").contains(r#"data-name="third""#));
 }
 

@@ -10,6 +10,7 @@ mod lessons;
 mod levels;
 mod pace;
 mod reducing;
+mod reviews;
 mod saved_views;
 mod source;
 mod stepping;

@@ -277,7 +277,7 @@ fn a_saved_view_keeps_the_selection_the_split_and_other_functions_notes() {
 fn a_view_and_a_picture_can_be_saved_before_the_trace_is_ready() {
     let folder = tempfile::tempdir().unwrap();
     let [view, picture] = ["early.ron", "early.svg"].map(|name| folder.path().join(name));
-    let export = Message::Export { path: picture.clone(), form: Form::Step };
+    let export = Message::Export { path: picture.clone(), options: Form::Step.into() };
     for (message, path) in [(Message::SaveView(view.clone()), view), (export, picture)] {
         let mut window = Window::on_sample("if-else-loop.ll");
         window

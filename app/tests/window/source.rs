@@ -83,7 +83,7 @@ fn source_text_leaves_the_window_only_when_asked() {
     let mut window = Window::on_sample("try-states.ll");
     let holds_source = |window: &mut Window| {
         window.send(Message::SaveView(view.clone()));
-        window.send(Message::Export { path: picture.clone(), form: Form::Step });
+        window.send(Message::Export { path: picture.clone(), options: Form::Step.into() });
         [&view, &picture].map(|path| fs::read_to_string(path).unwrap().contains("Guard inner;"))
     };
     assert_eq!(holds_source(&mut window), [false; 2]);

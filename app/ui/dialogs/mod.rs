@@ -2,6 +2,7 @@
 
 mod export;
 mod path;
+mod preview;
 mod report;
 mod tools;
 

@@ -79,6 +79,12 @@ pub struct Diagram {
     pub tables: Vec<Table>,
 }
 
+impl Diagram {
+    pub fn gist(&self) -> &str {
+        self.gist.as_deref().unwrap_or_else(|| crate::prose::first_sentences(&self.narration, 2))
+    }
+}
+
 /// A named colour, such as a funclet's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Family {

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use super::animation::{Captions, film, stage};
 use super::timing::{HOLD, MOVE};
 use super::writer::{Writer, escape};
-use crate::{Ink, Picture, Theme};
+use crate::{Ink, Panels, Picture, Theme};
 
 /// A page that steps through the frames by keyboard or buttons, and shows their narration. It opens
 /// on the frame with this index.
@@ -13,18 +13,7 @@ pub fn html(frames: &[impl Borrow<Picture>], opening: usize) -> String {
     let frames: Vec<&Picture> = frames.iter().map(Borrow::borrow).collect();
     let theme = frames.first().map(|frame| frame.theme).unwrap_or_default();
     let title = escape(frames.first().map_or("", |frame| &frame.diagram.title));
-    let mut out = Writer::new(theme);
-    writeln!(out, "<!DOCTYPE html>\n<html lang=\"en-GB\">\n<head>\n<meta charset=\"utf-8\">");
-    writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#);
-    writeln!(out, "<title>{title} · cfgscope</title>\n<style>");
-    let [text, muted, accent] = [Ink::Plain, Ink::Muted, Ink::Label].map(|ink| theme.ink(ink));
-    let scheme = if theme == Theme::Dark { "dark" } else { "light" };
-    write!(
-        out,
-        ":root {{ color-scheme: {scheme}; --text: {text}; --muted: {muted}; --accent: {accent};"
-    );
-    let (background, surface, border) = (theme.background(), theme.surface(), theme.border());
-    writeln!(out, " --background: {background}; --surface: {surface}; --border: {border}; }}");
+    let mut out = head(&title, theme);
     writeln!(
         out,
         "{}</style>\n</head>\n<body>\n<aside>\n<h1>{title}</h1>",
@@ -60,6 +49,31 @@ pub fn html(frames: &[impl Borrow<Picture>], opening: usize) -> String {
         include_str!("player.js")
     );
     out.text + "</body>\n</html>\n"
+}
+
+/// A page with the panels' picture, and nothing else.
+pub fn panels_page(panels: &Panels) -> String {
+    let mut out = head(&escape(&panels.title), panels.theme);
+    writeln!(out, "body {{ margin: 0; background: var(--background); text-align: center; }}");
+    writeln!(out, "</style>\n</head>\n<body>\n{}</body>\n</html>", super::panels(panels));
+    out.text
+}
+
+/// The start of a page, up to the first rule of its style sheet. The title is escaped.
+fn head(title: &str, theme: Theme) -> Writer {
+    let mut out = Writer::new(theme);
+    writeln!(out, "<!DOCTYPE html>\n<html lang=\"en-GB\">\n<head>\n<meta charset=\"utf-8\">");
+    writeln!(out, r#"<meta name="viewport" content="width=device-width, initial-scale=1">"#);
+    writeln!(out, "<title>{title} · cfgscope</title>\n<style>");
+    let [text, muted, accent] = [Ink::Plain, Ink::Muted, Ink::Label].map(|ink| theme.ink(ink));
+    let scheme = if theme == Theme::Dark { "dark" } else { "light" };
+    write!(
+        out,
+        ":root {{ color-scheme: {scheme}; --text: {text}; --muted: {muted}; --accent: {accent};"
+    );
+    let (background, surface, border) = (theme.background(), theme.surface(), theme.border());
+    writeln!(out, " --background: {background}; --surface: {surface}; --border: {border}; }}");
+    out
 }
 
 /// Safe text, in which what stood between backticks is code.

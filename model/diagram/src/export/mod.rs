@@ -18,7 +18,7 @@ mod writer;
 pub use animation::animation;
 pub use dot::dot;
 pub use fitted::{room_within, svg_within};
-pub use html::html;
+pub use html::{html, panels_page};
 pub use panels::{panel_width, panels, panels_size};
 pub use png::{PNG_PIXEL_LIMIT, PNG_SIDE_LIMIT, PngError, Raster, png, png_scale, raster};
 pub use scheme::following_scheme;

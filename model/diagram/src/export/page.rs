@@ -8,7 +8,7 @@ use super::markup::Markup;
 use super::writer::{Writer, escape};
 use crate::measure::{CODE_SIZE, COLUMN, ROW};
 use crate::paint::{Canvas, Pen};
-use crate::prose::{first_sentences, without_backticks};
+use crate::prose::without_backticks;
 use crate::text::{self, ADVANCE};
 use crate::{Diagram, Ink, LegendEntry, Stroke, Swatch};
 
@@ -84,7 +84,7 @@ impl Writer {
     }
 
     pub(super) fn caption(&mut self, area: Area, diagram: &Diagram) -> f64 {
-        let gist = diagram.gist.as_deref().unwrap_or(first_sentences(&diagram.narration, 2));
+        let gist = diagram.gist();
         let caption =
             self.prose(area, &without_backticks(&diagram.caption), 13.0, Ink::Label) + 2.0;
         caption + self.prose(area.below(caption), &without_backticks(gist), CODE_SIZE, Ink::Muted)

@@ -34,7 +34,7 @@ use std::sync::{Arc, OnceLock};
 
 use cfgscope_analysis::Parts;
 use cfgscope_basics::Recent;
-use cfgscope_diagram::{Diagram, Picture};
+use cfgscope_diagram::{Diagram, Panels, Picture};
 use cfgscope_ir::Function;
 use cfgscope_layout::{Graph, Hold, Layout, Style, layout_with_holds};
 use cfgscope_trace::{Step, Trace};
@@ -68,6 +68,7 @@ pub struct Scene {
     layouts: Recent<(Arc<LayoutInput>, Arc<Layout>)>,
     shared_layouts: Recent<Arc<SharedLayout>>,
     pictures: Recent<(usize, Options, Arc<Picture>)>,
+    panels: Recent<(delta::Request, Panels)>,
 }
 
 /// A graph, the holds of its edges, and a style.
@@ -81,6 +82,7 @@ impl Scene {
             trace,
             label: None,
             source_maps: Recent::default(),
+            panels: Recent::default(),
             code: CodeCache::default(),
             outlines: Recent::default(),
             reference: OnceLock::new(),

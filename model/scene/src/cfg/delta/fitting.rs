@@ -85,10 +85,21 @@ impl Delta<'_> {
             pictures
                 .extend(cards.find(fits).or_else(|| Some(self.header_panel(extent(COLUMNS[4])))));
         }
+        // Notes on blocks that have not changed go into the first panel.
+        let mut unplaced = BTreeSet::from_iter(
+            self.options.callouts.iter().filter_map(|it| self.noted(it.subject)),
+        );
+        unplaced.retain(|&it| {
+            self.difference.position(it).is_none() && self.difference.after.contains(it)
+        });
         let has_folds = self.difference.blocks.len() * self.graph.order.len() <= FOLD_WORK;
         while let Some(share) = pending.pop() {
             let attempt = |columns, neighbors| {
-                self.panel(&share, extent(columns), Surroundings { neighbors, has_folds })
+                self.panel(
+                    &share,
+                    extent(columns),
+                    Surroundings { neighbors, has_folds, noted: &unplaced },
+                )
             };
             let fewer = detail.neighbors.min(1);
             let ladder = COLUMNS[..4].iter().map(|&columns| (columns, detail.neighbors));
@@ -108,6 +119,7 @@ impl Delta<'_> {
             };
             picture.diagram.narration = self.sentences(&share);
             pictures.push(picture);
+            unplaced.clear();
             if height.is_finite()
                 && pictures.iter().map(|it| it.bounds().height()).sum::<f64>() * READABLE_SCALE
                     > height

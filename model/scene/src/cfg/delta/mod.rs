@@ -37,6 +37,9 @@ use crate::title::title;
 /// What a pull request shows of a picture without shrinking it, and a reader takes in at once.
 pub const REVIEW_ROOM: Size = Size::new(900.0, 2000.0);
 
+/// Two steps, options and a room.
+pub(super) type Request = (usize, usize, Options, Size);
+
 /// All that the panels of one picture share.
 struct Delta<'a> {
     difference: Difference,
@@ -60,6 +63,12 @@ impl Scene {
     /// unless they are too many. Of the options, folds and compactness do not apply.
     pub fn changes(&self, from: usize, to: usize, options: &Options, room: Size) -> Panels {
         let (from, to) = self.stretch(from, to);
+        let request = (from, to, options.clone(), room);
+        let make = || (request.clone(), self.draw_changes(from, to, options, room));
+        self.panels.get(|known| known.0 == request, make).1
+    }
+
+    fn draw_changes(&self, from: usize, to: usize, options: &Options, room: Size) -> Panels {
         let (difference, reserve) = (Difference::between(self, from, to), Reserve::default());
         let step = self.trace.step(to);
         let function = &step.function;
@@ -100,6 +109,14 @@ impl Scene {
             1 if from < to => format!("{first} → {last}"),
             steps if from + 1 == to => format!("Step {to} of {steps}: {last}"),
             _ if from == to => last,
+            steps if to - from <= 3 => {
+                let titles = (from + 1..=to).map(|step| self.trace.step(step).narration().title);
+                format!(
+                    "Steps {} to {to} of {steps}: {}",
+                    from + 1,
+                    Vec::from_iter(titles).join(", ")
+                )
+            }
             steps if (from, to) == (0, steps) => {
                 format!("From the input to the last of {steps} steps")
             }

@@ -36,10 +36,12 @@ pub(super) struct Share {
 
 /// How much is drawn around the changes.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings {
+pub(super) struct Surroundings<'a> {
     /// The most unchanged neighbours on each side of a changed block.
     pub neighbors: usize,
     pub has_folds: bool,
+    /// Blocks to draw for the sake of their notes.
+    pub noted: &'a BTreeSet<BlockId>,
 }
 
 struct Panel<'a> {
@@ -51,9 +53,9 @@ struct Panel<'a> {
 }
 
 impl Delta<'_> {
-    pub(super) fn panel(&self, share: &Share, extent: Extent, around: Surroundings) -> Picture {
+    pub(super) fn panel(&self, share: &Share, extent: Extent, around: Surroundings<'_>) -> Picture {
         let (difference, graph) = (&self.difference, &self.graph);
-        let drawn = self.drawn(share, around.neighbors);
+        let drawn = &self.drawn(share, around.neighbors) | around.noted;
         let mut folds = match around.has_folds {
             true => folds(graph, |block| drawn.contains(&block)),
             false => Default::default(),

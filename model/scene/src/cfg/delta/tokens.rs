@@ -202,7 +202,8 @@ fn wrapped(tokens: &[Token], columns: usize, limit: usize) -> Vec<Text> {
             };
             for piece in pieces {
                 let room = if rows.is_empty() { columns } else { columns - 2 };
-                let needed = std::mem::take(&mut needed).max(text::columns(&piece) + 1);
+                let needed = std::mem::take(&mut needed)
+                    .max(text::columns(&piece) + usize::from(token.is_spaced));
                 if row.columns() > 0 && row.columns() + needed > room {
                     rows.push(std::mem::take(&mut row));
                 }
