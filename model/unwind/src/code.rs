@@ -23,10 +23,7 @@ pub(crate) struct Code<'a> {
 impl<'a> Code<'a> {
     pub(crate) fn of(function: &'a Function) -> Self {
         let insts = || function.insts().map(|(_, inst)| &**inst);
-        let type_id = |inst: &'a Inst| {
-            intrinsics::name(inst).filter(|name| name.starts_with("eh.typeid.for"))?;
-            Some((inst.id, &inst.arguments().first()?.value))
-        };
+        let type_id = |inst: &'a Inst| Some((inst.id, tested_type(inst)?));
         let cfg = Cfg::of(function);
         Self {
             function,
@@ -83,6 +80,12 @@ impl<'a> Code<'a> {
         };
         std::iter::successors(Some(id), equal).take(MAX_MERGED).find_map(|id| self.type_id(id))
     }
+}
+
+/// The type whose selector an instruction asks for.
+pub(crate) fn tested_type(inst: &Inst) -> Option<&Value> {
+    intrinsics::name(inst).filter(|name| name.starts_with("eh.typeid.for"))?;
+    Some(&inst.arguments().first()?.value)
 }
 
 fn equalities(function: &Function, cfg: &Cfg) -> FxHashMap<ValueId, Vec<(BlockId, ValueId)>> {

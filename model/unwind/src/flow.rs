@@ -43,6 +43,8 @@ pub(crate) struct Flow<'a> {
     pub work: Vec<Work<'a>>,
     /// One way from the pad to the exit.
     pub path: Vec<BlockId>,
+    /// The blocks that every way passes.
+    pub certain: FxHashSet<BlockId>,
     pub exit: Exit,
 }
 
@@ -146,10 +148,12 @@ impl<'a> Follower<'_, 'a> {
         // A block on the path is certain unless a detour from an earlier one passes it by.
         let places: FxHashMap<_, _> = path.iter().copied().zip(0..).collect();
         let (mut work, mut seen, mut furthest) = (Vec::new(), FxHashSet::default(), 0);
+        let mut certain = FxHashSet::default();
         for (place, &on_path) in path.iter().enumerate() {
             let mut pending = VecDeque::from([(on_path, furthest <= place)]);
             while let Some((block, is_certain)) = pending.pop_front() {
                 let (insts, own_exit) = (&self.code.function.block(block).insts, self.exit(block));
+                certain.extend(is_certain.then_some(block));
                 let run = insts[..own_exit.map_or(insts.len(), |it| it.0)].iter();
                 let run = run.filter(|inst| self.code.is_work(inst));
                 work.extend(run.map(|inst| Work { block, inst, is_certain }));
@@ -165,24 +169,26 @@ impl<'a> Follower<'_, 'a> {
             }
         }
         let exit = match exit {
-            Exit::Catch(block) => Exit::Catch(self.clause_head(block).unwrap_or(block)),
+            Exit::Catch(block) => Exit::Catch(self.clause_head(block)),
             other => other,
         };
-        Flow { work, path, exit }
+        Flow { work, path, certain, exit }
     }
 
     /// An optimiser may move the call that begins several clauses above the tests between them.
-    fn clause_head(&mut self, mut block: BlockId) -> Option<BlockId> {
+    fn clause_head(&mut self, mut id: BlockId) -> BlockId {
         for _ in 0..MAX_TESTS {
-            let (next, all) = (self.evaluate(block), self.code.function.block(block).successors());
-            if self.code.heads_catch(block) {
-                return Some(block);
-            }
-            let ([to], [_, _]) = (&next[..], all) else { return None };
-            self.enter(Some(block), *to);
-            block = *to;
+            let (next, block) = (self.evaluate(id), self.code.function.block(id));
+            let is_test = block
+                .terminator()
+                .is_some_and(|it| it.opcode == Opcode::Br && it.targets.len() == 2);
+            let is_own = |inst: &Inst| self.code.is_work(inst) && RuntimeCall::of(inst).is_none();
+            let has_begun = self.code.heads_catch(id) && block.insts.iter().any(|it| is_own(it));
+            let (&[to], true, false) = (&next[..], is_test, has_begun) else { break };
+            self.enter(Some(id), to);
+            id = to;
         }
-        None
+        id
     }
 
     /// How the flow ends in a block, if it does, and how many instructions come before that.

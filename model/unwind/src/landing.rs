@@ -73,14 +73,18 @@ fn ending(code: &Code<'_>, flow: &Flow<'_>, selector: Selector<'_>) -> Action {
         }
         Exit::Catch(block) => {
             let action = Action::of_handler(code, ActionKind::Catch, block);
-            let handler = code.handlers.headed_by(block).filter(|it| it.kind == HandlerKind::Catch);
+            let handler = code.handlers.owner(block).filter(|it| it.kind == HandlerKind::Catch);
             let label = match (selector, handler) {
-                (_, Some(_)) if !code.marks_catches => action.label,
+                (_, Some(handler)) if !code.marks_catches => handler.label.clone(),
                 (Selector::Type(ty), _) => catch_label(ty),
                 _ => "catch".into(),
             };
             let resumes_at = handler.map(|it| ways_out(code, it.block, &it.blocks));
-            Action { label, resumes_at: resumes_at.unwrap_or_default(), ..action }
+            let mut insts = code.function.block(block).insts.iter();
+            let source = action
+                .source
+                .or_else(|| insts.find_map(|it| SourceLine::of(code.function.module(), it)));
+            Action { label, source, resumes_at: resumes_at.unwrap_or_default(), ..action }
         }
     }
 }
@@ -115,8 +119,10 @@ impl<'a> Walker<'_, 'a> {
                 stretch.iter().rev().find_map(|it| up_to(it.block)).map_or(0, |it| it + 1);
             let trail = flow.path[passed..reached.max(passed)].to_vec();
             passed += trail.len();
-            let action = Action { trail, ..self.cleanup(stretch) };
-            self.walk.actions.push(action);
+            let action = self.cleanup(stretch);
+            let is_certain = stretch.iter().any(|it| it.is_certain)
+                || action.block.is_some_and(|start| flow.certain.contains(&start));
+            self.walk.actions.push(Action { trail, is_certain, ..action });
         }
         let trail = flow.path[passed..].iter().copied().chain(end.block).collect();
         self.walk.actions.push(Action { trail, ..end });
@@ -145,6 +151,6 @@ impl<'a> Walker<'_, 'a> {
                 }
             }
         };
-        Action { is_certain: work.iter().any(|it| it.is_certain), ..action.doing(work) }
+        action.doing(work)
     }
 }

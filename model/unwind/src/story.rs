@@ -187,6 +187,7 @@ impl Reason for Moment {
         let mut tables = tables.clone();
         for row in tables.iter_mut().flat_map(|table| &mut table.rows) {
             row.tone = match row.subject {
+                Some(subject) if subject == *instruction => Tone::Evidence,
                 Some(subject) if subjects.contains(&subject) => Tone::Focus,
                 Some(Subject::Block(block)) if passed.contains(&block) => Tone::Evidence,
                 _ => row.tone,
@@ -291,11 +292,13 @@ fn tell_action(function: &Function, story: &Story, index: usize) -> Narration {
             ("Unknown".into(), format!("The IR does not say what happens next: {label}."))
         }
     };
+    let is_unsure = action.calls.iter().all(|(_, is_certain)| !is_certain);
+    let call = |(name, is_certain): &(String, bool)| {
+        format!("{}{}", if *is_certain || is_unsure { "" } else { "perhaps " }, code(name))
+    };
     if !action.calls.is_empty() {
-        let call = |(name, is_certain): &(String, bool)| {
-            format!("{}{}", if *is_certain { "" } else { "perhaps " }, code(name))
-        };
-        text += &format!(" It calls {}.", prose::list(action.calls.iter().map(call)));
+        let verb = if is_unsure { "may call" } else { "calls" };
+        text += &format!(" It {verb} {}.", prose::list(action.calls.iter().map(call)));
     }
     Narration::new(title, text)
 }

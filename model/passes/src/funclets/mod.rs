@@ -78,7 +78,7 @@ pub(crate) const PASS: Definition = Definition {
             alias: None,
             help: "go on to number the EH states, as code generation does",
             setting: Setting::Toggle {
-                title: "Number states",
+                title: "States",
                 hint: "After the pass, number the EH states step by step, as code generation does",
                 field: |options| &mut options.number_states,
             },

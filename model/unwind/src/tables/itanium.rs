@@ -7,6 +7,7 @@ use cfgscope_annotations::{Row, Table};
 use cfgscope_ir::{BlockId, Clause, Flags, Function, Inst, Name, Opcode, Value};
 use rustc_hash::FxHashMap;
 
+use crate::code::tested_type;
 use crate::landing::allowed_types;
 use crate::site;
 
@@ -46,6 +47,9 @@ impl Lsda {
         for &block in reached.iter().rev() {
             let pad = function.block(block).pad().filter(|it| it.opcode == Opcode::LandingPad);
             chains.extend(pad.map(|pad| (lsda.selectors(pad), block)));
+            for ty in function.block(block).insts.iter().filter_map(|inst| tested_type(inst)) {
+                lsda.type_number(ty);
+            }
         }
         // Chains that end alike share their records.
         chains.sort_by(|a, b| a.0.cmp(&b.0));

@@ -33,7 +33,7 @@ fn clause_at(function: &Function, head: BlockId) -> Option<String> {
 fn lines(function: &Function, action: &Action) -> Vec<String> {
     let clause = action.block.and_then(|block| clause_at(function, block));
     match (action.kind, action.is_certain, clause) {
-        (ActionKind::Cleanup, true, _) => {
+        (ActionKind::Cleanup, true, _) if action.calls.iter().all(|it| it.1) => {
             let guards = action.calls.iter().filter_map(|(name, _)| argument(name, "Guard"));
             guards.map(|number| format!("destroy {number}")).collect()
         }
