@@ -70,6 +70,14 @@ struct SubjectArgs {
     #[arg(long = "input", value_name = "NAME=VALUE")]
     choices: Vec<String>,
 
+    /// In the unwind view, the block that throws
+    #[arg(long, value_name = "BLOCK", conflicts_with_all = ["pass", "replay"])]
+    throw_from: Option<String>,
+
+    /// In the unwind view, the type that is thrown
+    #[arg(long = "type", value_name = "T", conflicts_with_all = ["pass", "replay"])]
+    thrown: Option<String>,
+
     /// The page of a lesson, from 1
     #[arg(long, value_name = "N", default_value_t = 1)]
     page: usize,
@@ -271,6 +279,8 @@ impl SubjectArgs {
             calls_only: self.calls_only,
             seed: self.seed,
             choices: self.choices.clone(),
+            from: self.throw_from.clone(),
+            thrown: self.thrown.clone(),
         };
         let implied = || Mode::all().into_iter().find(|mode| mode.is_implied_by(&flags));
         let mode = self.view.clone().or_else(implied)?;

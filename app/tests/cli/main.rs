@@ -17,6 +17,7 @@ mod shared;
 mod source;
 #[cfg(unix)]
 mod tools;
+mod unwind;
 
 use std::io::{Seek, Write};
 use std::path::PathBuf;

@@ -14,6 +14,7 @@ mod reviews;
 mod saved_views;
 mod source;
 mod stepping;
+mod throwing;
 mod views;
 
 use std::path::{Path, PathBuf};

@@ -152,6 +152,8 @@ pub(crate) struct TabFlags {
     pub calls_only: bool,
     pub seed: u64,
     pub choices: Vec<String>,
+    pub from: Option<String>,
+    pub thrown: Option<String>,
 }
 
 impl TabInput<'_> {

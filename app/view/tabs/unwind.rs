@@ -8,7 +8,7 @@ use cfgscope_ir::{BlockId, Global, Module};
 use cfgscope_scene::Scene;
 use cfgscope_unwind::{Site, Thrown, Unwinder, story};
 
-use super::{Control, ControlKind, FunctionChoice, Mode, Tab, TabInput};
+use super::{Control, ControlKind, FunctionChoice, Mode, Tab, TabFlags, TabInput};
 use crate::document::{Document, Error, Kind, Request};
 use crate::view::steps::{Graph, Steps, TabContent};
 
@@ -84,6 +84,15 @@ impl Tab for UnwindTab {
 
     fn flag(&self) -> Option<(&'static str, &'static str)> {
         Some(("unwind", "What runs when a call throws"))
+    }
+
+    fn is_implied_by(&self, flags: &TabFlags) -> bool {
+        flags.from.is_some() || flags.thrown.is_some()
+    }
+
+    fn with_flags(&self, flags: &TabFlags) -> Option<Mode> {
+        let [from, thrown] = [&flags.from, &flags.thrown].map(|it| it.clone().unwrap_or_default());
+        Some(Self { from, thrown }.into())
     }
 }
 
