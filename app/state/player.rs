@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_diagram::Item;
+use cfgscope_scene::Level;
 use cfgscope_trace::Progress;
 
 use super::navigate::CameraAim;
@@ -93,6 +94,8 @@ impl State {
             step: if is_answered { resolved.reveal } else { resolved.view.step },
             ..resolved.view.clone()
         };
+        // The answer may be any line or edge, and drawing only that in full would give it away.
+        session.view.appearance.level = player.open_question().map(|_| Level::Code);
         session.split = Split::suiting(&resolved.view.mode);
         session.selection =
             if is_answered { resolved.answers.first().copied() } else { resolved.focus };

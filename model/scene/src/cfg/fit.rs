@@ -37,6 +37,9 @@ const SUBJECT_LEVELS: [[Level; 2]; 5] = [
     [Level::Compact, Level::Summary],
 ];
 
+/// What a search was asked, and what it found.
+pub(super) type KnownFit = ((Level, Vec<(usize, Options)>, Room, Vec<BlockId>), Detail);
+
 struct Search<'a> {
     scene: &'a Scene,
     pictures: &'a [(usize, Options)],
@@ -63,8 +66,7 @@ impl Scene {
         room: Room,
         subjects: &[BlockId],
     ) -> Detail {
-        let search = Search::new(self, pictures, room, subjects).bare();
-        search.every_block().unwrap_or_else(|| search.outline())
+        self.fit_bare_up_to(Level::Code, pictures, room, subjects)
     }
 
     /// The same, but an outline however small the function is.
@@ -74,7 +76,27 @@ impl Scene {
         room: Room,
         subjects: &[BlockId],
     ) -> Detail {
-        Search::new(self, pictures, room, subjects).bare().outline()
+        self.fit_bare_up_to(Level::Outline, pictures, room, subjects)
+    }
+
+    /// A window asks again at each click, so the last few answers are kept.
+    fn fit_bare_up_to(
+        &self,
+        level: Level,
+        pictures: &[(usize, Options)],
+        room: Room,
+        subjects: &[BlockId],
+    ) -> Detail {
+        let question = (level, pictures.to_vec(), room, subjects.to_vec());
+        let answer = || {
+            let search = Search {
+                least_scale: Diagram::readable_scale,
+                ..Search::new(self, pictures, room, subjects)
+            };
+            let blocks = (level > Level::Outline).then(|| search.every_block()).flatten();
+            Arc::new((question.clone(), blocks.unwrap_or_else(|| search.outline())))
+        };
+        self.fits.get(|known| known.0 == question, answer).1.clone()
     }
 
     /// The blocks that a picture is about: what its step tells of and changes, then its focus,
@@ -123,10 +145,6 @@ impl<'a> Search<'a> {
     ) -> Self {
         let outlines = pictures.iter().map(|(step, _)| scene.parts(*step)).collect();
         Self { scene, pictures, outlines, room, least_scale: |_| measure::READABLE_SCALE, subjects }
-    }
-
-    fn bare(self) -> Self {
-        Self { least_scale: Diagram::readable_scale, ..self }
     }
 
     fn scaled(&self, limit: usize) -> usize {

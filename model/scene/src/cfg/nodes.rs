@@ -295,8 +295,10 @@ impl Builder<'_> {
                 inner_boxes[parent] += 1;
             }
         }
-        // Around a focus, outer boxes that hold just another box would only shrink the picture.
-        for index in (0..groups.len()).filter(|_| self.options.focus.is_some()) {
+        // Around a focus or in an outline, outer boxes that hold just another box would only shrink the picture.
+        let is_partial =
+            self.options.focus.is_some() || self.options.detail.level == Level::Outline;
+        for index in (0..groups.len()).filter(|_| is_partial) {
             let is_outermost = parent(index).is_none_or(|parent| !is_used[parent]);
             is_used[index] &= !is_outermost || has_blocks[index] || inner_boxes[index] > 1;
         }
