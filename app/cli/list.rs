@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use cfgscope_extract::Version;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::args::InputArgs;
 use super::opened::OpenedInput;
 use super::{Failure, Format, Report, both_names, count, printable};
-use crate::document::{FunctionInfo, Kind};
+use crate::document::{Document, FunctionId, FunctionInfo, Kind};
 use crate::host::map_in_parallel;
 
 pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> {
@@ -19,19 +20,31 @@ pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> 
         Kind::Log => map_in_parallel(&ids, |id| document.timeline(*id)),
         _ => vec![Vec::new(); ids.len()],
     };
-    let rows = ids.iter().map(|id| document.function(*id)).zip(&timelines);
+    let machine = map_in_parallel(&ids, |id| machine_steps(document, *id));
+    let rows = ids.iter().map(|id| document.function(*id)).zip(&timelines).zip(&machine);
     if format == Format::Json {
         return Ok(Report::json(
-            &rows.map(|(function, timeline)| to_json(function, timeline)).collect(),
+            &rows
+                .map(|((function, timeline), machine)| to_json(function, timeline, machine))
+                .collect(),
             status,
         ));
     }
     let mut text = String::from("blocks  funclets  function\n");
-    for (function, timeline) in rows {
+    for ((function, timeline), machine) in rows {
         let names = both_names(&function.name.raw(), function.demangled.as_deref());
         writeln!(text, "{:6}  {:8}  {names}", function.outline.blocks, function.outline.funclets)?;
         for version in timeline {
             writeln!(text, "{:20}{}", "", describe(version))?;
+        }
+        for step in machine {
+            let words = format!("machine step {}, line {}: {}", step.number, step.line, step.title);
+            writeln!(
+                text,
+                "{:20}{}",
+                "",
+                printable(&(words + &then_unchanged(&step.unchanged_by)))
+            )?;
         }
     }
     Ok(Report { text, status })
@@ -46,15 +59,44 @@ fn describe(version: &Version) -> String {
     if version.cause.doubt().is_some() && !version.cause.passes.is_empty() {
         text += " (the log cannot tell which)";
     }
-    match &version.unchanged_by[..] {
-        [] => {}
-        [pass] => text += &format!(", then unchanged by {pass}"),
-        passes => text += &format!(", then unchanged by {}", count(passes.len(), "pass")),
-    }
-    printable(&text)
+    printable(&(text + &then_unchanged(&version.unchanged_by)))
 }
 
-fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
+fn then_unchanged(passes: &[String]) -> String {
+    match passes {
+        [] => String::new(),
+        [pass] => format!(", then unchanged by {pass}"),
+        passes => format!(", then unchanged by {}", count(passes.len(), "pass")),
+    }
+}
+
+/// One state of a function's Machine IR.
+#[derive(Serialize)]
+struct MachineStep {
+    #[serde(rename = "step")]
+    number: usize,
+    title: String,
+    pass: String,
+    line: usize,
+    blocks: usize,
+    unchanged_by: Vec<String>,
+}
+
+fn machine_steps(document: &Document, id: FunctionId) -> Vec<MachineStep> {
+    let Some(first) = document.first_machine_step(id) else { return Vec::new() };
+    let versions = document.machine_timeline(id).into_iter().zip(first..);
+    let steps = versions.map(|(version, number)| MachineStep {
+        number,
+        title: version.title(),
+        pass: version.pass().into(),
+        line: version.line(),
+        blocks: version.function.blocks.len(),
+        unchanged_by: version.unchanged_by,
+    });
+    steps.collect()
+}
+
+fn to_json(function: &FunctionInfo, timeline: &[Version], machine: &[MachineStep]) -> Value {
     let mut row = json!({
         "name": function.name.raw(),
         "demangled": function.demangled,
@@ -70,6 +112,9 @@ fn to_json(function: &FunctionInfo, timeline: &[Version]) -> Value {
     };
     if !timeline.is_empty() {
         row["dumps"] = timeline.iter().map(dump).collect();
+    }
+    if !machine.is_empty() {
+        row["machine"] = json!(machine);
     }
     row
 }

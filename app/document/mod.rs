@@ -8,6 +8,7 @@ mod choose;
 mod findings;
 mod loaded;
 mod log;
+mod machine;
 mod open;
 pub(crate) mod reduce;
 mod request;
@@ -47,6 +48,7 @@ pub(crate) struct Document {
     rewrite: Option<[Arc<LoadedModule>; 2]>,
     /// Of a log that was made here, the pipeline and its input.
     made_by: Option<(String, Arc<Module>)>,
+    machine: machine::Machine,
     functions: Vec<FunctionInfo>,
     symbols: OnceLock<Arc<SymbolGraph>>,
     /// A function is often asked for twice running: for its errors, and then for a pass.
@@ -128,6 +130,7 @@ impl Document {
             other_side: None,
             rewrite: None,
             made_by: None,
+            machine: machine::Machine::default(),
             notes,
             latest_body: Mutex::default(),
             content,

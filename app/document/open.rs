@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use cfgscope_compare::Strictness;
-use cfgscope_extract::{Claim, Contents, extract};
+use cfgscope_extract::{Claim, Contents};
 use cfgscope_trace::Progress;
 
+use super::machine::Machine;
 use super::{Content, Document, Error, LoadedModule};
 use crate::host::file::{self, Data};
 use crate::host::{Language, ToolError, Tools};
@@ -73,7 +74,8 @@ impl Document {
     }
 
     pub(super) fn read(name: String, text: String, claim: Claim) -> Result<Self, Error> {
-        let found = extract(text, claim).ok_or_else(|| Error::NoIr(name.clone()))?;
+        let (found, machine) =
+            Machine::with_ir(text, claim).ok_or_else(|| Error::NoIr(name.clone()))?;
         let source = |excerpt| LoadedModule::new(&name, excerpt);
         let mut rewrite = None;
         let content = match found.contents {
@@ -90,6 +92,6 @@ impl Document {
                 Content::Log { log: Box::new(log), first: OnceLock::new(), last: OnceLock::new() }
             }
         };
-        Ok(Self { rewrite, ..Self::new(name, content, found.notes) })
+        Ok(Self { rewrite, ..Self::new(name, content, found.notes) }.with_machine(machine))
     }
 }

@@ -92,8 +92,10 @@ impl Settings {
                 opt: latest(all, |it| it.tools.opt.clone()),
                 clang: latest(all, |it| it.tools.clang.clone()),
                 llvm_dis: latest(all, |it| it.tools.llvm_dis.clone()),
+                llc: latest(all, |it| it.tools.llc.clone()),
                 clang_flags: Language::ALL.into_iter().filter_map(flags).collect(),
                 opt_flags: latest(all, |it| it.tools.opt_flags.clone()),
+                llc_flags: latest(all, |it| it.tools.llc_flags.clone()),
                 time_limit_seconds: latest(all, |it| it.tools.time_limit_seconds),
             },
         }

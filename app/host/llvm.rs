@@ -1,4 +1,4 @@
-//! The user's `llvm-dis`, `clang` and `opt`.
+//! The user's `llvm-dis`, `clang`, `opt` and `llc`.
 //!
 //! Arguments come from the user's settings alone. A file's contents go to a tool as input, and never as arguments.
 
@@ -17,6 +17,15 @@ pub(crate) struct PipelineLog {
     pub(crate) log: String,
     /// The module, unless it crashed or a pass broke the IR.
     pub(crate) result: Result<String, Ending>,
+}
+
+/// What `llc` wrote as it ran.
+pub(crate) struct LlcLog {
+    pub(crate) log: String,
+    /// How it ended, if it did not finish.
+    pub(crate) failure: Option<String>,
+    /// Such as "LLVM 22.1.8".
+    pub(crate) version: String,
 }
 
 impl Tools {
@@ -94,6 +103,36 @@ impl Tools {
         }
     }
 
+    /// The log of llc's passes. The assembly is thrown away.
+    pub(crate) fn log_llc(&self, module: &str, progress: &Progress) -> Result<LlcLog, ToolError> {
+        let program = self.locate(&self.settings.llc, "llc", progress)?;
+        let mut arguments = super::tools::split_flags("llc", &self.settings.llc_flags)?;
+        let chooses_dumps = |flag: &String| {
+            let name = flag.trim_start_matches('-');
+            ["print-after", "print-before", "print-changed"].iter().any(|it| name.starts_with(it))
+        };
+        if !arguments.iter().any(chooses_dumps) {
+            // Under llc's pass manager, `-print-changed` leaves out the IR.
+            arguments.push("-print-after-all".into());
+        }
+        let (log, failure) = match self.run(&program, arguments, module.as_bytes(), progress) {
+            Ok(Output { stderr, .. }) => (stderr, None),
+            Err(ToolError::Failed {
+                ending: ending @ (Ending::Status(_) | Ending::Crash(_)),
+                output,
+                ..
+            }) if output.contains("*** IR Dump ") => {
+                let error = output.lines().rfind(|line| is_error_message(line));
+                let quoted = error.map_or_else(String::new, |line| format!(", saying “{line}”"));
+                (output, Some(format!("{ending}{quoted}")))
+            }
+            Err(error) => return Err(error),
+        };
+        let version = self.version(&program, progress)?;
+        let version = format!("LLVM {}", version.as_deref().unwrap_or("of unknown version"));
+        Ok(LlcLog { log, failure, version })
+    }
+
     /// What the user wants beside a pipeline of their own.
     pub(crate) fn opt_flags(&self) -> Result<Vec<String>, ToolError> {
         super::tools::split_flags("opt", &self.settings.opt_flags)
@@ -122,6 +161,10 @@ impl Tools {
             progress,
         )
     }
+}
+
+fn is_error_message(line: &str) -> bool {
+    ["LLVM ERROR: ", "error: "].iter().any(|start| line.starts_with(start))
 }
 
 /// `opt` skips a function marked `optnone`. The `noinline` that must go with that mark can stand in for it.

@@ -15,15 +15,19 @@ use super::{Host, Installed, Invocation, Language, Output, ToolError};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename = "Tools")]
 pub(crate) struct ToolSettings {
-    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one on `PATH`. Likewise the other two.
+    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one on `PATH`. Likewise the others.
     pub(crate) opt: Option<PathBuf>,
     pub(crate) clang: Option<PathBuf>,
     pub(crate) llvm_dis: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) llc: Option<PathBuf>,
     /// Flags that replace a language's defaults.
     pub(crate) clang_flags: BTreeMap<Language, String>,
     /// Flags that go with each pipeline.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) opt_flags: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) llc_flags: String,
     pub(crate) time_limit_seconds: u64,
 }
 
@@ -33,8 +37,10 @@ impl Default for ToolSettings {
             opt: None,
             clang: None,
             llvm_dis: None,
+            llc: None,
             clang_flags: BTreeMap::new(),
             opt_flags: String::new(),
+            llc_flags: String::new(),
             time_limit_seconds: 60,
         }
     }

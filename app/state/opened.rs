@@ -17,7 +17,7 @@ use crate::formats::view::Camera;
 use crate::formats::{self, Stored};
 use crate::host::Tools;
 use crate::samples;
-use crate::view::tabs::{ChangesTab, SymbolsTab};
+use crate::view::tabs::{ChangesTab, MachineTab, SymbolsTab};
 use crate::view::{Mode, View, WindowExtras};
 
 #[derive(Clone, Debug)]
@@ -49,6 +49,7 @@ impl Opened {
             .companion()
             .is_some_and(|other| is_device(other) != is_device(document.source()));
         let mode = match document.kind() {
+            _ if document.is_about_machine_ir() => MachineTab.into(),
             _ if is_host_and_device || document.functions().is_empty() => {
                 Mode::Symbols(SymbolsTab { calls_only: false, chosen: None })
             }
@@ -61,7 +62,7 @@ impl Opened {
         Self::in_mode(document, mode)
     }
 
-    fn in_mode(document: Document, mode: Mode) -> Self {
+    pub(super) fn in_mode(document: Document, mode: Mode) -> Self {
         let mut view = View { step: mode.opening_step(document.kind()), mode, ..View::default() };
         view.appearance.overlays.insert(Overlay::Findings);
         Self::with_view(Arc::new(document), view)

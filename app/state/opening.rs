@@ -11,6 +11,7 @@ use super::{Error, Session, State};
 use crate::document::{Document, Input, Kind};
 use crate::formats;
 use crate::host::Tools;
+use crate::view::tabs::MachineTab;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -55,6 +56,17 @@ impl State {
         let (document, function) = (session.document.clone(), session.view.function.clone());
         self.open_files(session.files.unwatched(), move |tools, progress| {
             let mut opened = Opened::new(document.run_pipeline(&pipeline, tools, progress)?);
+            opened.view.function = function;
+            Ok(opened)
+        });
+    }
+
+    pub(super) fn run_llc(&mut self) {
+        let Some(session) = &self.session else { return };
+        let (document, function) = (session.document.clone(), session.view.function.clone());
+        self.open_files(session.files.unwatched(), move |tools, progress| {
+            let mut opened =
+                Opened::in_mode(document.run_llc(tools, progress)?.log, MachineTab.into());
             opened.view.function = function;
             Ok(opened)
         });

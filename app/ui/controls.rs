@@ -74,6 +74,7 @@ impl Panels<'_> {
             Action::Show(mode) => self.send(SessionMessage::SetMode(mode)),
             Action::AskForLaterFile => self.ask_for_path(FilePurpose::Compare),
             Action::CompareSourceWithTarget => self.send(Message::CompareSourceWithTarget),
+            Action::RunLlc => self.send(Message::RunLlc),
             Action::AskForPipeline => {
                 self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()))
             }

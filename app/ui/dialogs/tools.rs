@@ -14,12 +14,13 @@ impl Panels<'_> {
     pub(super) fn tools_dialog(&mut self, ui: &mut Ui, tools: &mut ToolSettings) {
         ui.set_width(FIELD_WIDTH + 130.0);
         ui.heading("LLVM tools and flags");
-        ui.label("Only bitcode, source files, pipelines and checking against LLVM need them.");
+        ui.label("Only bitcode, source files, pipelines, llc and checking against LLVM need them.");
         Grid::new("tools").num_columns(2).spacing([12.0, 6.0]).show(ui, |ui| {
             for (name, path) in [
                 ("opt", &mut tools.opt),
                 ("clang", &mut tools.clang),
                 ("llvm-dis", &mut tools.llvm_dis),
+                ("llc", &mut tools.llc),
             ] {
                 let mut text =
                     path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
@@ -41,6 +42,9 @@ impl Panels<'_> {
             }
             ui.label("opt flags");
             widgets::field(ui, &mut tools.opt_flags, "Flags that go with a pipeline", FIELD_WIDTH);
+            ui.end_row();
+            ui.label("llc flags");
+            widgets::field(ui, &mut tools.llc_flags, "Flags for llc", FIELD_WIDTH);
             ui.end_row();
             let label = ui.label("Time limit");
             ui.add(DragValue::new(&mut tools.time_limit_seconds).range(1..=3600).suffix(" s"))

@@ -53,11 +53,14 @@ impl Tab for ChangesTab {
                 .chain(document.has_source_and_target().then_some(within))
                 .collect();
         }
-        vec![
+        let mut controls = vec![
             Control::choice("Changes", Self),
             Control::choice("Behaviour", BehaviourTab)
                 .hint("Looks for a run on which the versions differ"),
-        ]
+        ];
+        let onward = Control::button("On to the machine passes", super::MachineTab);
+        controls.extend(document.has_machine_ir().then_some(onward));
+        controls
     }
 
     fn request(&self) -> Option<Request> {

@@ -29,6 +29,7 @@ pub(crate) enum Action {
     Show(Mode),
     AskForLaterFile,
     AskForPipeline,
+    RunLlc,
     CompareSourceWithTarget,
 }
 

@@ -251,7 +251,7 @@ fn a_log_is_a_timeline_for_each_function() {
             (Some("  unreachable"), 30)
         );
     }
-    assert_eq!(extract(LOG.into(), Claim::Ir).unwrap().notes, ["Skipped 1 dump of Machine IR."]);
+    assert!(extract(LOG.into(), Claim::Ir).unwrap().notes.is_empty());
 }
 
 #[test]

@@ -41,13 +41,15 @@ impl Changes {
         if earlier.function.is_cut || later.function.is_cut {
             return None;
         }
-        let mut unmatched: FxHashMap<usize, usize> = earlier.identities.iter().copied().zip(0..).collect();
+        let mut unmatched: FxHashMap<usize, usize> =
+            earlier.identities.iter().copied().zip(0..).collect();
         let mut changes = Self::default();
         for (block, identity) in later.function.blocks.iter().zip(&later.identities) {
             let lines = unmatched.remove(identity).map(|position| {
                 let old = &earlier.function.blocks[position];
                 changes.renumbered += usize::from(old.number != block.number);
-                changes.relabelled += usize::from(old.flags != block.flags || old.live_ins != block.live_ins);
+                changes.relabelled +=
+                    usize::from(old.flags != block.flags || old.live_ins != block.live_ins);
                 (position, fates([Side::of(earlier, old), Side::of(later, block)]))
             });
             changes.blocks.push(lines);
@@ -56,9 +58,11 @@ impl Changes {
         let removed = old_blocks.filter(|(_, identity)| unmatched.contains_key(identity));
         changes.removed_blocks = removed.map(|(block, _)| block.name()).collect();
 
-        let mut old_edges: FxHashSet<_> = edges(earlier).into_iter().map(|(ends, _)| ends).collect();
+        let mut old_edges: FxHashSet<_> =
+            edges(earlier).into_iter().map(|(ends, _)| ends).collect();
         let new_edges = edges(later);
-        changes.added_edges = new_edges.iter().filter(|it| !old_edges.contains(&it.0)).map(|it| it.1).collect();
+        changes.added_edges =
+            new_edges.iter().filter(|it| !old_edges.contains(&it.0)).map(|it| it.1).collect();
         new_edges.iter().for_each(|(ends, _)| _ = old_edges.remove(ends));
         changes.removed_edges = old_edges.len();
         Some(changes)
@@ -80,7 +84,9 @@ impl Changes {
             (tally(|it| matches!(it, Fate::Changed { .. })), "instruction", "changed"),
         ];
         let said = counts.into_iter().filter(|it| it.0 > 0);
-        let mut parts = Vec::from_iter(said.map(|(number, noun, verb)| format!("{} {verb}", count(number, noun))));
+        let mut parts = Vec::from_iter(
+            said.map(|(number, noun, verb)| format!("{} {verb}", count(number, noun))),
+        );
         if !self.blocks.iter().flatten().map(|(position, _)| position).is_sorted() {
             parts.push("the blocks are in a new order".into());
         }
@@ -134,7 +140,11 @@ impl<'a> Side<'a> {
 /// Equal instructions are paired first, and between those, ones with the same opcode.
 fn fates([before, after]: [Side<'_>; 2]) -> Vec<Fate> {
     let pair = |(old, new): (usize, usize)| {
-        if before.texts[old] == after.texts[new] { Fate::Kept(new) } else { Fate::Changed { old, new } }
+        if before.texts[old] == after.texts[new] {
+            Fate::Kept(new)
+        } else {
+            Fate::Changed { old, new }
+        }
     };
     let mut fates = Vec::new();
     for (is_equal, old, new) in runs(&before.texts, &after.texts) {
@@ -143,7 +153,9 @@ fn fates([before, after]: [Side<'_>; 2]) -> Vec<Fate> {
             continue;
         }
         let shift = |run: Range<usize>, by: usize| run.start + by..run.end + by;
-        for (is_equal, old_run, new_run) in runs(&before.opcodes[old.clone()], &after.opcodes[new.clone()]) {
+        for (is_equal, old_run, new_run) in
+            runs(&before.opcodes[old.clone()], &after.opcodes[new.clone()])
+        {
             let (old_run, new_run) = (shift(old_run, old.start), shift(new_run, new.start));
             if is_equal {
                 fates.extend(old_run.zip(new_run).map(pair));
@@ -159,13 +171,20 @@ fn fates([before, after]: [Side<'_>; 2]) -> Vec<Fate> {
 fn runs<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<(bool, Range<usize>, Range<usize>)> {
     let shared = old.len().min(new.len());
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count().min(shared - start);
+    let end = old
+        .iter()
+        .rev()
+        .zip(new.iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count()
+        .min(shared - start);
     let [old_end, new_end] = [old.len() - end, new.len() - end];
     let mut runs = vec![(true, 0..start, 0..start)];
     if old_end.max(new_end) - start > DIFF_LIMIT {
         runs.push((old_end == new_end, start..old_end, start..new_end));
     } else {
-        for op in capture_diff_slices(Algorithm::Myers, &old[start..old_end], &new[start..new_end]) {
+        for op in capture_diff_slices(Algorithm::Myers, &old[start..old_end], &new[start..new_end])
+        {
             let (tag, old, new) = op.as_tag_tuple();
             let shift = |run: Range<usize>| run.start + start..run.end + start;
             runs.push((tag == DiffTag::Equal, shift(old), shift(new)));

@@ -47,7 +47,14 @@ pub(crate) enum Form {
 
 /// A quick test, which rules out most other text.
 pub fn may_hold_machine_ir(text: &str) -> bool {
-    [START, "body:  ", "body: |"].iter().any(|it| memmem::find(text.as_bytes(), it.as_bytes()).is_some())
+    memmem::find(text.as_bytes(), START).is_some()
+        || memmem::find_iter(text.as_bytes(), "body:").any(|at| starts_body(&text[at..]))
+}
+
+/// In IR, `body:` is a label.
+fn starts_body(text: &str) -> bool {
+    text.strip_prefix("body:")
+        .is_some_and(|rest| rest.trim_start_matches([' ', '\t']).starts_with('|'))
 }
 
 impl MachineCode {
@@ -187,9 +194,8 @@ impl<'a> Lines<'a> {
     /// The rest of a dump. Of a diff, the later side.
     fn dump(&mut self, is_diff: bool) -> (String, Form) {
         let mut text = String::new();
-        let is_own = |line: &str| {
-            banner_title(line).is_none() && !line.trim_start().starts_with(START)
-        };
+        let is_own =
+            |line: &str| banner_title(line).is_none() && !line.trim_start().starts_with(START);
         while let Some(line) = self.next_if(is_own) {
             let line = match line.split_at_checked(1).filter(|_| is_diff) {
                 Some(("-", _)) => continue,
@@ -209,14 +215,17 @@ impl<'a> Lines<'a> {
         let mut form = Form::Simplified;
         let is_key = |line: &str| {
             let key = line.trim_start();
-            indent(line) > depth || !["name:", "---", "...", START].iter().any(|it| key.starts_with(it))
+            let is_next = ["name:", "---", "...", START].iter().any(|it| key.starts_with(it));
+            indent(line) > depth || !(is_next || banner_title(line).is_some())
         };
         loop {
-            match self.next_if(is_key)?.trim_start().split(':').next()? {
-                "body" => break,
-                // `-simplify-mir` leaves this out, and so do people.
-                "exposesReturnsTwice" => form = Form::Whole,
-                _ => {}
+            let key = self.next_if(is_key)?.trim_start();
+            if starts_body(key) {
+                break;
+            }
+            // `-simplify-mir` leaves this out, and so do people.
+            if key.starts_with("exposesReturnsTwice:") {
+                form = Form::Whole;
             }
         }
         let mut text = String::new();

@@ -6,8 +6,18 @@ const QUIET_FLAGS: [&str; 5] = ["killed", "renamable", "dead", "internal", "debu
 /// The opcodes, in capitals, after which the next block cannot run, and the starts of more.
 const BARRIERS: [&str; 8] = ["B", "BA", "BR", "G_BR", "J", "TB", "T2B", "BRK"];
 const BARRIER_STARTS: [&str; 12] = [
-    "JMP", "TAILJMP", "TRAP", "UD2", "S_BRANCH", "S_ENDPGM", "S_SETPC", "PSEUDOBR", "PSEUDOTAIL",
-    "G_BRINDIRECT", "G_BRJT", "UNREACHABLE",
+    "JMP",
+    "TAILJMP",
+    "TRAP",
+    "UD2",
+    "S_BRANCH",
+    "S_ENDPGM",
+    "S_SETPC",
+    "PSEUDOBR",
+    "PSEUDOTAIL",
+    "G_BRINDIRECT",
+    "G_BRJT",
+    "UNREACHABLE",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +78,10 @@ pub(crate) fn leading_number(text: &str) -> Option<(u32, &str)> {
 }
 
 /// Parts the text at the first separator that is in no string and no round brackets.
-pub(crate) fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
+pub(crate) fn split_outside_brackets<'a>(
+    text: &'a str,
+    separator: &str,
+) -> Option<(&'a str, &'a str)> {
     let (bytes, wanted) = (text.as_bytes(), separator.as_bytes());
     let (mut is_quoted, mut depth, mut at) = (false, 0_usize, 0);
     while at < bytes.len() {

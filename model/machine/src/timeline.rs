@@ -46,8 +46,11 @@ impl MachineCode {
         for dump in self.dumps(function) {
             let function = Function::parse(&dump.text, dump.form);
             let unchanged_by = dump.unchanged_by.clone();
-            if let Some(last) = versions.last_mut().filter(|it| it.function.blocks == function.blocks) {
-                last.unchanged_by.extend(dump.heading.finished_pass().into_iter().chain(unchanged_by));
+            if let Some(last) =
+                versions.last_mut().filter(|it| it.function.blocks == function.blocks)
+            {
+                last.unchanged_by
+                    .extend(dump.heading.finished_pass().into_iter().chain(unchanged_by));
                 continue;
             }
             let inherited = match versions.last() {
@@ -58,8 +61,14 @@ impl MachineCode {
                 known += 1;
                 known - 1
             };
-            let identities = inherited.into_iter().map(|it| it.unwrap_or_else(&mut fresh)).collect();
-            versions.push(Version { function, identities, unchanged_by, heading: dump.heading.clone() });
+            let identities =
+                inherited.into_iter().map(|it| it.unwrap_or_else(&mut fresh)).collect();
+            versions.push(Version {
+                function,
+                identities,
+                unchanged_by,
+                heading: dump.heading.clone(),
+            });
         }
         versions
     }

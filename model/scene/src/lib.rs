@@ -4,6 +4,8 @@
 
 mod captures;
 mod cfg;
+mod edge_kinds;
+mod machine;
 mod symbols;
 mod title;
 
@@ -14,4 +16,5 @@ pub use cfg::{
     Sequence, highlight,
 };
 pub use cfg::{FileLines, HandlerRow, Holder, LineCode, SourceMap, SourceText};
+pub use machine::MachineScene;
 pub use symbols::SymbolView;

@@ -268,9 +268,6 @@ impl Log {
             let quoted: String = failure.message.iter().flat_map(|line| ["\n    ", line]).collect();
             notes.push(format!("{failure}{quoted}"));
         }
-        if index.machine_dumps > 0 {
-            notes.push(format!("Skipped {} of Machine IR.", count(index.machine_dumps, "dump")));
-        }
         if index.cut_dumps > 0 {
             notes.push(format!(
                 "Skipped {} that ended in the middle of a function.",

@@ -13,12 +13,7 @@ use super::builder::Builder;
 use super::code::Code;
 use super::nodes::callout_lines;
 use super::{Changes, Detail, Level};
-
-static BRANCH: EdgeKind = EdgeKind::solid("branch", Ink::Edge);
-static NORMAL: EdgeKind = EdgeKind { width: 1.8, ..EdgeKind::solid("normal", Ink::Plain) };
-static UNWIND: EdgeKind = EdgeKind::dashed("unwind", Ink::Unwind);
-static HANDLER: EdgeKind = EdgeKind::dotted("handler", Ink::Plain);
-static CATCHRET: EdgeKind = EdgeKind::bold("catchret", Ink::Family(0));
+use crate::edge_kinds::{BRANCH, CATCHRET, HANDLER, NORMAL, UNWIND};
 
 /// One successor of a block.
 pub(super) struct Exit {

@@ -109,9 +109,16 @@ impl<'a> Colouring<'a> {
         let mut rows = Vec::new();
         for (head, blocks) in members {
             let symbol = self.symbol(&self.blocks[head], &blocks).filter(|_| head > 0);
-            diagram.nodes[head].chips.extend(symbol.as_ref().map(|it| Chip::new(it, Ink::Tone(Tone::Info))));
+            diagram.nodes[head]
+                .chips
+                .extend(symbol.as_ref().map(|it| Chip::new(it, Ink::Tone(Tone::Info))));
             let label = self.families[self.numbers[head]].label.clone();
-            rows.push(Row::new([self.blocks[head].name(), symbol.unwrap_or_default(), label, blocks.len().to_string()]));
+            rows.push(Row::new([
+                self.blocks[head].name(),
+                symbol.unwrap_or_default(),
+                label,
+                blocks.len().to_string(),
+            ]));
         }
         let columns = ["start", "symbol", "funclet", "blocks"];
         diagram.tables.push(Table::new("Funclets in layout order", &columns, rows));

@@ -14,10 +14,15 @@ const END_ROWS: usize = 12;
 const INLINING_LIMIT: usize = 100;
 
 /// `earlier` is the block as it was, and what became of its instructions.
-pub(super) fn of_block(block: &Block, earlier: Option<(&Block, &[Fate])>, module: Option<&Module>) -> Vec<Line> {
+pub(super) fn of_block(
+    block: &Block,
+    earlier: Option<(&Block, &[Fate])>,
+    module: Option<&Module>,
+) -> Vec<Line> {
     let unchanged = Vec::from_iter((0..block.insts.len()).map(Fate::Kept));
     let (old, fates) = earlier.unwrap_or((block, &unchanged));
-    let more = |hidden| Line::new(Text::new(&format!("… {}", count(hidden, "more line")), Ink::Muted));
+    let more =
+        |hidden| Line::new(Text::new(&format!("… {}", count(hidden, "more line")), Ink::Muted));
     let (mut lines, mut hidden, mut last_source) = (Vec::new(), 0, None);
     for (index, fate) in fates.iter().enumerate() {
         let is_end = index < END_ROWS || index + END_ROWS >= fates.len();
@@ -31,11 +36,15 @@ pub(super) fn of_block(block: &Block, earlier: Option<(&Block, &[Fate])>, module
             Fate::Kept(new) => (&block.insts[new], None, None),
             Fate::Added(new) => (&block.insts[new], Some(Tone::Added), None),
             Fate::Removed(position) => (&old.insts[position], Some(Tone::Removed), None),
-            Fate::Changed { old: position, new } => (&block.insts[new], Some(Tone::Changed), Some(&old.insts[position])),
+            Fate::Changed { old: position, new } => {
+                (&block.insts[new], Some(Tone::Changed), Some(&old.insts[position]))
+            }
         };
-        let mut line = Line { tone, source: Some(inst.text.as_str().into()), ..Line::new(styled(inst)) };
+        let mut line =
+            Line { tone, source: Some(inst.text.as_str().into()), ..Line::new(styled(inst)) };
         line.detail = was.map(|was| format!("It was: {}", was.text).into());
-        let source = inst.source.clone().or_else(|| source_line(module?, inst.location.as_deref()?));
+        let source =
+            inst.source.clone().or_else(|| source_line(module?, inst.location.as_deref()?));
         if source.is_some() && source != last_source {
             line.chips.extend(source.as_ref().map(|it| Chip::new(it, Ink::Muted)));
             last_source = source;

@@ -27,7 +27,9 @@ pub struct MachineScene {
 impl MachineScene {
     /// The last step of `ir` is the function from which instructions were selected, if it fits the blocks.
     pub fn new(name: Name, versions: Vec<Version>, ir: Option<&Scene>) -> Self {
-        let ir = ir.zip(versions.first()).and_then(|(ir, first)| IrFunction::fitting(ir, &first.function));
+        let ir = ir
+            .zip(versions.first())
+            .and_then(|(ir, first)| IrFunction::fitting(ir, &first.function));
         let identities = versions.iter().flat_map(|it| &it.identities).max().map_or(0, |it| it + 1);
         Self { name, versions, ir, identities }
     }
@@ -73,15 +75,22 @@ impl MachineScene {
 
     /// Until then, blocks are yet to get the numbers that go into the funclets' symbols.
     fn is_laid_out(&self) -> bool {
-        let is_layout = |pass: &str| pass.contains("funclet-layout") || pass.contains("Lay Out Funclets");
-        self.versions.iter().any(|it| is_layout(it.pass()) || it.unchanged_by.iter().any(|it| is_layout(it)))
+        let is_layout =
+            |pass: &str| pass.contains("funclet-layout") || pass.contains("Lay Out Funclets");
+        self.versions
+            .iter()
+            .any(|it| is_layout(it.pass()) || it.unchanged_by.iter().any(|it| is_layout(it)))
     }
 
     fn words(&self, index: usize, changes: Option<&Changes>) -> String {
         let Version { function, unchanged_by, .. } = &self.versions[index];
         let size = || {
             let insts = function.blocks.iter().map(|block| block.insts.len()).sum();
-            format!("{} and {} of Machine IR.", count(function.blocks.len(), "block"), count(insts, "instruction"))
+            format!(
+                "{} and {} of Machine IR.",
+                count(function.blocks.len(), "block"),
+                count(insts, "instruction")
+            )
         };
         let mut text = changes.map_or_else(size, Changes::summary);
         if function.is_cut {
@@ -97,11 +106,18 @@ impl MachineScene {
         }
     }
 
-    fn node(&self, index: usize, position: usize, colouring: &Colouring<'_>, changes: Option<&Changes>) -> Node {
+    fn node(
+        &self,
+        index: usize,
+        position: usize,
+        colouring: &Colouring<'_>,
+        changes: Option<&Changes>,
+    ) -> Node {
         let version = &self.versions[index];
         let block = &version.function.blocks[position];
         let history = changes.and_then(|it| it.blocks[position].as_ref());
-        let earlier = history.map(|(old, fates)| (&self.versions[index - 1].function.blocks[*old], &fates[..]));
+        let earlier = history
+            .map(|(old, fates)| (&self.versions[index - 1].function.blocks[*old], &fates[..]));
         let ir: Option<&Function> = self.ir.as_ref().map(|ir| &ir.function);
         let mut node = Node::new(Item::Node(version.identities[position]), block.name())
             .with_lines(lines::of_block(block, earlier, ir.map(|it| &**it.module())));
@@ -110,7 +126,8 @@ impl MachineScene {
 
         let mut detail = vec![block.name()];
         if let Some(name) = &block.ir_block {
-            node.chips.push(Chip::new(&text::shorten(&format!("%{name}"), IR_NAME_LIMIT), Ink::Label));
+            node.chips
+                .push(Chip::new(&text::shorten(&format!("%{name}"), IR_NAME_LIMIT), Ink::Label));
             detail.push(format!("From the IR block %{name}"));
         }
         if let Some((old, _)) = earlier.filter(|(old, _)| old.number != block.number) {
@@ -124,7 +141,13 @@ impl MachineScene {
     }
 
     /// A successor that a damaged dump lacks gets a node to stand for it.
-    fn add_edges(&self, diagram: &mut Diagram, version: &Version, colouring: &Colouring<'_>, changes: Option<&Changes>) {
+    fn add_edges(
+        &self,
+        diagram: &mut Diagram,
+        version: &Version,
+        colouring: &Colouring<'_>,
+        changes: Option<&Changes>,
+    ) {
         let function = &version.function;
         let mut absent = rustc_hash::FxHashMap::default();
         for (from, block) in function.blocks.iter().enumerate() {
@@ -148,7 +171,8 @@ impl MachineScene {
                 if matches!(exit, Exit::CatchRet(_)) {
                     edge.ink = colouring.numbers.get(to).copied().map(Ink::Family);
                 }
-                let is_added = changes.is_some_and(|it| it.added_edges.contains(&[block.number, number]));
+                let is_added =
+                    changes.is_some_and(|it| it.added_edges.contains(&[block.number, number]));
                 edge.tone = is_added.then_some(Tone::Added);
                 diagram.edges.push(edge);
             }
@@ -159,6 +183,7 @@ impl MachineScene {
 fn subjects(version: &Version, changes: Option<&Changes>) -> Vec<Item> {
     let is_kept = |fate: &Fate| matches!(fate, Fate::Kept(_));
     let blocks = changes.into_iter().flat_map(|it| &it.blocks).zip(&version.identities);
-    let changed = blocks.filter(|(it, _)| it.as_ref().is_none_or(|(_, fates)| !fates.iter().all(is_kept)));
+    let changed =
+        blocks.filter(|(it, _)| it.as_ref().is_none_or(|(_, fates)| !fates.iter().all(is_kept)));
     changed.map(|(_, identity)| Item::Node(*identity)).collect()
 }
