@@ -48,6 +48,7 @@ impl Machine {
                 let found = Found { contents: Contents::Module(ir), notes: Vec::new() };
                 (found, Self { text: Some(text), ..machine })
             }
+            Some(pair @ Found { contents: Contents::Pair { .. }, .. }) => (pair, Self::default()),
             _ => machine.alone(text, Vec::new()),
         })
     }

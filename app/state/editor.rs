@@ -60,7 +60,7 @@ impl Editor {
         document: &Document,
         function: Option<&Name>,
     ) -> Result<Range<usize>, Uneditable> {
-        if document.kind() != Kind::Module {
+        if document.kind() != Kind::Module || document.has_only_machine_ir() {
             return Err(Uneditable::NoModule);
         }
         let module = &document.source().module;

@@ -47,7 +47,7 @@ pub(crate) enum Form {
 
 /// A quick test, which rules out most other text.
 pub fn may_hold_machine_ir(text: &str) -> bool {
-    memmem::find(text.as_bytes(), START).is_some()
+    memmem::find(text.as_bytes(), START.as_bytes()).is_some()
         || memmem::find_iter(text.as_bytes(), "body:").any(|at| starts_body(&text[at..]))
 }
 
@@ -158,7 +158,7 @@ fn indent(line: &str) -> usize {
 
 /// A scalar of YAML.
 fn unquote(name: &str) -> String {
-    let within = |quote| name.strip_prefix(quote).and_then(|it: &str| it.strip_suffix(quote));
+    let within = |quote: char| name.strip_prefix(quote).and_then(|it| it.strip_suffix(quote));
     let single = within('\'').map(|it| it.replace("''", "'"));
     single.or_else(|| Some(within('"')?.replace("\\x01", "\u{1}"))).unwrap_or_else(|| name.into())
 }

@@ -20,7 +20,7 @@ pub(super) fn of_block(
     module: Option<&Module>,
 ) -> Vec<Line> {
     let unchanged = Vec::from_iter((0..block.insts.len()).map(Fate::Kept));
-    let (old, fates) = earlier.unwrap_or((block, &unchanged));
+    let (old, fates) = earlier.unwrap_or((block, &unchanged[..]));
     let more =
         |hidden| Line::new(Text::new(&format!("… {}", count(hidden, "more line")), Ink::Muted));
     let (mut lines, mut hidden, mut last_source) = (Vec::new(), 0, None);
