@@ -25,7 +25,9 @@ impl OpenedInput {
 
     /// With a second file, the document is the pair of the two.
     pub(super) fn open_pair(args: &InputArgs, after: Option<&Path>) -> Result<Self, Failure> {
-        let tools = args.tools.on_this_machine();
+        let mut tools = args.tools.on_this_machine();
+        tools.settings.llc = args.llc.clone().flatten();
+        tools.settings.llc_flags = args.llc_flags.join(" ");
         if after == Some(Path::new("-")) && args.file == Path::new("-") {
             return Err("only one of the two files can be standard input".into());
         }
@@ -35,6 +37,14 @@ impl OpenedInput {
             document = document.run_pipeline(pipeline, &tools, progress::shared())?;
             tell_notes(&document);
             if !document.has_result() {
+                status = Status::Failed;
+            }
+        }
+        if args.runs_llc() && status == Status::Fine {
+            let run = document.run_llc(&tools, progress::shared())?;
+            document = run.log;
+            tell_notes(&document);
+            if run.has_failed {
                 status = Status::Failed;
             }
         }
@@ -93,7 +103,7 @@ impl OpenedInput {
     ) -> Result<(FunctionId, Status), Failure> {
         let status = self.show_module_problems();
         let id = self.one_function(request)?;
-        if self.document.kind() == Kind::Log {
+        if self.document.kind() == Kind::Log || self.document.has_only_machine_ir() {
             return Ok((id, status));
         }
         let body = self.document.body(id)?;

@@ -96,6 +96,7 @@ enum Show {
         chosen: Option<String>,
     },
     Captures,
+    Machine,
     Reduction {
         finding: String,
     },
@@ -236,9 +237,8 @@ impl SavedView {
             checked_against: document.checked_against().map(Into::into),
             source: source.as_deref().map(Source::of),
             before: document.companion().map(|before| before.module.source().to_owned()),
-            ir: document
-                .log()
-                .map_or_else(|| document.source().module.source(), |log| log.text())
+            ir: (document.machine_text().or(document.log().map(|log| log.text())))
+                .unwrap_or_else(|| document.source().module.source())
                 .to_owned(),
         }
     }
@@ -412,6 +412,7 @@ impl Show {
             Mode::Symbols(SymbolsTab { calls_only, chosen }) => {
                 Self::Symbols { calls_only, chosen }
             }
+            Mode::Machine(_) => Self::Machine,
             Mode::Captures(_) => Self::Captures,
             Mode::Reduce(tab) if tab.pipeline.is_empty() => {
                 Self::Reduction { finding: tab.finding }
@@ -446,6 +447,7 @@ impl Show {
             Self::Symbols { calls_only, chosen } => {
                 Mode::Symbols(SymbolsTab { calls_only, chosen })
             }
+            Self::Machine => view::tabs::MachineTab.into(),
             Self::Captures => Mode::Captures(CapturesTab),
             Self::Reduction { finding } => {
                 Mode::Reduce(view::tabs::ReduceTab { finding, ..Default::default() })
