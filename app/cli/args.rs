@@ -154,6 +154,14 @@ pub(super) struct InputArgs {
     #[arg(long, visible_alias = "passes", value_name = "PASSES")]
     pub(super) pipeline: Option<String>,
 
+    /// Run llc on the input, and work on its log [default: $CFGSCOPE_LLC, or the one on PATH]
+    #[arg(long, value_name = "PROGRAM", num_args = 0..=1)]
+    pub(super) llc: Option<Option<PathBuf>>,
+
+    /// Flags for llc, such as "-O0 -mtriple=aarch64-windows-msvc". They imply --llc
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    pub(super) llc_flags: Vec<String>,
+
     /// Work on the module as it stood at this dump of a log, as numbered by `list`
     #[arg(long, value_name = "N")]
     pub(super) dump: Option<usize>,
@@ -273,6 +281,12 @@ pub(super) struct CompareArgs {
     pub(super) pass: PassArgs,
 }
 
+impl InputArgs {
+    pub(super) fn runs_llc(&self) -> bool {
+        self.llc.is_some() || !self.llc_flags.is_empty()
+    }
+}
+
 impl ToolArgs {
     pub(super) fn on_this_machine(&self) -> Tools {
         let defaults = ToolSettings::default();
@@ -289,6 +303,7 @@ impl ToolArgs {
                 .collect(),
             opt_flags: self.opt_flags.join(" "),
             time_limit_seconds: self.timeout,
+            ..ToolSettings::default()
         };
         Tools { host: Arc::new(Native), settings }
     }

@@ -19,6 +19,7 @@ pub(crate) enum Message {
     CompareSourceWithTarget,
     /// Opens the log of `opt -passes=…` on what is open.
     RunPipeline(String),
+    RunLlc,
     Reload,
     /// Back to the start page.
     Close,
@@ -142,6 +143,7 @@ impl Message {
             | Self::CompareWith(_)
             | Self::CompareSourceWithTarget
             | Self::RunPipeline(_)
+            | Self::RunLlc
             | Self::Reload
             | Self::Close
             | Self::Quit => true,

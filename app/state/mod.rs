@@ -166,6 +166,7 @@ impl State {
             Message::CompareWith(path) => self.compare_with(path),
             Message::CompareSourceWithTarget => self.compare_source_with_target(),
             Message::RunPipeline(pipeline) => self.run_pipeline(pipeline),
+            Message::RunLlc => self.run_llc(),
             Message::Reload => self.reload(),
             Message::Close => {
                 (self.session, self.player, self.notice, self.is_presenting) =
