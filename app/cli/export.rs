@@ -13,11 +13,11 @@ use super::args::{InputArgs, PassArgs};
 use super::opened::OpenedInput;
 use super::source::SourceArgs;
 use super::{Failure, Report, Status, progress, tell};
-use crate::document::Document;
+use crate::document::{Document, FunctionId};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::{Native, file};
-use crate::view::tabs::{FunctionChoice, TabFlags};
+use crate::view::tabs::{FunctionChoice, MachineTab, TabFlags};
 use crate::view::{
     self, ExportOptions, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View,
 };
@@ -220,6 +220,9 @@ fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
             opened.read_one_function(&request).map(|(id, status)| (Some(id), status))?
         }
     };
+    let is_machine =
+        function.is_some_and(|id| args.reaches_machine_ir(&opened.document, id, &mode));
+    let mode = if is_machine { MachineTab.into() } else { mode };
     let function = function.map(|id| opened.document.function(id).name.clone());
     // These views build up to their picture, and have no input to show.
     let step = if mode.request().is_some() { 0 } else { LAST_STEP };
@@ -270,6 +273,18 @@ fn build(
         &args.input.tools.on_this_machine(),
         progress::shared(),
     )?)
+}
+
+impl ExportArgs {
+    /// Whether the step that is asked for lies past the IR of a log or a `.mir` file.
+    fn reaches_machine_ir(&self, document: &Document, id: FunctionId, mode: &Mode) -> bool {
+        let is_timeline = matches!(mode, Mode::Input(_) | Mode::Changes(_));
+        let ends_there = document.is_about_machine_ir() || self.input.runs_llc();
+        let step = self.steps.step.unwrap_or(if ends_there { LAST_STEP } else { 0 });
+        // A picture of the changes alone is drawn of IR, so its last step is the last of those.
+        let stays = self.steps.changes && step == LAST_STEP;
+        is_timeline && !stays && document.first_machine_step(id).is_some_and(|first| step >= first)
+    }
 }
 
 impl SubjectArgs {

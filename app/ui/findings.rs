@@ -113,7 +113,11 @@ impl Panels<'_> {
         ScrollArea::vertical().id_salt(("findings", function, page)).auto_shrink(false).show(
             ui,
             |ui| {
-                if count == 0 {
+                if matches!(session.view.mode, crate::view::Mode::Machine(_))
+                    && session.document.has_machine_ir()
+                {
+                    ui.weak("Machine IR is not checked.");
+                } else if count == 0 {
                     ui.weak("Nothing wrong was found.");
                     ui.weak(cfgscope_check::UNCHECKED);
                 }

@@ -37,7 +37,9 @@ fn a_timeline_goes_on_from_the_ir_with_the_next_numbers() {
         .exits(0)
         .prints("dump 1, line 1")
         .prints("machine step 1, line 9: After isel, then unchanged by idle");
-    piped(&["trace", "-"], &log).exits(0).prints("2. After folder: Since the last step: 1 block removed");
+    piped(&["trace", "-"], &log)
+        .exits(0)
+        .prints("2. After folder: Since the last step: 1 block removed");
     assert_eq!(names(&drawn(&log, &[])), ["entry", "done"]);
     assert_eq!(names(&drawn(&log, &["--step", "1"])), ["bb.0", "bb.1"]);
     assert_eq!(names(&drawn(&log, &["--step", "last"])), ["bb.0"]);
@@ -54,7 +56,8 @@ fn machine_ir_needs_no_ir_and_no_end() {
 #[test]
 fn a_mir_file_is_drawn_and_its_ir_still_runs() {
     let indented = |text: &str| String::from_iter(text.lines().map(|line| format!("  {line}\n")));
-    let mir = format!("--- |\n{}...\n---\nname: f\nbody: |\n{}...\n", indented(IR), indented(BLOCKS));
+    let mir =
+        format!("--- |\n{}...\n---\nname: f\nbody: |\n{}...\n", indented(IR), indented(BLOCKS));
     assert_eq!(names(&drawn(&mir, &[])), ["bb.0", "bb.1"]);
     assert_eq!(names(&drawn(&mir, &["--step", "0"])), ["entry", "done"]);
     piped(&["run", "-"], &mir).exits(0).prints("br label %done");
@@ -65,21 +68,26 @@ fn a_mir_file_is_drawn_and_its_ir_still_runs() {
 #[ignore = "needs llc-22"]
 fn the_last_step_has_the_symbols_of_llc_s_funclets() {
     let assembly = execute(Command::new("llc-22").args([CATCHRETS, "-o", "-"]), "").exits(0).stdout;
-    let symbols = assembly.lines().filter(|it| it.starts_with("\"?catch$") || it.starts_with("\"?dtor$"));
+    let symbols =
+        assembly.lines().filter(|it| it.starts_with("\"?catch$") || it.starts_with("\"?dtor$"));
     let symbols = Vec::from_iter(symbols.filter_map(|line| line[1..].split('@').next()));
     assert!(!symbols.is_empty());
     let svg = cfgscope(&["export", CATCHRETS, "-o", "-", "--llc", "llc-22"]).exits(0).stdout;
     for symbol in symbols {
         assert!(svg.contains(symbol), "no {symbol}");
     }
-    cfgscope(&["list", CATCHRETS, "--llc=llc-22", "--llc-flags=-no-such-flag"]).exits(2).says("no-such-flag");
+    cfgscope(&["list", CATCHRETS, "--llc=llc-22", "--llc-flags=-no-such-flag"])
+        .exits(2)
+        .says("no-such-flag");
 }
 
 type Graph = (BTreeSet<String>, BTreeSet<(String, String)>);
 
 /// The edges come from the lists of predecessors, which the reader passes over.
 fn graph_by_predecessors(dump: &str) -> Graph {
-    let name = |text: &str| format!("bb.{}", text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or(""));
+    let name = |text: &str| {
+        format!("bb.{}", text.split(|c: char| !c.is_ascii_digit()).next().unwrap_or(""))
+    };
     let (mut graph, mut block) = (Graph::default(), String::new());
     for line in dump.lines().filter_map(|line| line.split('\t').next_back()) {
         if let Some(rest) = line.strip_prefix("bb.") {

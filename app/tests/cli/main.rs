@@ -7,6 +7,7 @@ mod comparing;
 mod export;
 mod inputs;
 mod logs;
+mod machine;
 mod outline;
 mod outputs;
 mod pastes;

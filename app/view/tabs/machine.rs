@@ -24,7 +24,8 @@ impl Tab for MachineTab {
     fn content(&self, input: &TabInput<'_>) -> Result<TabContent, Error> {
         const NONE: &str =
             "There is no Machine IR for this function. Run llc, or open its log or a .mir file.";
-        let timeline = MachineTimeline::of(input.document, input.id()?, input.tools, input.progress)?;
+        let timeline =
+            MachineTimeline::of(input.document, input.id()?, input.tools, input.progress)?;
         Ok(if timeline.machine.versions().is_empty() {
             TabContent::of_trace(input.trace(&Request::Input)?).with_notice(Tone::Info, NONE)
         } else {
@@ -34,7 +35,7 @@ impl Tab for MachineTab {
 
     fn controls(&self, document: &Document) -> Vec<Control> {
         let run = Control::new("Run llc", ControlKind::MainButton(Action::RunLlc))
-            .hint("With the llc and the flags in File ▸ LLVM tools and flags");
+            .hint("With the llc and the flags in Open ▸ LLVM tools and flags");
         Vec::from_iter((!document.has_machine_ir()).then_some(run))
     }
 
@@ -100,7 +101,9 @@ impl Steps for MachineTimeline {
     fn graph(&self, step: usize) -> Graph<'_> {
         match self.ir_at(step) {
             Some(ir) => Graph::Function(ir),
-            None => Diagram { position: step, ..self.machine.diagram(self.version_at(step)) }.into(),
+            None => {
+                Diagram { position: step, ..self.machine.diagram(self.version_at(step)) }.into()
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod captures;
 mod compare;
 mod control;
+mod machine;
 mod pass;
 mod reduce;
 mod run;
@@ -18,6 +19,7 @@ use cfgscope_trace::{Progress, Trace};
 pub(crate) use self::captures::CapturesTab;
 pub(crate) use self::compare::{BehaviourTab, ChangesTab, SinceTab};
 pub(crate) use self::control::{Action, Control, ControlKind};
+pub(crate) use self::machine::{MachineTab, MachineTimeline};
 pub(crate) use self::pass::{InputTab, LlvmCheckTab, PassTab};
 pub(crate) use self::reduce::ReduceTab;
 pub(crate) use self::run::RunTab;
@@ -125,6 +127,7 @@ modes! {
     Changes(ChangesTab) = [ChangesTab],
     Since(SinceTab) = [],
     Behaviour(BehaviourTab) = [BehaviourTab],
+    Machine(MachineTab) = [MachineTab],
     Run(RunTab) = [RunTab::default()],
     Reduce(ReduceTab) = [ReduceTab::default()],
 }

@@ -136,7 +136,10 @@ impl MachineScene {
         detail.extend((!block.flags.is_empty()).then(|| block.flags.join(", ")));
         detail.extend((!block.live_ins.is_empty()).then(|| format!("Live in: {}", block.live_ins)));
         node.detail = Some(detail.join("\n").into());
-        node.tone = (changes.is_some() && history.is_none()).then_some(Tone::Added);
+        node.tone = match history {
+            Some((_, fates)) => has_news(fates).then_some(Tone::Changed),
+            None => changes.map(|_| Tone::Added),
+        };
         node
     }
 
@@ -180,10 +183,12 @@ impl MachineScene {
     }
 }
 
+fn has_news(fates: &[Fate]) -> bool {
+    fates.iter().any(|fate| !matches!(fate, Fate::Kept(_)))
+}
+
 fn subjects(version: &Version, changes: Option<&Changes>) -> Vec<Item> {
-    let is_kept = |fate: &Fate| matches!(fate, Fate::Kept(_));
     let blocks = changes.into_iter().flat_map(|it| &it.blocks).zip(&version.identities);
-    let changed =
-        blocks.filter(|(it, _)| it.as_ref().is_none_or(|(_, fates)| !fates.iter().all(is_kept)));
+    let changed = blocks.filter(|(it, _)| it.as_ref().is_none_or(|(_, fates)| has_news(fates)));
     changed.map(|(_, identity)| Item::Node(*identity)).collect()
 }
