@@ -30,6 +30,12 @@ impl Version {
         &self.heading.pass
     }
 
+    /// The passes after which it was printed.
+    pub fn finished_passes(&self) -> impl Iterator<Item = &str> {
+        let own = Some(self.pass()).filter(|pass| !self.heading.is_before && !pass.is_empty());
+        own.into_iter().chain(self.unchanged_by.iter().map(String::as_str))
+    }
+
     pub fn title(&self) -> String {
         match (self.pass(), self.heading.is_before) {
             ("", _) => "Machine IR".into(),

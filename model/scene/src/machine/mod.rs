@@ -77,9 +77,7 @@ impl MachineScene {
     fn is_laid_out(&self) -> bool {
         let is_layout =
             |pass: &str| pass.contains("funclet-layout") || pass.contains("Lay Out Funclets");
-        self.versions
-            .iter()
-            .any(|it| is_layout(it.pass()) || it.unchanged_by.iter().any(|it| is_layout(it)))
+        self.versions.iter().flat_map(Version::finished_passes).any(is_layout)
     }
 
     fn words(&self, index: usize, changes: Option<&Changes>) -> String {
