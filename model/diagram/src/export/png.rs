@@ -1,6 +1,7 @@
 //! Any of the still SVGs as pixels.
 
 use std::fmt;
+use std::sync::Arc;
 
 use resvg::{tiny_skia, usvg};
 
@@ -76,9 +77,8 @@ fn render(svg: &str, longest_side: u32) -> Result<tiny_skia::Pixmap, PngError> {
 }
 
 fn parse(svg: &str, style_sheet: Option<&str>) -> Result<usvg::Tree, PngError> {
-    let resolvers = usvg::Resolvers { font: &BundledFont, ..usvg::Resolvers::default() };
-    let options = usvg::Options { style_sheet: style_sheet.map(Into::into), ..Default::default() };
-    usvg::Tree::from_str(svg, &options, &resolvers).map_err(|error| {
+    let options = usvg::Options { style_sheet: style_sheet.map(Into::into), ..with_bundled_font() };
+    usvg::Tree::from_str(svg, &options).map_err(|error| {
         PngError(match error {
             usvg::Error::ParsingFailed(usvg::roxmltree::Error::NodesLimitReached) => {
                 "it is past the limit of 1,000,000 shapes. Export an SVG, or focus on a part".into()
@@ -89,23 +89,13 @@ fn parse(svg: &str, style_sheet: Option<&str>) -> Result<usvg::Tree, PngError> {
 }
 
 /// Ignores the machine's fonts, so that a PNG is the same everywhere.
-struct BundledFont;
-
-impl usvg::FontResolver for BundledFont {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
-    }
-
-    fn select_fallback(
-        &self,
-        _: char,
-        _: &usvg::Font,
-        _: &[usvg::FontKey],
-    ) -> Option<usvg::FontKey> {
-        None
-    }
-
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        Some(usvg::FontData::new(crate::FONT, 0))
-    }
+fn with_bundled_font() -> usvg::Options<'static> {
+    let mut fonts = usvg::fontdb::Database::new();
+    let source = usvg::fontdb::Source::Binary(Arc::new(crate::FONT));
+    let font = fonts.load_font_source(source).first().copied();
+    let font_resolver = usvg::FontResolver {
+        select_font: Box::new(move |_, _| font),
+        select_fallback: Box::new(|_, _, _| None),
+    };
+    usvg::Options { fontdb: Arc::new(fonts), font_resolver, ..usvg::Options::default() }
 }
