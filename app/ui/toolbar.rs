@@ -3,7 +3,7 @@
 use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_passes::Overlay;
 use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
-use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
+use eframe::egui::{Align, Button, Color32, Layout, PopupCloseBehavior, TextStyle, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
 use super::keys::Command;
@@ -12,6 +12,17 @@ use crate::formats::settings::ThemeChoice;
 use crate::samples;
 use crate::state::{LessonMessage, Message, OpenRequest, Session, SessionMessage, Split};
 use crate::view::Mode;
+
+/// What the tabs must leave room for.
+const RIGHT_MENUS: [&str; 4] = ["View ▾", "Overlays ▾", "Split ▾", "Export ▾"];
+
+fn row_width<'a>(ui: &Ui, titles: impl Iterator<Item = &'a str>) -> f32 {
+    let font = TextStyle::Button.resolve(ui.style());
+    let around = 2.0 * ui.spacing().button_padding.x + ui.spacing().item_spacing.x;
+    let text =
+        |title: &str| ui.painter().layout_no_wrap(title.into(), font.clone(), Color32::BLACK);
+    titles.map(|title| text(title).size().x + around).sum()
+}
 
 /// A menu of switches, which stays open while they are set.
 fn switches(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
@@ -23,7 +34,7 @@ impl Panels<'_> {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding.x =
-                if ui.available_width() > 1100.0 { 8.0 } else { 2.0 };
+                if ui.available_width() > 1300.0 { 8.0 } else { 2.0 };
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.menu_button("Open ▾", |ui| self.open_menu(ui));
             ui.menu_button("Samples ▾", |ui| {
@@ -45,12 +56,13 @@ impl Panels<'_> {
                 self.tabs(ui, session);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let [view, overlays, split, export] = RIGHT_MENUS;
                 if let Some(session) = &self.state.session {
-                    ui.menu_button("Export ▾", |ui| self.export_menu(ui));
-                    ui.menu_button("Split ▾", |ui| self.split_menu(ui, session));
-                    switches(ui, "Overlays ▾", |ui| self.overlay_menu(ui, session));
+                    ui.menu_button(export, |ui| self.export_menu(ui));
+                    ui.menu_button(split, |ui| self.split_menu(ui, session));
+                    switches(ui, overlays, |ui| self.overlay_menu(ui, session));
                 }
-                switches(ui, "View ▾", |ui| self.view_menu(ui));
+                switches(ui, view, |ui| self.view_menu(ui));
             });
         });
     }
@@ -101,7 +113,10 @@ impl Panels<'_> {
         let mut tabs: Vec<_> =
             Mode::all().into_iter().filter_map(|mode| Some((mode.title(kind)?, mode))).collect();
         tabs.dedup_by_key(|(title, _)| *title);
-        let (current, is_narrow) = (session.view.mode.title(kind), self.is_narrow);
+        let current = session.view.mode.title(kind);
+        let is_narrow = self.is_narrow
+            || row_width(ui, tabs.iter().map(|(title, _)| *title).chain(RIGHT_MENUS))
+                > ui.available_width();
         let list = |ui: &mut Ui| {
             for (title, mode) in tabs {
                 let is_current = current == Some(title);

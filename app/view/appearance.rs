@@ -56,7 +56,7 @@ pub(crate) struct Note {
 /// A part of an appearance that belongs to one function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
-    NamedFold(NamedFold),
+    Fold(NamedFold),
     Part(PartChoice),
     Focus(Focus),
     Note(Note),
@@ -67,7 +67,7 @@ impl Mark {
     /// What is left of it without its blocks, or without its whole function if that is given.
     pub(crate) fn remains(&self, function: Option<&Name>) -> Option<Self> {
         let Note { spot, text, .. } = match self {
-            Self::NamedFold(_) | Self::Part(_) | Self::Focus(_) => return None,
+            Self::Fold(_) | Self::Part(_) | Self::Focus(_) => return None,
             Self::Gone(_) => return Some(self.clone()),
             Self::Note(note) => note,
         };
@@ -117,7 +117,7 @@ impl Focus {
 
 impl Appearance {
     pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
-        (self.folds.iter().cloned().map(Mark::NamedFold))
+        (self.folds.iter().cloned().map(Mark::Fold))
             .chain(self.parts.iter().cloned().map(Mark::Part))
             .chain(self.focus.clone().map(Mark::Focus))
             .chain(self.notes.iter().cloned().map(Mark::Note))
@@ -131,7 +131,7 @@ impl Appearance {
     /// The first focus stays, and two notes on one spot become one.
     pub(crate) fn add_mark(&mut self, mark: Mark) {
         match mark {
-            Mark::NamedFold(fold) => self.folds.push(fold),
+            Mark::Fold(fold) => self.folds.push(fold),
             Mark::Part(part) => self.parts.push(part),
             Mark::Focus(focus) => _ = self.focus.get_or_insert(focus),
             Mark::Note(note) => match self.notes.iter_mut().find(|old| old.shares_spot(&note)) {

@@ -52,9 +52,7 @@ impl<'a> Follower<'a> {
         let (names, version) = match mark {
             _ if self.is_unchanged() => return Some(mark.clone()),
             Mark::Gone(_) => return Some(mark.clone()),
-            Mark::NamedFold(fold) => {
-                (fold.blocks.iter().map(String::as_str).collect(), fold.version)
-            }
+            Mark::Fold(fold) => (fold.blocks.iter().map(String::as_str).collect(), fold.version),
             Mark::Part(part) => (vec![part.block.as_str()], part.version),
             Mark::Focus(focus) => (vec![focus.block.as_str()], focus.version),
             Mark::Note(note) => (vec![note.spot.block()], note.version),
@@ -198,7 +196,7 @@ impl Bridge {
     fn carry(&self, mark: &Mark) -> Option<Mark> {
         let version = |old: &NamedIn| self.version.unwrap_or(*old);
         Some(match mark {
-            Mark::NamedFold(fold) => Mark::NamedFold(self.fold(fold, version(&fold.version))?),
+            Mark::Fold(fold) => Mark::Fold(self.fold(fold, version(&fold.version))?),
             Mark::Part(part) => Mark::Part(PartChoice {
                 block: self.name(self.block(&part.block)?),
                 version: version(&part.version),
