@@ -92,15 +92,23 @@ fn every_kind_of_log_tells_the_same_story() {
         let log = tool("opt-22", &[&["-O2", "-disable-output"], flags].concat(), &module).stderr;
         let listed = piped(&["list", "-", "--json", "--function", "sum"], &log).exits(0).json();
         piped(&["check", "-"], &log).exits(0);
-        listed[0]["dumps"].as_array().unwrap()[1..]
-            .iter()
-            .map(|dump| dump["title"].to_string())
-            .collect::<Vec<_>>()
+        let dumps = &listed[0]["dumps"].as_array().unwrap()[1..];
+        Vec::from_iter(dumps.iter().map(|dump| dump["passes"].as_array().unwrap().clone()))
     };
     let expected = story(&["-print-after-all", "-print-module-scope"]);
     assert!(expected.len() > 20);
     for flag in ["-print-changed", "-print-changed=diff", "-print-changed=cdiff"] {
-        assert_eq!(story(&[flag]), expected, "{flag}");
+        let told = story(&[flag]);
+        assert_eq!(told.len(), expected.len(), "{flag}");
+        // A loop's dump does not show what its pass did outside the loop, so that pass stays a candidate.
+        for (candidates, passes) in told.iter().zip(&expected) {
+            assert!(candidates.ends_with(passes), "{flag}: {candidates:?} for {passes:?}");
+            let others = &candidates[..candidates.len() - passes.len()];
+            let is_loop_pass = |it: &&serde_json::Value| {
+                ["Loop", "LICM", "IndVar"].iter().any(|word| it.to_string().contains(word))
+            };
+            assert_eq!(others.iter().find(|it| !is_loop_pass(it)), None, "{flag}");
+        }
     }
 }
 
