@@ -15,8 +15,13 @@ impl Panels<'_> {
             ui.horizontal(|ui| {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let mode = &session.view.mode;
-                    for control in mode.controls(&session.document).into_iter().rev() {
-                        self.control(ui, control, mode);
+                    let mut controls = mode.controls(&session.document);
+                    let overflow = take_overflow(ui, &mut controls);
+                    controls.into_iter().rev().for_each(|control| self.control(ui, control, mode));
+                    if !overflow.is_empty() {
+                        ui.menu_button("Options ▾", |ui| {
+                            overflow.into_iter().for_each(|control| self.control(ui, control, mode))
+                        });
                     }
                     let title =
                         session.drawn.as_ref().map_or("", |drawn| &drawn.picture().diagram().title);
@@ -80,4 +85,12 @@ impl Panels<'_> {
             }
         }
     }
+}
+
+/// The checkboxes, if the strip is too short for them.
+fn take_overflow(ui: &Ui, controls: &mut Vec<Control>) -> Vec<Control> {
+    let width = widgets::row_width(ui, controls.iter().map(|control| control.title.as_str()));
+    let is_crowded = width > ui.available_width();
+    let is_checkbox = |control: &Control| matches!(control.kind, ControlKind::Checkbox { .. });
+    controls.extract_if(.., |control| is_crowded && is_checkbox(control)).collect()
 }

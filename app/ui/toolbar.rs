@@ -3,7 +3,7 @@
 use cfgscope_diagram::{CURVED_LIMIT, Style};
 use cfgscope_passes::Overlay;
 use eframe::egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
-use eframe::egui::{Align, Button, Color32, Layout, PopupCloseBehavior, TextStyle, Ui};
+use eframe::egui::{Align, Button, Layout, PopupCloseBehavior, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
 use super::keys::Command;
@@ -16,14 +16,6 @@ use crate::view::Mode;
 /// What the tabs must leave room for.
 const RIGHT_MENUS: [&str; 4] = ["View ▾", "Overlays ▾", "Split ▾", "Export ▾"];
 
-fn row_width<'a>(ui: &Ui, titles: impl Iterator<Item = &'a str>) -> f32 {
-    let font = TextStyle::Button.resolve(ui.style());
-    let around = 2.0 * ui.spacing().button_padding.x + ui.spacing().item_spacing.x;
-    let text =
-        |title: &str| ui.painter().layout_no_wrap(title.into(), font.clone(), Color32::BLACK);
-    titles.map(|title| text(title).size().x + around).sum()
-}
-
 /// A menu of switches, which stays open while they are set.
 fn switches(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -34,7 +26,7 @@ impl Panels<'_> {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding.x =
-                if ui.available_width() > 1300.0 { 8.0 } else { 2.0 };
+                ((ui.available_width() - 1010.0) / 38.0).clamp(2.0, 8.0);
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.menu_button("Open ▾", |ui| self.open_menu(ui));
             ui.menu_button("Samples ▾", |ui| {
@@ -115,7 +107,7 @@ impl Panels<'_> {
         tabs.dedup_by_key(|(title, _)| *title);
         let current = session.view.mode.title(kind);
         let is_narrow = self.is_narrow
-            || row_width(ui, tabs.iter().map(|(title, _)| *title).chain(RIGHT_MENUS))
+            || widgets::row_width(ui, tabs.iter().map(|(title, _)| *title).chain(RIGHT_MENUS))
                 > ui.available_width();
         let list = |ui: &mut Ui| {
             for (title, mode) in tabs {

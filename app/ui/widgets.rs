@@ -3,8 +3,8 @@
 use cfgscope_diagram::{Ink, Theme};
 use eframe::egui::text::{LayoutJob, TextFormat, TextWrapping};
 use eframe::egui::{
-    self, Align2, Button, Color32, FontId, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo,
-    pos2, vec2,
+    self, Align2, Button, Color32, FontId, Rect, Response, RichText, Role, Sense, TextStyle, Ui,
+    WidgetInfo, pos2, vec2,
 };
 
 use super::paint::color;
@@ -24,6 +24,15 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
 pub(super) fn primary_button(ui: &mut Ui, theme: Theme, text: &str) -> Response {
     let accent = theme.selection();
     ui.add(Button::new(RichText::new(text).color(color(accent.contrasting()))).fill(color(accent)))
+}
+
+/// What buttons with these titles take in a row.
+pub(super) fn row_width<'a>(ui: &Ui, titles: impl Iterator<Item = &'a str>) -> f32 {
+    let font = TextStyle::Button.resolve(ui.style());
+    let around = 2.0 * ui.spacing().button_padding.x + ui.spacing().item_spacing.x;
+    let text =
+        |title: &str| ui.painter().layout_no_wrap(title.into(), font.clone(), Color32::BLACK);
+    titles.map(|title| text(title).size().x + around).sum()
 }
 
 /// Gives a control that shows no words its accessible name.

@@ -209,9 +209,12 @@ impl<'a> Search<'a> {
         let roots = self.outlines.iter().filter_map(|parts| Some(parts.all().first()?.id));
         let opens = [roots.collect(), BTreeSet::new()];
         let choices = self.subject_choices();
-        // The main subject matters more than the outline around it, and that more than the others.
-        let (with_main, without) = choices.split_at(choices.len() - 1);
-        let mut starts = [with_main, without].into_iter().flat_map(|choices| {
+        // The main subject's code matters more than the outline around it, and that more than the
+        // other subjects.
+        let main = |shown: &BTreeMap<BlockId, Level>| {
+            Some(shown.get(self.subjects.first()?)?.min(&Level::Compact).to_owned())
+        };
+        let mut starts = choices.chunk_by(|a, b| main(a) == main(b)).flat_map(|choices| {
             opens.iter().flat_map(move |open| choices.iter().map(move |shown| (open, shown)))
         });
         let start = starts.find_map(|(open, shown)| {

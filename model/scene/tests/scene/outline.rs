@@ -100,6 +100,17 @@ fn a_fitted_step_is_readable_and_draws_its_subject() {
 }
 
 #[test]
+fn the_outline_gives_way_before_the_subjects_code_does() {
+    let scene = still(&chain(40));
+    let subject = scene.trace().input().block_ids().nth(61).unwrap();
+    for (width, height) in (400..900).step_by(50).flat_map(|it| [(it, 200), (it, 300), (it, 400)]) {
+        let detail =
+            scene.fit(&[(0, Options::default())], Room { width, height: Some(height) }, &[subject]);
+        assert!(detail.level_of(subject) >= Level::Compact, "{width}x{height}");
+    }
+}
+
+#[test]
 fn a_long_chain_wraps_to_use_the_width() {
     let scene = still(&chain(12));
     let detail = scene.fit(&[(0, Options::default())], ROOM, &[]);
