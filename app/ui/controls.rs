@@ -1,13 +1,16 @@
 //! The strip above the canvas: the function's name, and the switches of the current tab.
 
-use cfgscope_diagram::Ink;
+use cfgscope_analysis::names;
+use cfgscope_diagram::{ADVANCE, Ink};
 use eframe::egui::{Align, FontId, Layout, Panel, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
-use super::widgets::ListRow;
-use super::{Panels, style, widgets};
+use super::widgets::{self, ListRow};
+use super::{Panels, style};
 use crate::state::{Message, Session, SessionMessage};
 use crate::view::{Action, Control, ControlKind, Mode};
+
+const TITLE_SIZE: f32 = 13.0;
 
 impl Panels<'_> {
     pub(super) fn controls(&mut self, ui: &mut Ui, session: &Session) {
@@ -26,9 +29,18 @@ impl Panels<'_> {
                     let title =
                         session.drawn.as_ref().map_or("", |drawn| &drawn.picture().diagram().title);
                     if ui.available_width() > 40.0 && !title.is_empty() {
+                        let columns =
+                            (ui.available_width() / (TITLE_SIZE * ADVANCE as f32)) as usize;
+                        // A signature had better lose its parameters, at the end.
+                        let limit = if title.contains('(') {
+                            usize::MAX
+                        } else {
+                            columns.saturating_sub(1)
+                        };
+                        let shown = names::shorten(title, limit);
                         ListRow::inert(ui, self.theme, title).text(
-                            title,
-                            FontId::monospace(13.0),
+                            &shown,
+                            FontId::monospace(TITLE_SIZE),
                             Ink::Plain,
                         );
                     }
