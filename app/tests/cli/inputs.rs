@@ -172,12 +172,24 @@ fn a_diff_that_drops_an_argument_is_no_error() {
 
 #[test]
 fn a_log_without_the_callee_does_not_blame_the_inliner() {
-    let log = |pass| {
-        format!(
-            "; *** IR Dump After First on f ***\ndefine void @f() {{\n  call void @g()\n  ret void\n}}\n\
-             ; *** IR Dump After {pass} on f ***\ndefine void @f() {{\n  ret void\n}}\n"
-        )
-    };
+    let log = |pass| log_that_replaces_a_call("", pass, "call void @h()");
     piped(&["compare", "-", "--behaviour"], log("InlinerPass")).prints("unsupported: InlinerPass");
     piped(&["compare", "-", "--behaviour"], log("DCEPass")).exits(1).prints("differs");
+}
+
+#[test]
+fn a_dropped_call_is_judged_only_if_the_log_declares_its_callee() {
+    // `@g` may be an empty function, whose calls any pass may drop.
+    piped(&["blame", "-"], log_that_replaces_a_call("", "DCEPass", "")).exits(3);
+    let module = "; *** IR Dump After Zero on [module] ***\n; ModuleID = 'a.c'\ndeclare void @g()\n\
+                  define void @f() {\n  call void @g()\n  ret void\n}\n";
+    let log = log_that_replaces_a_call(module, "DCEPass", "");
+    piped(&["blame", "-"], log).exits(1).prints("DCEPass is to blame");
+}
+
+fn log_that_replaces_a_call(start: &str, pass: &str, replacement: &str) -> String {
+    format!(
+        "{start}; *** IR Dump After First on f ***\ndefine void @f() {{\n  call void @g()\n  ret void\n}}\n\
+         ; *** IR Dump After {pass} on f ***\ndefine void @f() {{\n  {replacement}\n  ret void\n}}\n"
+    )
 }

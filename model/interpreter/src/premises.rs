@@ -61,7 +61,6 @@ struct Presumption {
 struct Usage {
     calls: usize,
     invokes: usize,
-    has_result: bool,
     /// The calls whose result nothing uses.
     discarded: usize,
     /// The calls that `unreachable` follows.
@@ -99,11 +98,9 @@ impl Presumed {
         let presume = |(name, old): (&Option<Name>, &Usage)| {
             let new = new.get(name).unwrap_or(&unused);
             let presumption = Presumption {
-                // A pass that deletes one idle call deletes them all. What returns nothing is
-                // called for its effects.
-                is_pure: old.has_result
-                    && (new.discarded == 0
-                        || new.calls < old.calls && old.discarded > new.discarded),
+                // A pass that deletes one idle call deletes them all.
+                is_pure: new.discarded == 0
+                    || new.calls < old.calls && old.discarded > new.discarded,
                 never_throws: new.invokes < old.invokes,
                 never_returns: new.dead_ends > old.dead_ends && new.dead_ends == new.calls,
                 has_tame_result: new.uses != old.uses,
@@ -184,7 +181,6 @@ fn usages(function: &Function, both: [&Function; 2]) -> BTreeMap<Option<Name>, U
             };
             let usage = usages.entry(call.callee_name().cloned()).or_default();
             usage.calls += 1;
-            usage.has_result |= call.ty != Type::Void;
             usage.invokes += usize::from(call.opcode == Opcode::Invoke);
             usage.discarded += usize::from(call.ty == Type::Void || users_of(call).is_empty());
             usage.dead_ends += usize::from(next.is_some_and(|it| it.opcode == Opcode::Unreachable));

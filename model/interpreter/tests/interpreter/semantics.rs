@@ -123,8 +123,7 @@ fn a_dump_is_judged_as_far_as_its_callees_attributes_do_not_matter() {
         ptr @f(ptr %p) | %q = getelementptr %S, ptr %p, i64 0, i32 1; ret ptr %q | %q = getelementptr i8, ptr %p, i64 4; ret ptr %q | the layout of %S
         ptr @f(ptr %p, i64 %i) | %j = add i64 %i, 1; %q = getelementptr %S, ptr %p, i64 %j; ret ptr %q | %q = getelementptr %S, ptr %p, i64 %i; %r = getelementptr i8, ptr %q, i64 24; ret ptr %r | the layout of %S
         void @f(ptr %p) | %q = getelementptr %S, ptr %p, i64 0, i32 1; store i8 1, ptr %q; ret void | %q = getelementptr %S, ptr %p, i64 0, i32 1; store i8 2, ptr %q; ret void | stores 2
-        void @f() | call void @a(); ret void | ret void | calls @a()
-        void @f() | %r = call i8 @a(); ret void | ret void | the attributes of @a
+        void @f() | call void @a(); ret void | ret void | the attributes of @a
         void @f() | call void @a(); ret void | call void @a(); unreachable | the attributes of @a
         i1 @f(ptr %p) | %v = load i8, ptr %p, !range !7; %c = icmp ult i8 %v, 2; ret i1 %c | ret i1 true | a `!range`");
 }
