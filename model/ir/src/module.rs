@@ -233,6 +233,13 @@ impl Module {
         std::iter::successors(Some(ty), definition).take(MAX_NESTING).last().unwrap_or(ty)
     }
 
+    /// The first type after the name in `target("name", …)`.
+    pub fn target_parameter(&self, ty: &Type) -> Option<Type> {
+        let Type::Other(text) = self.resolve(ty) else { return None };
+        let rest = text.strip_prefix("target")?.splitn(3, '"').nth(2)?;
+        crate::parse::type_in(self, rest.trim_start().strip_prefix(',')?)
+    }
+
     /// The type of a struct's field, or of any element of an array or vector.
     pub fn member<'a>(&'a self, aggregate: &'a Type, index: u64) -> Option<&'a Type> {
         match self.resolve(aggregate) {
