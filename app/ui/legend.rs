@@ -51,6 +51,10 @@ impl Panels<'_> {
             let square = Rect::from_min_size(start - vec2(0.0, 6.0), vec2(12.0, 12.0));
             match entry.swatch {
                 Swatch::Fill(ink) => _ = painter.rect_filled(square, 3, style::ink(theme, ink)),
+                Swatch::Scaffold => {
+                    let stroke = Stroke::new(1.0, style::ink(theme, Ink::Muted));
+                    painter.rect(square, 0, color(theme.border()), stroke, StrokeKind::Inside);
+                }
                 Swatch::Mark(tone) => {
                     let stroke = Stroke::new(1.3, style::ink(theme, Ink::Tone(tone)));
                     painter.rect(

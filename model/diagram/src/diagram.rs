@@ -137,6 +137,8 @@ pub struct Hints {
 pub enum NodeKind {
     #[default]
     Block,
+    /// A block that a pass added to steer control, such as a Flow block.
+    Scaffold,
     /// Several blocks as one.
     Fold,
     /// Information that is not part of the graph.
@@ -171,6 +173,17 @@ impl Node {
 
     pub fn with_lines(self, lines: Vec<Line>) -> Self {
         Self { body: Arc::new(Body::new(lines)), ..self }
+    }
+
+    /// Scaffolding is square, so that its colour is not the only cue.
+    pub(crate) fn radius(&self) -> f64 {
+        if self.kind == NodeKind::Scaffold { 0.0 } else { crate::measure::RADIUS }
+    }
+
+    /// The colour that stands for it. `None` if it has none of its own.
+    pub(crate) fn ink(&self) -> Option<Ink> {
+        let family = self.families.first().filter(|_| self.kind != NodeKind::Scaffold);
+        family.map(|&family| Ink::Family(family))
     }
 
     pub(crate) fn opacity(&self) -> f64 {

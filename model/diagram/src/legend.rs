@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfgscope_annotations::Tone;
 
-use crate::{EdgeKind, Ink, Item, Picture};
+use crate::{EdgeKind, Ink, Item, NodeKind, Picture};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegendEntry {
@@ -16,6 +16,8 @@ pub struct LegendEntry {
 pub enum Swatch {
     /// A family's colour.
     Fill(Ink),
+    /// The look of Flow and guard blocks.
+    Scaffold,
     Edge(&'static EdgeKind),
     Mark(Tone),
 }
@@ -80,7 +82,10 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
         let is_unreached = tone == Tone::Ghost && pictures.iter().all(is_walk);
         (Swatch::Mark(tone), if is_unreached { "not reached" } else { word }.into())
     });
+    let mut nodes = pictures.iter().flat_map(|picture| &picture.diagram.nodes);
+    let has_scaffold = nodes.any(|node| node.kind == NodeKind::Scaffold);
     families
+        .chain(has_scaffold.then(|| (Swatch::Scaffold, "Flow or guard block".into())))
         .chain(kinds)
         .chain(tones)
         .map(|(swatch, label)| LegendEntry { swatch, label })

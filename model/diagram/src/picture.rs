@@ -309,8 +309,7 @@ fn lines(node: &Node, rect: Rect) -> impl Iterator<Item = (&Line, Rect)> {
 
 impl Node {
     fn glance(&self, theme: Theme) -> Glance {
-        let color =
-            self.families.first().map_or(theme.border(), |&family| theme.ink(Ink::Family(family)));
+        let color = self.ink().map_or(theme.border(), |ink| theme.ink(ink));
         Glance {
             color: color.faded(self.opacity()),
             tone: self.distant_ring(),

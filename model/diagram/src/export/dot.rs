@@ -19,11 +19,16 @@ pub fn dot(picture: &Picture) -> String {
     );
     writeln!(out, "  node [shape=box, fontsize=11, {font}];\n  edge [fontsize=10, {font}];");
     for (index, node) in diagram.nodes.iter().enumerate() {
-        let ink = node.families.first().map_or(Ink::Muted, |&family| Ink::Family(family));
+        let ink = node.ink().unwrap_or(Ink::Muted);
+        let rounded = if node.radius() > 0.0 { "rounded," } else { "" };
         let (fill, border) = (theme.tint(ink), theme.ink(node.ring().map_or(ink, Ink::Tone)));
         let dashed =
             if node.kind == NodeKind::Absent || node.opacity() < 1.0 { ",dashed" } else { "" };
-        write!(out, r#"  n{index} [label={}, style="rounded,filled{dashed}", "#, label(rows(node)));
+        write!(
+            out,
+            r#"  n{index} [label={}, style="{rounded}filled{dashed}", "#,
+            label(rows(node))
+        );
         writeln!(
             out,
             r#"fillcolor="{fill}", color="{border}", penwidth={}];"#,

@@ -134,6 +134,10 @@ fn draw_swatch(canvas: &mut Canvas<'_>, start: Point, swatch: Swatch) {
     let square = Rect::from_center_size(start + Vec2::new(8.0, 0.0), (14.0, 14.0));
     match swatch {
         Swatch::Fill(ink) => canvas.fill(square, 4.0, canvas.theme.ink(ink)),
+        Swatch::Scaffold => {
+            canvas.fill(square, 0.0, canvas.theme.border());
+            canvas.outline(square, 0.0, canvas.theme.ink(Ink::Muted), 1.0);
+        }
         Swatch::Mark(Tone::Ghost) => canvas.outline(square, 4.0, canvas.theme.border(), 1.0),
         Swatch::Mark(tone) => canvas.badge(square.center(), tone),
         Swatch::Edge(kind) => {

@@ -160,7 +160,7 @@ impl Writer {
 
     fn open_node(&mut self, picture: &Picture, node: &Node) {
         let class = match node.kind {
-            NodeKind::Block => "block",
+            NodeKind::Block | NodeKind::Scaffold => "block",
             NodeKind::Fold => "fold",
             NodeKind::Card => "card",
             NodeKind::Callout => "callout",
@@ -174,6 +174,9 @@ impl Writer {
         let funclets = funclets.join(" ");
         put!(&mut self.text, "<g class=\"", class, "\" data-name=\"", escape(&name(node)));
         put!(&mut self.text, "\" data-funclets=\"", funclets, "\"");
+        if node.kind == NodeKind::Scaffold {
+            put!(&mut self.text, " data-scaffold=\"true\"");
+        }
         if node.kind == NodeKind::Fold {
             let names = node.body.folded().iter().map(|name| escape(name).replace(' ', "\\20"));
             write!(self, r#" data-blocks="{}""#, Vec::from_iter(names).join(" "));

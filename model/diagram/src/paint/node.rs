@@ -52,6 +52,7 @@ impl NodeColors {
         };
         match (node.kind, node.families.as_slice()) {
             (NodeKind::Callout, _) => washed(CALLOUT, [0.15, 0.3, 0.75]),
+            (NodeKind::Scaffold, _) => washed(Ink::Muted, [0.1, 0.3, 0.9]),
             (NodeKind::Absent | NodeKind::Card, []) => washed(Ink::Muted, [0.0, 0.03, 0.5]),
             (_, []) => washed(Ink::Muted, [0.0, 0.11, 0.5]),
             (_, &[family]) => washed(Ink::Family(family), [0.025, 0.22, 0.7]),
@@ -118,14 +119,16 @@ impl<'a> Canvas<'a> {
             }
         });
         let ring = if self.detail == Detail::Text { Node::ring } else { Node::distant_ring };
-        self.blend([old, new].map(ring), change.motion, |canvas, tone| canvas.ring(rect, tone));
+        self.blend([old, new].map(ring), change.motion, |canvas, tone| {
+            canvas.ring(rect, new.radius(), tone)
+        });
         if self.is_selected(Some(new.item))
             || (self.detail != Detail::Text && self.mentions_selection(new))
         {
             let gap = self.at_least(4.0, 2.5);
             self.outline(
                 rect.inflate(gap, gap),
-                RADIUS + gap,
+                new.radius() + gap,
                 self.theme.selection(),
                 self.at_least(2.5, 2.0),
             );
@@ -147,7 +150,7 @@ impl<'a> Canvas<'a> {
         let border = Stroke::solid(colors.border, BORDER);
         let is_all_header = header >= rect.height() - 0.5;
         let fill = if is_all_header { colors.header } else { colors.body };
-        let radius = if RADIUS * self.zoom < LEAST_RADIUS_PIXELS { 0.0 } else { RADIUS };
+        let radius = if RADIUS * self.zoom < LEAST_RADIUS_PIXELS { 0.0 } else { new.radius() };
         self.rect(rect, radius, fill, (!is_dashed).then_some(border));
         let band = rect.with_size((rect.width(), header)).inflate(-BORDER / 2.0, -BORDER / 2.0);
         let top = (radius - BORDER / 2.0).max(0.0);
@@ -245,12 +248,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    pub(super) fn ring(&mut self, rect: Rect, tone: Option<Tone>) {
+    pub(super) fn ring(&mut self, rect: Rect, radius: f64, tone: Option<Tone>) {
         let Some(tone) = tone else { return };
         let color = self.theme.ink(Ink::Tone(tone));
         let glow = self.at_least(3.0, 2.0);
-        self.outline(rect.inflate(glow, glow), RADIUS + glow, color.faded(0.2), 2.0 * glow - 1.0);
-        self.outline(rect, RADIUS, color, self.at_least(2.0, 1.5));
+        self.outline(rect.inflate(glow, glow), radius + glow, color.faded(0.2), 2.0 * glow - 1.0);
+        self.outline(rect, radius, color, self.at_least(2.0, 1.5));
         if self.detail == Detail::Text {
             self.badge(rect.origin() + Vec2::new(1.0, 1.0), tone);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_analysis::Parts;
+use cfgscope_analysis::{Parts, is_scaffold};
 use cfgscope_annotations::{Group, Subject, Tone};
 use cfgscope_basics::count;
 use cfgscope_compare as compare;
@@ -110,6 +110,7 @@ impl Builder<'_> {
 
     fn bare_node(&self, function: &Function, code: &Code, body: Arc<Body>) -> Node {
         let mut node = Node::with_body(Subject::Block(code.id).into(), code.title.clone(), body);
+        node.kind = kind_of(&code.block);
         node.hints.anchor = self.anchors.of(function, code.id).map(|spot| spot.anchor);
         node
     }
@@ -316,6 +317,10 @@ impl Builder<'_> {
             node.cluster = group.and_then(|group| cluster_of[group]);
         }
     }
+}
+
+pub(super) fn kind_of(block: &Block) -> NodeKind {
+    if is_scaffold(block) { NodeKind::Scaffold } else { NodeKind::Block }
 }
 
 pub(super) fn note_node(item: Item, title: &str, note: &str) -> Node {

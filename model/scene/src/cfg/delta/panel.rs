@@ -19,7 +19,7 @@ use super::graph::Link;
 use super::lines::{Extent, Lines};
 use crate::cfg::body;
 use crate::cfg::edges::Exit;
-use crate::cfg::nodes::note_node;
+use crate::cfg::nodes::{kind_of, note_node};
 
 /// More edges than this between two blocks are drawn as one.
 const PARALLEL_LIMIT: usize = 3;
@@ -158,7 +158,7 @@ impl Panel<'_> {
         node.chips = funclets.chips(&node.families);
         node.kind = match fate.map(Fate::tone) {
             Some(Tone::Removed) => NodeKind::Gone,
-            _ if difference.after.contains(block) => NodeKind::Block,
+            _ if difference.after.contains(block) => kind_of(difference.after.block(block)),
             _ => NodeKind::Absent,
         };
         if node.kind == NodeKind::Gone {
