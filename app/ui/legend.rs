@@ -55,6 +55,12 @@ impl Panels<'_> {
                     let stroke = Stroke::new(1.0, style::ink(theme, Ink::Muted));
                     painter.rect(square, 0, color(theme.border()), stroke, StrokeKind::Inside);
                 }
+                Swatch::Lane(lane) => {
+                    let look = theme.lane(lane);
+                    let rim = look.rim.map_or(Stroke::NONE, |rim| Stroke::new(1.5, color(rim)));
+                    let cell = square.shrink2(vec2(1.5, 0.0));
+                    painter.rect(cell, 2, color(look.fill), rim, StrokeKind::Inside);
+                }
                 Swatch::Mark(tone) => {
                     let stroke = Stroke::new(1.3, style::ink(theme, Ink::Tone(tone)));
                     painter.rect(

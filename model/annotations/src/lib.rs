@@ -1,9 +1,12 @@
 //! The one vocabulary in which passes, overlays and findings point at things on the graph.
 
+mod mask;
+
 use std::sync::Arc;
 
 use cfgscope_ids::BlockId;
 pub use cfgscope_ids::Subject;
+pub use mask::{Lane, Mask};
 use smol_str::SmolStr;
 
 /// What a mark means. Where two fall on one subject, the later variant wins.
@@ -39,6 +42,8 @@ pub struct Mark {
     pub label: Option<SmolStr>,
     /// A sentence, shown on hover.
     pub detail: Option<Arc<str>>,
+    /// The threads of a wave, on a block or an edge.
+    pub mask: Option<Mask>,
 }
 
 /// A box around blocks. A parent comes before its children.
@@ -71,7 +76,7 @@ pub struct Row {
 
 impl Mark {
     pub fn new(subject: impl Into<Subject>, tone: Tone) -> Self {
-        Self { subject: subject.into(), tone, label: None, detail: None }
+        Self { subject: subject.into(), tone, label: None, detail: None, mask: None }
     }
 
     #[must_use]
@@ -82,6 +87,11 @@ impl Mark {
     #[must_use]
     pub fn detail(self, detail: impl Into<Arc<str>>) -> Self {
         Self { detail: Some(detail.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn mask(self, mask: Mask) -> Self {
+        Self { mask: Some(mask), ..self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_annotations::{Subject, Table, Tone};
+use cfgscope_annotations::{Mask, Subject, Table, Tone};
 use cfgscope_layout::{Anchor, Packing};
 use kurbo::Size;
 use smallvec::SmallVec;
@@ -33,6 +33,8 @@ pub enum Item {
     Node(usize),
     /// An edge of any other diagram, numbered by its maker.
     Link(usize),
+    /// Something on the right side of two pictures that are drawn as one.
+    Twin(u64),
 }
 
 impl From<Subject> for Item {
@@ -113,6 +115,8 @@ pub struct Node {
     /// Positions in [`Diagram::families`]. With several, the header is striped.
     pub families: Few<usize>,
     pub chips: Few<Chip>,
+    /// Shown after the chips.
+    pub mask: Option<Mask>,
     pub body: Arc<Body>,
     pub tone: Option<Tone>,
     /// Shown on hover.
@@ -163,6 +167,7 @@ impl Node {
             title,
             families: Few::new(),
             chips: Few::new(),
+            mask: None,
             body,
             tone: None,
             detail: None,
@@ -282,6 +287,8 @@ pub struct Edge {
     pub ink: Option<Ink>,
     /// Stacked beside the edge's start.
     pub chips: Few<Chip>,
+    /// Shown below the chips. It is the token too, if the edge has one.
+    pub mask: Option<Mask>,
     pub tone: Option<Tone>,
     /// Shown on hover.
     pub detail: Option<Arc<str>>,
@@ -300,6 +307,7 @@ impl Edge {
             kind,
             ink: None,
             chips: Few::new(),
+            mask: None,
             tone: None,
             detail: None,
             token: None,

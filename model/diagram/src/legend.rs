@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfgscope_annotations::Tone;
+use cfgscope_annotations::{Lane, Tone};
 
 use crate::{EdgeKind, Ink, Item, NodeKind, Picture};
 
@@ -18,6 +18,8 @@ pub enum Swatch {
     Fill(Ink),
     /// The look of Flow and guard blocks.
     Scaffold,
+    /// A cell of a mask.
+    Lane(Lane),
     Edge(&'static EdgeKind),
     Mark(Tone),
 }
@@ -36,6 +38,9 @@ const TONES: [(Tone, &str); 8] = [
     (Tone::Warning, "warning"),
     (Tone::Error, "error"),
 ];
+
+const LANES: [(Lane, &str); 3] =
+    [(Lane::Running, "running"), (Lane::Waiting, "waiting"), (Lane::Passed, "has been here")];
 
 impl Picture {
     /// Colours, then kinds of edge, then marks.
@@ -82,9 +87,11 @@ pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
         let is_unreached = tone == Tone::Ghost && pictures.iter().all(is_walk);
         (Swatch::Mark(tone), if is_unreached { "not reached" } else { word }.into())
     });
-    let mut nodes = pictures.iter().flat_map(|picture| &picture.diagram.nodes);
-    let has_scaffold = nodes.any(|node| node.kind == NodeKind::Scaffold);
+    let nodes = || pictures.iter().flat_map(|picture| &picture.diagram.nodes);
+    let has_scaffold = nodes().any(|node| node.kind == NodeKind::Scaffold);
+    let lanes = if nodes().any(|node| node.mask.is_some()) { &LANES[..] } else { &[] };
     families
+        .chain(lanes.iter().map(|&(lane, word)| (Swatch::Lane(lane), word.into())))
         .chain(has_scaffold.then(|| (Swatch::Scaffold, "Flow or guard block".into())))
         .chain(kinds)
         .chain(tones)

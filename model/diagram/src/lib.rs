@@ -20,6 +20,7 @@ mod paint;
 mod panels;
 mod picture;
 mod theme;
+mod twins;
 
 pub use cfgscope_layout::{CURVED_LIMIT, Style};
 pub use diagram::{
@@ -29,8 +30,9 @@ pub use diagram::{
 pub use display::{Corners, Shape, Stroke, TextRun, polylines};
 pub use legend::{LegendEntry, Swatch};
 pub use measure::Body;
-pub use paint::Frame;
+pub use paint::{Frame, LaneLook};
 pub use panels::Panels;
 pub use picture::{Hit, Picture};
 pub use text::{ADVANCE, FONT, Span, Text};
 pub use theme::{Color, HUES, Ink, Theme, tone_sign};
+pub use twins::twins;

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use cfgscope_annotations::Tone;
+use cfgscope_annotations::{Mask, Tone};
 use kurbo::{Point, Rect, Size, Vec2};
 use smol_str::SmolStr;
 
 use crate::text::{self, ADVANCE};
-use crate::{Chip, Diagram, Flow, Ink, Item, Line, Node, tone_sign};
+use crate::{Chip, Diagram, Edge, Flow, Ink, Item, Line, Node, tone_sign};
 
 pub(crate) const CODE_SIZE: f64 = 12.0;
 pub(crate) const TITLE_SIZE: f64 = 13.0;
@@ -27,6 +27,9 @@ pub const LINE_LIMIT: usize = 64;
 pub const READABLE_SCALE: f64 = 9.0 / CHIP_SIZE;
 /// How much larger a picture is than its layout.
 pub const PICTURE_MARGINS: Size = Size::new(20.0, 20.0);
+
+/// Up to this many threads, a mask's cells have their numbers, which are single digits.
+pub(crate) const NUMBERED_LANES: usize = 10;
 
 const MARGIN: f64 = 8.0;
 const BODY_PADDING: f64 = 5.0;
@@ -153,6 +156,44 @@ pub fn stack_size(chips: &[Chip]) -> Size {
     Size::new(chips.iter().map(chip_width).fold(0.0, f64::max), chips.len() as f64 * CHIP_HEIGHT)
 }
 
+/// A mask's columns and rows.
+pub(crate) fn mask_grid(mask: Mask) -> (usize, usize) {
+    let rows = if mask.width() > 16 { 2 } else { 1 };
+    (mask.width().div_ceil(rows), rows)
+}
+
+/// In a node's header.
+pub(crate) fn mask_size(mask: Mask) -> Size {
+    let (columns, _) = mask_grid(mask);
+    let pitch = match columns {
+        _ if mask.width() <= NUMBERED_LANES => 11.0,
+        ..=16 => 7.0,
+        _ => 5.0,
+    };
+    Size::new(columns as f64 * pitch, CHIP_HEIGHT)
+}
+
+/// Edges are many and close together, so theirs are smaller.
+fn edge_mask_size(mask: Mask) -> Size {
+    let (columns, rows) = mask_grid(mask);
+    let pitch = if columns <= NUMBERED_LANES { 6.0 } else { 4.0 };
+    Size::new(columns as f64 * pitch, if rows == 1 { 8.0 } else { 11.0 })
+}
+
+impl Edge {
+    pub(crate) fn label_size(&self) -> Size {
+        let chips = stack_size(&self.chips).max(self.room);
+        let Some(mask) = self.mask.map(edge_mask_size) else { return chips };
+        Size::new(chips.width.max(mask.width + 2.0), chips.height + mask.height + 2.0)
+    }
+}
+
+/// Where an edge's mask goes in its label, below these chips.
+pub(crate) fn edge_mask_rect(label: Rect, chips: &[Chip], mask: Mask) -> Rect {
+    let corner = label.origin() + Vec2::new(1.0, stack_size(chips).height + 1.0);
+    Rect::from_origin_size(corner, edge_mask_size(mask))
+}
+
 impl Diagram {
     /// The least scale at which its text has 9 pixels. After a chip's, a box's title is the smallest.
     pub fn readable_scale(&self) -> f64 {
@@ -160,7 +201,15 @@ impl Diagram {
         let mut chips = (self.nodes.iter().map(|node| node.chips.len()))
             .chain(self.edges.iter().map(|edge| edge.chips.len()))
             .chain(lines.map(|line| line.chips.len()));
-        if chips.any(|count| count > 0) { READABLE_SCALE } else { 9.0 / (CHIP_SIZE + 1.0) }
+        let is_bare = |node: &Node| node.mask.is_some() && node.body.lines().is_empty();
+        if chips.any(|count| count > 0) {
+            READABLE_SCALE
+        } else if self.clusters.is_empty() && self.nodes.iter().all(is_bare) {
+            // A cell's place says which thread it is, where its number is too small to draw.
+            9.0 / TITLE_SIZE
+        } else {
+            9.0 / (CHIP_SIZE + 1.0)
+        }
     }
 }
 
@@ -173,10 +222,14 @@ impl Node {
         title_end(&self.heading()).max(self.body.aside_end)
     }
 
+    fn mask_width(&self) -> Option<f64> {
+        self.mask.map(|mask| mask_size(mask).width)
+    }
+
     pub fn size(&self) -> Size {
         let start = self.heading_end();
-        let widths = || self.chips.iter().map(chip_width);
-        let reserved = || self.hints.chips.iter().copied();
+        let widths = || self.chips.iter().map(chip_width).chain(self.mask_width());
+        let reserved = || self.hints.chips.iter().copied().chain(self.mask_width());
         let in_one_row = |widths: &mut dyn Iterator<Item = f64>| {
             widths.map(|width| width + CHIP_GAP).sum::<f64>()
         };
@@ -197,9 +250,9 @@ impl Node {
         size.height - self.body.size.height
     }
 
-    /// Where each chip goes: in rows that end at the header's right edge.
+    /// Where each chip goes, and then the mask: in rows that end at the header's right edge.
     pub(crate) fn chip_rects(&self, rect: Rect) -> Vec<Rect> {
-        let widths = self.chips.iter().map(chip_width);
+        let widths = self.chips.iter().map(chip_width).chain(self.mask_width());
         let mut rects: Vec<Rect> = flow(widths, self.heading_end(), rect.width())
             .map(|(row, x, width)| {
                 let y = (HEADER - CHIP_HEIGHT) / 2.0 + row as f64 * (CHIP_HEIGHT + CHIP_GAP);

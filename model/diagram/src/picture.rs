@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfgscope_annotations::Tone;
+use cfgscope_annotations::{Mask, Tone};
 use cfgscope_basics::Recent;
 use cfgscope_layout::{self as layout, ClusterId, Graph, Layout, NodeId, Style};
 use kurbo::{ParamCurveNearest, Point, Rect, Size, Vec2};
@@ -38,6 +38,7 @@ pub(crate) struct Glance {
     pub color: Color,
     pub tone: Option<Tone>,
     pub is_striped: bool,
+    pub has_threads: bool,
 }
 
 /// The items of a picture's nodes or edges, in order and by position.
@@ -81,11 +82,10 @@ impl Diagram {
             anchor: node.hints.anchor,
             is_aside: node.kind == NodeKind::Callout,
         });
-        let edges = self.edges.iter().map(|edge| {
-            let size = measure::stack_size(&edge.chips);
-            let label =
-                Size::new(size.width.max(edge.room.width), size.height.max(edge.room.height));
-            layout::Edge { from: NodeId(edge.from), to: NodeId(edge.to), label }
+        let edges = self.edges.iter().map(|edge| layout::Edge {
+            from: NodeId(edge.from),
+            to: NodeId(edge.to),
+            label: edge.label_size(),
         });
         let clusters = self.clusters.iter().enumerate().map(|(index, it)| layout::Cluster {
             parent: cluster(it.parent, index),
@@ -314,6 +314,7 @@ impl Node {
             color: color.faded(self.opacity()),
             tone: self.distant_ring(),
             is_striped: self.families.len() > 1,
+            has_threads: self.mask.is_some_and(Mask::is_occupied),
         }
     }
 }

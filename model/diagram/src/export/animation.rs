@@ -281,7 +281,7 @@ impl<'a> Film<'a> {
                     self.out,
                     r#"<animateMotion path="{path}" calcMode="linear" keyPoints="0;0;1;1" {timing}/>"#
                 );
-                self.out.draw(|canvas| canvas.dot(Point::ZERO, frame.theme.ink(ink)));
+                self.out.draw(|it| it.token_head(Point::ZERO, frame.theme.ink(ink), edge.mask));
                 writeln!(self.out, "</g>");
             }
         }
@@ -309,9 +309,12 @@ fn for_each_part<'a>(
     {
         let (pen, tip) = (Pen::of(picture, index), curve::end(&route.path).unwrap_or_default());
         visit(Part::Arrowhead(edge.item), at(tip), &|canvas| canvas.arrowhead(&route.path, pen));
-        if !edge.chips.is_empty() {
+        if !edge.chips.is_empty() || edge.mask.is_some() {
             visit(Part::Label(edge.item), at(route.label.origin()), &|canvas| {
-                canvas.edge_label(route.label, &edge.chips)
+                canvas.edge_label(route.label, &edge.chips);
+                edge.mask
+                    .into_iter()
+                    .for_each(|it| canvas.edge_mask(route.label, &edge.chips, it.into()));
             });
         }
     }

@@ -1,5 +1,7 @@
 //! A picture's content for Graphviz to lay out.
 
+use cfgscope_annotations::{Lane, Mask};
+
 use super::writer::Writer;
 use crate::paint::Pen;
 use crate::{Chip, Ink, Node, NodeKind, Picture, measure, text};
@@ -40,7 +42,8 @@ pub fn dot(picture: &Picture) -> String {
         let stroke = Pen::of(picture, index).stroke;
         let style =
             stroke.dash.map_or("solid", |[dash, _]| if dash < 3.0 { "dotted" } else { "dashed" });
-        let chips = label(edge.chips.iter().map(|chip| &chip.text));
+        let chips = edge.chips.iter().map(|chip| chip.text.to_string());
+        let chips = label(chips.chain(edge.mask.map(cells)));
         write!(
             out,
             r#"  n{} -> n{} [label={chips}, class="{}", "#,
@@ -89,6 +92,7 @@ fn rows(node: &Node) -> Vec<String> {
     let chips =
         |chips: &[Chip]| chips.iter().map(|chip| format!("  [{}]", chip.text)).collect::<String>();
     let mut rows = vec![format!("{}:{}", node.title, chips(&node.chips))];
+    rows.extend(node.mask.map(cells));
     for (line, offset) in node.body.placed() {
         let sign = line.tone.and_then(crate::tone_sign);
         let text = format!("{}{}", line.text.as_str(), chips(&line.chips));
@@ -101,6 +105,16 @@ fn rows(node: &Node) -> Vec<String> {
         }
     }
     rows
+}
+
+fn cells(mask: Mask) -> String {
+    let sign = |lane| match lane {
+        Lane::Running => '■',
+        Lane::Waiting => '□',
+        Lane::Passed => '▪',
+        Lane::Off => '·',
+    };
+    mask.lanes().map(sign).collect()
 }
 
 /// Left-aligned lines. Each is a string of its own, as Graphviz limits the length of one.

@@ -138,6 +138,7 @@ fn draw_swatch(canvas: &mut Canvas<'_>, start: Point, swatch: Swatch) {
             canvas.fill(square, 0.0, canvas.theme.border());
             canvas.outline(square, 0.0, canvas.theme.ink(Ink::Muted), 1.0);
         }
+        Swatch::Lane(lane) => canvas.lane(square.inflate(-2.0, 0.0), lane),
         Swatch::Mark(Tone::Ghost) => canvas.outline(square, 4.0, canvas.theme.border(), 1.0),
         Swatch::Mark(tone) => canvas.badge(square.center(), tone),
         Swatch::Edge(kind) => {

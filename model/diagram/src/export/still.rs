@@ -2,7 +2,7 @@
 
 use std::borrow::{Borrow, Cow};
 
-use cfgscope_annotations::Tone;
+use cfgscope_annotations::{Lane, Mask, Tone};
 use kurbo::{Point, Rect, Size, Vec2};
 
 use super::markup::{Markup, put};
@@ -155,6 +155,7 @@ impl Writer {
             put!(out, "<path class=\"", kind, "\" data-from=\"", from, "\" data-to=\"", to, "\"");
         }
         self.mark(edge.tone);
+        self.threads(edge.mask);
         self.finish_path(&route.path, stroke);
     }
 
@@ -182,7 +183,16 @@ impl Writer {
             write!(self, r#" data-blocks="{}""#, Vec::from_iter(names).join(" "));
         }
         self.mark(node.tone);
+        self.threads(node.mask);
         writeln!(self, ">");
+    }
+
+    fn threads(&mut self, mask: Option<Mask>) {
+        let Some(mask) = mask else { return };
+        for lane in Lane::ON.into_iter().filter(|&lane| mask.has(lane)) {
+            let threads = Vec::from_iter(mask.threads(lane).map(|it| it.to_string())).join(" ");
+            write!(self, r#" data-{}="{threads}""#, format!("{lane:?}").to_lowercase());
+        }
     }
 
     fn mark(&mut self, tone: Option<Tone>) {

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use cfgscope_annotations::{Lane, Mask};
 use kurbo::{BezPath, ParamCurve, PathSeg, Point, Rect, Vec2};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Canvas, Detail, Pair, Tween, lerp, part_way, ramp};
+use super::{Canvas, Detail, MaskChange, Pair, Tween, lerp, part_way, ramp};
 use crate::measure::{self, CHIP_HEIGHT};
 use crate::{Chip, Color, EdgeKind, Ink, Item, Picture, Stroke, Theme, curve};
 
@@ -78,6 +79,7 @@ pub(crate) struct EdgeLook<'a> {
     label: Rect,
     /// The chips before and after, and how far one has become the other.
     chips: ([&'a [Chip]; 2], f64),
+    mask: Option<MaskChange>,
     /// A token's colour, and how far it has come.
     token: Option<(Color, f64)>,
 }
@@ -87,7 +89,8 @@ impl<'a> EdgeLook<'a> {
         let route = &picture.layout.edges[index];
         let chips = ([picture.diagram.edges[index].chips.as_slice(); 2], 1.0);
         let (path, pen) = (Cow::Borrowed(&route.path), Pen::of(picture, index));
-        Self { path, pen, swings: false, opacity: 1.0, label: route.label, chips, token: None }
+        let (label, mask) = (route.label, picture.diagram.edges[index].mask.map(MaskChange::from));
+        Self { path, pen, swings: false, opacity: 1.0, label, chips, mask, token: None }
     }
 
     fn moving(tween: Tween<'a>, from: usize, to: usize) -> Self {
@@ -103,6 +106,7 @@ impl<'a> EdgeLook<'a> {
             pen.halo = old.pen.halo.faded(1.0 - ramp(tween.t, 0.0, 0.2));
         }
         let label = match (old.chips.0[0], new.chips.0[0]) {
+            _ if new.mask.is_some() => part_way(old.label, new.label, tween.shares()),
             ([], _) => new.label,
             (_, []) => old.label,
             _ => part_way(old.label, new.label, tween.shares()),
@@ -114,7 +118,8 @@ impl<'a> EdgeLook<'a> {
         };
         let swings = tween.old.target_of(from) != tween.new.target_of(to);
         let chips = ([old.chips.0[0], new.chips.0[0]], t);
-        Self { path, pen, swings, opacity: 1.0, label, chips, token }
+        let mask = MaskChange::between([old.mask, new.mask].map(|it| Some(it?.new)), tween.t);
+        Self { path, pen, swings, opacity: 1.0, label, chips, mask, token }
     }
 }
 
@@ -198,6 +203,9 @@ impl<'a> Canvas<'a> {
         let mut tips = FxHashSet::default();
         for look in looks {
             self.faded(look.opacity, |canvas| {
+                if let Some(mask) = look.mask.filter(|_| canvas.sees(look.label)) {
+                    canvas.edge_mask(look.label, look.chips.0[1], mask);
+                }
                 if let Some((color, t)) = look.token {
                     canvas.token(look, color, t);
                 }
@@ -212,6 +220,13 @@ impl<'a> Canvas<'a> {
                     });
                 }
             });
+        }
+    }
+
+    /// An edge that no thread has taken is left bare.
+    pub(crate) fn edge_mask(&mut self, label: Rect, chips: &[Chip], mask: MaskChange) {
+        if mask.new.lanes().any(|lane| lane != Lane::Off) {
+            self.mask(measure::edge_mask_rect(label, chips, mask.new), mask);
         }
     }
 
@@ -248,15 +263,20 @@ impl<'a> Canvas<'a> {
         self.polygon(vec![tip + along, base + across, base - across], pen.stroke.color);
     }
 
-    /// A dot that runs the length of the edge, and leaves the edge's halo behind it.
+    /// A dot or a mask that runs the length of the edge, and leaves the edge's halo behind it.
     fn token(&mut self, look: &EdgeLook<'a>, color: Color, t: f64) {
         let trail = curve::start_of(&look.path, ramp(t, 0.0, 0.7));
         let Some(head) = curve::end(&trail) else { return };
         self.path(trail, Stroke::solid(color.faded(0.32), look.pen.halo_stroke().width));
-        self.faded(ramp(t, 0.0, 0.08) - ramp(t, 0.7, 0.9), |canvas| canvas.dot(head, color));
+        self.faded(ramp(t, 0.0, 0.08) - ramp(t, 0.7, 0.9), |canvas| {
+            canvas.token_head(head, color, look.mask.map(|mask| mask.new))
+        });
     }
 
-    pub(crate) fn dot(&mut self, center: Point, color: Color) {
+    pub(crate) fn token_head(&mut self, center: Point, color: Color, mask: Option<Mask>) {
+        if let Some(mask) = mask {
+            return self.travelling_mask(center, mask);
+        }
         let radius = self.at_least(6.5, 4.0);
         let rect = Rect::from_center_size(center, (2.0 * radius, 2.0 * radius));
         self.rect(rect, radius, color, Some(Stroke::solid(self.theme.surface(), 2.0)));

@@ -1,5 +1,6 @@
 //! The view from afar: plain colour, with nothing drawn twice on the same pixels.
 
+use cfgscope_annotations::Lane;
 use kurbo::{PathEl, Point, Rect};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -98,7 +99,7 @@ impl<'a> Canvas<'a> {
 
     pub(super) fn distant_nodes(&mut self, tween: Tween<'a>, nodes: &[MovingNode]) {
         let mut tiles = Tiles::of_nodes(nodes.len(), self.zoom);
-        let (mut marked, mut selected) = (Vec::new(), Vec::new());
+        let (mut marked, mut selected, mut masks) = (Vec::new(), Vec::new(), Vec::new());
         for &MovingNode { pair, rect } in nodes {
             let (picture, index) = match pair {
                 Pair::Leaving(index) => (tween.old, index),
@@ -120,6 +121,9 @@ impl<'a> Canvas<'a> {
             if glance.is_striped && rect.width() * self.zoom > 2.0 * GRAIN {
                 self.bands(&mut tiles, rect, &picture.diagram.nodes[index].families);
             }
+            if glance.has_threads {
+                masks.extend(picture.diagram.nodes[index].mask.map(|mask| (rect.center(), mask)));
+            }
             marked.extend(glance.tone.map(|tone| (rect, self.theme.ink(Ink::Tone(tone)))));
             if self.is_selected(Some(picture.nodes.items[index])) {
                 selected.push((rect, self.theme.selection()));
@@ -131,6 +135,8 @@ impl<'a> Canvas<'a> {
         {
             self.outline(rect.inflate(4.0 * pixel, 4.0 * pixel), 3.0 * pixel, color, 2.0 * pixel);
         }
+        masks.sort_by_key(|(_, mask)| mask.has(Lane::Running));
+        masks.into_iter().for_each(|(center, mask)| self.distant_mask(center, mask));
     }
 
     fn bands(&self, tiles: &mut Tiles, rect: Rect, families: &[usize]) {

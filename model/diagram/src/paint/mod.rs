@@ -4,6 +4,7 @@ mod canvas;
 mod collisions;
 mod edge;
 mod far;
+mod mask;
 mod node;
 mod pairing;
 mod schedule;
@@ -14,6 +15,8 @@ use kurbo::{Rect, Vec2};
 pub(crate) use canvas::{Canvas, Detail};
 pub(crate) use edge::{EdgeLook, Pen};
 pub(crate) use far::Tiles;
+pub use mask::LaneLook;
+pub(crate) use mask::MaskChange;
 pub(crate) use pairing::{Pair, Pairing};
 pub(crate) use schedule::{Course, Happenings, Period, Schedule};
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use cfgscope_annotations::Tone;
 use kurbo::{BezPath, Point, Rect, Shape as _, Vec2};
 
-use super::{Canvas, Detail, MovingNode, Pair, Tween, lerp, ramp};
+use super::mask::LEAST_SCALE;
+use super::{Canvas, Detail, MaskChange, MovingNode, Pair, Tween, lerp, ramp};
 use crate::measure::{
     self, CHIP_GAP, CHIP_HEIGHT, CODE_SIZE, COLUMN, GUTTER, HEADER, RADIUS, ROW, TITLE_SIZE,
 };
@@ -34,6 +35,7 @@ struct Change<'a> {
     motion: f64,
     /// How far its colours have changed.
     restyle: f64,
+    mask: Option<MaskChange>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,6 +81,7 @@ impl<'a> Canvas<'a> {
             header,
             motion: 1.0,
             restyle: 1.0,
+            mask: node.mask.map(MaskChange::from),
         });
     }
 
@@ -101,7 +104,8 @@ impl<'a> Canvas<'a> {
                 } else {
                     motion
                 };
-                self.changing_node(Change { old, new, rect, header, motion, restyle });
+                let mask = MaskChange::between([old.mask, new.mask], tween.t);
+                self.changing_node(Change { old, new, rect, header, motion, restyle, mask });
             }
         }
     }
@@ -115,7 +119,7 @@ impl<'a> Canvas<'a> {
                 canvas.body(change);
             } else {
                 canvas.frame(Change { header: rect.height(), ..change });
-                canvas.name(new, rect);
+                canvas.name_and_mask(change);
             }
         });
         let ring = if self.detail == Detail::Text { Node::ring } else { Node::distant_ring };
@@ -202,7 +206,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    fn header(&mut self, Change { old, new, rect, restyle, .. }: Change<'a>) {
+    fn header(&mut self, Change { old, new, rect, restyle, mask, .. }: Change<'a>) {
         let start = rect.origin() + Vec2::new(GUTTER, HEADER / 2.0);
         let color = self.theme.ink(Ink::Plain);
         if old.title != new.title {
@@ -219,13 +223,34 @@ impl<'a> Canvas<'a> {
         {
             self.faded(1.0 - restyle, |canvas| canvas.chip(place, chip));
         }
-        for (chip, place) in new.chips.iter().zip(new.chip_rects(rect)) {
+        let places = new.chip_rects(rect);
+        if let Some((mask, &place)) = mask.zip(places.last()) {
+            self.mask(place, mask);
+        }
+        for (chip, place) in new.chips.iter().zip(places) {
             match old.chips.iter().zip(&before).find(|(other, _)| *other == chip) {
                 Some((_, &from)) => {
                     self.chip(super::part_way(from, place, Vec2::splat(restyle)), chip)
                 }
                 None => self.faded(restyle, |canvas| canvas.chip(place, chip)),
             }
+        }
+    }
+
+    /// Where there is no room for both, threads that are here now come before the name.
+    fn name_and_mask(&mut self, Change { new, rect, mask, .. }: Change<'a>) {
+        let Some(mask) = mask else { return self.name(new, rect) };
+        if rect.height() * self.zoom >= 2.0 * NAME_PIXELS.1 {
+            let (size, middle) = (measure::mask_size(mask.new), rect.center());
+            let least = if mask.new.is_occupied() { LEAST_SCALE / self.zoom } else { 0.0 };
+            let scale = (rect.width() * 0.9 / size.width).clamp(least, 0.7 / self.zoom);
+            let shift = Vec2::new(0.0, 0.55 * NAME_PIXELS.1 / self.zoom);
+            self.name(new, rect - shift);
+            self.mask(Rect::from_center_size(middle + shift, size * scale), mask);
+        } else if mask.new.is_occupied() {
+            self.distant_mask(rect.center(), mask);
+        } else {
+            self.name(new, rect);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_analysis::Coloring;
-use cfgscope_annotations::{Subject, Tone};
+use cfgscope_annotations::{Mask, Subject, Tone};
 use cfgscope_diagram::{Chip, Edge, EdgeKind, GONE, Ink, Item, NodeKind, measure, text};
 use cfgscope_ir::{self as ir, BlockId, Function, Inst, Opcode};
 use kurbo::Size;
@@ -99,9 +99,13 @@ impl Builder<'_> {
                 };
                 if index == next {
                     self.diagram.edges.push(edge);
-                } else if self.is_part(from) || self.is_part(to) {
+                    continue;
+                }
+                let mask = Mask::union([self.diagram.edges[index].mask, edge.mask]);
+                if self.is_part(from) || self.is_part(to) {
                     merge(&mut self.diagram.edges[index], edge);
                 }
+                self.diagram.edges[index].mask = mask;
             }
         }
         for (node, counts) in self.diagram.nodes.iter_mut().zip(hidden) {
@@ -157,7 +161,8 @@ impl Builder<'_> {
         // With its condition out of sight, `true` would say nothing.
         let is_summary = self.options.detail.level_of(code.id) == Level::Summary;
         let is_switch = || code.block.terminator().is_some_and(|it| it.opcode == Opcode::Switch);
-        if !self.is_fold(from) && (!is_summary || is_switch()) {
+        let has_mask = self.diagram.nodes[from].mask.is_some();
+        if !self.is_fold(from) && (!is_summary || (is_switch() && !has_mask)) {
             edge.chips.extend(exit.condition.clone());
         }
         if change == Some(Tone::Changed)
@@ -193,6 +198,7 @@ impl Builder<'_> {
         if change.is_none() && marked.is_subject {
             edge.token = Some(self.token_ink(exit.target));
         }
+        edge.mask = marked.mask;
         (edge.tone, edge.detail) = (marked.tone_with(change), marked.detail.clone());
         edge
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfgscope_analysis::{PartId, PartKind, Parts};
-use cfgscope_annotations::{Subject, Tone};
+use cfgscope_annotations::{Mask, Subject, Tone};
 use cfgscope_diagram::Diagram;
 use cfgscope_diagram::measure::{self, PICTURE_MARGINS};
 use cfgscope_ir::BlockId;
@@ -116,6 +116,11 @@ impl Scene {
         };
         let is_told = !matches!(options.changes, Changes::Until(_));
         let mut all = blocks(if is_told { self.trace.step(step).subjects() } else { Vec::new() });
+        if self.has_masks() {
+            let marks = self.trace.step(step).facts().marks.into_iter();
+            let occupied = marks.filter(|mark| mark.mask.is_some_and(Mask::is_occupied));
+            all.extend(blocks(occupied.map(|mark| mark.subject).collect()));
+        }
         all.extend(self.changed_at(step, options.changes));
         // The steps of one edit have the same subjects, so that little comes and goes between them.
         let steps = Episode::at(&self.trace, step).map(|episode| episode.steps());
@@ -193,7 +198,8 @@ impl<'a> Search<'a> {
         let rooms = [None, Some(self.room)].into_iter().take(if has_catches { 1 } else { 2 });
         let mut details =
             [Level::Code, Level::Compact, Level::Summary].into_iter().flat_map(|level| {
-                let subjects = self.subjects.iter().filter(move |_| level < Level::Code);
+                let opens = level < Level::Code && !self.scene.has_masks();
+                let subjects = self.subjects.iter().filter(move |_| opens);
                 let shown = BTreeMap::from_iter(subjects.map(|&block| (block, Level::Code)));
                 rooms.clone().map(move |room| Detail {
                     shown: shown.clone(),
@@ -228,7 +234,9 @@ impl<'a> Search<'a> {
     fn subject_choices(&self) -> Vec<BTreeMap<BlockId, Level>> {
         let halved = |&count: &usize| (count > 1).then_some(count / 2);
         let counts = std::iter::successors(Some(self.subjects.len().min(SUBJECT_LIMIT)), halved);
-        let ways = counts.flat_map(|count| SUBJECT_LEVELS.map(|levels| (count, levels)));
+        let levels =
+            if self.scene.has_masks() { &[[Level::Summary; 2]][..] } else { &SUBJECT_LEVELS };
+        let ways = counts.flat_map(|count| levels.iter().map(move |&levels| (count, levels)));
         let last = [(1, [Level::Summary; 2]), (0, [Level::Summary; 2])];
         let mut choices = Vec::from_iter(ways.chain(last).map(|(count, [main, other])| {
             let levels = [main].into_iter().chain(std::iter::repeat(other));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cfgscope_analysis::Coloring;
-use cfgscope_annotations::{Mark, Subject, Tone};
+use cfgscope_annotations::{Mark, Mask, Subject, Tone};
 use cfgscope_diagram::{Chip, Few, Ink, measure};
 use cfgscope_ir::ValueId;
 use cfgscope_trace::Trace;
@@ -24,6 +24,7 @@ pub(super) struct Marked {
     pub tone: Option<Tone>,
     pub chips: Few<Chip>,
     pub detail: Option<Arc<str>>,
+    pub mask: Option<Mask>,
     /// Whether the step is about it.
     pub is_subject: bool,
     /// How many of the chips come from overlays, and so are in no [`Reserve`].
@@ -44,6 +45,7 @@ impl Marked {
 
     fn add(&mut self, mark: &Mark) {
         self.tone = self.tone.max(Some(mark.tone));
+        self.mask = mark.mask.or(self.mask);
         let chip = chip(mark);
         // A label that does not fit can be read on hover.
         let is_cut = chip

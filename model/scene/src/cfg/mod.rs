@@ -59,6 +59,7 @@ pub use self::words::highlight;
 pub struct Scene {
     trace: Arc<Trace>,
     label: Option<&'static str>,
+    has_masks: OnceLock<bool>,
     palette: Palette,
     source_maps: Recent<(Function, Arc<SourceMap>)>,
     code: CodeCache,
@@ -82,6 +83,7 @@ impl Scene {
             palette: Palette::of(&trace),
             trace,
             label: None,
+            has_masks: OnceLock::new(),
             source_maps: Recent::default(),
             panels: Recent::default(),
             code: CodeCache::default(),
@@ -102,6 +104,12 @@ impl Scene {
 
     pub fn trace(&self) -> &Arc<Trace> {
         &self.trace
+    }
+
+    /// Whether it plays a wave. The masks then tell each step, so no block is opened to do that.
+    pub fn has_masks(&self) -> bool {
+        let find = || self.trace.step(0).facts().marks.iter().any(|mark| mark.mask.is_some());
+        *self.has_masks.get_or_init(find)
     }
 
     /// The picture of a step, or of the last one if there are fewer. The same inputs give the same `Arc`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_analysis::{Parts, is_scaffold};
-use cfgscope_annotations::{Group, Subject, Tone};
+use cfgscope_annotations::{Group, Mask, Subject, Tone};
 use cfgscope_basics::count;
 use cfgscope_compare as compare;
 use cfgscope_diagram::{
@@ -111,6 +111,7 @@ impl Builder<'_> {
     fn bare_node(&self, function: &Function, code: &Code, body: Arc<Body>) -> Node {
         let mut node = Node::with_body(Subject::Block(code.id).into(), code.title.clone(), body);
         node.kind = kind_of(&code.block);
+        node.mask = self.marks.of(Subject::Block(code.id)).mask;
         node.hints.anchor = self.anchors.of(function, code.id).map(|spot| spot.anchor);
         node
     }
@@ -204,7 +205,8 @@ impl Builder<'_> {
         let mut node =
             Node::with_body(item, title.into(), Arc::new(body.hiding(hidden).folding(names)));
         node.hints.anchor = self.anchors.of(self.function, members[0].id).map(|spot| spot.anchor);
-        Node { kind: NodeKind::Fold, tone, ..node }
+        let mask = Mask::union(members.iter().map(|it| self.marks.of(Subject::Block(it.id)).mask));
+        Node { kind: NodeKind::Fold, tone, mask, ..node }
     }
 
     /// Some blocks and their instructions, with the tone that speaks for them all.

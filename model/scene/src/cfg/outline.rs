@@ -73,8 +73,11 @@ impl<'a> Builder<'a> {
             detail: Some(detail.clone()),
             ..Line::new(text.truncated(measure::LINE_LIMIT))
         };
-        let body = Body::new(lines.into_iter().map(line).chain(catches).collect())
-            .beside(&title, line(Text::new(&aside, Ink::Muted)));
+        let body = match self.marks.of(head.into()).mask {
+            Some(_) => Body::default(),
+            None => Body::new(lines.into_iter().map(line).chain(catches).collect())
+                .beside(&title, line(Text::new(&aside, Ink::Muted))),
+        };
         let item = Detail::item_of(parts[part].id);
         let node = self.standing_for(members, item, &title, body);
         // Its first block gives it its colour, unless a block in it has several.
@@ -122,9 +125,13 @@ impl<'a> Builder<'a> {
         }
         let line = Line { detail: Some(hover(&gist).into()), ..Line::new(text) };
         let (hidden, tone) = self.contents(&[block]);
-        let body = Body::default().beside(&block.name.raw(), line).hiding(hidden);
+        // A mask needs the room more.
+        let body = match self.marks.of(block.id.into()).mask {
+            Some(_) => Body::default(),
+            None => Body::default().beside(&block.name.raw(), line),
+        };
         let change = self.change_of(block).filter(|&change| change != Tone::Changed);
-        (Arc::new(body), change.or(tone))
+        (Arc::new(body.hiding(hidden)), change.or(tone))
     }
 
     /// One ghost for the removed blocks that an outline does not show one by one.

@@ -55,6 +55,10 @@ impl Scene {
         if only_changes {
             others.clear();
         }
+        if self.has_masks() {
+            // Threads that jumped from place to place could not be followed.
+            others.truncate(limit - 2);
+        }
         let mut chosen = spread(&changing, limit - 2);
         chosen.extend(spread(&others, limit - 2 - chosen.len()));
         chosen.extend([

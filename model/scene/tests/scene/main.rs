@@ -4,11 +4,13 @@ mod browser;
 mod changes;
 mod exports;
 mod frames;
+mod masks;
 mod motion;
 mod names;
 mod outline;
 mod pictures;
 mod reviews;
+mod scaffold;
 mod sweep;
 
 use std::sync::Arc;
