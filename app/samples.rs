@@ -68,7 +68,7 @@ macro_rules! sources {
 }
 
 /// What the compiled samples were compiled from.
-static SOURCES: &[(&str, &str)] = sources![
+pub(crate) static SOURCES: &[(&str, &str)] = sources![
     "block-byref.c",
     "block-captures.cl",
     "phi-demotion.cpp",
@@ -83,6 +83,11 @@ static SOURCES: &[(&str, &str)] = sources![
 pub(crate) fn source(file: &SourceFile) -> Option<&'static str> {
     let found = SOURCES.iter().find(|(name, _)| file.name == *name && file.directory == ".");
     found.map(|(_, text)| *text)
+}
+
+/// The name and text of every module, the first of a pair too.
+pub(crate) fn modules() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
+    ALL.iter().flat_map(|sample| sample.before.into_iter().chain([(sample.name, sample.text)]))
 }
 
 impl Sample {

@@ -140,7 +140,7 @@ fn parse_step(text: &str) -> Result<usize, &'static str> {
 
 /// What to export, before the flags for steps and appearance are applied.
 struct Setup {
-    prepared: PreparedView,
+    prepared: Arc<PreparedView>,
     view: View,
     selection: Option<Subject>,
     status: Status,
@@ -256,23 +256,22 @@ fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
     let resolved = resolved_pages.into_iter().nth(args.subject.page.wrapping_sub(1));
     let resolved =
         resolved.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
-    let (prepared, selection) =
-        (build(&resolved.document, &resolved.view, args)?, resolved.focus.and_then(Item::subject));
-    Ok(Setup { prepared, view: resolved.view, selection, status: Status::Fine })
+    let selection = resolved.focus.and_then(Item::subject);
+    Ok(Setup { prepared: resolved.prepared, view: resolved.view, selection, status: Status::Fine })
 }
 
 fn build(
     document: &Arc<Document>,
     view: &View,
     args: &ExportArgs,
-) -> Result<PreparedView, Failure> {
-    Ok(PreparedView::build(
+) -> Result<Arc<PreparedView>, Failure> {
+    Ok(Arc::new(PreparedView::build(
         document,
         view.function.as_ref(),
         &view.mode,
         &args.input.tools.on_this_machine(),
         progress::shared(),
-    )?)
+    )?))
 }
 
 impl ExportArgs {

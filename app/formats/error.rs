@@ -20,6 +20,8 @@ pub(crate) enum Error {
     TooNew { name: String, version: u32, newest: u32 },
     #[error("{name}:{line}:{column}: {cause}")]
     Syntax { name: String, line: usize, column: usize, cause: Box<SyntaxError> },
+    #[error("{name}: a saved view needs the field `{field}`")]
+    Incomplete { name: String, field: &'static str },
     /// A lesson names something that is not there.
     #[error("{name}:{line}: found {word}, but expected {expected}")]
     Mistake { name: String, line: usize, word: String, expected: String },

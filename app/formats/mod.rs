@@ -24,7 +24,7 @@ use crate::host::file::{self, ReadError};
 /// A `.ron` file that the user has opened.
 pub(crate) enum Stored {
     View(Box<view::SavedView>),
-    Lesson(lesson::Lesson),
+    Lesson(Box<lesson::Lesson>),
 }
 
 pub(crate) fn is_stored(path: &Path) -> bool {
@@ -40,7 +40,7 @@ pub(crate) fn open(host: &dyn Host, path: &Path) -> Result<Stored, Error> {
     if first_word.is_some_and(|line| line.starts_with("View")) {
         view::SavedView::parse(&name, &text).map(|view| Stored::View(Box::new(view)))
     } else {
-        lesson::Lesson::parse(&name, &text).map(Stored::Lesson)
+        lesson::Lesson::parse(&name, &text).map(|lesson| Stored::Lesson(Box::new(lesson)))
     }
 }
 
@@ -52,6 +52,16 @@ fn read_text(host: &dyn Host, path: &Path) -> Result<String, Error> {
         text if text.trim().is_empty() => Err(unreadable(ReadError::Empty)),
         text => Ok(text.replace("\r\n", "\n")),
     }
+}
+
+/// For a field that is written only if it says something.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The folders on the writer's machine are nobody else's business.
+fn without_folders(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 fn ron_options() -> ron::Options {

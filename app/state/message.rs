@@ -89,6 +89,8 @@ pub(crate) enum LessonMessage {
     TurnTo(usize),
     /// What lay under a click in answer to a question, the most specific thing first.
     Answer(Vec<Item>),
+    /// A position among a question's choices.
+    Choose(usize),
     End,
 }
 

@@ -100,7 +100,7 @@ impl Opened {
             }
             OpenRequest::Files(paths) => match &paths[..] {
                 [path] if formats::is_stored(path) => match formats::open(&*tools.host, path)? {
-                    Stored::Lesson(lesson) => Self::from_lesson(Arc::new(lesson), tools, progress),
+                    Stored::Lesson(lesson) => Self::from_lesson(lesson.into(), tools, progress),
                     Stored::View(saved) => {
                         let pose = saved
                             .camera

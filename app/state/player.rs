@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use cfgscope_diagram::Item;
-use cfgscope_scene::Level;
+use cfgscope_scene::{Level, SourceText};
 use cfgscope_trace::Progress;
 
 use super::navigate::CameraAim;
-use super::{Error, LessonMessage, Split, State};
+use super::{Error, LessonMessage, State};
 use crate::document::Document;
 use crate::formats::lesson::{Lesson, Page, Question, ResolvedPage};
 use crate::host::Tools;
@@ -60,6 +60,10 @@ impl LessonPlayer {
         self.current().question.as_ref().filter(|_| self.grades[self.page].is_none())
     }
 
+    pub(crate) fn program(&self) -> Option<&SourceText> {
+        self.resolved_pages[self.page].program.as_deref()
+    }
+
     pub(crate) fn answers(&self) -> &[Item] {
         &self.resolved_pages[self.page].answers
     }
@@ -70,6 +74,7 @@ impl State {
         match message {
             LessonMessage::TurnTo(page) => self.turn_to(page),
             LessonMessage::Answer(clicked) => self.answer(&clicked),
+            LessonMessage::Choose(choice) => self.choose(choice),
             LessonMessage::End => self.player = None,
         }
     }
@@ -95,8 +100,10 @@ impl State {
             ..resolved.view.clone()
         };
         // The answer may be any line or edge, and drawing only that in full would give it away.
-        session.view.appearance.level = player.open_question().map(|_| Level::Code);
-        session.split = Split::suiting(&resolved.view.mode);
+        if player.open_question().is_some_and(|question| question.choices.is_empty()) {
+            session.view.appearance.level = Some(Level::Code);
+        }
+        session.split = resolved.split;
         session.selection =
             if is_answered { resolved.answers.first().copied() } else { resolved.focus };
         session.playback.is_playing = false;
@@ -104,6 +111,15 @@ impl State {
             session.navigation.aim = Some(CameraAim::Afresh);
         } else if let Some(focus) = session.selection {
             session.navigation.aim = Some(CameraAim::Toward(focus));
+        }
+    }
+
+    fn choose(&mut self, choice: usize) {
+        let Some(player) = &mut self.player else { return };
+        if let Some(choice) = player.open_question().and_then(|it| it.choices.get(choice)) {
+            player.grades[player.page] =
+                Some(if choice.right { Grade::Right } else { Grade::Wrong });
+            player.is_due = true;
         }
     }
 

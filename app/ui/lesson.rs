@@ -8,6 +8,7 @@ use super::paint::color;
 use super::{Panels, prose, style, widgets};
 use crate::formats::lesson::Question;
 use crate::state::{DrawnStep, Grade, LessonMessage, LessonPlayer, Message, OpenRequest};
+use crate::view::prose::plain_text;
 
 impl Panels<'_> {
     pub(super) fn lesson(&mut self, ui: &mut Ui, player: &LessonPlayer, drawn: &DrawnStep) {
@@ -19,12 +20,15 @@ impl Panels<'_> {
         }
         self.page_buttons(ui, player);
         ui.add_space(3.0);
-        prose::show(ui, self.theme, &player.current().text, 15.0, Ink::Plain);
+        prose::markdown(ui, self.theme, &player.current().text, 15.0, Ink::Plain);
         ui.add_space(3.0);
         match &player.current().question {
             Some(question) => self.question(ui, question, player.grades[player.page], drawn),
             None if drawn.request.step > 0 => self.step_words(ui, drawn),
             None => {}
+        }
+        if let Some(program) = player.program() {
+            prose::code_block(ui, self.theme, program.as_str(), 15.0);
         }
     }
 
@@ -57,9 +61,14 @@ impl Panels<'_> {
                     RichText::new(title).size(15.0).color(style::ink(self.theme, Ink::Tone(tone))),
                 );
                 if grade.is_none() {
-                    prose::show(ui, self.theme, &question.ask, 15.0, Ink::Plain);
+                    prose::markdown(ui, self.theme, &question.ask, 15.0, Ink::Plain);
+                    for (index, choice) in question.choices.iter().enumerate() {
+                        if ui.button(plain_text(&choice.text)).clicked() {
+                            self.send(LessonMessage::Choose(index));
+                        }
+                    }
                 } else {
-                    prose::show(ui, self.theme, &question.explanation, 14.5, Ink::Plain);
+                    prose::markdown(ui, self.theme, &question.explanation, 14.5, Ink::Plain);
                     self.step_words(ui, drawn);
                 }
             });

@@ -5,12 +5,12 @@ use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::{BlockId, Function, Origin};
 use cfgscope_symbols::captures;
 use cfgscope_trace::Step;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Appearance, PreparedView};
 
 /// A step, named so that it survives a change in the number of steps. Part of the lesson format.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum Anchor {
     Start,
@@ -29,10 +29,12 @@ pub(crate) enum Anchor {
     },
     /// Where a replayed bug parts from the correct run.
     Parting,
+    /// By number, for a step that nothing else tells apart.
+    Step(usize),
 }
 
 /// What a question asks the learner to click. Part of the lesson format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Expected {
     /// The block that the step is about. For a clone, its original.
     Block,
@@ -64,6 +66,11 @@ impl PreparedView {
         let (phase, kind, block) = match anchor {
             Anchor::Start => return Ok(0),
             Anchor::End => return Ok(self.last_step()),
+            Anchor::Step(step) if *step <= self.last_step() => return Ok(*step),
+            Anchor::Step(step) => {
+                let expected = format!("a step from 0 to {}", self.last_step());
+                return Err(Miss { word: format!("Step({step})"), expected });
+            }
             Anchor::Parting => {
                 let miss = || Miss {
                     word: "Parting".into(),

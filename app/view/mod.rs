@@ -15,9 +15,11 @@ pub(crate) mod markdown;
 mod names;
 mod phases;
 mod prepared;
+pub(crate) mod prose;
 mod source;
 mod steps;
 pub(crate) mod tabs;
+mod target;
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
@@ -35,6 +37,7 @@ pub(crate) use prepared::{Notice, PreparedView};
 pub(crate) use source::StepSource;
 pub(crate) use steps::Rival;
 pub(crate) use tabs::{Action, Control, ControlKind, Mode};
+pub(crate) use target::Target;
 
 /// The last step, however many there are.
 pub(crate) const LAST_STEP: usize = usize::MAX;

@@ -1,144 +1,133 @@
-//! A lesson: pages of text and questions about one piece of IR.
+//! A lesson: pages of text and questions, each about a view of some IR.
 
 mod built_in;
+mod content;
 mod resolved;
+mod show;
+
+use std::collections::BTreeMap;
 
 pub(crate) use built_in::built_in;
-use cfgscope_passes::{Options, Overlay, Pass, Replay};
+use cfgscope_passes::Overlay;
 pub(crate) use resolved::ResolvedPage;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::Error;
-use crate::document::Input;
-use crate::samples;
-use crate::view::tabs::{CapturesTab, PassTab, SymbolsTab, UnwindTab};
-use crate::view::{Anchor, Expected, Mode};
+use self::content::Content;
+use self::show::Show;
+use super::view::SavedView;
+use super::{Error, is_default};
+use crate::view::{Anchor, Expected, Miss, Target, prose};
 
-const VERSION: u32 = 1;
+/// Version 1 has only some of these fields, and its text is not Markdown.
+const VERSION: u32 = 2;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Lesson {
     version: u32,
     pub title: String,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub summary: String,
-    ir: Ir,
+    /// With `program` and `function`, what holds for each page that has no IR of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    ir: Option<Content>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    program: Option<Content>,
     /// A raw name. With none, the function in which most happens.
+    #[serde(default, skip_serializing_if = "is_default")]
     function: Option<String>,
     pub pages: Vec<Page>,
+    /// Texts that pages share, by name. They are not looked for on disk.
+    #[serde(default, skip_serializing_if = "is_default")]
+    files: BTreeMap<String, String>,
     /// The file's name and text, for placing mistakes.
     #[serde(skip)]
     source: (String, String),
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-enum Ir {
-    Text(String),
-    /// A built-in sample's file name, without `.ll`.
-    Sample(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Page {
+    /// Markdown, as are the texts of a question.
     pub text: String,
-    /// Other IR than the lesson's, for this page alone.
-    ir: Option<Ir>,
-    show: Show,
-    /// With none, the step before the one that the question is about, or else the start.
+    /// A module or a pass log.
+    #[serde(default, skip_serializing_if = "is_default")]
+    ir: Option<Content>,
+    /// The earlier side of a comparison.
+    #[serde(default, skip_serializing_if = "is_default")]
+    before: Option<Content>,
+    /// What the IR was compiled from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    program: Option<Content>,
+    /// The program's lines to mark, from 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lines: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    function: Option<String>,
+    /// With neither this nor `view`, the input.
+    #[serde(default, skip_serializing_if = "is_default")]
+    show: Option<Show>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    view: Option<SavedView>,
+    /// With none, the step before the one that the question is about, or else the view's.
+    #[serde(default, skip_serializing_if = "is_default")]
     at: Option<Anchor>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     overlays: Vec<String>,
     /// A block to select and bring into view.
+    #[serde(default, skip_serializing_if = "is_default")]
     focus: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub question: Option<Question>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-enum Show {
-    Input,
-    Funclets,
-    CatchretBug,
-    Structurize,
-    BackedgeBug,
-    Pointers,
-    PointerFlow,
-    Captures,
-    Symbols,
-    Calls,
-    /// The chain that keeps this symbol alive.
-    Why(String),
-    /// Funclet preparation, and then the numbering of states.
-    States,
-    Throw {
-        #[serde(default)]
-        from: String,
-        #[serde(default, rename = "type")]
-        thrown: String,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+/// It has one of `answer`, `click` and `choices`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Question {
     pub ask: String,
-    pub about: Anchor,
-    pub answer: Expected,
-    #[serde(default)]
+    /// The step that is played after the answer. With none, the page's own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub about: Option<Anchor>,
+    /// What to click, as the trace has it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub answer: Option<Expected>,
+    /// What to click, by name. Any one is right.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub click: Vec<Target>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub choices: Vec<Choice>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub explanation: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Choice {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub right: bool,
+    /// What to tell a learner who chooses it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub why: String,
 }
 
 impl Lesson {
     /// Checks what can be checked without running a pass.
     pub(crate) fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let lesson =
+        let mut lesson =
             Self { source: (name.into(), text.into()), ..super::from_text(name, text, VERSION)? };
+        if lesson.version < 2 {
+            lesson.pages.iter_mut().for_each(Page::migrate_text);
+        }
+        lesson.version = VERSION;
         if lesson.pages.is_empty() {
             return Err(lesson.mistake(None, "pages", "at least one page"));
         }
         for (index, page) in lesson.pages.iter().enumerate() {
-            if let Some(unknown) =
-                page.overlays.iter().find(|name| Overlay::from_name(name).is_none())
-            {
-                let known =
-                    Vec::from_iter(Overlay::ALL.iter().map(|overlay| overlay.name())).join(", ");
-                return Err(lesson.mistake(
-                    Some(index),
-                    &format!("\"{unknown}\""),
-                    &format!("an overlay: one of {known}"),
-                ));
-            }
+            page.check().map_err(|miss| lesson.mistake(Some(index), &miss.word, &miss.expected))?;
         }
         Ok(lesson)
-    }
-
-    /// The IR of the page, if it has its own, or else the lesson's.
-    fn input_of(&self, page: usize) -> Result<Input, Error> {
-        let own = self.pages[page].ir.as_ref();
-        match own.unwrap_or(&self.ir) {
-            Ir::Text(text) => {
-                Ok(Input::Text { name: format!("{}.ll", self.title), text: text.clone() })
-            }
-            Ir::Sample(name) => samples::ALL
-                .iter()
-                .find(|it| it.name == name)
-                .map(samples::Sample::input)
-                .ok_or_else(|| {
-                    let known =
-                        Vec::from_iter(samples::ALL.iter().map(|sample| sample.name)).join(", ");
-                    self.mistake(
-                        own.and(Some(page)),
-                        &format!("\"{name}\""),
-                        &format!("a sample: one of {known}"),
-                    )
-                }),
-        }
-    }
-
-    /// The lesson's function, unless the page has IR of its own.
-    fn function_of(&self, page: usize) -> Option<&str> {
-        self.function.as_deref().filter(|_| self.pages[page].ir.is_none())
     }
 
     /// A message on the line where `word` first stands, in the given page if there is one.
@@ -153,36 +142,46 @@ impl Lesson {
 }
 
 impl Page {
-    fn overlays(&self) -> impl Iterator<Item = Overlay> {
-        self.overlays.iter().filter_map(|name| Overlay::from_name(name))
+    /// From version 1.
+    fn migrate_text(&mut self) {
+        let asked = self.question.iter_mut().flat_map(|it| [&mut it.ask, &mut it.explanation]);
+        asked.chain([&mut self.text]).for_each(|text| *text = prose::as_markdown(text));
     }
 
-    fn mode(&self) -> Mode {
-        let mut options = Options::default();
-        let symbols = |calls_only, chosen| Mode::Symbols(SymbolsTab { calls_only, chosen });
-        let pass = match &self.show {
-            Show::Input => return Mode::default(),
-            Show::Captures => return Mode::Captures(CapturesTab),
-            Show::Symbols => return symbols(false, None),
-            Show::Calls => return symbols(true, None),
-            Show::Why(symbol) => return symbols(false, Some(symbol.clone())),
-            Show::Throw { from, thrown } => {
-                return Mode::Unwind(UnwindTab { from: from.clone(), thrown: thrown.clone() });
+    fn check(&self) -> Result<(), Miss> {
+        let miss =
+            |word: &str, expected: &str| Err(Miss { word: word.into(), expected: expected.into() });
+        if let Some(unknown) = self.overlays.iter().find(|name| Overlay::from_name(name).is_none())
+        {
+            let known = Vec::from_iter(Overlay::ALL.iter().map(|it| it.name())).join(", ");
+            return miss(&format!("\"{unknown}\""), &format!("an overlay: one of {known}"));
+        }
+        match (&self.view, self.question.as_ref().and_then(Question::lack)) {
+            (Some(_), _) if self.show.is_some() => miss("view", "either `show` or `view`"),
+            (Some(view), _) if view.has_ir() => {
+                miss("view", "one with no IR, which the page gives")
             }
-            Show::States => {
-                options.number_states = true;
-                Pass::Funclets
+            (_, Some(lack)) => miss("question", &format!("one with {lack}")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Question {
+    /// What it needs before it can be asked.
+    fn lack(&self) -> Option<&'static str> {
+        let ways = [self.answer.is_some(), !self.click.is_empty(), !self.choices.is_empty()];
+        match ways.into_iter().filter(|&is_given| is_given).count() {
+            0 => Some("an answer"),
+            2.. => Some("only one of `answer`, `click` and `choices`"),
+            _ if self.answer.is_some() && self.about.is_none() => Some("a step that it is `about`"),
+            _ if self.choices.is_empty() => None,
+            _ if self.choices.len() < 2 => Some("at least two choices"),
+            _ if self.choices.iter().any(|it| it.text.trim().is_empty()) => {
+                Some("text in every choice")
             }
-            Show::Funclets => Pass::Funclets,
-            Show::Structurize => Pass::Structurize,
-            Show::Pointers => Pass::Pointers,
-            Show::CatchretBug => options.replay.insert(Replay::Catchret).pass(),
-            Show::BackedgeBug => options.replay.insert(Replay::Backedge).pass(),
-            Show::PointerFlow => {
-                options.pointer_mode = cfgscope_passes::pointers::Mode::Flow;
-                Pass::Pointers
-            }
-        };
-        Mode::Pass(PassTab { pass, options })
+            _ if !self.choices.iter().any(|choice| choice.right) => Some("a choice that is right"),
+            _ => None,
+        }
     }
 }

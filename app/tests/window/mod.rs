@@ -6,6 +6,7 @@ mod editing;
 mod files;
 mod following;
 mod in_memory;
+mod lesson_format;
 mod lessons;
 mod levels;
 mod pace;
