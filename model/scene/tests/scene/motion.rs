@@ -131,7 +131,7 @@ fn painted_blocks(before: &Picture, after: &Picture, t: f64) -> Vec<Rect> {
     let frame = Frame { previous: Some(before), t, visible, zoom: 0.4, selection: &[] };
     let outline = |shape| match shape {
         Shape::Rect { rect, corners, fill, stroke: Some(_) }
-            if corners.top == 7.0 && fill.a > 0 =>
+            if [0.0, 7.0].contains(&corners.top) && fill.a > 0 =>
         {
             Some(rect)
         }

@@ -41,7 +41,8 @@ fn assert_sound(picture: &Picture, function: &Function) {
     let (diagram, layout) = (picture.diagram(), &picture.layout);
     let mut names = Vec::new();
     for node in &diagram.nodes {
-        names.extend((node.kind == NodeKind::Block).then(|| node.title.to_string()));
+        let is_block = matches!(node.kind, NodeKind::Block | NodeKind::Scaffold);
+        names.extend(is_block.then(|| node.title.to_string()));
         names.extend(node.body.folded().iter().map(ToString::to_string));
     }
     let mut expected = Vec::from_iter(function.blocks().map(|it| it.name.raw().into_owned()));

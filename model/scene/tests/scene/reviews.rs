@@ -121,7 +121,7 @@ fn check_whole(scene: &Scene, panels: &Panels, touched: &BTreeSet<BlockId>) {
     }
     for diagram in diagrams().filter(|diagram| diagram.nodes[0].kind != NodeKind::Card) {
         let present = diagram.nodes.iter().map(|node| match node.kind {
-            NodeKind::Block => 1,
+            NodeKind::Block | NodeKind::Scaffold => 1,
             NodeKind::Fold => node.body.folded().len(),
             _ => 0,
         });

@@ -142,11 +142,9 @@ fn a_picture_does_not_depend_on_those_drawn_before_it() {
 
 /// Unmarked blocks that are side by side in both pictures have not swapped.
 fn check_order(before: &Picture, after: &Picture) {
-    let untouched = after
-        .diagram()
-        .nodes
-        .iter()
-        .filter(|node| node.kind == NodeKind::Block && node.tone.is_none());
+    let untouched = after.diagram().nodes.iter().filter(|node| {
+        matches!(node.kind, NodeKind::Block | NodeKind::Scaffold) && node.tone.is_none()
+    });
     let places: Vec<_> = untouched
         .filter_map(|node| {
             Some((&node.title, [before.rect_of(node.item)?, after.rect_of(node.item)?]))
