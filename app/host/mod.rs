@@ -10,6 +10,7 @@ mod program;
 mod release;
 mod tools;
 mod trial;
+mod typed_path;
 mod verifier;
 
 use std::ffi::OsString;
@@ -24,6 +25,7 @@ pub(crate) use parallel::map_in_parallel;
 pub(crate) use program::{Ending, Installed, Invocation, Output, ToolError};
 pub(crate) use release::Release;
 pub(crate) use tools::{ToolSettings, Tools};
+pub(crate) use typed_path::{pasted_file, typed_path};
 
 use self::file::ReadError;
 

@@ -13,7 +13,7 @@ const SHOWN_LINES: usize = 20;
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ToolError {
     #[error(
-        "`{0}` was not found on PATH, with or without a version suffix. Install it, or name it with --{0}"
+        "`{0}` was not found on PATH or in LLVM's usual folders, with or without a version suffix. Install it, or name it with --{0}"
     )]
     Missing(&'static str),
     #[error("`{}` could not be started: {}", .program.display(), describe(.cause))]

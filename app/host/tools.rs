@@ -9,13 +9,13 @@ use std::time::Duration;
 use cfgscope_trace::Progress;
 use serde::{Deserialize, Serialize};
 
-use super::{Host, Installed, Invocation, Language, Output, ToolError};
+use super::{Host, Installed, Invocation, Language, Output, ToolError, typed_path};
 
 /// Which tools to run, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename = "Tools")]
 pub(crate) struct ToolSettings {
-    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one on `PATH`. Likewise the others.
+    /// With none, the tool is the one in `CFGSCOPE_OPT`, or else the one that is installed. Likewise the others.
     pub(crate) opt: Option<PathBuf>,
     pub(crate) clang: Option<PathBuf>,
     pub(crate) llvm_dis: Option<PathBuf>,
@@ -55,9 +55,14 @@ pub(crate) struct Tools {
 
 /// The words of a setting, as a shell would part them. Nothing is expanded.
 pub(super) fn split_flags(tool: &'static str, flags: &str) -> Result<Vec<String>, ToolError> {
-    // A backslash is part of a Windows path, not an escape.
-    let escaped = if cfg!(windows) { flags.replace('\\', "/") } else { flags.into() };
-    shlex::split(&escaped).ok_or_else(|| ToolError::Flags { tool, flags: flags.into() })
+    let words = if cfg!(windows) { split_keeping_backslashes(flags) } else { shlex::split(flags) };
+    words.ok_or_else(|| ToolError::Flags { tool, flags: flags.into() })
+}
+
+/// On Windows a backslash is part of a path, not an escape. NUL, which no argument can hold, stands in for it.
+fn split_keeping_backslashes(flags: &str) -> Option<Vec<String>> {
+    let words = shlex::split(&flags.replace('\\', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
 }
 
 impl Tools {
@@ -81,6 +86,8 @@ impl Tools {
     ) -> Result<PathBuf, ToolError> {
         let variable = format!("CFGSCOPE_{}", name.to_uppercase().replace('-', "_"));
         let chosen = setting.clone().or_else(|| self.host.variable(&variable).map(PathBuf::from));
+        // cmd's `set` keeps the quotes around a value.
+        let chosen = chosen.map(|path| path.to_str().map(typed_path).unwrap_or(path));
         if let Some(program) = chosen.filter(|path| !path.as_os_str().is_empty()) {
             return Ok(program);
         }
@@ -106,5 +113,14 @@ impl Tools {
         let delivery = super::program::Delivery::StandardInput;
         self.host
             .run(Invocation { program, arguments: &arguments, input, delivery, limit }, progress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn windows_flags_keep_their_backslashes() {
+        let words = super::split_keeping_backslashes(r#"-I"C:\My Code\" '-DEND="\n"' \\pc\a"#);
+        assert_eq!(words.unwrap(), [r"-IC:\My Code\", r#"-DEND="\n""#, r"\\pc\a"]);
     }
 }

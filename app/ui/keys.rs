@@ -5,6 +5,7 @@ use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
 use super::Panels;
 use super::dialogs::{Dialog, FilePurpose};
 use crate::formats::settings::ThemeChoice;
+use crate::host::pasted_file;
 use crate::state::{
     LessonMessage, Message, Move, Navigate, OpenRequest, Pace, Play, SessionMessage, Split,
 };
@@ -131,7 +132,11 @@ impl Panels<'_> {
         if let Some(text) =
             context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing)
         {
-            self.send(Message::Open(OpenRequest::Paste(text)));
+            let request = match pasted_file(self.state.host(), &text) {
+                Some(path) => OpenRequest::Files(vec![path]),
+                None => OpenRequest::Paste(text),
+            };
+            self.send(Message::Open(request));
         }
     }
 

@@ -3,6 +3,7 @@
 mod canvas;
 mod changes;
 mod controls;
+mod desktop;
 mod dialogs;
 mod editor;
 mod findings;
@@ -36,56 +37,16 @@ use std::sync::Arc;
 use cfgscope_diagram::Theme;
 use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
+pub(crate) use self::desktop::run;
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
 use crate::host::Host;
 use crate::state::{Message, OpenRequest, Session, SessionMessage, State, Workers};
 use crate::view::Appearance;
 
-const MIN_WINDOW: [f32; 2] = [760.0, 480.0];
 /// Below this width, the tabs and the sidebar do not fit.
 const NARROW_WINDOW: f32 = 960.0;
 const PRESENTATION_ZOOM: f32 = 1.5;
-
-/// Opens the window, and returns when it is closed.
-pub(crate) fn run(host: Arc<dyn Host>, files: Vec<PathBuf>) -> Result<(), WindowError> {
-    let settings_path = host.settings_path();
-    let (width, height) = settings_path
-        .as_deref()
-        .and_then(|path| Settings::load(&*host, path).ok())
-        .unwrap_or_default()
-        .window_size;
-    let viewport = egui::ViewportBuilder::default()
-        .with_app_id("cfgscope")
-        .with_inner_size([width.max(MIN_WINDOW[0]), height.max(MIN_WINDOW[1])])
-        .with_min_inner_size(MIN_WINDOW)
-        .with_icon(icon());
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let create = |creation: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
-        Ok(Box::new(App::new(&creation.egui_ctx, host, settings_path, files)))
-    };
-    Ok(eframe::run_native("cfgscope", options, Box::new(create))?)
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "cannot open the window: {cause}.\nThe subcommands need no display: try `cfgscope export FILE -o graph.svg`, or see `cfgscope --help`"
-)]
-pub(crate) struct WindowError {
-    cause: String,
-}
-
-impl From<eframe::Error> for WindowError {
-    fn from(error: eframe::Error) -> Self {
-        let cause = match error {
-            eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_) => {
-                "there is no display".to_owned()
-            }
-            other => other.to_string(),
-        };
-        Self { cause }
-    }
-}
 
 fn icon() -> egui::IconData {
     eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default()
@@ -94,6 +55,8 @@ fn icon() -> egui::IconData {
 pub(crate) struct App {
     pub state: State,
     drafts: Drafts,
+    /// Outside a presentation. It is less than 1 on a screen that is too small for the window.
+    zoom: f32,
 }
 
 /// What the panels hold between frames that is not yet the state's business.
@@ -232,7 +195,7 @@ impl App {
         if !files.is_empty() {
             state.update(Message::Open(OpenRequest::Files(files)));
         }
-        Self { state, drafts: Drafts::default() }
+        Self { state, drafts: Drafts::default(), zoom: 1.0 }
     }
 
     /// Keeps the window itself in step with the state.
@@ -262,7 +225,8 @@ impl App {
         if std::mem::replace(&mut self.drafts.was_presenting, state.is_presenting)
             != state.is_presenting
         {
-            context.set_zoom_factor(if state.is_presenting { PRESENTATION_ZOOM } else { 1.0 });
+            let enlargement = if state.is_presenting { PRESENTATION_ZOOM } else { 1.0 };
+            context.set_zoom_factor(self.zoom * enlargement);
         } else if !state.is_presenting {
             let size = context.content_rect().size() * context.zoom_factor();
             state.settings.window_size = (size.x, size.y);

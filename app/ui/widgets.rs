@@ -9,6 +9,7 @@ use eframe::egui::{
 
 use super::paint::color;
 use super::style;
+pub(super) use crate::host::typed_path;
 
 pub(super) const ROW_HEIGHT: f32 = 22.0;
 
@@ -59,11 +60,6 @@ pub(super) fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> R
 
 pub(super) fn was_entered(response: &Response) -> bool {
     response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Enter))
-}
-
-/// A path as it was typed, or as a file manager copied it, with quotes.
-pub(super) fn typed_path(text: &str) -> std::path::PathBuf {
-    text.trim().trim_matches('"').into()
 }
 
 /// A clickable row of a list, and what is still free of it, to be filled from both ends.

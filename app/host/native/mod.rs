@@ -1,9 +1,14 @@
-//! The host on a desktop: the disk, threads, and the programs on `PATH`.
+//! The host on a desktop: the disk, threads, and the programs that are installed.
 
 mod file;
+mod installed;
+#[cfg(target_os = "macos")]
+pub(crate) mod macos;
 mod process;
 pub(crate) mod threads;
 mod watch;
+#[cfg(windows)]
+pub(crate) mod windows;
 
 use std::ffi::OsString;
 use std::io;
@@ -105,7 +110,7 @@ impl Host for Native {
     }
 
     fn find_program(&self, name: &str) -> Option<Installed> {
-        process::find(name)
+        installed::find(name)
     }
 
     fn run(&self, invocation: Invocation<'_>, progress: &Progress) -> Result<Output, ToolError> {

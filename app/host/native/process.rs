@@ -1,8 +1,7 @@
-//! Finding a program, and running it with an argument list, a time limit and a way to stop it.
+//! Running a program with an argument list, a time limit and a way to stop it.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
@@ -12,36 +11,9 @@ use wait_timeout::ChildExt;
 use crate::host::encoding::decode;
 use crate::host::file::MAX_BYTES;
 use crate::host::program::Delivery;
-use crate::host::{Ending, Installed, Invocation, Output, ToolError};
+use crate::host::{Ending, Invocation, Output, ToolError};
 
 const POLL: Duration = Duration::from_millis(25);
-
-/// The program as `name` and as its highest `name-N`, in the first folder on `PATH` that has either.
-pub(super) fn find(name: &str) -> Option<Installed> {
-    let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).find_map(|folder| {
-        let installed = Installed {
-            plain: which::which(folder.join(name)).ok(),
-            versioned: newest_in(&folder, name),
-        };
-        (installed.plain.is_some() || installed.versioned.is_some()).then_some(installed)
-    })
-}
-
-fn newest_in(folder: &Path, name: &str) -> Option<(u32, PathBuf)> {
-    let versions = folder.read_dir().ok()?.flatten().filter_map(|entry| {
-        let file_name = entry.file_name().into_string().ok()?;
-        let major = file_name
-            .strip_prefix(name)?
-            .trim_start_matches('-')
-            .split('.')
-            .next()?
-            .parse()
-            .ok()?;
-        Some((major, which::which(entry.path()).ok()?))
-    });
-    versions.max()
-}
 
 /// The standard streams are temporary files, so that no pipe can fill up or be held open by the program's children.
 pub(super) fn run(
@@ -70,6 +42,8 @@ pub(super) fn run(
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
+        #[cfg(windows)]
+        super::windows::open_no_console_for(&mut command);
         let mut child = command.spawn()?;
         let name = program.file_name().unwrap_or_default().to_string_lossy();
         let ending =

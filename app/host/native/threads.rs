@@ -1,4 +1,4 @@
-//! Threads with a known amount of stack. The main thread may have as little as 1 MiB, as it has on Windows.
+//! Threads with a known amount of stack. The main thread's is up to the system, or on Windows to `build.rs`.
 
 use std::thread::Builder;
 

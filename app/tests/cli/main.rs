@@ -19,6 +19,8 @@ mod source;
 #[cfg(unix)]
 mod tools;
 mod unwind;
+#[cfg(windows)]
+mod windows;
 
 use std::io::{Seek, Write};
 use std::path::PathBuf;

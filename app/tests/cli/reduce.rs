@@ -52,7 +52,12 @@ impl Scratch {
 #[test]
 fn a_finding_needs_no_llvm() {
     let arguments = ["reduce", "-", "-o", "-", "--finding", "missing-bundle", "--json"];
-    let report = execute(command(&arguments).env("PATH", ""), without_a_bundle()).exits(0).json();
+    let report = execute(
+        command(&arguments).envs([("PATH", ""), ("HOMEBREW_PREFIX", "")]),
+        without_a_bundle(),
+    )
+    .exits(0)
+    .json();
     assert_eq!(
         (&report["before"]["blocks"], &report["after"]["instructions"]),
         (&13.into(), &5.into())

@@ -26,9 +26,10 @@ impl Scratch {
         );
     }
 
-    /// With nothing on `PATH` but this folder.
+    /// With nothing on `PATH` but this folder, which is also Homebrew's.
     fn run(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Outcome {
-        execute(command(arguments).env("PATH", self.path("")), input)
+        let folders = ["PATH", "HOMEBREW_PREFIX"].map(|variable| (variable, self.path("")));
+        execute(command(arguments).envs(folders), input)
     }
 }
 
@@ -45,6 +46,26 @@ fn the_newest_tool_is_chosen_with_or_without_a_suffix() {
         scratch.run(&["list", "-"], BITCODE).exits(0).prints(&format!("from{chosen}"));
     }
     scratch.run(&["list", "-", "--llvm-dis", &scratch.path("llvm-dis-9")], BITCODE).prints("from9");
+}
+
+#[test]
+fn homebrews_newest_keg_is_found_unless_a_tool_is_on_the_path() {
+    let scratch = Scratch::new();
+    for (folder, version) in
+        [("opt/llvm@9/bin", 9), ("opt/llvm@18/bin", 18), ("opt/llvm/bin", 22), (".", 14)]
+    {
+        std::fs::create_dir_all(scratch.path(folder)).unwrap();
+        scratch.disassembler(&format!("{folder}/llvm-dis"), version);
+        scratch.run(&["list", "-"], BITCODE).exits(0).prints(&format!("from{version}"));
+    }
+}
+
+#[test]
+fn a_tool_may_be_named_in_quotes() {
+    let scratch = Scratch::new();
+    scratch.disassembler("my llvm-dis", 20);
+    let quoted = format!("\"{}\"", scratch.path("my llvm-dis"));
+    execute(command(&["list", "-"]).env("CFGSCOPE_LLVM_DIS", quoted), BITCODE).prints("from20");
 }
 
 #[test]

@@ -25,7 +25,12 @@ impl Panels<'_> {
                 let mut text =
                     path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
                 ui.label(name);
-                widgets::field(ui, &mut text, &format!("The {name} on PATH"), FIELD_WIDTH);
+                widgets::field(
+                    ui,
+                    &mut text,
+                    &format!("The {name} on PATH, or in LLVM's usual folders"),
+                    FIELD_WIDTH,
+                );
                 *path = (!text.is_empty()).then(|| PathBuf::from(text));
                 ui.end_row();
             }
