@@ -93,7 +93,7 @@ pub fn function_with(name: &str, seed: u64, copies: usize) -> String {
 }
 
 /// Each block's successors. The first is always a later block, and all blocks are reachable.
-fn graph(rng: &mut Rng) -> Vec<Vec<usize>> {
+pub(crate) fn graph(rng: &mut Rng) -> Vec<Vec<usize>> {
     let size = if rng.u8(..8) == 0 { rng.usize(13..32) } else { rng.usize(3..13) };
     let (backward_share, reach) = (rng.f32() * 0.5, rng.usize(2..=size));
     let mut successors = vec![Vec::new(); size];
@@ -119,25 +119,29 @@ fn graph(rng: &mut Rng) -> Vec<Vec<usize>> {
     successors
 }
 
+/// By block: its dominators, itself included, as a set of bits.
+pub(crate) fn dominators(successors: &[Vec<usize>]) -> Vec<u32> {
+    let mut dominators = vec![u32::MAX; successors.len()];
+    dominators[0] = 1;
+    for _ in 0..successors.len() {
+        for (from, targets) in successors.iter().enumerate() {
+            for &to in targets {
+                dominators[to] &= dominators[from] | 1 << to;
+            }
+        }
+    }
+    dominators
+}
+
 struct Writer {
     rng: Rng,
     successors: Vec<Vec<usize>>,
-    /// By block: its dominators, itself included, as a set of bits.
     dominators: Vec<u32>,
 }
 
 impl Writer {
     fn new(rng: Rng, successors: Vec<Vec<usize>>) -> Self {
-        let mut dominators = vec![u32::MAX; successors.len()];
-        dominators[0] = 1;
-        for _ in 0..successors.len() {
-            for (from, targets) in successors.iter().enumerate() {
-                for &to in targets {
-                    dominators[to] &= dominators[from] | 1 << to;
-                }
-            }
-        }
-        Self { rng, successors, dominators }
+        Self { rng, dominators: dominators(&successors), successors }
     }
 
     /// A constant, the argument, or the result of one of these blocks.

@@ -4,6 +4,7 @@ pub mod cfg;
 pub mod eh;
 pub mod functions;
 pub mod graphs;
+pub mod kernels;
 pub mod known;
 pub mod llvm;
 pub mod modules;
