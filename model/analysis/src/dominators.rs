@@ -96,6 +96,24 @@ impl Dominators {
     pub fn nearest_common(&self, a: BlockId, b: BlockId) -> Option<BlockId> {
         self.ancestors(a).find(|ancestor| self.dominates(*ancestor, b))
     }
+
+    /// Each block's dominance frontier: the first blocks after it that it does not strictly
+    /// dominate. `None` if these would be more than `limit` in all.
+    pub(crate) fn frontiers(&self, cfg: &Cfg, limit: usize) -> Option<Lists<BlockId>> {
+        let (mut pairs, mut last_added) = (Vec::new(), vec![None; cfg.id_limit()]);
+        for &block in self.preorder() {
+            for &from in cfg.predecessors(block).iter().filter(|it| self.is_reachable(**it)) {
+                for owner in self.ancestors(from).take_while(|it| Some(*it) != self.parent(block)) {
+                    if last_added[owner.index()].replace(block) == Some(block) {
+                        break;
+                    }
+                    pairs.push((owner.index(), block));
+                }
+            }
+            (pairs.len() <= limit).then_some(())?;
+        }
+        Some(Lists::new(cfg.id_limit(), pairs.iter().copied()))
+    }
 }
 
 /// A depth-first search. Nodes are numbered as they are found, and 0 is the virtual root.

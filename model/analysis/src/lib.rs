@@ -6,7 +6,9 @@ mod cfg;
 mod coloring;
 mod cycles;
 mod data_layout;
+mod divergence;
 mod dominators;
+pub mod gpu;
 mod handlers;
 mod input;
 pub mod intrinsics;
@@ -29,6 +31,7 @@ pub use coloring::{ColorWalk, Pads, Visit};
 pub use coloring::{Coloring, Funclet, explain_colors, funclet_tree};
 pub use cycles::{Cycle, CycleId, Cycles};
 pub use data_layout::{DataLayout, Guess};
+pub use divergence::{Branch, Cause, Divergence, DivergentBarrier, Source, divergent_barriers};
 pub use dominators::Dominators;
 pub use handlers::{
     Handler, HandlerKind, Handlers, RuntimeCall, catch_label, cleanup_label, type_name,

@@ -128,13 +128,10 @@ pub struct InlineAsm {
 
 impl Constant {
     pub fn as_inline_asm(&self) -> Option<InlineAsm> {
-        (self.kind == ConstantKind::InlineAsm).then_some(())?;
-        let spelled = |kind| {
-            tokens(&self.text).filter(move |it| it.kind == kind).map(|it| &self.text[it.range()])
-        };
-        let may_unwind = spelled(TokenKind::Word).any(|word| word == "unwind");
+        let constraints = self.constraints()?;
+        let may_unwind = self.spelled(TokenKind::Word).any(|word| word == "unwind");
         let mut asm = InlineAsm { may_unwind, ..InlineAsm::default() };
-        for constraint in spelled(TokenKind::String).last()?.trim_matches('"').split(',') {
+        for constraint in constraints {
             match constraint.as_bytes() {
                 [b'!', ..] => asm.labels += 1,
                 [b'=', b'*', ..] => asm.arguments += 1,
@@ -144,5 +141,20 @@ impl Constant {
             }
         }
         Some(asm)
+    }
+
+    /// The register or class, such as `v` or `{s0}`, of each of inline assembly's results.
+    pub fn result_registers(&self) -> Option<Vec<&str>> {
+        let outputs = self.constraints()?.filter_map(|it| it.strip_prefix('='));
+        Some(outputs.filter(|it| !it.starts_with('*')).map(|it| it.trim_matches('&')).collect())
+    }
+
+    fn constraints(&self) -> Option<impl Iterator<Item = &str>> {
+        (self.kind == ConstantKind::InlineAsm).then_some(())?;
+        Some(self.spelled(TokenKind::String).last()?.trim_matches('"').split(','))
+    }
+
+    fn spelled(&self, kind: TokenKind) -> impl Iterator<Item = &str> {
+        tokens(&self.text).filter(move |it| it.kind == kind).map(|it| &self.text[it.range()])
     }
 }

@@ -185,6 +185,22 @@ impl Module {
         }
     }
 
+    /// The nodes that a line such as `!nvvm.annotations = !{!0, !1}` lists. It searches the source.
+    pub fn named_nodes(&self, name: &str) -> Vec<Arc<Node>> {
+        let list = self.source.lines().find_map(|line| {
+            line.trim_start().strip_prefix('!')?.strip_prefix(name)?.trim_start().strip_prefix('=')
+        });
+        let Some(list) = list.and_then(|list| self.node_spelled(list.trim())) else {
+            return Vec::new();
+        };
+        list.members.iter().filter_map(|(_, member)| self.node_of(member).cloned()).collect()
+    }
+
+    /// The node in an argument such as `metadata !7`.
+    pub fn passed_node(&self, argument: &Operand) -> Option<Arc<Node>> {
+        self.node_spelled(&argument.value.as_constant()?.text)
+    }
+
     pub fn attached_node(&self, attachment: Attachment<'_>) -> Option<Arc<Node>> {
         self.node_spelled(attachment.node)
     }
