@@ -114,6 +114,7 @@ codes! {
         SeveralLoopExits "several-loop-exits",
         UnsupportedTerminator "unsupported-terminator",
         LostPhiValue "lost-phi-value",
+        DivergentBarrier "divergent-barrier",
     }
     Note {
         SharedBlock "shared-block",

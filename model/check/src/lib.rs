@@ -6,6 +6,7 @@
 //! Checked: names, terminators, PHIs, dominance, operand types, and the verifier's rules for
 //! exception handling, tokens, calls and convergence control. For the rest, see [`UNCHECKED`].
 
+mod barriers;
 mod calls;
 mod checker;
 mod code;
@@ -131,6 +132,7 @@ fn check_graph(checker: &mut Checker<'_>) {
     let is_ssa = unwinds_soundly && checker.passes(phis::check) && checker.passes(dominance::check);
     if is_ssa {
         convergence::check(checker);
+        barriers::check(checker);
     }
     if unwinds_soundly && checker.has_pads() {
         personality::check(checker);

@@ -105,10 +105,10 @@ fn llvm_rejects_exactly_the_functions_with_errors() {
         let first = module.definitions().next().expect("a function");
         let prelude = &module.source()[..first.span.range().start];
         for function in module.bodies() {
-            let verdict = llvm::verify(&format!(
-                "{prelude}{}",
-                &module.source()[function.global().span.range()]
-            ));
+            let own = format!("{prelude}{}", &module.source()[function.global().span.range()]);
+            // The functions of this one call each other.
+            let verdict =
+                llvm::verify(if path.ends_with("barriers.ll") { module.source() } else { &own });
             let has_error =
                 check::function(&function).iter().any(|it| it.severity == Severity::Error);
             assert_eq!(has_error, verdict.is_err(), "@{}: {verdict:?}", function.name());

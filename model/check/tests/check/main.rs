@@ -2,12 +2,14 @@
 
 mod convergence;
 mod damage;
+mod divergence;
 mod dominators;
 mod fixtures;
 mod modules;
 mod mutations;
 mod real;
 mod scale;
+mod uniformity;
 
 use cfgscope_check::{self as check, Finding, Severity};
 use cfgscope_ir::Module;
