@@ -132,7 +132,7 @@ struct Study<'a> {
     rejoins: Rejoins,
 }
 
-/// By block: the nearest divergent branch whose threads may not all come to it.
+/// By block: the branch that keeps some threads from it.
 type Blame = Vec<Option<Branch>>;
 
 impl<'a> Study<'a> {
@@ -163,37 +163,8 @@ impl<'a> Study<'a> {
         spread
     }
 
-    /// Walks from each branch to where its threads rejoin, and steps over what an inner one holds.
     fn blame(&self, spread: &Spread<'_>) -> Blame {
-        let (cfg, rejoins) = (&self.shape.cfg, &self.rejoins);
-        let mut places = vec![usize::MAX; cfg.id_limit()];
-        rejoins.innermost_first().enumerate().for_each(|(place, it)| places[it.index()] = place);
-        let mut branches = spread.branches.clone();
-        branches.retain(|it| self.shape.dominators.is_reachable(it.block));
-        branches.sort_by_key(|Branch { block, .. }| {
-            let rejoin =
-                rejoins.after(*block).filter(|it| places[it.index()] > places[block.index()]);
-            let place = rejoin.map_or(usize::MAX, |it| places[it.index()]);
-            (place, std::cmp::Reverse(self.shape.rank(*block)))
-        });
-        let mut blame: Blame = vec![None; cfg.id_limit()];
-        for branch in branches {
-            let (end, mut seen) = (rejoins.after(branch.block), FxHashSet::default());
-            let mut pending = cfg.successors(branch.block).to_vec();
-            while let Some(block) = pending.pop() {
-                if Some(block) == end || !rejoins.is_live(block) || !seen.insert(block) {
-                    continue;
-                }
-                match blame[block.index()] {
-                    Some(inner) => pending.extend(rejoins.after(inner.block)),
-                    None => {
-                        blame[block.index()] = Some(branch);
-                        pending.extend(cfg.successors(block));
-                    }
-                }
-            }
-        }
-        blame
+        self.rejoins.deciders(&self.shape, &spread.branches)
     }
 
     /// The argument that is divergent, and decides who reaches a barrier in the callee.

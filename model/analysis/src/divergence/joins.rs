@@ -16,7 +16,7 @@ use crate::{Cycle, CycleId};
 pub(super) struct Parting {
     /// Where threads can arrive together from different predecessors.
     pub joins: BTreeSet<BlockId>,
-    /// The largest cycles that threads can leave in different turns, each with the block they go to.
+    /// The cycles that threads can leave in different turns, each with the block they go to.
     pub exits: BTreeSet<(CycleId, BlockId)>,
     /// The irreducible cycles that they can go round out of step.
     pub out_of_step: BTreeSet<CycleId>,
@@ -73,8 +73,10 @@ impl Walk<'_> {
                 shape.exits(cycle.id).iter().for_each(|exit| self.leave_later(exit, label));
             } else if block != branch {
                 // Past the branch's cycles, a label holds wherever its block dominates.
+                let is_past =
+                    !holds(outermost, block) && shape.around(block).all(Cycle::is_reducible);
                 let next = match &shape.frontiers {
-                    Some(frontiers) if !holds(outermost, block) => frontiers.get(block.index()),
+                    Some(frontiers) if is_past => frontiers.get(block.index()),
                     _ => shape.cfg.successors(block),
                 };
                 shape.spend(next.len())?;
@@ -113,8 +115,11 @@ impl Walk<'_> {
     }
 
     fn leave_for(&mut self, block: BlockId) {
-        let left = self.shape.between(self.branch, block);
-        self.parting.exits.extend(left.map(|cycle| (cycle.id, block)));
+        let Some(largest) = self.shape.between(self.branch, block) else { return };
+        // LLVM 22 goes by depth alone, and so stops at an inner cycle if the block is in another loop.
+        let depth = self.shape.cycles.depth(block) + 1;
+        let by_depth = self.shape.around(self.branch).find(|it| it.depth <= depth);
+        self.parting.exits.extend(by_depth.into_iter().chain([largest]).map(|it| (it.id, block)));
     }
 
     fn join(&mut self, block: BlockId) {

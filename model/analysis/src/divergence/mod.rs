@@ -14,6 +14,7 @@ mod spread;
 mod wording;
 
 use cfgscope_ir::{BlockId, Edge, Function, ValueId};
+use rustc_hash::FxHashMap;
 
 pub use self::barriers::{DivergentBarrier, divergent_barriers};
 use self::dependences::Dependences;
@@ -32,6 +33,9 @@ pub struct Divergence {
     branches: Vec<BlockId>,
     /// By block: its terminator, if that is a divergent branch.
     terminators: Vec<Option<ValueId>>,
+    /// The other way round.
+    ended_blocks: FxHashMap<ValueId, BlockId>,
+    deciders: Vec<Option<Branch>>,
     loop_exits: Vec<Edge>,
     rejoins: Rejoins,
 }
@@ -124,6 +128,9 @@ impl Divergence {
         }
         let branches =
             function.block_ids().filter(|it| terminators[it.index()].is_some()).collect();
+        let ended_blocks = spread.branches.iter().map(|it| (it.inst, it.block)).collect();
+        let rejoins = Rejoins::of(function, &shape);
+        let deciders = rejoins.deciders(&shape, &spread.branches);
         let Spread { mut causes, loop_exits, .. } = spread;
         causes.truncate(function.value_id_limit());
         let params = function.params().iter().map(|param| param.id);
@@ -131,9 +138,18 @@ impl Divergence {
         let values = values
             .filter(|id| causes[id.index()].is_some() && function.value(*id).name.is_some())
             .collect();
-        let (loop_exits, rejoins) =
-            (loop_exits.into_iter().collect(), Rejoins::of(function, &shape));
-        Self { target, causes, values, branches, terminators, loop_exits, rejoins }
+        let loop_exits = loop_exits.into_iter().collect();
+        Self {
+            target,
+            causes,
+            values,
+            branches,
+            terminators,
+            ended_blocks,
+            deciders,
+            loop_exits,
+            rejoins,
+        }
     }
 
     pub fn target(&self) -> Target {
@@ -150,7 +166,7 @@ impl Divergence {
         &self.branches
     }
 
-    /// The edges by which some threads can leave a cycle while others stay in it.
+    /// The edges by which some threads can leave a cycle while others stay in it, in order.
     pub fn loop_exits(&self) -> &[Edge] {
         &self.loop_exits
     }
@@ -173,6 +189,11 @@ impl Divergence {
     /// `unreachable`. `None` if they return in different places.
     pub fn rejoin(&self, block: BlockId) -> Option<BlockId> {
         self.rejoins.after(block)
+    }
+
+    /// The nearest divergent branch that can keep some threads from a block.
+    pub fn decider(&self, block: BlockId) -> Option<Branch> {
+        *self.deciders.get(block.index())?
     }
 
     /// Of a value or a terminator. `None` if it is uniform.

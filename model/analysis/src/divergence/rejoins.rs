@@ -1,7 +1,11 @@
 //! Where all the threads of a branch are together again.
 
-use cfgscope_ir::{Block, BlockId, Function, Opcode};
+use std::cmp::Reverse;
 
+use cfgscope_ir::{Block, BlockId, Function, Opcode};
+use rustc_hash::FxHashSet;
+
+use super::Branch;
 use super::shape::Shape;
 use crate::{Dominators, intrinsics};
 
@@ -41,9 +45,39 @@ impl Rejoins {
         self.post_dominators.is_reachable(block)
     }
 
-    /// The live blocks, each before the block where its threads rejoin.
-    pub(super) fn innermost_first(&self) -> impl Iterator<Item = BlockId> {
-        self.post_dominators.preorder().iter().rev().copied()
+    /// By block: the nearest of these branches whose threads may not all come to it.
+    ///
+    /// Walks from each branch to where its threads rejoin, and steps over what an inner one holds.
+    pub(super) fn deciders(&self, shape: &Shape, branches: &[Branch]) -> Vec<Option<Branch>> {
+        let cfg = &shape.cfg;
+        let mut places = vec![usize::MAX; cfg.id_limit()];
+        let innermost_first = self.post_dominators.preorder().iter().rev();
+        innermost_first.enumerate().for_each(|(place, it)| places[it.index()] = place);
+        let mut branches = branches.to_vec();
+        branches.retain(|it| shape.dominators.is_reachable(it.block));
+        branches.sort_by_key(|Branch { block, .. }| {
+            let rejoin = self.after(*block).filter(|it| places[it.index()] > places[block.index()]);
+            let place = rejoin.map_or(usize::MAX, |it| places[it.index()]);
+            (place, Reverse(shape.rank(*block)))
+        });
+        let mut deciders: Vec<Option<Branch>> = vec![None; cfg.id_limit()];
+        for branch in branches {
+            let (end, mut seen) = (self.after(branch.block), FxHashSet::default());
+            let mut pending = cfg.successors(branch.block).to_vec();
+            while let Some(block) = pending.pop() {
+                if Some(block) == end || !self.is_live(block) || !seen.insert(block) {
+                    continue;
+                }
+                match deciders[block.index()] {
+                    Some(inner) => pending.extend(self.after(inner.block)),
+                    None => {
+                        deciders[block.index()] = Some(branch);
+                        pending.extend(cfg.successors(block));
+                    }
+                }
+            }
+        }
+        deciders
     }
 }
 

@@ -1,8 +1,24 @@
 //! Causes in words.
 
-use cfgscope_ir::Function;
+use cfgscope_ir::{Function, ValueId};
 
-use super::{Cause, Source};
+use super::{Cause, Divergence, Source};
+
+impl Divergence {
+    /// `%name`, or "the branch in %block".
+    pub fn name(&self, function: &Function, value: ValueId) -> String {
+        match self.ended_blocks.get(&value) {
+            Some(block) => format!("the branch in {}", function.show_block(*block)),
+            None if function.value(value).name.is_none() => "this instruction".to_owned(),
+            None => function.show_local(value),
+        }
+    }
+
+    /// A link of a [chain](Self::chain), such as "%odd uses %tid".
+    pub fn describe(&self, function: &Function, (value, cause): (ValueId, Cause)) -> String {
+        format!("{} {}", self.name(function, value), cause.describe(function))
+    }
+}
 
 impl Cause {
     /// What follows the name of a value or a branch, such as "uses %tid".

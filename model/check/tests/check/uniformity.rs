@@ -43,10 +43,6 @@ impl Answer {
         }
         answer
     }
-
-    fn covers(&self, other: &Self) -> bool {
-        self.branches.is_superset(&other.branches) && self.values.is_superset(&other.values)
-    }
 }
 
 /// Each function's name, our answer and LLVM's.
@@ -95,19 +91,12 @@ fn llvms_tests_have_the_same_divergent_branches_and_values() {
 
 #[test]
 #[ignore = "needs opt-22"]
-fn irreducible_kernels_have_the_same_divergent_branches_except_where_llvm_misses_one() {
+fn irreducible_kernels_have_the_same_divergent_branches_and_values() {
     let seeds = (0..).filter(|seed| kernels::is_irreducible(*seed)).take(1000);
     let text: String = seeds.map(|seed| kernels::function(&format!("f{seed}"), seed)).collect();
     let answers = answers(&format!("{}{text}", kernels::PRELUDE));
-    let short = answers.iter().filter(|(_, ours, theirs)| !ours.covers(theirs));
-    assert_differences(short.map(|it| &it.0), [""; 0]);
-    let with_some = answers.iter().filter(|it| !it.1.branches.is_empty()).count();
-    println!(
-        "{with_some} have a divergent branch, and {} other values",
-        answers.iter().filter(|it| it.1 != it.2).count()
-    );
-    assert!(with_some > 500);
-    let different = answers.iter().filter(|(_, ours, theirs)| ours.branches != theirs.branches);
+    assert!(answers.iter().filter(|(_, ours, _)| !ours.branches.is_empty()).count() > 800);
+    let different = answers.iter().filter(|(_, ours, theirs)| ours != theirs);
     assert_differences(different.map(|it| &it.0), [""; 0]);
 }
 
