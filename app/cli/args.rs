@@ -105,6 +105,10 @@ pub(super) enum Command {
     )]
     Types(TypesArgs),
 
+    /// Say which branches and values differ between a GPU's threads, and why
+    #[command(after_help = super::divergence::EXAMPLES)]
+    Divergence(InputArgs),
+
     /// Print the chain of references that keeps a symbol alive, root first
     #[command(after_help = "Example:\n  cfgscope why device.ll 'operator delete'")]
     Why(WhyArgs),

@@ -8,6 +8,7 @@ mod compare;
 mod deny;
 mod diagnostic;
 mod differences;
+mod divergence;
 mod export;
 mod extract;
 mod list;
@@ -120,6 +121,7 @@ fn activity(command: &Command) -> &'static str {
         Command::Unwind(_) | Command::Tables(_) => "Unwinding",
         Command::Blame(_) => "Blaming",
         Command::Types(_) => "Inferring types",
+        Command::Divergence(_) => "Following threads",
         Command::Why(_) => "Following references",
         Command::Compare(_) => "Comparing",
         Command::Reduce(_) => "Reducing",
@@ -140,6 +142,7 @@ fn execute(command: Command, format: Format) -> Result<Report, Failure> {
         Command::Tables(args) => unwind::tables(&args, format),
         Command::Blame(args) => blame::blame(&args, format),
         Command::Types(args) => types::types(&args, format),
+        Command::Divergence(args) => divergence::divergence(&args, format),
         Command::Why(args) => why::why(&args, format),
         Command::Compare(args) => compare::compare(&args, format),
         Command::Reduce(args) => reduce::reduce(args, format),

@@ -4,6 +4,7 @@ mod blame;
 mod check;
 mod commands;
 mod comparing;
+mod divergence;
 mod export;
 mod inputs;
 mod logs;

@@ -9,6 +9,7 @@ pub mod structurize;
 
 mod damage;
 mod definition;
+mod divergence;
 mod findings;
 mod overlay;
 mod pass;

@@ -7,7 +7,7 @@ use cfgscope_symbols::captures;
 
 use crate::pointers::{self, Mode};
 use crate::structurize::overlays;
-use crate::{Activity, findings};
+use crate::{Activity, divergence, findings};
 
 struct Description {
     name: &'static str,
@@ -75,6 +75,8 @@ overlays! {
         overlays::post_dominators(it, block(it, selection))
     }),
     Order: control_flow("order", "Node order", |it, _| overlays::order(it)),
+    Divergence: control_flow("divergence", "Divergence on a GPU", divergence::annotate)
+        .showing(Shows::Tables),
     Pointers: pointer_types("pointers", "Pointer types (DXIL rules)", |it, selection| {
         pointers::annotate(it, Mode::Dxil, selection)
     }),

@@ -4,6 +4,7 @@ use cfgscope_analysis::gpu::{self, Axis, Builtin, Scope, Target};
 use cfgscope_analysis::{Cause, Cfg, Cycles, Divergence, Source};
 use cfgscope_check::{self as check, Code};
 use cfgscope_ir::Function;
+use cfgscope_passes::Overlay;
 use cfgscope_testing::functions::{first_function, function};
 use cfgscope_testing::kernels;
 
@@ -253,4 +254,23 @@ end: ret void",
     assert_eq!(values(&function), "%tid %odd");
     let codes = Vec::from_iter(check::function(&function).iter().map(|it| it.code));
     assert_eq!(codes, [Code::DivergentBarrier]);
+}
+
+#[test]
+fn the_overlay_marks_only_what_is_there_even_in_a_broken_function() {
+    let broken = [
+        "br i1 %odd, label %nowhere, label %entry",
+        "br i1 %unknown, label %a, label %a\na: %x = frobnicate i32 %tid\ndead: br i1 %odd, label %dead, label %a",
+        "%slot = alloca i1\nstore i1 %odd, ptr %slot\nbr i1 %odd, label %entry, label %a\na: %x = add i32 %x, %tid",
+    ];
+    let random = (0..8).map(|seed| function(&kernels::module(seed)));
+    for function in broken.map(kernel).into_iter().chain(random) {
+        let values = function.insts().map(|(_, inst)| inst.id.into());
+        for selection in values.chain(function.block_ids().map(Into::into)).step_by(3) {
+            let marks = Overlay::Divergence.annotate(&function, Some(selection)).marks;
+            assert!(
+                !marks.is_empty() && marks.iter().all(|it| it.subject.block(&function).is_some())
+            );
+        }
+    }
 }
