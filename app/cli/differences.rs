@@ -77,6 +77,8 @@ struct Behaviour {
 #[derive(Serialize)]
 pub(super) struct Run {
     inputs: Vec<String>,
+    /// On a GPU, the one whose courses these are.
+    thread: Option<u32>,
     before: Course,
     after: Course,
 }
@@ -192,10 +194,11 @@ impl Run {
         });
         let inputs =
             difference.inputs.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        Self { inputs, before, after }
+        Self { inputs, thread: difference.thread, before, after }
     }
 
     pub(super) fn write_courses(&self, text: &mut String) -> fmt::Result {
+        self.thread.iter().try_for_each(|thread| writeln!(text, "    thread: {thread}"))?;
         for (side, course) in [("before:", &self.before), ("after: ", &self.after)] {
             writeln!(text, "    {side} {}", tail(&course.blocks).join(" → "))?;
             tail(&course.events)

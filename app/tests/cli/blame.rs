@@ -288,3 +288,67 @@ fn the_two_faults_of_llvm_22_in_the_server_are_blamed_on_their_passes() {
         }
     }
 }
+
+#[test]
+fn a_barrier_that_is_copied_into_both_arms_is_blamed_with_its_threads() {
+    let barrier = "call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)";
+    let kernel = |lead: &str, rest: &str, join: &str| {
+        format!(
+            "define ptx_kernel void @f(ptr %out) {{
+entry:
+  %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %is.lead = icmp eq i32 %tid, 0
+  br i1 %is.lead, label %lead, label %rest
+lead:
+  store i32 1, ptr %out
+  {lead}
+  br label %join
+rest:
+  {rest}
+  br label %join
+join:
+  {join}
+  ret void
+}}
+"
+        )
+    };
+    let right = kernel("", "", barrier);
+    let sections = [
+        ("Dump After InstCombinePass on f", &*right.replace("eq i32 %tid, 0", "ult i32 %tid, 1")),
+        ("Dump After JumpThreadingPass on f", &*kernel(barrier, barrier, "")),
+    ];
+    let log = log(&right, &sections);
+    let blamed = blame(&log).exits(1);
+    let entries = blamed.json();
+    let entry = entries.as_array().unwrap().iter().find(|it| it["problem"] == "behaviour").unwrap();
+    assert_eq!(
+        (&entry["passes"], &entry["run"]["thread"]),
+        (&json!(["JumpThreadingPass"]), &json!(1))
+    );
+    piped(&["compare", "-", "--behaviour"], log)
+        .exits(1)
+        .prints("A convergent call was duplicated.")
+        .prints("thread 0 is alone at a copy in %lead and threads 1–7 meet at a copy in %rest.")
+        .prints("thread: 1");
+}
+
+#[test]
+#[ignore = "needs clang-22, opt-22 and the shared folder"]
+fn a_lost_barrier_is_blamed_on_its_pass_and_right_passes_are_not() {
+    let mut clang = std::process::Command::new("clang-22");
+    clang
+        .args("-x hip --cuda-device-only -nogpulib -nogpuinc --offload-arch=gfx90a -O2".split(' '));
+    clang.args("-Xclang -disable-llvm-passes -S -emit-llvm -o -".split(' '));
+    let module =
+        execute(clang.arg(shared_folder().join("cases/programs/kernels.hip")), "").exits(0).stdout;
+    for flags in ["-O2 -print-after-all", "-O2 -print-changed -print-module-scope"] {
+        piped(&["blame", "-", "--runs=60", "-f", "spmv"], log_of(&module, flags)).exits(0);
+    }
+    let inlined = log_of(&module, "-passes=inline -print-after=inline -print-module-scope");
+    let inlined = &inlined[inlined.rfind("; ModuleID").expect("a module")..];
+    plant_at_each_dump(inlined, "spmv", "behaviour", |log| {
+        let is_kept = |line: &&str| !line.contains("call void @llvm.amdgcn.s.barrier()");
+        log.split_inclusive('\n').filter(is_kept).collect()
+    });
+}

@@ -136,6 +136,10 @@ impl Machine<'_, '_> {
 
     /// Other threads see memory at a release, and may have written to it by an acquire.
     fn take_turn(&mut self, access: Ordered, arguments: Vec<(Type, Datum)>) -> Result<(), End> {
+        // In a wave the other threads are run.
+        if self.watch.is_some() {
+            return Ok(());
+        }
         let mut others = Access::empty();
         others.set(Access::READ, access.releases());
         others.set(Access::WRITE, access.acquires());
@@ -148,6 +152,7 @@ impl Machine<'_, '_> {
             will_return: true,
             may_vanish: false,
             freed: None,
+            company: None,
         })));
         outcome.map(drop)
     }

@@ -1,7 +1,7 @@
 //! The arguments that a run starts with.
 
 use cfgscope_compare::hash;
-use cfgscope_ir::{Param, Type};
+use cfgscope_ir::{Attribute, Param, Type};
 
 use super::aggregates::Aggregates;
 use super::datum::{Address, Datum};
@@ -37,7 +37,7 @@ impl Machine<'_, '_> {
                 .filter(|it| is_free && *it.0 == param.ty)
                 .map(|it| it.1)
                 .collect();
-            let datum = self.argument(index, param, promise, &others)?;
+            let datum = self.argument((index, None), param, promise, &others)?;
             if let Some(address) =
                 datum.address().filter(|it| is_free && it.0 != 0 && self.world.stress.aliases)
             {
@@ -48,14 +48,35 @@ impl Machine<'_, '_> {
         Ok(self.world.arguments.insert(arguments).clone())
     }
 
+    /// A kernel's threads all get the same. Those of any other function need not.
+    pub(super) fn arguments_of_thread(&mut self, thread: usize) -> Result<Vec<Datum>, End> {
+        let (program, mut arguments) = (self.program, self.arguments()?);
+        if program.premises.kernel.as_ref().is_some_and(|it| it.is_entry) {
+            return Ok(arguments);
+        }
+        let function = &program.main.function;
+        let uniform = function.module().parameters_with(function.header(), Attribute::InReg);
+        let promised = std::iter::zip(function.params(), &program.parameters);
+        for (index, (argument, (param, promise))) in arguments.iter_mut().zip(promised).enumerate()
+        {
+            let varies =
+                program.premises.varies_arguments || self.world.rng(("varies", index)).bool();
+            if varies && !uniform.contains(&index) {
+                *argument = self.argument((index, Some(thread)), param, promise, &[])?;
+            }
+        }
+        Ok(arguments)
+    }
+
     fn argument(
         &mut self,
-        index: usize,
+        (index, thread): (usize, Option<usize>),
         param: &Param,
         promise: &Promise,
         others: &[Address],
     ) -> Result<Datum, End> {
         let (program, key) = (self.program, hash(("argument", index)));
+        let key = thread.map_or(key, |thread| hash((key, thread)));
         if let Some(chosen) = self.world.inputs.values.get(&param.id) {
             return Ok(chosen.clone());
         } else if let Some(passed) = program.premises.arguments.get(&index) {
@@ -81,6 +102,12 @@ impl Machine<'_, '_> {
                 }
                 return Ok(address.into());
             }
+        }
+        if let (Some(seat), &Type::Int(width @ 16..), None) = (self.seat, &param.ty, thread)
+            && let Some(number) = seat.group.likely_argument(&mut rng)
+            && promise.admits(number, &param.ty)
+        {
+            return Ok(Datum::int(number, width));
         }
         let name = param.ty.is_pointer().then(|| program.main.function.show_local(param.id));
         let wish = Wish {

@@ -15,11 +15,14 @@ use super::premises::{Entered, Premises, Presumed};
 use super::program::Program;
 use super::search::search;
 use super::story::{self, Story};
+use super::wave::{self, Seat};
 
 pub const DEFAULT_RUNS: usize = 1000;
 
 /// Callees are judged on their own, so a search through them gets only one run in this many.
 const CALLEES_SHARE: usize = 20;
+/// Of the runs of GPU code, one in this many is a wave. The others follow one thread by itself.
+const WAVES_SHARE: usize = 4;
 
 /// Testing cannot show that two functions are equivalent, so no verdict says so.
 #[derive(Clone, Debug)]
@@ -35,10 +38,12 @@ pub enum Verdict {
 /// The shortest run found on which two versions differ. In each pair, the first version comes first.
 #[derive(Clone, Debug)]
 pub struct Difference {
-    /// What each version does where they part, in one sentence.
+    /// What each version does where they part, in a sentence or a few.
     pub message: String,
-    /// Each argument's name and value.
+    /// Each argument's name and value, and then those of a GPU's group.
     pub inputs: Vec<(String, String)>,
+    /// On a GPU, the thread whose paths and events these are.
+    pub thread: Option<u32>,
     /// The blocks that each version enters.
     pub paths: [Vec<BlockId>; 2],
     /// The calls and stores of each version, as in `calls @f(1), which throws`.
@@ -70,10 +75,12 @@ impl fmt::Display for Verdict {
 }
 
 impl Difference {
-    pub(super) fn new(message: String, stories: [Arc<Story>; 2]) -> Self {
+    pub(super) fn new(message: String, stories: [Arc<Story>; 2], seat: Option<Seat>) -> Self {
         let (paths, events) =
             (stories.each_ref().map(|it| it.path()), stories.each_ref().map(|it| it.events()));
-        Self { message, inputs: stories[0].arguments(), paths, events, stories }
+        let mut inputs = stories[0].arguments();
+        inputs.extend(seat.iter().flat_map(|seat| seat.group.inputs()));
+        Self { message, inputs, thread: seat.map(|seat| seat.id()), paths, events, stories }
     }
 
     /// The run on each of the functions that were compared. One step index drives both traces, and
@@ -114,11 +121,8 @@ fn verdict(
     if let Some(reason) = obstacle(functions) {
         return Verdict::Unsupported(reason);
     }
-    let attempt = |premises: &Premises, runs| {
-        let first = Program::new(functions[0], [old, new], Some(functions[1]), premises);
-        let second = Program::new(functions[1], [new, old], Some(functions[0]), premises);
-        search([&first, &second], runs, progress)
-    };
+    let attempt =
+        |premises: &Premises, runs| attempt(vocabularies, functions, premises, runs, progress);
     let differs = |verdict: &Verdict| matches!(verdict, Verdict::Differs(_));
     // Opaque calls cover more of the function itself, so they come first.
     let mut premises = inspect::premises(functions);
@@ -158,6 +162,41 @@ fn verdict(
             "no run differs, but the runs cannot show all that the change to {global} does"
         )),
         (verdict, _) => verdict,
+    }
+}
+
+/// One search, or for GPU code two.
+fn attempt(
+    [old, new]: &[Vocabulary; 2],
+    [before, after]: [&Function; 2],
+    premises: &Premises,
+    runs: usize,
+    progress: &Progress,
+) -> Verdict {
+    // A barrier may lie in any callee.
+    let deep = Premises { entered: Entered::All, keeps_library: false, ..premises.clone() };
+    let programs = |premises| {
+        [
+            Program::new(before, [old, new], Some(after), premises),
+            Program::new(after, [new, old], Some(before), premises),
+        ]
+    };
+    let alone = |runs| search(programs(premises).each_ref(), runs, progress);
+    let Some(kernel) = premises.kernel.as_ref().filter(|it| it.has_threads) else {
+        return alone(runs);
+    };
+    let waves = runs.div_ceil(WAVES_SHARE);
+    let together = wave::search(programs(&deep).each_ref(), kernel, waves, progress);
+    if waves == runs || matches!(together, Verdict::Differs(_)) {
+        return together;
+    }
+    match (together, alone(runs - waves)) {
+        (Verdict::NoDifference { runs: a }, Verdict::NoDifference { runs: b }) => {
+            Verdict::NoDifference { runs: a + b }
+        }
+        (_, verdict @ Verdict::Differs(_))
+        | (Verdict::NoDifference { .. }, verdict)
+        | (verdict, _) => verdict,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Calls: entered, modelled or opaque.
 
+use std::rc::Rc;
+
 use cfgscope_analysis::Personality;
 use cfgscope_compare::hash;
 use cfgscope_ir::{Access, AllocKind, ConstantKind, Flags, Inst, Name, Opcode, Type};
@@ -12,21 +14,47 @@ use super::library::Library;
 use super::machine::{Frame, Machine};
 use super::reach::Reach;
 use super::record::{Action, CallMade, Contact, Deed, Doubt, End};
+use super::wave::{Member, Role};
 use super::world::{Initial, Sharing, Wish};
 
 const MAX_DEPTH: usize = 16;
 
 /// A call, with its operands worked out.
-struct Call<'a> {
-    inst: &'a Inst,
-    callee: Address,
-    name: Option<&'a Name>,
-    arguments: Vec<Datum>,
-    effects: &'a Effects,
+pub(super) struct Call<'a> {
+    pub inst: &'a Inst,
+    pub callee: Address,
+    pub name: Option<Name>,
+    pub arguments: Vec<Datum>,
+    pub effects: Rc<Effects>,
+    /// The function to run, unless the call is opaque.
+    pub body: Option<Rc<Code>>,
+}
+
+impl Call<'_> {
+    /// The result, as far as it keeps the call's promises.
+    pub(super) fn checked(&self, result: Datum) -> Result<Datum, End> {
+        let result = self.effects.result.own.enforce(result, &self.inst.ty);
+        result.ok_or(End::Undefined("gets an undefined value as `noundef`"))
+    }
+
+    pub(super) fn typed(&self, arguments: &[Datum]) -> Vec<(Type, Datum)> {
+        std::iter::zip(self.inst.arguments(), arguments)
+            .map(|(it, datum)| (it.ty.clone(), floats::with_one_nan(datum.clone(), &it.ty)))
+            .collect()
+    }
 }
 
 impl Machine<'_, '_> {
     pub(super) fn call(&mut self, frame: &Frame<'_>, inst: &Inst) -> Result<Datum, End> {
+        let call = self.prepare_call(frame, inst)?;
+        self.finish_call(frame, &call, &[])
+    }
+
+    pub(super) fn prepare_call<'i>(
+        &mut self,
+        frame: &Frame<'_>,
+        inst: &'i Inst,
+    ) -> Result<Call<'i>, End> {
         let callee = self.operand(frame, &inst.operands[0])?;
         let arguments = self.operands(frame, inst.arguments())?;
         // A run remembers them all.
@@ -42,22 +70,34 @@ impl Machine<'_, '_> {
         if effects.breaks_convention {
             return Err(End::Undefined("calls a function with the wrong convention"));
         }
-        let mut call = Call { inst, callee, name, arguments, effects: &effects };
         let body = symbol.as_ref().and_then(|symbol| self.program.body(symbol));
-        self.pass_arguments(&mut call, body.is_some())?;
-        let intrinsic =
-            self.intrinsic(frame, name.map_or("", Name::as_str), inst, &call.arguments)?;
-        let result = match (intrinsic, body) {
-            (Some(result), _) => result,
-            (None, Some(code)) => self.call_body(&code, call)?,
-            (None, None) => self.call_opaque(frame, &call)?,
-        };
-        let result = effects.result.own.enforce(result, &inst.ty);
-        result.ok_or(End::Undefined("gets an undefined value as `noundef`"))
+        let mut call = Call { inst, callee, name: name.cloned(), arguments, effects, body };
+        self.pass_arguments(&mut call)?;
+        Ok(call)
     }
 
-    fn pass_arguments(&mut self, call: &mut Call<'_>, is_entered: bool) -> Result<(), End> {
-        let is_intrinsic = call.name.is_some_and(|it| it.as_str().starts_with("llvm."));
+    /// `members` are the threads that meet at it, if it is convergent and in a wave.
+    pub(super) fn finish_call(
+        &mut self,
+        frame: &Frame<'_>,
+        call: &Call<'_>,
+        members: &[Member],
+    ) -> Result<Datum, End> {
+        let name = call.name.as_ref().map_or("", Name::as_str);
+        let modeled = match self.gpu_call(frame, call, members)? {
+            None => self.intrinsic(frame, name, call.inst, &call.arguments)?,
+            result => result,
+        };
+        call.checked(match (modeled, &call.body) {
+            (Some(result), _) => result,
+            (None, Some(code)) => self.call_body(code, call)?,
+            (None, None) => self.call_opaque(frame, call, members)?,
+        })
+    }
+
+    fn pass_arguments(&mut self, call: &mut Call<'_>) -> Result<(), End> {
+        let is_entered = call.body.is_some();
+        let is_intrinsic = call.name.as_ref().is_some_and(|it| it.as_str().starts_with("llvm."));
         let is_library = call.effects.library.is_some() && !is_intrinsic;
         let terms = std::iter::zip(call.inst.arguments(), &call.effects.arguments);
         for (datum, (operand, terms)) in call.arguments.iter_mut().zip(terms) {
@@ -82,8 +122,13 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    fn call_body(&mut self, code: &Code, call: Call<'_>) -> Result<Datum, End> {
-        let Call { mut arguments, effects, .. } = call;
+    /// What a function that is entered gets.
+    pub(super) fn arguments_for(
+        &mut self,
+        code: &Code,
+        call: &Call<'_>,
+    ) -> Result<Vec<Datum>, End> {
+        let (mut arguments, effects) = (call.arguments.clone(), &call.effects);
         if self.depth == MAX_DEPTH {
             return Err(End::OutOfFuel);
         }
@@ -106,6 +151,11 @@ impl Machine<'_, '_> {
             }
         }
         arguments.truncate(code.function.params().len());
+        Ok(arguments)
+    }
+
+    fn call_body(&mut self, code: &Code, call: &Call<'_>) -> Result<Datum, End> {
+        let arguments = self.arguments_for(code, call)?;
         let (caller, locals) =
             (self.now.within.replace(code.function.global().id), self.locals.len());
         self.depth += 1;
@@ -118,18 +168,29 @@ impl Machine<'_, '_> {
         if let End::Returned(result) = end { Ok(result) } else { Err(end) }
     }
 
-    fn call_opaque(&mut self, frame: &Frame<'_>, call: &Call<'_>) -> Result<Datum, End> {
-        let Call { inst, callee, effects, ref arguments, .. } = *call;
+    fn call_opaque(
+        &mut self,
+        frame: &Frame<'_>,
+        call: &Call<'_>,
+        members: &[Member],
+    ) -> Result<Datum, End> {
+        let Call { inst, callee, ref effects, ref arguments, ref name, .. } = *call;
+        let name = name.as_ref();
         if let Some(result) = self.own_allocation(call) {
             return Ok(result);
-        } else if let Some(name) = call.name.filter(|_| effects.library.is_some())
+        } else if let Some(name) = name.filter(|_| effects.library.is_some())
             && let Some(result) = self.builtin(name.as_str(), inst, arguments)?
         {
             return Ok(result);
         }
+        let facts = frame.code.facts(inst, self.program);
         let doubt = match effects.library {
-            Some(_) if frame.code.facts(inst, self.program).flags.intersects(Flags::FAST) => {
+            Some(_) if facts.flags.intersects(self.inexact_flags() | Flags::NNAN | Flags::NINF) => {
                 Some(Doubt::Always)
+            }
+            // A wave judges who meets at a barrier.
+            _ if matches!(facts.role, Role::Barrier(_)) => {
+                self.watch.is_none().then_some(Doubt::UnlessShared)
             }
             Some(Library::Allocator(AllocKind::FREE)) => None,
             Some(Library::Computation | Library::Writer) => Some(Doubt::UnlessUnchanged),
@@ -141,8 +202,11 @@ impl Machine<'_, '_> {
             Some(_) => Some(Doubt::UnlessShared),
             None => None,
         };
-        if let Some((doubt, name)) = doubt.zip(call.name) {
+        if let Some((doubt, name)) = doubt.zip(name) {
             self.guess(&format!("@{name}"), doubt);
+        }
+        if self.watch.is_some() {
+            return self.call_from_wave(frame, call, members);
         }
         let written = || {
             let is_written = |it: &usize| {
@@ -151,7 +215,7 @@ impl Machine<'_, '_> {
             (0..arguments.len()).filter(is_written)
         };
         let only_fills = effects.only_fills() && written().all(|index| arguments[index].is_local());
-        let is_thinned = call.name.is_some_and(|name| self.program.premises.thinned.contains(name));
+        let is_thinned = name.is_some_and(|name| self.program.premises.thinned.contains(name));
         if effects.is_pure() || (only_fills && is_thinned) {
             let key = hash((callee, self.question(inst, effects, arguments)?));
             written().for_each(|index| self.fill(&arguments[index], hash((key, index))));
@@ -170,28 +234,38 @@ impl Machine<'_, '_> {
             Ok(false) => self.invent_result(frame, call, hash(("call", number))),
             Err(end) => Err(end),
         };
+        let only_writes = effects.only_fills() && !effects.on_arguments.contains(Access::READ);
+        self.record_call(call, &result, contact, only_fills || only_writes);
+        result
+    }
+
+    pub(super) fn record_call(
+        &mut self,
+        call: &Call<'_>,
+        result: &Result<Datum, End>,
+        contact: Contact,
+        may_vanish: bool,
+    ) {
+        let Call { inst, callee, ref effects, ref arguments, .. } = *call;
         let is_assembly = inst.operands[0]
             .value
             .as_constant()
             .is_some_and(|it| it.kind == ConstantKind::InlineAsm);
-        let typed = std::iter::zip(inst.arguments(), arguments)
-            .map(|(it, datum)| (it.ty.clone(), floats::with_one_nan(datum.clone(), &it.ty)));
         let frees = effects.allocation().contains(AllocKind::FREE);
-        let only_writes = effects.only_fills() && !effects.on_arguments.contains(Access::READ);
         self.record(Deed::Call(Box::new(CallMade {
             action: if is_assembly { Action::Assembly(callee) } else { Action::Call(callee) },
-            arguments: typed.collect(),
+            arguments: call.typed(arguments),
             result: result.clone().map(|datum| (inst.ty.clone(), datum)),
             contact,
             will_return: effects.will_return,
-            may_vanish: only_fills || only_writes,
+            may_vanish,
             freed: arguments
                 .first()
                 .and_then(Datum::address)
                 .filter(|_| frees)
                 .map(Address::object),
+            company: None,
         })));
-        result
     }
 
     /// Takes one turn with the outside. The outcome says whether that throws.
@@ -230,7 +304,7 @@ impl Machine<'_, '_> {
         if call.effects.never_throws {
             return false;
         } else if !self.world.is_replay && !self.world.throwing.contains_key(&question) {
-            let throws = self.throws(frame, call.inst, call.effects);
+            let throws = self.throws(frame, call.inst, &call.effects);
             self.world.throwing.insert(question, throws);
         }
         call.inst.opcode == Opcode::Invoke && self.world.throwing.get(&question) == Some(&true)
@@ -257,7 +331,7 @@ impl Machine<'_, '_> {
         can_throw && (effects.never_returns || roll < chance)
     }
 
-    fn invent_result(
+    pub(super) fn invent_result(
         &mut self,
         frame: &Frame<'_>,
         call: &Call<'_>,

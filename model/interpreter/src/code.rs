@@ -15,6 +15,7 @@ use super::effects::Effects;
 use super::floats;
 use super::program::Program;
 use super::promise::Promise;
+use super::wave::{Order, Role};
 
 /// The attachments that rule out some aliasing, or some writes by callees.
 const SCOPES: [&str; 5] =
@@ -36,6 +37,7 @@ pub(super) struct Code {
     by_value: FxHashMap<ValueId, Vec<Favorite>>,
     cleanups: FxHashSet<ValueId>,
     facts: Vec<OnceCell<Box<Facts>>>,
+    order: OnceCell<Order>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +60,7 @@ pub(super) struct Facts {
     pub type_tag: Option<u64>,
     /// Whether it says that what it reads does not change.
     pub is_invariant: bool,
+    pub role: Role,
     /// Those of a call, with the function that it last called.
     effects: RefCell<Option<(Option<Name>, Rc<Effects>)>>,
 }
@@ -115,7 +118,12 @@ impl Code {
             by_value,
             cleanups,
             facts,
+            order: OnceCell::new(),
         }
+    }
+
+    pub(super) fn order(&self) -> &Order {
+        self.order.get_or_init(|| Order::of(&self.function))
     }
 
     /// Whether there may be an object at address 0, for pointers of this type.
@@ -148,6 +156,11 @@ impl Code {
                 align: inst.alignment().unwrap_or(1),
                 type_tag: inst.attachment(AttachmentKind::Tbaa).map(|it| hash(it.to_string())),
                 is_invariant: inst.attachments().any(|it| it.name.starts_with("invariant.")),
+                role: program
+                    .premises
+                    .kernel
+                    .as_ref()
+                    .map_or(Role::None, |_| Role::of(inst, program.module())),
                 effects: RefCell::default(),
             })
         })

@@ -7,6 +7,7 @@ use super::aggregates::Aggregates;
 use super::datum::{Datum, signed};
 use super::machine::{Frame, Machine};
 use super::record::{Doubt, End};
+use super::wave::Role;
 use super::world::{Initial, Wish};
 use super::{arithmetic, floats, offsets};
 
@@ -20,6 +21,11 @@ impl Machine<'_, '_> {
         let (facts, data) =
             (frame.code.facts(inst, self.program), self.operands(frame, &inst.operands)?);
         match inst.opcode {
+            Opcode::Load
+                if let (Role::Query(query, axis), Some(seat)) = (facts.role, self.seat) =>
+            {
+                self.query(seat, (query, axis), inst, &[])
+            }
             Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw => {
                 self.access(frame, inst, facts, &data)
             }
@@ -43,7 +49,7 @@ impl Machine<'_, '_> {
     ) -> Datum {
         if !flags.intersects(Flags::FAST) {
             return result;
-        } else if flags.intersects(Flags::FAST - Flags::NNAN - Flags::NINF) {
+        } else if flags.intersects(self.inexact_flags()) {
             self.guess("fast-math flags", Doubt::Always);
         }
         let mut excluded = FloatClasses::empty();
@@ -71,6 +77,16 @@ impl Machine<'_, '_> {
             Datum::List(_) => result,
             _ => lane(0),
         }
+    }
+
+    /// GPU compilers put `contract` on every operation, and few passes act on it.
+    pub(super) fn inexact_flags(&self) -> Flags {
+        let mut flags = Flags::FAST - Flags::NNAN - Flags::NINF;
+        flags.set(
+            Flags::CONTRACT,
+            self.program.premises.kernel.as_ref().is_none_or(|it| it.may_contract),
+        );
+        flags
     }
 
     /// Notes that a value's bits get out, which matters if it is a NaN that an operation made.

@@ -1,6 +1,7 @@
 //! What can be told about a transformation before either version is run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use cfgscope_compare::Vocabulary;
@@ -14,6 +15,7 @@ use super::floats;
 use super::library::Library;
 use super::offsets;
 use super::premises::{Entered, Premises};
+use super::wave::Kernel;
 
 /// How many callees are followed in search of those that were inlined.
 const MAX_INLINED: usize = 64;
@@ -93,6 +95,7 @@ pub(super) fn premises([before, after]: [&Function; 2]) -> Premises {
         entered: Entered::Only(entered),
         doubtful_offsets: offsets::doubtful([before, after]),
         thinned,
+        kernel: Kernel::of([before, after]).map(Rc::new),
         ..Premises::default()
     }
 }

@@ -99,7 +99,7 @@ pub(super) fn judge<'a>(
     }
 }
 
-fn is_same_call(first: &CallMade, second: &CallMade) -> bool {
+pub(super) fn is_same_call(first: &CallMade, second: &CallMade) -> bool {
     let is_same = match (first.action, second.action) {
         (Action::Access(a), Action::Access(b)) => a.allows(b),
         (a, b) => a == b,

@@ -1,5 +1,5 @@
-//! A bounded interpreter: follows one run of a function, or looks for a run on which two versions
-//! of it differ.
+//! A bounded interpreter: follows one run of a function or a wave of its threads, or looks for a run
+//! on which two versions of it differ.
 //!
 //! Whatever the function cannot compute for itself is invented from a seed: arguments, the results
 //! of calls, which invokes throw, what callees write, and memory that it has not written. All of
@@ -36,6 +36,7 @@ mod record;
 mod search;
 mod story;
 mod unwind;
+mod wave;
 mod wording;
 mod world;
 
@@ -44,6 +45,9 @@ use cfgscope_compare::Vocabulary;
 use cfgscope_ir::Function;
 use cfgscope_trace::Trace;
 pub use inputs::Inputs;
+pub use wave::{
+    DEFAULT_THREADS, Fate, MAX_THREADS, Meeting, Threads, Values, Wave, WaveStep, lively, waves,
+};
 
 /// How many instructions a run may execute.
 const FUEL: usize = 20_000;
@@ -55,6 +59,6 @@ pub fn follow(function: &Function, inputs: &Inputs) -> Trace {
     let program =
         program::Program::new(function, [&vocabularies[0], &vocabularies[1]], None, &premises);
     let mut world = world::World::new(inputs.clone(), &[], [&program.main.favorites; 2]);
-    let run = machine::run(&program, &mut world, machine::Budget::of(FUEL));
+    let run = machine::run(&program, &mut world, machine::Budget::of(FUEL), None);
     story::alone(wording::Teller { program: &program, run: &run, world: &world })
 }

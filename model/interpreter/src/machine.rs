@@ -1,5 +1,8 @@
 //! Walks a function from block to block.
 
+use std::convert::Infallible;
+use std::rc::Rc;
+
 use cfgscope_compare::hash;
 use cfgscope_ir::{
     Block, BlockId, ConstantKind, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
@@ -14,6 +17,7 @@ use super::memory::{Contents, Local};
 use super::program::{Program, block_address};
 use super::reach::Route;
 use super::record::{Deed, Doubt, End, Event, Guess, Moment, Run, Visit};
+use super::wave::{Company, Seat, Watch};
 use super::world::{Wish, World};
 
 /// How many of the blocks that a run enters are remembered.
@@ -56,6 +60,19 @@ pub(super) struct Machine<'a, 'w> {
     visits: Vec<Visit>,
     pub events: Vec<Event>,
     guesses: Vec<Guess>,
+    /// Which thread of a GPU this is.
+    pub seat: Option<Seat>,
+    /// Only in a wave.
+    pub watch: Option<Watch>,
+}
+
+/// What a thread of a wave has done, while another has the machine.
+#[derive(Default)]
+pub(super) struct Diary {
+    calls_made: usize,
+    now: Moment,
+    visits: Vec<Visit>,
+    events: Vec<Event>,
 }
 
 pub(super) struct Frame<'a> {
@@ -72,76 +89,132 @@ impl Budget {
     }
 }
 
-pub(super) fn run(program: &Program<'_>, world: &mut World<'_>, budget: Budget) -> Run {
-    let mut machine = Machine {
-        program,
-        world,
-        locals: Vec::new(),
-        contents: FxHashMap::default(),
-        kept: Vec::new(),
-        epoch: None,
-        type_tags: FxHashMap::default(),
-        is_null_valid: false,
-        has_made_nan: false,
-        calls_made: 0,
-        depth: 0,
-        budget,
-        executed: 0,
-        scanned: 0,
-        now: Moment::default(),
-        visits: Vec::new(),
-        events: Vec::new(),
-        guesses: Vec::new(),
-    };
+pub(super) fn run(
+    program: &Program<'_>,
+    world: &mut World<'_>,
+    budget: Budget,
+    seat: Option<Seat>,
+) -> Run {
+    let mut machine = Machine { seat, ..Machine::new(program, world, budget) };
     let (arguments, end) = match machine.arguments() {
         Ok(arguments) => (arguments.clone(), machine.enter(&program.main, arguments)),
         Err(end) => (Vec::new(), end),
     };
-    let Machine { visits, events, guesses, locals, executed, scanned, now: ended_at, .. } = machine;
-    let locals = locals.into_iter().map(|local| local.name).collect();
-    Run { arguments, visits, events, guesses, end, ended_at, locals, executed, scanned }
+    machine.take_run(arguments, end, machine.local_names())
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    pub(super) fn new(code: &'a Code, arguments: Vec<Datum>) -> Result<Self, End> {
+        let block = code
+            .function
+            .entry()
+            .ok_or_else(|| End::Unsupported("a function has no blocks".into()))?;
+        let values = code.function.params().iter().map(|param| param.id).zip(arguments).collect();
+        Ok(Self { code, block, exception: Address(0), values })
+    }
+
+    pub(super) fn get(&self, id: ValueId) -> Option<&Datum> {
+        self.values.get(&id)
+    }
+
     pub(super) fn set(&mut self, id: ValueId, datum: Datum) {
         self.values.insert(id, datum);
     }
+
+    /// Goes on to a successor.
+    pub(super) fn leave(&mut self, slot: usize) -> Result<Edge, End> {
+        let (function, from) = (&self.code.function, self.block);
+        self.block = match function.block(from).successors().get(slot) {
+            Some(next) if function.contains(*next) => *next,
+            Some(next) => {
+                return Err(End::Unsupported(format!(
+                    "{} is not here",
+                    function.show_block(*next)
+                )));
+            }
+            None => return Err(End::Undefined("jumps to no block")),
+        };
+        Ok(Edge { from, slot })
+    }
 }
 
-impl Machine<'_, '_> {
-    /// Runs a function to its end.
-    pub(super) fn enter(&mut self, code: &Code, arguments: Vec<Datum>) -> End {
-        let function = &code.function;
-        let Some(block) = function.entry() else {
-            return End::Unsupported("a function has no blocks".into());
-        };
-        let values = function.params().iter().map(|param| param.id).zip(arguments).collect();
-        let (mut frame, mut via) = (Frame { code, block, exception: Address(0), values }, None);
-        loop {
-            let block = function.block(frame.block);
-            let slot = match self
-                .take_phis(&mut frame, block, via)
-                .and_then(|()| self.run_block(&mut frame, block))
-            {
-                Ok(slot) => slot,
-                Err(end) => return end,
-            };
-            match block.successors().get(slot) {
-                Some(next) if function.contains(*next) => frame.block = *next,
-                Some(next) => {
-                    return End::Unsupported(format!("{} is not here", function.show_block(*next)));
-                }
-                None => return End::Undefined("jumps to no block"),
-            }
-            via = Some(Edge { from: block.id, slot });
+impl<'a, 'w> Machine<'a, 'w> {
+    pub(super) fn new(program: &'a Program<'a>, world: &'a mut World<'w>, budget: Budget) -> Self {
+        Self {
+            program,
+            world,
+            locals: Vec::new(),
+            contents: FxHashMap::default(),
+            kept: Vec::new(),
+            epoch: None,
+            type_tags: FxHashMap::default(),
+            is_null_valid: false,
+            has_made_nan: false,
+            calls_made: 0,
+            depth: 0,
+            budget,
+            executed: 0,
+            scanned: 0,
+            now: Moment::default(),
+            visits: Vec::new(),
+            events: Vec::new(),
+            guesses: Vec::new(),
+            seat: None,
+            watch: None,
         }
     }
 
-    fn take_phis(
+    pub(super) fn swap_diary(&mut self, diary: &mut Diary) {
+        std::mem::swap(&mut self.calls_made, &mut diary.calls_made);
+        std::mem::swap(&mut self.now, &mut diary.now);
+        std::mem::swap(&mut self.visits, &mut diary.visits);
+        std::mem::swap(&mut self.events, &mut diary.events);
+    }
+
+    pub(super) fn local_names(&self) -> Rc<[Option<Name>]> {
+        self.locals.iter().map(|local| local.name.clone()).collect()
+    }
+
+    pub(super) fn take_run(
+        &mut self,
+        arguments: Vec<Datum>,
+        end: End,
+        locals: Rc<[Option<Name>]>,
+    ) -> Run {
+        Run {
+            arguments,
+            visits: std::mem::take(&mut self.visits),
+            events: std::mem::take(&mut self.events),
+            guesses: std::mem::take(&mut self.guesses),
+            end,
+            ended_at: self.now,
+            locals,
+            executed: self.executed,
+            scanned: self.scanned,
+        }
+    }
+
+    /// Runs a function to its end.
+    pub(super) fn enter(&mut self, code: &Code, arguments: Vec<Datum>) -> End {
+        let walk = || -> Result<Infallible, End> {
+            let (mut frame, mut via) = (Frame::new(code, arguments)?, None);
+            loop {
+                let block = code.function.block(frame.block);
+                self.take_phis(&mut frame, block, via, None)?;
+                let slot = self.run_block(&mut frame, block)?;
+                via = Some(frame.leave(slot)?);
+            }
+        };
+        let Err(end) = walk();
+        end
+    }
+
+    pub(super) fn take_phis(
         &mut self,
         frame: &mut Frame<'_>,
         block: &Block,
         via: Option<Edge>,
+        company: Option<Company>,
     ) -> Result<(), End> {
         let mut phis = Vec::new();
         for phi in block.phis() {
@@ -164,7 +237,13 @@ impl Machine<'_, '_> {
         block.phis().zip(&phis).for_each(|(phi, datum)| frame.set(phi.id, datum.clone()));
         if self.depth == 0 && self.visits.len() < MAX_VISITS {
             self.now.visit = self.visits.len();
-            self.visits.push(Visit { block: block.id, via, phis, drawn: self.world.drawn });
+            self.visits.push(Visit {
+                block: block.id,
+                via,
+                phis,
+                drawn: self.world.drawn,
+                company,
+            });
         }
         Ok(())
     }
@@ -173,11 +252,7 @@ impl Machine<'_, '_> {
     fn run_block(&mut self, frame: &mut Frame<'_>, block: &Block) -> Result<usize, End> {
         self.scan(block.insts.len())?;
         for inst in block.insts.iter().filter(|inst| !inst.is_phi() && !inst.is_debug()) {
-            if self.depth == 0 {
-                self.now.inst = Some(inst.id);
-            }
-            self.spend(1)?;
-            self.scan(inst.operands.len().max(inst.targets.len()))?;
+            self.begin(inst)?;
             if inst.opcode.is_terminator() {
                 return self.terminate(frame, inst);
             }
@@ -190,6 +265,15 @@ impl Machine<'_, '_> {
         )))
     }
 
+    /// Comes to an instruction, and pays for it.
+    pub(super) fn begin(&mut self, inst: &Inst) -> Result<(), End> {
+        if self.depth == 0 {
+            self.now.inst = Some(inst.id);
+        }
+        self.spend(1)?;
+        self.scan(inst.operands.len().max(inst.targets.len()))
+    }
+
     pub(super) fn define(&self, frame: &mut Frame<'_>, inst: &Inst, datum: Datum) {
         if inst.ty != Type::Void {
             frame.set(inst.id, self.chosen(inst).unwrap_or(datum));
@@ -200,7 +284,7 @@ impl Machine<'_, '_> {
         self.world.inputs.values.get(&inst.id).filter(|_| self.depth == 0).cloned()
     }
 
-    fn terminate(&mut self, frame: &mut Frame<'_>, inst: &Inst) -> Result<usize, End> {
+    pub(super) fn terminate(&mut self, frame: &mut Frame<'_>, inst: &Inst) -> Result<usize, End> {
         match (inst.opcode, inst.operands.first()) {
             (Opcode::Ret, result) => Err(End::Returned(self.result(frame, result)?)),
             (Opcode::Br | Opcode::CatchRet, _) if inst.targets.len() == 1 => Ok(0),
@@ -306,7 +390,7 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    fn scan(&mut self, operands: usize) -> Result<(), End> {
+    pub(super) fn scan(&mut self, operands: usize) -> Result<(), End> {
         self.scanned += operands + self.program.layout.take_work();
         if self.scanned > MAX_SCANNED {
             let limit = format!("it is past the limit of {MAX_SCANNED} operands read in one run");
@@ -325,6 +409,9 @@ impl Machine<'_, '_> {
 
     /// Notes that the run relies on something that is not modelled exactly.
     pub(super) fn guess(&mut self, what: &str, doubt: Doubt) {
+        if let Some(watch) = &mut self.watch {
+            return watch.guess(what, doubt);
+        }
         let is_full = self.guesses.len() > MAX_GUESSES;
         match self.guesses.iter_mut().find(|guess| guess.what == what) {
             Some(guess) => guess.uses.push(self.calls_made),

@@ -11,7 +11,7 @@ use super::bytes::{Byte, decode, encode};
 use super::datum::{Address, Datum, ObjectId};
 use super::machine::Machine;
 use super::record::{Deed, Doubt, End, StoreMade};
-use super::world::{Initial, Traits, Wish};
+use super::world::{Initial, Sharing, Traits, Wish, World};
 
 /// Below this, an address is null or a field of a null pointer.
 const NULL_PAGE: u64 = 4096;
@@ -133,7 +133,7 @@ impl Machine<'_, '_> {
         let symbol = self.program.symbol(object);
         let is_fresh = |is_settled| is_settled || self.world.inputs.seed.is_multiple_of(2);
         let image = symbol
-            .filter(|it| is_fresh(it.is_settled))
+            .filter(|it| is_fresh(it.is_settled) && !it.is_group_memory)
             .and_then(|it| self.program.image(it.global?));
         image.map_or(Backing::World(0), Backing::Image)
     }
@@ -204,7 +204,11 @@ impl Machine<'_, '_> {
                 self.world.memory.settle(key, bytes[index])
             }
         };
-        found.into_iter().enumerate().map(byte).collect()
+        let mut bytes: Vec<_> = found.into_iter().enumerate().map(byte).collect();
+        if let Some(watch) = &mut self.watch {
+            watch.read(address, &mut bytes, is_unaliased(self.world, address));
+        }
+        bytes
     }
 
     fn write(
@@ -213,11 +217,22 @@ impl Machine<'_, '_> {
         bytes: Vec<Byte>,
         value: Option<(Type, Datum)>,
     ) -> Result<(), End> {
+        let mut old = Vec::new();
         if !address.object().is_local() {
             if self.program.symbol(address.object()).is_some_and(|symbol| symbol.is_constant) {
                 return Err(End::Undefined("writes to a constant"));
             }
-            let old = self.settle(address, bytes.len() as u64, true);
+            old = self.settle(address, bytes.len() as u64, true);
+        }
+        if let Some(watch) = &mut self.watch {
+            watch.write(
+                address,
+                [&old, &bytes],
+                self.events.len(),
+                is_unaliased(self.world, address),
+            );
+        }
+        if !address.object().is_local() {
             self.record(Deed::Store(StoreMade { address, value, new: bytes.clone(), old }));
         }
         let addresses = (0..).map(|index| address.plus(index));
@@ -313,6 +328,10 @@ impl Machine<'_, '_> {
             None,
         )
     }
+}
+
+fn is_unaliased(world: &World<'_>, address: Address) -> bool {
+    world.objects.get(&address.object()).is_some_and(|it| it.traits.sharing == Sharing::Private)
 }
 
 fn displaced(pointer: &Datum, offset: u64) -> Datum {

@@ -1,6 +1,7 @@
 //! What a search takes for granted about the calls of both versions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use cfgscope_ir::{
     Access, AttachmentKind, Function, Inst, Name, Opcode, Operand, Position, Type, Value, ValueId,
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::effects::{Effects, header};
 use super::inspect;
+use super::wave::Kernel;
 
 #[derive(Clone, Default)]
 pub(super) struct Premises {
@@ -28,6 +30,10 @@ pub(super) struct Premises {
     /// Whether no caller uses the result any more.
     pub ignores_result: bool,
     pub presumed: Option<Presumed>,
+    /// Only for GPU code, and for a wave that is played.
+    pub kernel: Option<Rc<Kernel>>,
+    /// Whether every argument that may differ between threads does.
+    pub varies_arguments: bool,
 }
 
 #[derive(Clone)]

@@ -23,6 +23,8 @@ use super::world::{Object, Sharing, Traits};
 
 /// The most bytes of an initializer that are laid out.
 const MAX_IMAGE: u64 = 1 << 20;
+/// Where AMDGPU, NVPTX, SPIR-V and DXIL all keep a group's memory.
+const GROUP_ADDRESS_SPACE: u32 = 3;
 
 pub(super) struct Program<'a> {
     pub main: Rc<Code>,
@@ -50,6 +52,8 @@ pub(super) struct Symbol {
     pub is_settled: bool,
     /// Whether it is not declared and only one version names it, as when a table is folded or made.
     pub may_be_folded: bool,
+    /// Whether a GPU's group shares it, so that threads which are not run may have written to it.
+    pub is_group_memory: bool,
 }
 
 impl<'a> Program<'a> {
@@ -202,8 +206,24 @@ impl<'a> Program<'a> {
         let is_aggregate = global.is_some_and(|it| self.layout.members(&it.value_type).is_some());
         let is_untracked = is_kept && is_aggregate && !is_fixed;
         let is_settled = is_constant || (is_local && !is_untracked);
+        let is_of_group = |it: &Global| {
+            matches!(it.kind, GlobalKind::Variable { is_constant: false, .. })
+                && it.address_space == GROUP_ADDRESS_SPACE
+        };
+        let is_group_memory = self.premises.kernel.is_some()
+            && is_kept
+            && global.into_iter().chain(twin).all(is_of_group);
         let (name, global) = (name.clone(), global.map(|it| it.id));
-        Symbol { name, object, global, size, is_constant, is_settled, may_be_folded }
+        Symbol {
+            name,
+            object,
+            global,
+            size,
+            is_constant,
+            is_settled,
+            may_be_folded,
+            is_group_memory,
+        }
     }
 
     /// A global's initializer as bytes. Past its end they are 0.

@@ -1,11 +1,16 @@
 //! What a run leaves behind.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use cfgscope_ir::{AtomicOrdering, BlockId, Edge, GlobalId, Name, Opcode, Type, ValueId};
 
 use super::bytes::Byte;
 use super::datum::{Address, Datum, ObjectId};
+use super::wave::Company;
+
+/// A run whose instructions have more operands than this, on average, is charged for those.
+const OPERANDS_PER_FUEL: usize = 64;
 
 pub(super) struct Run {
     pub arguments: Vec<Datum>,
@@ -16,7 +21,7 @@ pub(super) struct Run {
     pub end: End,
     pub ended_at: Moment,
     /// The name of each local object.
-    pub locals: Vec<Option<Name>>,
+    pub locals: Rc<[Option<Name>]>,
     pub executed: usize,
     /// How many operands, and members of types and values, were read or passed over.
     pub scanned: usize,
@@ -29,6 +34,8 @@ pub(super) struct Visit {
     pub phis: Vec<Datum>,
     /// How many things had been invented by then.
     pub drawn: usize,
+    /// In a wave, the threads that entered it together.
+    pub company: Option<Company>,
 }
 
 /// A point in the function itself. Inside a callee, that is the call.
@@ -62,6 +69,8 @@ pub(super) struct CallMade {
     /// Whether it may be deleted if nothing reads what it writes.
     pub may_vanish: bool,
     pub freed: Option<ObjectId>,
+    /// In a wave, the threads that meet at a convergent call.
+    pub company: Option<Company>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -152,6 +161,11 @@ pub(super) enum End {
 }
 
 impl Run {
+    /// What a search is charged for it.
+    pub(super) fn cost(&self) -> usize {
+        self.executed.max(self.scanned / OPERANDS_PER_FUEL)
+    }
+
     pub(super) fn calls(&self) -> impl Iterator<Item = &CallMade> {
         self.events.iter().filter_map(Event::as_call)
     }

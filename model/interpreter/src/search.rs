@@ -6,6 +6,7 @@ use cfgscope_annotations::Tone;
 use cfgscope_trace::Progress;
 
 use super::behaviour::{Difference, Verdict};
+use super::datum::ObjectId;
 use super::inspect::operations;
 use super::judge::{Judgement, Parting, judge};
 use super::leads::Leads;
@@ -13,6 +14,7 @@ use super::machine::{self, Budget};
 use super::program::Program;
 use super::record::{Doubt, End, Event, Guess, Run};
 use super::story::Story;
+use super::wave::{Group, Seat};
 use super::wording::{self, Teller};
 use super::world::{Lineage, Sharing, Stress, World};
 use super::{FUEL, Inputs};
@@ -25,8 +27,6 @@ const PATIENCE_PER_RUN: usize = 60;
 const LEAST_PATIENCE: usize = 40;
 /// The most that the second version gets to show that it ends.
 const MAX_FUEL: usize = 1_000_000;
-/// A run whose instructions have more operands than this, on average, is charged for those.
-const OPERANDS_PER_FUEL: usize = 64;
 
 struct Search<'a> {
     programs: [&'a Program<'a>; 2],
@@ -93,6 +93,12 @@ pub(super) fn search(programs: [&Program<'_>; 2], runs: usize, progress: &Progre
     }
 }
 
+pub(super) fn sharing(programs: [&Program<'_>; 2], world: &World<'_>, object: ObjectId) -> Sharing {
+    let invented = world.objects.get(&object).map(|it| it.traits.sharing);
+    let symbol = || programs.iter().find_map(|program| program.symbol(object));
+    invented.or_else(|| Some(symbol()?.object.traits.sharing)).unwrap_or(Sharing::Shared)
+}
+
 impl Search<'_> {
     /// Most runs that end do so soon, so only some get all the fuel, unless few have been compared.
     fn fuel_for(&self, run: usize) -> usize {
@@ -111,7 +117,10 @@ impl Search<'_> {
         let mut world = World::new(Inputs::seeded(lineage.seed), &lineage.turns, pools);
         world.stress = self.stress(&world);
         world.stress.poisons &= may_poison;
-        let first = machine::run(programs[0], &mut world, Budget::of(fuel));
+        let seat = programs[0].premises.kernel.as_ref().filter(|it| it.has_threads).map(|kernel| {
+            Group::invented(kernel, pools, world.rng("group")).any_seat(world.rng("seat"))
+        });
+        let first = machine::run(programs[0], &mut world, Budget::of(fuel), seat);
         // Structurized code may pass through every block on each turn of a loop.
         let enough = (first.executed + 1).saturating_mul(self.size + 16) + FUEL;
         let has_ended =
@@ -124,15 +133,10 @@ impl Search<'_> {
             (false, _) => 4 * first.executed + self.size,
         };
         world.is_replay = true;
-        let second = machine::run(programs[1], &mut world, Budget { instructions, calls });
-        let cost = |run: &Run| run.executed.max(run.scanned / OPERANDS_PER_FUEL);
-        self.spent += cost(&first) + cost(&second);
+        let second = machine::run(programs[1], &mut world, Budget { instructions, calls }, seat);
+        self.spent += first.cost() + second.cost();
 
-        let sharing = |object| {
-            let invented = world.objects.get(&object).map(|it| it.traits.sharing);
-            let symbol = || programs.iter().find_map(|program| program.symbol(object));
-            invented.or_else(|| Some(symbol()?.object.traits.sharing)).unwrap_or(Sharing::Shared)
-        };
+        let sharing = |object| sharing(programs, &world, object);
         let is_hang = instructions == enough && programs[1].premises.entered.is_empty();
         let tellers = [(0, &first), (1, &second)].map(|(side, run)| Teller {
             program: programs[side],
@@ -160,7 +164,7 @@ impl Search<'_> {
                 0
             }
             Judgement::Part(parting) => {
-                self.weigh(tellers, &parting);
+                self.weigh(tellers, &parting, seat);
                 tellers[0].moment(parting.events[0]).visit + 1
             }
         };
@@ -180,7 +184,7 @@ impl Search<'_> {
     }
 
     /// Keeps a difference, unless it may have come from a guess.
-    fn weigh(&mut self, tellers: [Teller<'_>; 2], parting: &Parting<'_>) {
+    fn weigh(&mut self, tellers: [Teller<'_>; 2], parting: &Parting<'_>, seat: Option<Seat>) {
         let runs = tellers.map(|teller| teller.run);
         let times = |run: &Run, what: &str| {
             let guess = run.guesses.iter().find(|guess| guess.what == what);
@@ -219,7 +223,7 @@ impl Search<'_> {
             None if may_vanish => {
                 self.doubt = Some("whether what a callee writes is read".to_owned())
             }
-            None => self.keep_if_plainest(tellers, parting, is_poisoned),
+            None => self.keep_if_plainest(tellers, parting, is_poisoned, seat),
         }
     }
 
@@ -228,6 +232,7 @@ impl Search<'_> {
         tellers: [Teller<'_>; 2],
         parting: &Parting<'_>,
         is_poisoned: bool,
+        seat: Option<Seat>,
     ) {
         let (events, world) = (parting.events, tellers[0].world);
         let moments = [0, 1].map(|side| tellers[side].moment(events[side]));
@@ -250,6 +255,6 @@ impl Search<'_> {
             let count = last.map_or(usize::MAX, |last| last + 1);
             Arc::new(Story::new(tellers[side], moments[side], count, message.clone(), Tone::Error))
         });
-        self.plainest = Some((length, Difference::new(message, stories)));
+        self.plainest = Some((length, Difference::new(message, stories, seat)));
     }
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use similar::Algorithm;
 
 use super::record::{End, Moment};
+use super::wave::Company;
 use super::wording::Teller;
 
 /// Longer paths are played side by side without being lined up, which can take quadratic time.
@@ -30,6 +31,7 @@ pub(super) struct Story {
 struct Stop {
     block: BlockId,
     via: Option<Edge>,
+    company: Option<Company>,
     phis: Vec<(ValueId, String)>,
     /// The instruction, what it does, and what comes of that.
     events: Vec<(Option<ValueId>, String, Option<String>)>,
@@ -62,7 +64,13 @@ impl Story {
         let stop = |visit: &super::record::Visit| {
             let phis = function.block(visit.block).phis().zip(&visit.phis);
             let phis = phis.map(|(phi, datum)| (phi.id, teller.value(&phi.ty, datum))).collect();
-            Stop { block: visit.block, via: visit.via, phis, events: Vec::new() }
+            Stop {
+                block: visit.block,
+                via: visit.via,
+                company: visit.company,
+                phis,
+                events: Vec::new(),
+            }
         };
         let mut stops: Vec<Stop> =
             teller.run.visits.iter().take(last.visit + 1).map(stop).collect();
@@ -235,7 +243,11 @@ impl Reason for Scene {
                     .map(|edge| Mark::new(edge, path)),
             );
             if seen.insert(stop.block.into()) {
-                marks.push(Mark::new(stop.block, path));
+                let mark = Mark::new(stop.block, path);
+                marks.push(match stop.company {
+                    Some(company) => mark.label(company.to_string()),
+                    None => mark,
+                });
                 for (phi, value) in &stop.phis {
                     marks.push(Mark::new(*phi, detail).label(format!("= {value}")));
                     let entry = stop
@@ -266,6 +278,9 @@ fn arrival(function: &Function, stop: &Stop) -> String {
         }
         None => "The run starts here.".to_owned(),
     };
+    if let Some(company) = stop.company {
+        text += &format!(" The wave runs this block with {company}.");
+    }
     if !stop.phis.is_empty() {
         let phis =
             stop.phis.iter().map(|(phi, value)| format!("{} = {value}", function.show_local(*phi)));

@@ -1,6 +1,6 @@
 //! A run's values and deeds, in words.
 
-use cfgscope_ir::{AtomicOrdering, Function, Opcode, Type};
+use cfgscope_ir::{AtomicOrdering, Function, Opcode, Param, Type};
 
 use super::bytes::{Byte, decode};
 use super::datum::{Address, Datum, ObjectId, mask, signed};
@@ -53,7 +53,7 @@ impl<'a> Teller<'a> {
         }
     }
 
-    fn address(&self, address: Address) -> String {
+    pub(super) fn address(&self, address: Address) -> String {
         let object = address.object();
         let local = || Some(format!("%{}", self.run.locals.get(object.local_index()?)?.as_ref()?));
         let global = || Some(self.program.symbol(object)?.object.name.clone());
@@ -66,13 +66,15 @@ impl<'a> Teller<'a> {
         }
     }
 
+    pub(super) fn argument(&self, param: &Param, datum: &Datum) -> String {
+        let value = self.value(&param.ty, datum);
+        if value == self.function().show_local(param.id) { "nonnull".to_owned() } else { value }
+    }
+
     /// Each argument's name and value.
     pub(super) fn arguments(&self) -> Vec<(String, String)> {
-        let argument = |(param, datum): (&cfgscope_ir::Param, &Datum)| {
-            let (name, value) =
-                (self.function().show_local(param.id), self.value(&param.ty, datum));
-            let value = if value == name { "nonnull".to_owned() } else { value };
-            (name, value)
+        let argument = |(param, datum): (&Param, &Datum)| {
+            (self.function().show_local(param.id), self.argument(param, datum))
         };
         std::iter::zip(self.function().params(), &self.run.arguments).map(argument).collect()
     }
@@ -136,6 +138,10 @@ impl<'a> Teller<'a> {
             Err(End::Unwound(_)) => Some("throws".to_owned()),
             Err(_) => None,
         };
+        if let Some(company) = call.company {
+            let ending = ending.map(|it| format!(" and {it}")).unwrap_or_default();
+            return Some(format!("joins {company}{ending}"));
+        }
         let writes = match call.action {
             Action::Access(_) => "brings in what other threads wrote",
             _ => "overwrites the memory that it can reach",
@@ -170,12 +176,17 @@ impl<'a> Teller<'a> {
     /// An event or the end, with the block that it happens in.
     fn placed(&self, event: Option<&Event>) -> String {
         let deed = event.map_or_else(|| self.end(), |event| self.deed(event));
+        deed + &self.place(event)
+    }
+
+    /// As in ` in %entry`.
+    pub(super) fn place(&self, event: Option<&Event>) -> String {
         let Moment { visit, within, .. } = self.moment(event);
         let block = self.run.visits.get(visit).map(|visit| self.function().show_block(visit.block));
         match (block, within.map(|callee| &self.program.module()[callee].name)) {
-            (Some(block), Some(callee)) => format!("{deed} inside @{callee}, reached from {block}"),
-            (Some(block), None) => format!("{deed} in {block}"),
-            (None, _) => deed,
+            (Some(block), Some(callee)) => format!(" inside @{callee}, reached from {block}"),
+            (Some(block), None) => format!(" in {block}"),
+            (None, _) => String::new(),
         }
     }
 }

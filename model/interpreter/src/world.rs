@@ -37,6 +37,7 @@ pub(super) struct World<'a> {
     pub objects: FxHashMap<ObjectId, Object>,
     /// How many things have been invented.
     pub drawn: usize,
+    is_tame: bool,
     answers: FxHashMap<u64, Datum>,
     /// The turns that are yet to come.
     turns: &'a [(usize, u64)],
@@ -166,6 +167,11 @@ impl Mood {
             favorites,
         }
     }
+
+    fn tame(&mut self) {
+        (self.wild, self.null) = (if self.wild < 1.0 { 0.0 } else { 0.02 }, 0.0);
+        self.favor = self.favor.min(0.6);
+    }
 }
 
 impl<'a> World<'a> {
@@ -188,10 +194,22 @@ impl<'a> World<'a> {
             throwing: FxHashMap::default(),
             objects: chosen.into_iter().collect(),
             drawn: 0,
+            is_tame: false,
             answers: FxHashMap::default(),
             turns,
             pools,
         }
+    }
+
+    /// One wild value among all of a wave's would spoil it, so it gets few.
+    pub(super) fn for_wave(
+        inputs: Inputs,
+        turns: &'a [(usize, u64)],
+        pools: [&'a [Favorite]; 2],
+    ) -> Self {
+        let mut this = Self { is_tame: true, ..Self::new(inputs, turns, pools) };
+        this.mood.tame();
+        this
     }
 
     /// For a choice that comes out the same whenever it is made.
@@ -205,6 +223,9 @@ impl<'a> World<'a> {
             && self.turns[0].0 <= self.drawn
         {
             (self.mood, self.turns) = (Mood::new(*seed, self.pools), later);
+            if self.is_tame {
+                self.mood.tame();
+            }
         }
         self.drawn += 1;
         Rng::with_seed(hash((self.mood.seed, key)))

@@ -27,25 +27,28 @@ const PASSES: [(&str, &str); 14] = [
 
 /// The verdicts on functions that changed.
 #[derive(Default)]
-struct Tally {
+pub(crate) struct Tally {
     changed: usize,
     unsupported: usize,
     alarms: Vec<String>,
 }
 
 impl Tally {
-    fn add(&mut self, place: &str, verdict: Verdict) {
+    pub(crate) fn add(&mut self, place: &str, verdict: Verdict) {
         self.changed += 1;
         match verdict {
             Verdict::Differs(it) => {
                 self.alarms.push(format!("{place} with {:?}: {}", it.inputs, it.message))
             }
-            Verdict::Unsupported(_) => self.unsupported += 1,
+            Verdict::Unsupported(reason) => {
+                println!("{place}: {reason}");
+                self.unsupported += 1;
+            }
             Verdict::NoDifference { .. } => {}
         }
     }
 
-    fn add_modules(&mut self, place: &str, texts: [&str; 2]) {
+    pub(crate) fn add_modules(&mut self, place: &str, texts: [&str; 2]) {
         let [before, after] = texts.map(Module::parse);
         for pair in &pair_functions(&before, &after) {
             let bodies = || Some((before.body(pair.before?)?, after.body(pair.after?)?));
@@ -60,7 +63,7 @@ impl Tally {
     }
 
     #[track_caller]
-    fn assert_quiet(&self, percent_unsupported: usize) {
+    pub(crate) fn assert_quiet(&self, percent_unsupported: usize) {
         let Self { changed, unsupported, alarms } = self;
         println!("{changed} changed, {unsupported} unsupported, {} alarms", alarms.len());
         assert!(alarms.is_empty(), "{}", alarms.join("\n"));
