@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use cfgscope_extract::Version;
+use cfgscope_extract::{Moment, Regions, Version};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -34,8 +34,8 @@ pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> 
     for ((function, timeline), machine) in rows {
         let names = both_names(&function.name.raw(), function.demangled.as_deref());
         writeln!(text, "{:6}  {:8}  {names}", function.outline.blocks, function.outline.funclets)?;
-        for version in timeline {
-            writeln!(text, "{:20}{}", "", describe(version))?;
+        for run in timeline.chunk_by(is_same_run) {
+            writeln!(text, "{:20}{}", "", describe(&run[0]))?;
         }
         for step in machine {
             let words = format!("machine step {}, line {}: {}", step.number, step.line, step.title);
@@ -50,9 +50,25 @@ pub(super) fn list(args: &InputArgs, format: Format) -> Result<Report, Failure> 
     Ok(Report { text, status })
 }
 
+/// A pass that was printed region by region gets one line.
+fn is_same_run(one: &Version, next: &Version) -> bool {
+    let number = |version: &Version| match version.regions()? {
+        Regions::One { number, .. } => Some((number, version.dump.moment == Moment::After)),
+        Regions::All(_) => None,
+    };
+    number(one).is_some() && number(one) < number(next)
+}
+
 fn describe(version: &Version) -> String {
-    let mut text =
-        format!("dump {}, line {}: {}", version.dump.number, version.dump.line, version.title());
+    let mut text = format!("dump {}, line {}: ", version.dump.number, version.dump.line);
+    if let Some(Regions::One { count, .. }) = version.regions() {
+        let regions = cfgscope_basics::count(count, "region");
+        return printable(&format!("{text}{}, in {regions} (fragments)", version.dump.pass));
+    }
+    text += &version.title();
+    if let Some(Regions::All(count @ 2..)) = version.regions() {
+        text += &format!(", in {count} regions");
+    }
     if version.is_fragment() {
         text += " (fragment)";
     }
@@ -107,6 +123,9 @@ fn to_json(function: &FunctionInfo, timeline: &[Version], machine: &[MachineStep
         let mut dump = origin_to_json(version);
         dump["line"] = version.dump.line.into();
         dump["fragment"] = version.is_fragment().into();
+        if let Some(Regions::All(count) | Regions::One { count, .. }) = version.regions() {
+            dump["regions"] = count.into();
+        }
         dump["unchanged_by"] = json!(version.unchanged_by);
         dump
     };

@@ -1,7 +1,7 @@
 //! What only a log has: the passes behind its versions, and the pipeline that made it.
 
 use cfgscope_compare::{self as compare, Strictness, TimelineBase, TimelineEntry};
-use cfgscope_extract::{Base, Cause, Claim, Excerpt, Failure, Log, Moment, Version};
+use cfgscope_extract::{Base, Cause, Claim, Excerpt, Failure, Log, Moment, Regions, Version};
 use cfgscope_trace::{Progress, Trace};
 
 use super::{Content, Document, Error, FunctionId, LoadedModule};
@@ -130,6 +130,9 @@ fn remarks(version: &Version, failure: Option<&Failure>) -> Vec<String> {
         remarks.extend(failure.message.first().map(|line| format!("LLVM says: “{line}”.")));
     }
     remarks.extend(version.cause.doubt().map(String::from));
+    if let Some(Regions::All(count @ 2..)) = version.regions() {
+        remarks.push(format!("The log has {count} dumps of this pass, one for each region."));
+    }
     if !version.head_cause.passes.is_empty() {
         remarks.push(format!("Before this, {} changed the `define` line.", version.head_cause));
     }

@@ -16,6 +16,8 @@ mod prose;
 mod syntax;
 mod versions;
 
+use std::collections::BTreeMap;
+
 pub use clean::{Cleaned, spell_byte};
 pub use log::*;
 use margin::Line;
@@ -70,12 +72,15 @@ pub struct Excerpt {
 pub struct Placement {
     lines_before: usize,
     margins: Vec<usize>,
+    /// For each line that is not where the user has it, the line that it is there.
+    moved: BTreeMap<usize, usize>,
 }
 
 impl Placement {
     /// The user's line number for a line of the excerpt. Both count from 1.
     pub fn line(&self, line: usize) -> usize {
-        self.lines_before + line
+        let line = self.lines_before + line;
+        self.moved.get(&line).copied().unwrap_or(line)
     }
 
     /// How many characters were removed from the start of a line of the excerpt.

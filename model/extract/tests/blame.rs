@@ -120,7 +120,7 @@ fn a_loop_with_no_banner_for_its_function_goes_where_its_lines_are() {
 
 #[test]
 fn only_fragments_of_the_same_blocks_are_compared() {
-    let region = "*** IR Dump After Structurize control flow (structurizecfg) ***\n";
+    let region = "*** IR Dump After Rotate Loops (loop-rotate) ***\n";
     let bases = |log: Log| Vec::from_iter(log.timeline(0).iter().map(|version| version.base));
     let (inner, outer) = (looping(&[3]), looping(&[3]) + "exit:\n  unreachable\n");
     let dumps = [region, &inner, region, &looping(&[4]), region, &outer];

@@ -49,7 +49,8 @@ impl Log {
         let Some(index) = count.checked_sub(1) else { return excerpt };
         let tables = self.tables[index].get_or_init(|| self.tables_of(&modules[index]));
         // A log of diffs does not show what passes do to globals.
-        let sigils: &[char] = if version.entry.form == Form::Whole { &['%', '@'] } else { &['%'] };
+        let shows_globals = matches!(version.entry.form, Form::Whole | Form::Outermost);
+        let sigils: &[char] = if shows_globals { &['%', '@'] } else { &['%'] };
 
         let mut context: String =
             tables.targets.iter().flat_map(|line| [&self.text[line.clone()], "\n"]).collect();

@@ -58,6 +58,6 @@ pub(super) fn back_edges<'a>(lines: impl Iterator<Item = &'a str>) -> usize {
     count
 }
 
-fn label(line: &str) -> Option<&str> {
+pub(super) fn label(line: &str) -> Option<&str> {
     syntax::is_label(line).then(|| syntax::code(line).trim_end_matches(':'))
 }

@@ -55,7 +55,9 @@ impl Log {
         let parts =
             excerpts.iter().map(|excerpt| (excerpt.placement.lines_before, excerpt.text.as_str()));
         let is_partial = excerpts.iter().any(|excerpt| excerpt.is_partial);
-        Excerpt { is_partial, ..Excerpt::whole(assemble(parts.chain(globals))) }
+        let mut module = Excerpt { is_partial, ..Excerpt::whole(assemble(parts.chain(globals))) };
+        module.placement.moved = excerpts.into_iter().flat_map(|it| it.placement.moved).collect();
+        module
     }
 
     /// How well the parts of [`Self::module_at`] fit together.

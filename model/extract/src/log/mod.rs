@@ -12,6 +12,7 @@ mod fingerprint;
 mod index;
 mod latest;
 mod pass_names;
+mod regions;
 mod section;
 mod timeline;
 
@@ -108,16 +109,34 @@ pub enum Base {
     Nothing,
 }
 
+/// How much a version shows of a pass that printed each region by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Regions {
+    /// The result of all these regions.
+    All(usize),
+    /// Numbers start at 1.
+    One { number: usize, count: usize },
+}
+
 impl Version {
     /// What to call it. It names every pass that may have made it.
     pub fn title(&self) -> String {
-        match (self.dump.moment, self.cause.passes.is_empty(), self.cause.gap) {
+        let title = match (self.dump.moment, self.cause.passes.is_empty(), self.cause.gap) {
             (Moment::Crash, false, _) => format!("After {}. {}", self.cause, self.dump),
             (_, false, _) | (Moment::After, _, Some(Gap::Unlisted)) => {
                 format!("After {}", self.cause)
             }
             _ => self.dump.to_string(),
+        };
+        match self.regions() {
+            Some(Regions::One { number, count }) => format!("{title}, region {number} of {count}"),
+            Some(Regions::All(_)) | None => title,
         }
+    }
+
+    /// `None` unless it comes from a whole run of a region pass.
+    pub fn regions(&self) -> Option<Regions> {
+        self.entry.regions
     }
 
     /// Whether it is only some blocks, such as a loop or a region, with no `define`.
@@ -158,12 +177,15 @@ struct Entry {
     line: usize,
     range: Range<usize>,
     form: Form,
+    regions: Option<Regions>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Form {
     Whole,
     Blocks,
+    /// The outermost region: every block that can be reached, in another order, and no `define` line.
+    Outermost,
     Diff(Side),
 }
 
@@ -178,8 +200,8 @@ impl Entry {
             Form::Diff(side) => {
                 (line.is_empty() || line.starts_with([' ', '+', '-'])).then(|| side.read(line))
             }
-            Form::Blocks if line.starts_with("Printing <null>") => Some(""),
-            Form::Blocks => {
+            _ if line.starts_with("Printing <null>") => Some(""),
+            Form::Blocks | Form::Outermost => {
                 let is_label = syntax::is_label(line);
                 if is_label {
                     // A loop's dump has an exit block once for each edge to it.
@@ -251,13 +273,21 @@ impl Log {
     /// The IR of one state of a function.
     pub fn excerpt(&self, version: &Version) -> Excerpt {
         let entry = &version.entry;
-        let mut text: String = entry.lines(&self.text).flat_map(|line| [line, "\n"]).collect();
-        if let (Form::Diff(_), Some(head)) = (entry.form, &version.head) {
+        let lines = Vec::from_iter(entry.lines(&self.text));
+        let order = match entry.form {
+            Form::Outermost => regions::readable_order(&lines),
+            _ => Vec::from_iter(0..lines.len()),
+        };
+        let mut text: String = order.iter().flat_map(|&at| [lines[at], "\n"]).collect();
+        if let (Form::Diff(_) | Form::Outermost, Some(head)) = (entry.form, &version.head) {
             // The head takes the place of the banner.
             text = format!("{}{text}}}\n", &self.text[head.clone()]);
         }
         let mut excerpt = Excerpt { is_partial: version.is_fragment(), ..Excerpt::whole(text) };
         excerpt.placement.lines_before = entry.line - 1;
+        let moved = order.into_iter().enumerate().filter(|(at, was)| at != was);
+        excerpt.placement.moved =
+            moved.map(|(at, was)| (entry.line + at, entry.line + was)).collect();
         excerpt
     }
 

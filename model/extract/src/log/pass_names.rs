@@ -44,6 +44,10 @@ pub(super) fn runs_on_loops(pass: &str) -> bool {
     LOOP_PASSES.contains(&pass)
 }
 
+pub(super) fn runs_on_regions(pass: &str) -> bool {
+    pass.starts_with("Structurize control flow")
+}
+
 pub(super) fn is_bystander(pass: &str) -> bool {
     !pass.starts_with("Trigger") && BYSTANDERS.iter().any(|part| pass.contains(part))
 }

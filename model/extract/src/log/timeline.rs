@@ -152,7 +152,7 @@ impl<'a> Timeline<'a> {
         }
         let base = match entry.form {
             Form::Blocks => self.add_fragment(entry),
-            Form::Whole | Form::Diff(_) => self.add_whole(entry),
+            Form::Whole | Form::Outermost | Form::Diff(_) => self.add_whole(entry),
         };
         let is_crash = self.dump(entry).moment == Moment::Crash;
         match (base, self.own_pass(entry)) {
@@ -188,7 +188,10 @@ impl<'a> Timeline<'a> {
                 lines.remove(0);
                 lines.pop();
             }
-            let is_same = self.whole.as_ref().is_some_and(|(_, old)| *old == lines);
+            let is_same = self.whole.as_ref().is_some_and(|(earlier, old)| {
+                let is_reordered = [earlier.form, entry.form].contains(&Form::Outermost);
+                *old == lines || (is_reordered && self.blocks(earlier) == self.blocks(entry))
+            });
             let earlier = self.whole.replace((entry, lines)).map(|(earlier, _)| earlier);
             self.known = None;
             let follows_fragment = !mem::take(&mut self.latest_blocks).is_empty();
@@ -215,6 +218,13 @@ impl<'a> Timeline<'a> {
         }
         (self.since_latest, self.since_whole) = Default::default();
         None
+    }
+
+    /// By label, whatever order they are printed in.
+    fn blocks(&self, entry: &Entry) -> Vec<Block<'a>> {
+        let mut blocks = fingerprint::blocks(entry.lines(&self.log.text));
+        blocks.sort_by_key(|block| block.label);
+        blocks
     }
 
     /// Gives the fingerprint of the `define` line before.

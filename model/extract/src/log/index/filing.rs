@@ -175,7 +175,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn entry(&mut self, range: Range<usize>, form: Form) -> Entry {
-        Entry { dump: self.index.dumps.len() - 1, line: self.line_of(range.start), range, form }
+        let (dump, line) = (self.index.dumps.len() - 1, self.line_of(range.start));
+        Entry { dump, line, range, form, regions: None }
     }
 
     /// Offsets must come in order, so that each line end is counted once.

@@ -10,7 +10,7 @@ use super::banner::{self, Banner, Target};
 use super::coverage::{Coverage, Signs};
 use super::failure::{Failure, LastPasses};
 use super::section::{self, Section};
-use super::{Cause, Dump, Entry, Form, History, Moment, Run, fingerprint, pass_names};
+use super::{Cause, Dump, Entry, Form, History, Moment, Run, fingerprint, pass_names, regions};
 use crate::syntax;
 
 #[derive(Debug, Default)]
@@ -67,7 +67,10 @@ pub(super) fn build(text: &str) -> Index {
             builder.add_dump(Moment::End, "", Target::Module, result);
         }
     }
-    let Builder { index, signs, started, last, .. } = builder;
+    let Builder { mut index, signs, started, last, .. } = builder;
+    for history in &mut index.histories {
+        history.entries = regions::sum_up(std::mem::take(&mut history.entries), &index.dumps, text);
+    }
     let last = LastPasses { unfinished: started.map(|started| started.pass), ..last };
     Index {
         coverage: signs.coverage(text),
