@@ -37,7 +37,7 @@ pub(super) fn counts(access: &Access) -> bool {
     match access.how {
         How::Alloca | How::Variable | How::Function | How::Load | How::Index(_) => true,
         How::Element | How::Offset | How::Store => !access.shape.ty.is_pointer(),
-        How::Alias | How::Atomic | How::Call | How::Attribute | How::Raw => false,
+        How::Alias | How::Resource | How::Atomic | How::Call | How::Attribute | How::Raw => false,
     }
 }
 

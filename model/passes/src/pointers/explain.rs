@@ -209,6 +209,7 @@ impl Inference {
             How::Element | How::Offset => {
                 format!("{pointer} is a getelementptr that arrives at {ty}")
             }
+            How::Resource => format!("{pointer} points into a resource whose elements are {ty}"),
             How::Load => format!("{ty} is loaded from {pointer}"),
             How::Store => format!("{ty} is stored through {pointer}"),
             How::Index(_) => format!("a getelementptr indexes {pointer} as {}", access.shape.ty),

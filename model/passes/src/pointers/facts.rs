@@ -96,6 +96,8 @@ pub(super) enum How {
     Element,
     /// The pointer is the result of a getelementptr that only moves along.
     Offset,
+    /// The pointer is that of an element of a shader's resource.
+    Resource,
     Load,
     Store,
     /// The pointer is the base of this getelementptr.
@@ -119,6 +121,7 @@ impl How {
                 | Self::Alias
                 | Self::Element
                 | Self::Offset
+                | Self::Resource
         )
     }
 }

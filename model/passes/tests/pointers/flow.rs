@@ -131,3 +131,25 @@ fn types_flow_through_a_local_that_is_allocated_as_bytes() {
     );
     assert_types(Mode::Flow, &text, &["%p: i32*", "%y: i32*", "%slot: [8 x i8]*"]);
 }
+
+#[test]
+fn a_pointer_into_a_resource_has_the_type_of_its_elements() {
+    let text = |target: &str, resource: &str| {
+        let call = format!(
+            "call ptr @llvm.{target}.resource.getpointer(target({resource}) poison, i32 0)"
+        );
+        let body =
+            format!("%e = {call}; %m = getelementptr i8, ptr %e, i32 4; store i16 0, ptr %m");
+        format!("%P = type {{ float, i16 }}\n{}", with_body(&body))
+    };
+    for (target, resource, element) in [
+        ("dx", r#""dx.RawBuffer", %P, 1, 0"#, "%e: %P*"),
+        ("dx", r#""dx.TypedBuffer", <4 x float>, 1, 0, 0"#, "%e: <4 x float>*"),
+        ("spv", r#""spirv.VulkanBuffer", [0 x %P], 12, 1"#, "%e: %P*"),
+        ("dx", r#""dx.RawBuffer", i8, 1, 0"#, "%e: i8*"),
+        ("dx", r#""dx.CBuffer", %P"#, "%e: i8*"),
+    ] {
+        check(&text(target, resource), &[element, "%m: i16*"]);
+        assert_types(Mode::Dxil, &text(target, resource), &["%e: i8*"]);
+    }
+}

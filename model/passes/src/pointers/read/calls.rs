@@ -45,6 +45,9 @@ const CAST_PREFIXES: &[&str] = &[
     "llvm.ptr.annotation",
 ];
 
+/// Intrinsics that give the address of one element of a resource.
+const RESOURCE_PREFIXES: &[&str] = &["llvm.dx.resource.getpointer", "llvm.spv.resource.getpointer"];
+
 impl Facts {
     pub(super) fn declare_function(
         &mut self,
@@ -124,6 +127,23 @@ impl Reader<'_> {
             self.raw_accesses(arguments, result);
         } else if has_prefix(name, CAST_PREFIXES) {
             self.link(arguments.first().copied().flatten(), result, LinkKind::Cast);
+        } else if let Some(element) = self.resource_element(name, inst) {
+            // A byte address buffer holds values of any type.
+            let how = if element == Type::Int(8) { How::Raw } else { How::Resource };
+            let shape = self.facts.shapes.fresh(&element);
+            self.access(result, shape, how);
+        }
+    }
+
+    /// A constant buffer is reached by offset, and a SPIR-V image names only a component, so neither tells.
+    fn resource_element(&self, callee: &Name, call: &Inst) -> Option<Type> {
+        let resource =
+            &call.arguments().first().filter(|_| has_prefix(callee, RESOURCE_PREFIXES))?.ty;
+        let contents = self.module.target_parameter(resource)?;
+        match (self.module.resolve(resource).target_name()?, contents) {
+            ("dx.RawBuffer" | "dx.TypedBuffer" | "dx.Texture", element) => Some(element),
+            ("spirv.VulkanBuffer", Type::Array(0, element)) => Some(Type::clone(&element)),
+            _ => None,
         }
     }
 
