@@ -9,6 +9,7 @@ use cfgscope_ir::{Function, Name};
 use cfgscope_passes::Overlay;
 use cfgscope_scene::{Options, Scene};
 use cfgscope_trace::{Progress, Trace};
+use rustc_hash::FxHashSet;
 
 use super::names::Numbering;
 use super::phases::{self, Chapter, Segment};
@@ -33,6 +34,8 @@ pub(crate) struct PreparedView {
     steps: Box<dyn Steps>,
     numbering: Numbering,
     input_findings: OnceLock<Arc<[Finding]>>,
+    /// Those that are left once the pass has prepared its input.
+    prepared_findings: OnceLock<Arc<[Finding]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,6 +76,7 @@ impl PreparedView {
             steps,
             numbering,
             input_findings: OnceLock::new(),
+            prepared_findings: OnceLock::new(),
         })
     }
 
@@ -117,7 +121,7 @@ impl PreparedView {
         matches!(self.numbering, Numbering::Timeline | Numbering::Results)
     }
 
-    /// The findings of the version at this step, or of a pass's input.
+    /// The findings of the version at this step, or those of a pass's input that it has not yet mended.
     pub(crate) fn findings(&self, step: usize) -> Arc<[Finding]> {
         let Some(trace) = self.trace() else { return Arc::default() };
         let of_step = |step: usize| {
@@ -135,9 +139,24 @@ impl PreparedView {
             findings.into()
         };
         if self.has_versions() && step > 0 {
-            of_step(step)
-        } else {
-            self.input_findings.get_or_init(|| of_step(0)).clone()
+            return of_step(step);
+        }
+        let of_input = self.input_findings.get_or_init(|| of_step(0));
+        let Some((pass, _)) = self.mode.pass() else { return of_input.clone() };
+        let unmended_at = |step: usize| {
+            let [before, after] = [0, step].map(|it| pass.extra_findings(&trace.step(it).function));
+            let key = |finding: &Finding| (finding.code, finding.block);
+            let mut mended = FxHashSet::from_iter(before.iter().map(key));
+            after.iter().for_each(|finding| _ = mended.remove(&key(finding)));
+            of_input.iter().filter(|finding| !mended.contains(&key(finding))).cloned().collect()
+        };
+        let last = pass.preparing_steps(trace);
+        match step.min(last) {
+            0 => of_input.clone(),
+            step if step == last => {
+                self.prepared_findings.get_or_init(|| unmended_at(last)).clone()
+            }
+            step => unmended_at(step),
         }
     }
 

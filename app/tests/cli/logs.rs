@@ -1,8 +1,10 @@
 //! Every subcommand names the same passes for a version of a log.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::{MODULE, Scratch, cfgscope, piped};
+use crate::{MODULE, Scratch, cfgscope, execute, piped, shared_folder};
 
 /// A pass with no dump may have broken the second function.
 fn ambiguous_log() -> String {
@@ -78,4 +80,41 @@ fn a_pipeline_tells_unswitching_and_unrolling_from_the_passes_after_them() {
     .exits(0)
     .prints(": After SimpleLoopUnswitchPass\n")
     .prints(": After LoopFullUnrollPass\n");
+}
+
+/// llc's log of the kernels, with or without names for their values.
+fn log_of_kernels(names: &str) -> String {
+    let clang = Command::new("clang-22")
+        .args([
+            "-x",
+            "hip",
+            "--cuda-device-only",
+            "-nogpulib",
+            "-nogpuinc",
+            "--offload-arch=gfx90a",
+        ])
+        .args(["-O2", "-S", "-emit-llvm", "-o", "-", names])
+        .arg(shared_folder().join("cases/programs/kernels.hip"))
+        .output();
+    let flags = ["-print-after-all", "-stop-after=si-annotate-control-flow", "-o", "-"];
+    execute(Command::new("llc-22").args(flags), clang.unwrap().stdout).exits(0).stderr
+}
+
+#[test]
+#[ignore = "needs clang-22, llc-22 and the shared folder"]
+fn llc_s_structurizer_is_one_pass_whose_result_llvm_accepts() {
+    for names in ["-fdiscard-value-names", "-fno-discard-value-names"] {
+        let log = log_of_kernels(names);
+        let listed = piped(&["list", "-", "-f", "spmv", "--json"], &log).json();
+        let is_its =
+            |dump: &&serde_json::Value| dump["pass"].to_string().contains("structurizecfg");
+        let dumps = Vec::from_iter(listed[0]["dumps"].as_array().unwrap().iter().filter(is_its));
+        let [dump] = dumps[..] else { panic!("{dumps:#?}") };
+        assert_eq!((&dump["certain"], &dump["fragment"]), (&json!(true), &json!(false)));
+        assert!(dump["regions"].as_u64() > Some(10), "{dump}");
+        piped(&["check", "-", "-f", "spmv"], &log).exits(0);
+        piped(&["trace", "-", "-f", "spmv"], &log)
+            .prints("Flow blocks more")
+            .prints("`amdgcn.else` swaps them");
+    }
 }

@@ -1,4 +1,5 @@
-use cfgscope_passes::Overlay;
+use cfgscope_check::Code;
+use cfgscope_passes::{Options, Overlay, Pass};
 use cfgscope_trace::Outcome;
 use eframe::egui::{Key, Popup};
 
@@ -6,7 +7,7 @@ use super::{Window, sample};
 use crate::samples;
 use crate::state::{Message, Navigate, OpenRequest, SessionMessage, Split};
 use crate::view::Mode;
-use crate::view::tabs::SymbolsTab;
+use crate::view::tabs::{PassTab, SymbolsTab};
 
 #[test]
 fn every_sample_opens_and_reaches_its_last_step() {
@@ -146,4 +147,20 @@ fn a_button_compares_src_with_tgt() {
     window.click("Compare @src with @tgt");
     window.click("Behaviour");
     window.assert_shows("Verdict: differs");
+}
+
+#[test]
+fn the_warning_about_a_switch_goes_once_it_is_lowered() {
+    let mut window = Window::on_sample("switch-loop.ll");
+    let tab = PassTab { pass: Pass::Structurize, options: Options::default() };
+    window.send(SessionMessage::SetMode(Mode::Pass(tab)));
+    let warns = |window: &Window, code| window.drawn().findings.iter().any(|it| it.code == code);
+    assert!(warns(&window, Code::UnloweredSwitch));
+    window.press(Key::ArrowRight);
+    assert_eq!(window.step_kind(), "lower-switch");
+    assert!(!warns(&window, Code::UnloweredSwitch) && warns(&window, Code::SeveralLoopExits));
+    window.press(Key::End);
+    assert!(window.drawn().findings.is_empty());
+    window.press(Key::Home);
+    assert!(warns(&window, Code::UnloweredSwitch));
 }

@@ -1,5 +1,6 @@
 //! Facts about a function. All of them work on broken IR too.
 
+pub mod back_end;
 mod brief;
 pub mod calls;
 mod cfg;
@@ -8,6 +9,7 @@ mod cycles;
 mod data_layout;
 mod divergence;
 mod dominators;
+mod exec_mask;
 pub mod gpu;
 mod handlers;
 mod input;
@@ -33,6 +35,7 @@ pub use cycles::{Cycle, CycleId, Cycles};
 pub use data_layout::{DataLayout, Guess};
 pub use divergence::{Branch, Cause, Divergence, DivergentBarrier, Source, divergent_barriers};
 pub use dominators::Dominators;
+pub use exec_mask::{MaskCall, MaskRole, MaskedConstruct, explain_mask_calls, label_mask_calls};
 pub use handlers::{
     Handler, HandlerKind, Handlers, RuntimeCall, catch_label, cleanup_label, type_name,
 };

@@ -1,6 +1,6 @@
 //! The shapes that LLVM's `structurizecfg` skips or miscompiles when nothing has prepared them.
 
-use cfgscope_analysis::{Cycle, Cycles, Regions, prose};
+use cfgscope_analysis::{Cycle, Cycles, Regions, back_end, prose};
 use cfgscope_ir::{BlockId, Edge, Opcode};
 
 use super::Code;
@@ -13,13 +13,15 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     for opcode in [Opcode::Invoke, Opcode::CallBr, Opcode::IndirectBr] {
         report_unsupported(checker, &with_opcodes(&ends, &[opcode]));
     }
+    let in_llc = back_end::on_switches(checker.function);
     for switch in with_opcodes(&ends, &[Opcode::Switch]) {
         let in_region = regions.innermost(switch.block).is_some_and(|it| regions[it].depth > 0);
         let fate = match in_region {
             true => "It silently replaces this one with a branch on `undef`, which is wrong code",
             false => "This one lies in no region with a single exit, so it is left as it is",
         };
-        let message = format!("LLVM's structurizecfg cannot handle a switch. {fate}.");
+        let mut message = format!("LLVM's structurizecfg cannot handle a switch. {fate}.");
+        message.extend(in_llc.as_ref().map(|sentence| format!(" {sentence}")));
         checker.report(Code::UnloweredSwitch, switch, message, "Run `lower-switch` first.");
     }
     report_exits(
@@ -56,10 +58,11 @@ fn report_unsupported(checker: &mut Checker<'_>, sites: &[Site<'_>]) {
 fn report_exits(checker: &mut Checker<'_>, exits: &[Site<'_>]) {
     let [first, _, ..] = exits else { return };
     let blocks = prose::blocks(checker.function, exits.iter().map(|site| site.block));
-    let message = format!(
+    let mut message = format!(
         "The function has {} exits, in {blocks}. structurizecfg only works on regions with a single exit, so it silently skips the branches that choose between these.",
         exits.len()
     );
+    message.extend(back_end::on_exits(checker.function).map(|sentence| format!(" {sentence}")));
     let hint = match exits.iter().all(|exit| exit.inst.opcode == first.inst.opcode) {
         true => "Run `mergereturn` first.",
         false => {

@@ -3,6 +3,7 @@
 //! A pass's name only says what to look for. Each sentence is made if the two versions bear it out,
 //! and if none does, the caller counts the changes instead.
 
+mod gpu;
 mod loops;
 
 use std::collections::BTreeMap;
@@ -21,7 +22,9 @@ const TOLD: usize = 2;
 type Recognizer = fn(&Deeds<'_>) -> Option<String>;
 
 /// A part of the names of the passes that do something, and how to tell that they did.
-const RECOGNIZERS: [(&str, Recognizer); 14] = [
+const RECOGNIZERS: [(&str, Recognizer); 16] = [
+    ("structurize", gpu::structurized),
+    ("annotate", gpu::masked),
     ("inlin", inlined),
     ("unswitch", loops::unswitched),
     ("vectoriz", loops::vectorized),

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use cfgscope_analysis::prose;
+use cfgscope_analysis::{explain_mask_calls, label_mask_calls, prose};
 use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{BlockId, Edge, Function, Origin, ValueId};
 use cfgscope_trace::{MAX_STEPS, Narration, Outcome, Phase, Progress, Reason, Step, Trace};
@@ -285,6 +285,12 @@ impl Reason for Dump {
     }
 
     fn facts(&self, function: &Function) -> Annotations {
-        marks::annotate(&self.changes, function, self.version)
+        let mut facts = marks::annotate(&self.changes, function, self.version);
+        facts.merge(label_mask_calls(function));
+        facts
+    }
+
+    fn explain(&self, function: &Function, selection: Subject) -> Annotations {
+        explain_mask_calls(function, selection)
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct Definition {
     pub adds_blocks: bool,
     /// What LLVM's pass would skip or miscompile, besides what every check reports.
     pub extra_findings: fn(&Function) -> Vec<Finding>,
+    /// The opening phases in which ours mends those.
+    pub preparation: &'static [Phase],
     /// What it will do to a function, in a word each, for the list of functions.
     pub forecast: fn(&Function) -> Vec<&'static str>,
     pub interest: Interest,

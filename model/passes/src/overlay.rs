@@ -1,6 +1,7 @@
 //! The list of overlays: analyses that can be drawn on any function, at any step. A new overlay is
 //! a function, and one entry here.
 
+use cfgscope_analysis::{explain_mask_calls, label_mask_calls};
 use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{BlockId, Function};
 use cfgscope_symbols::captures;
@@ -77,6 +78,11 @@ overlays! {
     Order: control_flow("order", "Node order", |it, _| overlays::order(it)),
     Divergence: control_flow("divergence", "Divergence on a GPU", divergence::annotate)
         .showing(Shows::Tables),
+    ExecMask: control_flow("exec-mask", "AMDGPU's mask calls", |it, selection| {
+        let mut annotations = label_mask_calls(it);
+        annotations.merge(selection.map(|chosen| explain_mask_calls(it, chosen)).unwrap_or_default());
+        annotations
+    }),
     Pointers: pointer_types("pointers", "Pointer types (DXIL rules)", |it, selection| {
         pointers::annotate(it, Mode::Dxil, selection)
     }),

@@ -3,7 +3,7 @@
 use cfgscope_analysis::input_trace;
 use cfgscope_check::{self as check, Finding, Severity};
 use cfgscope_ir::{Function, Global, Module};
-use cfgscope_trace::{Halt, Keep, Outcome, Phase, Progress, Recorder, Trace};
+use cfgscope_trace::{Halt, Keep, Outcome, Phase, Progress, Recorder, Step, Trace};
 
 use crate::definition::Definition;
 use crate::{InLlvm, Interest, Switch, funclets, pointers, structurize};
@@ -81,6 +81,12 @@ impl Pass {
     /// What LLVM's own pass would skip or miscompile.
     pub fn extra_findings(self, function: &Function) -> Vec<Finding> {
         (self.definition().extra_findings)(function)
+    }
+
+    /// How many steps at the start of its trace may mend an [extra finding](Self::extra_findings).
+    pub fn preparing_steps(self, trace: &Trace) -> usize {
+        let is_preparing = |step: &&Step| self.definition().preparation.contains(&step.phase());
+        trace.steps()[1..].iter().take_while(is_preparing).count()
     }
 
     /// What it will do to a function, in a word each.

@@ -2,6 +2,7 @@
 
 mod against_llvm;
 mod deeds;
+mod exec_mask;
 mod matching;
 mod modules;
 mod timeline;

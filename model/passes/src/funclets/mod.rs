@@ -90,6 +90,7 @@ pub(crate) const PASS: Definition = Definition {
     run: |recorder, options| prepare(recorder, options).map(drop),
     adds_blocks: true,
     extra_findings: |_| Vec::new(),
+    preparation: &[],
     forecast,
     interest: Interest::Tried { promise: |outline| outline.funclets, bytes: 2 << 20 },
     in_llvm: Some(llvm::IN_LLVM),

@@ -49,6 +49,7 @@ pub(crate) const PASS: Definition = Definition {
     run,
     adds_blocks: false,
     extra_findings: |_| Vec::new(),
+    preparation: &[],
     forecast: |_| Vec::new(),
     interest: Interest::Measured(super::activity),
     in_llvm: None,

@@ -39,6 +39,7 @@ pub(crate) const PASS: Definition = Definition {
     run,
     adds_blocks: true,
     extra_findings: cfgscope_check::structurize,
+    preparation: &[phase::PRUNE, phase::PREPARE],
     forecast: |_| Vec::new(),
     interest: Interest::Tried { promise: |_| 0, bytes: 256 << 10 },
     in_llvm: Some(llvm::IN_LLVM),

@@ -6,6 +6,7 @@ mod pass;
 mod printers;
 mod snapshots;
 mod story;
+mod threads;
 
 use std::sync::Arc;
 

@@ -7,8 +7,8 @@ mod wire;
 
 use std::sync::Arc;
 
-use cfgscope_analysis::{Cfg, Cycles, Dominators, Merged, Region, Regions};
-use cfgscope_ir::{BlockId, Value};
+use cfgscope_analysis::{Cfg, Cycles, Divergence, Dominators, Merged, Region, Regions};
+use cfgscope_ir::{BlockId, Function, Value};
 use cfgscope_trace::Halt;
 use mend::Mender;
 pub(super) use plan::{Decision, Link, Plan, Record};
@@ -33,6 +33,8 @@ struct RegionFacts {
     regions: Regions,
     /// Only a replay needs these.
     cycles: Option<Cycles>,
+    /// Only a GPU function has it.
+    divergence: Option<Divergence>,
     /// By block: its place in the layout.
     layout: Vec<usize>,
     /// By region.
@@ -43,7 +45,7 @@ struct RegionFacts {
 
 pub(super) fn structurize_all(editor: &mut Editor<'_, '_>) -> Result<Summary, Halt> {
     let cfg = Cfg::of(editor.recorder.function());
-    let mut facts = RegionFacts::of(&cfg, editor.is_replay);
+    let mut facts = RegionFacts::of(editor.recorder.function(), &cfg, editor.is_replay);
     let mut summary = Summary { is_replay: editor.is_replay, ..Summary::default() };
     for region in facts.regions.all().to_vec().iter().rev() {
         // The top region is by now a plain sequence of nodes.
@@ -104,14 +106,15 @@ fn structurize(
 }
 
 impl RegionFacts {
-    fn of(cfg: &Cfg, is_replay: bool) -> Self {
+    fn of(function: &Function, cfg: &Cfg, is_replay: bool) -> Self {
         let dominators = Dominators::of(cfg);
         let regions = Regions::with_dominators(cfg, &dominators);
         let mut layout = vec![0; cfg.id_limit()];
         cfg.blocks().iter().enumerate().for_each(|(place, block)| layout[block.index()] = place);
         let finished = regions.all().iter().map(|_| Finished::default()).collect();
         let cycles = is_replay.then(|| Cycles::of(cfg));
-        Self { dominators, regions, cycles, layout, finished, nodes: Merged::default() }
+        let divergence = Divergence::of(function);
+        Self { dominators, regions, cycles, divergence, layout, finished, nodes: Merged::default() }
     }
 
     fn plan(&self, editor: &Editor<'_, '_>, region: &Region, exit: BlockId) -> Plan {

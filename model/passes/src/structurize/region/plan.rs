@@ -20,6 +20,8 @@ pub(in crate::structurize) struct Plan {
     pub notes: Vec<Notes>,
     /// In a replay, the order that would have been right.
     pub order_today: Option<Vec<BlockId>>,
+    /// In a GPU function, the nodes whose own branch is divergent.
+    pub parting: Option<Vec<BlockId>>,
     /// Set once the region has been wired.
     pub skeleton: OnceLock<Skeleton>,
 }
@@ -101,8 +103,13 @@ impl Plan {
         }
         let subregion_entries =
             nodes.iter().filter(|node| node.subregion.is_some()).map(|node| node.entry).collect();
+        let parting = facts.divergence.as_ref().map(|divergence| {
+            let blocks = nodes.iter().filter(|it| it.subregion.is_none()).map(|it| it.entry);
+            blocks.filter(|block| divergence.is_divergent_branch(*block)).collect()
+        });
         let (order_today, skeleton) = (None, OnceLock::new());
-        let mut plan = Self { nodes, exit, subregion_entries, notes, order_today, skeleton };
+        let mut plan =
+            Self { nodes, exit, subregion_entries, notes, order_today, parting, skeleton };
         for position in 0..plan.nodes.len() {
             let leave = |link: &Link| Record {
                 at: link.from,

@@ -5,9 +5,11 @@ mod explain;
 mod facts;
 mod narrate;
 mod narrate_region;
+mod threads;
 
 use std::sync::{Arc, OnceLock};
 
+use cfgscope_analysis::back_end;
 use cfgscope_annotations::{Annotations, Subject};
 use cfgscope_ir::{BlockId, Function, Operand, Value, ValueId};
 use cfgscope_trace::{Narration, Phase, Reason};
@@ -19,8 +21,8 @@ use super::region::{Decision, Plan};
 pub(super) mod phase {
     use cfgscope_trace::Phase;
 
-    pub(super) const PREPARE: Phase = Phase("prepare");
-    pub(super) const PRUNE: Phase = Phase("prune");
+    pub(in crate::structurize) const PREPARE: Phase = Phase("prepare");
+    pub(in crate::structurize) const PRUNE: Phase = Phase("prune");
     pub(super) const ORDER: Phase = Phase("order");
     pub(super) const CLASSIFY: Phase = Phase("classify");
     pub(super) const PREDICATES: Phase = Phase("predicates");
@@ -225,12 +227,21 @@ impl Reason for Moment {
     }
 
     fn narrate(&self, function: &Function) -> Narration {
-        match &self.deed {
+        let mut narration = match &self.deed {
             Deed::Prune(blocks) => narrate::prune(function, blocks),
             Deed::Prepare(preparation) => narrate::preparation(function, preparation),
             Deed::Region(plan, act) => narrate_region::act(function, plan, act),
             Deed::Finish(summary) => narrate::summary(function, summary),
-        }
+        };
+        let on_a_gpu = match &self.deed {
+            Deed::Prepare(Preparation::LowerSwitch { .. }) => back_end::on_switches(function),
+            Deed::Prepare(Preparation::UnifyExits { .. }) => back_end::on_exits(function),
+            Deed::Region(plan, act) => threads::sentence(function, plan, act),
+            Deed::Finish(_) => back_end::on_structure(function),
+            Deed::Prune(_) | Deed::Prepare(_) => None,
+        };
+        narration.text.extend(on_a_gpu.map(|sentence| format!(" {sentence}")));
+        narration
     }
 
     fn subjects(&self) -> Vec<Subject> {
