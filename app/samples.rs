@@ -42,6 +42,7 @@ macro_rules! sample {
 pub(crate) static ALL: &[Sample] = &[
     sample!("two-catchrets", "Two catchrets, one block", Topic::Pass(Pass::Funclets)),
     sample!("nested-funclets", "Nested funclets", Topic::Pass(Pass::Funclets)),
+    sample!("nested-handlers", "Nested handlers", Topic::Pass(Pass::Funclets)),
     sample!("shared-loop", "A shared loop", Topic::Pass(Pass::Funclets)),
     sample!("shared-unreachable", "A shared unreachable", Topic::Pass(Pass::Funclets)),
     sample!("phi-demotion", "PHI demotion", Topic::Pass(Pass::Funclets)),
@@ -49,6 +50,7 @@ pub(crate) static ALL: &[Sample] = &[
     sample!("vanishing-handler", "The vanishing handler", Topic::Pass(Pass::Funclets)),
     sample!("try-states", "State numbers", Topic::States),
     sample!("if-else-loop", "If/else in a loop", Topic::Pass(Pass::Structurize)),
+    sample!("collatz", "If/else in a loop, from C", Topic::Pass(Pass::Structurize)),
     sample!("irreducible-loop", "An irreducible loop", Topic::Pass(Pass::Structurize)),
     sample!("several-exits", "Several exits", Topic::Pass(Pass::Structurize)),
     sample!("switch-loop", "A switch in a loop", Topic::Pass(Pass::Structurize)),
@@ -67,15 +69,23 @@ macro_rules! sources {
     };
 }
 
-/// What the compiled samples were compiled from.
+/// The programs of the samples. Each starts with a comment on how its IR was made.
 pub(crate) static SOURCES: &[(&str, &str)] = sources![
     "block-byref.c",
     "block-captures.cl",
+    "collatz.c",
+    "false-back-edge.c",
+    "irreducible-loop.c",
+    "nested-handlers.cpp",
     "phi-demotion.cpp",
     "pointer-types.c",
+    "several-exits.c",
+    "shared-loop.cpp",
     "shared-unreachable.cpp",
     "switch-loop.c",
     "try-states.cpp",
+    "two-catchrets.cpp",
+    "vanishing-handler.cpp",
     "vtable-chain.cpp",
     "vtable-host-device.cu",
 ];
@@ -88,6 +98,12 @@ pub(crate) fn source(file: &SourceFile) -> Option<&'static str> {
 /// The name and text of every module, the first of a pair too.
 pub(crate) fn modules() -> impl Iterator<Item = (&'static str, &'static str)> + Clone {
     ALL.iter().flat_map(|sample| sample.before.into_iter().chain([(sample.name, sample.text)]))
+}
+
+/// How many lines of a sample's program only say how its IR was made. None of any other text do.
+pub(crate) fn preamble_lines(program: &str) -> usize {
+    let own = SOURCES.iter().find(|(_, text)| text.lines().eq(program.lines()));
+    own.map_or(0, |(_, text)| text.lines().take_while(|line| line.starts_with("//")).count())
 }
 
 impl Sample {

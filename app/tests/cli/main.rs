@@ -12,6 +12,7 @@ mod machine;
 mod outline;
 mod outputs;
 mod pastes;
+mod programs;
 #[cfg(unix)]
 mod reduce;
 mod reviews;
