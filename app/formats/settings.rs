@@ -1,5 +1,6 @@
 //! What the window remembers between runs.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ pub(crate) struct Settings {
     /// The latest first.
     pub recent_files: Vec<PathBuf>,
     pub tools: ToolSettings,
+    /// Built-in lessons, by the names of their files, which outlast a new title or place.
+    pub completed_lessons: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +42,7 @@ impl Default for Settings {
             reduced_motion: false,
             recent_files: Vec::new(),
             tools: ToolSettings::default(),
+            completed_lessons: BTreeSet::new(),
         }
     }
 }
@@ -82,12 +86,15 @@ impl Settings {
             Some((language, flags?.clone()))
         };
         let all = [self, earlier, &stored];
+        let lessons = self.completed_lessons.union(&stored.completed_lessons);
+        let is_completed = |name: &&String| latest(all, |it| it.completed_lessons.contains(*name));
         Self {
             version: VERSION,
             window_size: latest(all, |it| it.window_size),
             theme: latest(all, |it| it.theme),
             reduced_motion: latest(all, |it| it.reduced_motion),
             recent_files: stored.recent_files.clone(),
+            completed_lessons: lessons.filter(is_completed).cloned().collect(),
             tools: ToolSettings {
                 opt: latest(all, |it| it.tools.opt.clone()),
                 clang: latest(all, |it| it.tools.clang.clone()),

@@ -8,10 +8,11 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Picture, Theme};
 use cfgscope_ir::Function;
 use cfgscope_scene::{Detail, HandlerRow, Level, LineCode, Listing, Options, Room, Scene};
+use kurbo::Rect;
 
-use super::ShownChange;
 use super::panes::Plan;
 use super::selection::{self, Details};
+use super::{Essentials, ShownChange};
 use crate::view::{Appearance, PreparedView, Split, StepSource};
 
 #[derive(Clone)]
@@ -21,6 +22,10 @@ pub(crate) struct DrawRequest {
     pub appearance: Appearance,
     pub theme: Theme,
     pub selection: Option<Subject>,
+    /// Whether a lesson made the selection, and not the user.
+    pub is_selection_given: bool,
+    /// In a lesson, what has to be legible.
+    pub essentials: Option<Essentials>,
     /// A line of the source, whose code is marked.
     pub line: Option<SourceLine>,
     pub split: Split,
@@ -69,7 +74,8 @@ impl PartialEq for DrawRequest {
         Arc::ptr_eq(&self.prepared, &other.prepared)
             && (self.step, self.theme, self.selection, self.split)
                 == (other.step, other.theme, other.selection, other.split)
-            && self.line == other.line
+            && (&self.line, &self.essentials) == (&other.line, &other.essentials)
+            && self.is_selection_given == other.is_selection_given
             && (self.room, self.sought, self.change) == (other.room, other.sought, other.change)
             && self.appearance == other.appearance
     }
@@ -118,6 +124,13 @@ impl DrawnStep {
         &self.picture().diagram().tables
     }
 
+    /// What a fitted camera takes in of a pane.
+    pub(crate) fn sight(&self, pane: usize) -> Rect {
+        let picture = &self.panes[pane].picture;
+        let sight = |essentials: Essentials| essentials.sight(picture, self.request.room);
+        self.request.all_essentials().map_or(picture.bounds(), sight)
+    }
+
     pub(crate) fn function(&self) -> Option<&Function> {
         Some(&self.request.prepared.trace()?.step(self.request.step).function)
     }
@@ -161,9 +174,12 @@ impl DrawnStep {
             self.details = Some(details);
         }
         (self.panes, self.main) = plan.panes(&options);
-        if let Some(elided) = selection.filter(|it| self.elides(*it)) {
-            // A marked line is never left out.
-            Arc::make_mut(&mut options.annotations).marks.push(Mark::new(elided, Tone::Focus));
+        // A marked line is never left out.
+        let essential = request.essentials.iter().flat_map(|it| it.elided(self.picture()));
+        let mut elided = Vec::from_iter(essential.map(|it| Mark::new(it, Tone::Note)));
+        elided.extend(selection.filter(|it| self.elides(*it)).map(|it| Mark::new(it, Tone::Focus)));
+        if !elided.is_empty() {
+            Arc::make_mut(&mut options.annotations).marks.extend(elided);
             (self.panes, self.main) = plan.panes(&options);
         }
         self.listing = Some(scene.listing(step));
@@ -193,6 +209,18 @@ impl DrawnStep {
 }
 
 impl DrawRequest {
+    /// The page's, with what the user has sought, and with the step's own subject unless the page
+    /// is waiting for the next step.
+    pub(crate) fn all_essentials(&self) -> Option<Essentials> {
+        let mut all = self.essentials.clone()?;
+        let sought = self.sought.filter(|it| it.0 == self.step).map(|it| Item::from(it.1));
+        all.subjects.splice(0..0, sought);
+        if all.choices.is_empty() {
+            all.subjects.extend(self.prepared.subjects(self.step).first());
+        }
+        Some(all)
+    }
+
     pub(super) fn options(&self, scene: &Scene, step: usize) -> Options {
         self.prepared.options(scene, step, &self.appearance, self.theme, self.selection)
     }

@@ -13,7 +13,7 @@ use super::opening::Purpose;
 use super::saving::{file_with_edits, is_same_ir};
 use super::watched::Watched;
 use super::writing::Writing;
-use super::{EditMessage, Error, Message, Session, State};
+use super::{EditMessage, Error, LessonPlayer, Message, Session, State};
 use crate::document::{Document, Kind, LoadedModule};
 
 /// The most text that stays quick to type in. Of a larger module, only the function is edited.
@@ -144,7 +144,12 @@ impl State {
         let Some(editor) = self.editor() else { return };
         editor.text = text;
         let (name, text) = (editor.base.name.clone(), editor.module_with(&editor.text));
-        self.player = None;
+        // A lesson waits while its IR is changed, and goes on once that is as it was.
+        let is_as_taught =
+            |player: &&LessonPlayer| player.document().source().module.source() == text;
+        if let Some(player) = self.player.as_ref().filter(is_as_taught) {
+            return self.turn_to(player.page);
+        }
         self.start_opening(Purpose::Edit, |_, _| Ok(Opened::new(Document::from_text(name, text)?)));
     }
 

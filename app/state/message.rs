@@ -42,6 +42,13 @@ pub(crate) enum Message {
         is_presenting: bool,
     },
 
+    /// Moves among the possible answers to a question.
+    Point {
+        stride: isize,
+    },
+    /// Gives one of them.
+    Choose(Item),
+
     Session(SessionMessage),
     Edit(EditMessage),
     Lesson(LessonMessage),
@@ -89,8 +96,8 @@ pub(crate) enum LessonMessage {
     TurnTo(usize),
     /// What lay under a click in answer to a question, the most specific thing first.
     Answer(Vec<Item>),
-    /// A position among a question's choices.
-    Choose(usize),
+    /// Gives the answer that the keyboard is on, or else goes to the first.
+    AnswerPointed,
     End,
 }
 
@@ -148,6 +155,7 @@ impl Message {
             | Self::RunLlc
             | Self::Reload
             | Self::Close
+            | Self::Lesson(LessonMessage::TurnTo(_))
             | Self::Quit => true,
             Self::Cancel
             | Self::Tell(_)
@@ -158,6 +166,8 @@ impl Message {
             | Self::DismissSettingsFault
             | Self::SetTheme(_)
             | Self::SetPresenting { .. }
+            | Self::Point { .. }
+            | Self::Choose(_)
             | Self::Session(_)
             | Self::Edit(_)
             | Self::Report(_)

@@ -6,12 +6,14 @@ mod analyses;
 mod bookmarks;
 mod camera;
 mod changes;
+mod choices;
 mod culprits;
 mod damage;
 mod drawing;
 mod drawn;
 mod editor;
 mod error;
+mod essentials;
 mod job;
 mod jumps;
 mod landmarks;
@@ -46,16 +48,20 @@ use cfgscope_diagram::Theme;
 use cfgscope_ir::Name;
 use cfgscope_trace::Progress;
 pub(crate) use changes::ShownChange;
+pub(crate) use choices::Choices;
 pub(crate) use culprits::{CulpritSearch, Culprits, PassRow};
 pub(crate) use drawn::DrawnStep;
 pub(crate) use editor::Editor;
 pub(crate) use error::Error;
+pub(crate) use essentials::Essentials;
+#[cfg(test)]
+pub(crate) use essentials::{extent, is_drawn};
 pub(crate) use job::{Job, Workers};
 pub(crate) use landmarks::Landmark;
 pub(crate) use message::{EditMessage, LessonMessage, Message, Navigate, Play, SessionMessage};
 pub(crate) use opened::OpenRequest;
 pub(crate) use pace::Pace;
-pub(crate) use player::{Grade, LessonPlayer};
+pub(crate) use player::{Grade, LessonPlayer, Whereabouts};
 pub(crate) use reporting::{ReportMessage, Reporting};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
@@ -80,6 +86,7 @@ pub(crate) struct State {
     pub settings_fault: Option<String>,
     /// The theme in effect.
     pub theme: Theme,
+    /// The course, in its order.
     pub lessons: Vec<Arc<Lesson>>,
     /// `None` on the start page.
     pub session: Option<Session>,
@@ -130,7 +137,7 @@ impl State {
             saved_settings: loaded.as_ref().cloned().unwrap_or_default(),
             settings: loaded.unwrap_or_default(),
             theme: Theme::default(),
-            lessons: lesson::built_in().flatten().map(Arc::new).collect(),
+            lessons: lesson::built_in().map_while(Result::ok).map(Arc::new).collect(),
             session: None,
             player: None,
             view_failure: None,
@@ -193,6 +200,8 @@ impl State {
             Message::Edit(message) => self.update_edits(message),
             Message::Report(message) => self.update_report(message),
             Message::Lesson(message) => self.update_lesson(message),
+            Message::Point { stride } => self.point(stride),
+            Message::Choose(item) => self.answer(&[item]),
         }
     }
 
@@ -201,7 +210,7 @@ impl State {
         self.collect_opened();
         self.collect_written();
         self.reporting.collect();
-        self.show_lesson_page();
+        self.play_lesson();
         let tools = self.tools();
         if let Some(session) = &mut self.session {
             let failure = session.work(&tools, self.theme, &self.workers);

@@ -74,7 +74,7 @@ impl Session {
     }
 
     fn select(&mut self, item: Option<Item>) {
-        self.selection = item;
+        (self.selection, self.given_selection) = (item, None);
         self.levels.sought.take_if(|_| item.is_none());
         let symbol = item.and_then(|item| self.prepared()?.symbol(item));
         if let Some(mode) = symbol.and_then(|symbol| self.view.mode.choosing(&symbol)) {

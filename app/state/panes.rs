@@ -1,6 +1,6 @@
 //! Which pictures a step has in the window, and how much each of them shows.
 
-use cfgscope_scene::{Changes, Detail, Options, Scene};
+use cfgscope_scene::{Changes, Detail, Level, Options, Scene};
 
 use super::drawn::{DrawRequest, Pane};
 use crate::view::{Split, is_small};
@@ -27,13 +27,15 @@ impl<'a> Plan<'a> {
     pub(super) fn new(request: &'a DrawRequest, scene: &'a Scene, options: &Options) -> Self {
         let (mut panes, main) = pane_plans(request, scene, options);
         let is_small = is_small(scene, request.step, options, request.room);
-        if !is_small || request.appearance.level.is_some() {
+        if !is_small || request.appearance.level.is_some() || request.essentials.is_some() {
             for sharing in panes.chunk_by_mut(|a, b| std::ptr::eq(a.scene, b.scene)) {
                 let detail = shared_detail(request, sharing);
                 sharing.iter_mut().for_each(|pane| pane.options.detail = detail.clone());
             }
         }
-        Self { detail: panes[main].options.detail.clone(), panes, main, is_small }
+        let detail = panes[main].options.detail.clone();
+        let is_small = is_small && (request.essentials.is_none() || detail.level == Level::Code);
+        Self { detail, panes, main, is_small }
     }
 
     /// The panes, with these options' annotations in the main one, and which that is.
@@ -57,7 +59,16 @@ fn shared_detail(request: &DrawRequest, panes: &[PanePlan<'_>]) -> Detail {
         let blocks = scene.subject_blocks(step, &own.options);
         subjects.extend(blocks.into_iter().filter(|&block| Some(block) != sought));
     }
-    let pictures = Vec::from_iter(panes.iter().map(|pane| (pane.step, pane.options.clone())));
+    let mut pictures = Vec::from_iter(panes.iter().map(|pane| (pane.step, pane.options.clone())));
+    if let Some(essentials) = request.all_essentials() {
+        if request.appearance.level.is_none() {
+            pictures.sort_by_key(|(step, _)| *step == request.step);
+            return essentials.detail(scene, &pictures, request.room);
+        }
+        let first = essentials.blocks(function);
+        subjects.retain(|block| !first.contains(block));
+        subjects.splice(0..0, first);
+    }
     let names = request.prepared.names(scene.trace(), step);
     scene.steady_detail(step, &pictures, &subjects, |pictures, subjects| {
         request.appearance.detail(scene, names, pictures, request.room, subjects)
@@ -92,6 +103,9 @@ fn pane_plans<'a>(
         }
         (Split::Rival, Some(rival)) => {
             let (title, scene) = (rival.titles[1], &rival.scene);
+            // A lesson's words compare the two sides, so those must be doing the same thing.
+            let step =
+                if request.essentials.is_some() { request.prepared.rival_step(step) } else { step };
             let options = request.options(scene, step);
             (vec![own(rival.titles[0]), PanePlan { title, scene, step, options }], 0)
         }

@@ -149,6 +149,12 @@ impl Session {
         let place = |item: &Item| picture.rect_of(*item);
         let subject = || drawn.subjects.iter().find_map(place);
         match aim {
+            Some(CameraAim::Afresh) if drawn.request.essentials.is_some() => {
+                camera.fit(drawn.sight(pane));
+                if old.is_none() {
+                    camera.arrive();
+                }
+            }
             Some(CameraAim::Afresh) => {
                 let first = picture.diagram().nodes.first().and_then(|node| place(&node.item));
                 camera.open(picture.bounds(), subject().or(first));
@@ -161,7 +167,7 @@ impl Session {
                 }
                 place(&item).into_iter().for_each(|target| camera.go_to(target));
             }
-            None if camera.is_fitted() => camera.fit(picture.bounds()),
+            None if camera.is_fitted() => camera.fit(drawn.sight(pane)),
             None => {
                 let Some(old) = old else { return };
                 let before = &old.panes[pane].picture;

@@ -28,7 +28,7 @@ pub(crate) struct Details {
 
 /// The details, and the marks that show them on the graph. `overlays` gives the foldable groups.
 pub(super) fn describe(
-    DrawRequest { prepared, step, appearance, .. }: &DrawRequest,
+    DrawRequest { prepared, step, appearance, is_selection_given, .. }: &DrawRequest,
     trace: &Trace,
     selection: Subject,
     overlays: &Annotations,
@@ -41,7 +41,12 @@ pub(super) fn describe(
     if let (Subject::Block(_), Some(block)) = (selection, block)
         && has_funclets(function)
     {
-        about.merge(explain_colors(function, block));
+        let mut colors = explain_colors(function, block, &Coloring::at(step));
+        // Where a lesson points at one block, its paths would look like more of the same.
+        if *is_selection_given {
+            colors.marks.clear();
+        }
+        about.merge(colors);
     }
     about.tables.extend(
         block

@@ -20,7 +20,7 @@ use super::preparation::Preparation;
 use super::search::Search;
 use super::source::SourcePane;
 use super::watched::Watched;
-use super::{Activity, DrawnStep, Error, Pose, SessionMessage, Split, Workers};
+use super::{Activity, DrawnStep, Error, Essentials, Pose, SessionMessage, Split, Workers};
 use crate::document::Document;
 use crate::host::Tools;
 use crate::view::{Appearance, Mode, Pick, View, WindowExtras};
@@ -33,6 +33,9 @@ pub(crate) struct Session {
     pub view: View,
     pub split: Split,
     pub selection: Option<Item>,
+    /// What a lesson has selected, until the user selects something.
+    pub(super) given_selection: Option<Item>,
+    pub(super) essentials: Option<Essentials>,
     pub drawn: Option<Arc<DrawnStep>>,
 
     pub(super) change: ChosenChange,
@@ -63,6 +66,8 @@ impl Session {
             files,
             view,
             selection: None,
+            given_selection: None,
+            essentials: None,
             drawn: None,
             change: ChosenChange::default(),
             preparation: Preparation::selecting(extras.selection),
@@ -207,6 +212,10 @@ impl Session {
                 appearance,
                 theme,
                 selection,
+                is_selection_given: self
+                    .selection
+                    .is_some_and(|it| self.given_selection == Some(it)),
+                essentials: self.essentials.clone(),
                 line,
                 split,
                 room,

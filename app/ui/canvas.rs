@@ -12,7 +12,7 @@ use kurbo::{Size, Vec2};
 use super::keys::Command;
 use super::paint::Projection;
 use super::{Panels, levels, prose, style, widgets};
-use crate::state::{DrawnStep, LessonMessage, Move, Navigate, Session};
+use crate::state::{Choices, DrawnStep, LessonMessage, LessonPlayer, Move, Navigate, Session};
 
 const PANE_TITLE: f32 = 28.0;
 /// How much one point of wheel travel zooms.
@@ -91,9 +91,16 @@ impl Panels<'_> {
             session.playback.previous.as_ref().and_then(|previous| previous.panes.get(pane));
         // Presenting enlarges everything, so code is still legible from further away.
         let zoom = camera.pose.zoom * f64::from(ui.ctx().zoom_factor());
-        let selection = Vec::from_iter(
-            session.selection.into_iter().chain(drawn.selected_part.map(Detail::item_of)),
-        );
+        let choices =
+            self.state.player.as_ref().filter(|it| it.awaits_click()).map(|it| &it.choices);
+        let selection = match choices.and_then(Choices::pointed) {
+            Some(pointed) => vec![pointed],
+            None => session
+                .selection
+                .into_iter()
+                .chain(drawn.selected_part.map(Detail::item_of))
+                .collect(),
+        };
         let frame = Frame {
             previous: previous.map(|pane| &*pane.picture),
             t: session.playback.t,
@@ -124,6 +131,10 @@ impl Panels<'_> {
             .filter(|_| !response.dragged());
         let hit = pointer.and_then(|pointer| picture.hit(projection.picture(pointer), zoom));
         self.point(&response, hit.as_ref());
+        if choices.zip(hit.as_ref()).is_some_and(|(it, hit)| it.meant_by(&items_of(hit)).is_some())
+        {
+            ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+        }
         // The click that opens the menu also selects, and the details come with a later picture.
         let is_on_something =
             if response.secondary_clicked() { hit.is_some() } else { session.selection.is_some() };
@@ -198,12 +209,7 @@ impl Panels<'_> {
                 self.send(Navigate::Activate(hit.node.unwrap_or(hit.item)))
             }
             Some(hit) if response.clicked() => {
-                let items = [Some(hit.item), hit.line, hit.node]
-                    .into_iter()
-                    .flatten()
-                    .map(selectable)
-                    .collect();
-                self.click(items, |item| Navigate::Select(Some(item)));
+                self.click(items_of(hit), |item| Navigate::Select(Some(item)));
             }
             Some(hit) if response.secondary_clicked() => {
                 self.send(Navigate::Select(Some(selectable(hit.node.unwrap_or(hit.item)))))
@@ -219,13 +225,7 @@ impl Panels<'_> {
     /// A click answers a lesson's question if one is open. `items` has the most specific first.
     pub(super) fn click(&mut self, items: Vec<Item>, otherwise: impl FnOnce(Item) -> Navigate) {
         match items.first() {
-            Some(_)
-                if self
-                    .state
-                    .player
-                    .as_ref()
-                    .is_some_and(|player| player.open_question().is_some()) =>
-            {
+            Some(_) if self.state.player.as_ref().is_some_and(LessonPlayer::awaits_click) => {
                 self.send(LessonMessage::Answer(items))
             }
             Some(item) => self.send(otherwise(*item)),
@@ -282,8 +282,19 @@ impl Panels<'_> {
             }
             ui.add(Label::new(RichText::new("This step is outside the focus.").weak()).truncate());
         }
+        let camera = &session.navigation.cameras[drawn.main];
+        // A fitted camera has no minimap, which would hide what it was fitted to.
+        let is_cut = !camera.visible().contains_rect(drawn.picture().bounds());
+        if drawn.request.essentials.is_some() && camera.is_fitted() && is_cut {
+            ui.label(RichText::new("Drag to see more").small().weak());
+        }
         self.legend(ui, drawn.picture());
     }
+}
+
+/// The most specific first.
+fn items_of(hit: &Hit) -> Vec<Item> {
+    [Some(hit.item), hit.line, hit.node].into_iter().flatten().map(selectable).collect()
 }
 
 /// A part of an outline is selected by its first block, which every pane can show.

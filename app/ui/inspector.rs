@@ -14,28 +14,18 @@ impl Panels<'_> {
         ui.take_available_width();
         let Some(drawn) = &session.drawn else { return };
         let height = ui.available_height();
-        if let Some(player) = &self.state.player {
-            style::section().fill(style::shade(self.theme, 0.06)).show(ui, |ui| {
-                let area = ScrollArea::vertical()
-                    .id_salt("lesson")
-                    .max_height(height * 0.6)
-                    .auto_shrink([false, true]);
-                area.show(ui, |ui| self.lesson(ui, player, drawn));
+        let has_rival = drawn.request.prepared.rival.is_some();
+        // A fixed height keeps the text below from jumping at each step.
+        Panel::top(("step", has_rival))
+            .frame(style::section())
+            .resizable(true)
+            .default_size(if has_rival { height * 0.36 } else { (height * 0.27).min(220.0) })
+            .show(ui, |ui| {
+                ScrollArea::vertical()
+                    .id_salt("step")
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.narration(ui, drawn));
             });
-        } else {
-            let has_rival = drawn.request.prepared.rival.is_some();
-            // A fixed height keeps the text below from jumping at each step.
-            Panel::top(("step", has_rival))
-                .frame(style::section())
-                .resizable(true)
-                .default_size(if has_rival { height * 0.36 } else { (height * 0.27).min(220.0) })
-                .show(ui, |ui| {
-                    ScrollArea::vertical()
-                        .id_salt("step")
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.narration(ui, drawn));
-                });
-        }
         if drawn.listing.is_none() {
             style::section().show(ui, |ui| self.state_tables(ui, session, drawn));
             return;
@@ -59,10 +49,8 @@ impl Panels<'_> {
     pub(super) fn caption(&mut self, ui: &mut Ui, session: &Session) {
         ui.take_available_width();
         ui.set_min_height(92.0);
-        match (&self.state.player, &session.drawn) {
-            (Some(player), Some(drawn)) => self.lesson(ui, player, drawn),
-            (None, Some(drawn)) => self.narration(ui, drawn),
-            _ => {}
+        if let Some(drawn) = &session.drawn {
+            self.narration(ui, drawn);
         }
     }
 
@@ -88,7 +76,7 @@ impl Panels<'_> {
         }
     }
 
-    fn state_tables(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep) {
+    pub(super) fn state_tables(&mut self, ui: &mut Ui, session: &Session, drawn: &DrawnStep) {
         let is_new_step =
             self.drafts.tabled_step.replace(drawn.request.step) != Some(drawn.request.step);
         self.drafts.seeks_current_row = is_new_step && drawn.details.is_none();

@@ -25,6 +25,10 @@ pub(super) enum Command {
     Play,
     NextPage,
     PreviousPage,
+    NextChoice,
+    PreviousChoice,
+    Choose,
+    Reveal,
     Fit,
     ZoomIn,
     ZoomOut,
@@ -64,6 +68,10 @@ pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
     (NONE, Key::Space, Command::Play, "Play or pause"),
     (NONE, Key::PageDown, Command::NextPage, "Next page of a lesson"),
     (NONE, Key::PageUp, Command::PreviousPage, "Previous page of a lesson"),
+    (NONE, Key::ArrowDown, Command::NextChoice, "Next possible answer"),
+    (NONE, Key::ArrowUp, Command::PreviousChoice, "Previous possible answer"),
+    (Modifiers::SHIFT, Key::Enter, Command::Reveal, "Show the answer"),
+    (NONE, Key::Enter, Command::Choose, "Give that answer, or go on"),
     (NONE, Key::F, Command::Fit, "Fit the graph"),
     (NONE, Key::Plus, Command::ZoomIn, "Zoom in"),
     (NONE, Key::Equals, Command::ZoomIn, ""),
@@ -98,7 +106,12 @@ impl Command {
 pub(super) fn spell(context: &Context, modifiers: Modifiers, key: Key) -> String {
     let words = context.format_shortcut(&KeyboardShortcut::new(modifiers, key));
     // The code font lacks egui's triangles.
-    words.replace(key.name(), key.symbol_or_name()).replace('⏴', "←").replace('⏵', "→")
+    words
+        .replace(key.name(), key.symbol_or_name())
+        .replace('⏴', "←")
+        .replace('⏵', "→")
+        .replace('⏶', "↑")
+        .replace('⏷', "↓")
 }
 
 impl Panels<'_> {
@@ -113,12 +126,16 @@ impl Panels<'_> {
             return;
         }
         let is_typing = context.text_edit_focused();
-        // Space presses a focused button.
+        // Space and Enter press a focused button, and the arrows leave it.
         let has_focus = context.memory(|memory| memory.focused().is_some());
         // Escape closes an open menu.
         let has_menu = Popup::is_any_open(context);
         for &(modifiers, key, command, _) in KEYS {
-            let is_taken = (key == Key::Space && has_focus) || (key == Key::Escape && has_menu);
+            let is_taken = match key {
+                Key::Space => has_focus,
+                Key::Enter | Key::ArrowUp | Key::ArrowDown => has_focus || has_menu,
+                _ => key == Key::Escape && has_menu,
+            };
             let is_free = (modifiers.command || !is_typing) && !is_taken;
             let presses = if is_free {
                 context.input_mut(|input| input.count_and_consume_key(modifiers, key))
@@ -168,10 +185,25 @@ impl Panels<'_> {
         }
     }
 
+    fn lesson_command(&mut self, command: Command) {
+        let Some(player) = &self.state.player else { return };
+        let (page, is_asking) = (player.page, !player.choices.items().is_empty());
+        let message = match command {
+            Command::NextPage => LessonMessage::TurnTo(page + 1).into(),
+            Command::PreviousPage => LessonMessage::TurnTo(page.saturating_sub(1)).into(),
+            Command::NextChoice => Message::Point { stride: 1 },
+            Command::PreviousChoice => Message::Point { stride: -1 },
+            Command::Choose if is_asking => LessonMessage::AnswerPointed.into(),
+            Command::Choose => self.way_forward(player).1,
+            Command::Reveal => LessonMessage::Answer(Vec::new()).into(),
+            _ => return,
+        };
+        self.send(message);
+    }
+
     fn session_command(&mut self, command: Command) {
         let state = self.state;
         let Some(session) = &state.session else { return };
-        let page = state.player.as_ref().map_or(0, |player| player.page);
         match command {
             Command::NextPhase => self.send(Play::NextPhase),
             Command::PreviousPhase => self.send(Play::PreviousPhase),
@@ -186,8 +218,12 @@ impl Panels<'_> {
             Command::First => self.send(Play::GoTo(0)),
             Command::Last => self.send(Play::GoTo(LAST_STEP)),
             Command::Play => self.send(Play::Toggle),
-            Command::NextPage => self.send(LessonMessage::TurnTo(page + 1)),
-            Command::PreviousPage => self.send(LessonMessage::TurnTo(page.saturating_sub(1))),
+            Command::NextPage
+            | Command::PreviousPage
+            | Command::NextChoice
+            | Command::PreviousChoice
+            | Command::Choose
+            | Command::Reveal => self.lesson_command(command),
             Command::Fit => self.send(Navigate::Fit),
             Command::ZoomIn | Command::ZoomOut => {
                 let motion = Move::Zoom {

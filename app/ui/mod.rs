@@ -2,7 +2,9 @@
 
 mod canvas;
 mod changes;
+mod choices;
 mod controls;
+mod course;
 mod desktop;
 mod dialogs;
 mod editor;
@@ -16,7 +18,9 @@ mod minimap;
 mod names;
 mod paint;
 mod passes;
+mod program;
 mod prose;
+mod question;
 mod search;
 mod side_pane;
 mod sidebar;
@@ -87,6 +91,7 @@ struct Drafts {
     /// Whether the last scrolling came in points, as from a touchpad, and not in lines.
     is_touchpad: bool,
     legend: legend::Cache,
+    lesson: lesson::Draft,
 }
 
 /// What every panel is given.
@@ -126,11 +131,18 @@ impl Panels<'_> {
             Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar(ui));
         }
         if let Some(session) = &state.session {
-            Panel::bottom("timeline").frame(bar).show(ui, |ui| self.timeline(ui, session));
-            if state.is_presenting {
-                Panel::top("caption").frame(bar).show(ui, |ui| self.caption(ui, session));
-            } else {
-                self.side_panels(ui, session);
+            // A lesson's page with no steps has a better use for the room.
+            let is_still =
+                session.drawn.as_ref().is_some_and(|it| it.request.prepared.last_step() == 0);
+            if !(is_still && state.player.is_some()) {
+                Panel::bottom("timeline").frame(bar).show(ui, |ui| self.timeline(ui, session));
+            }
+            match &state.player {
+                Some(player) if state.is_presenting => self.lesson_panel(ui, session, player),
+                None if state.is_presenting => {
+                    _ = Panel::top("caption").frame(bar).show(ui, |ui| self.caption(ui, session))
+                }
+                _ => self.side_panels(ui, session),
             }
         }
         CentralPanel::default()
@@ -175,8 +187,15 @@ impl Panels<'_> {
         if self.shows_sidebar(session) {
             side(Panel::left("sidebar"), 250.0, 0.2).show(ui, |ui| self.sidebar(ui, session));
         }
-        side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));
-        self.source_pane(ui, session);
+        let player = self.state.player.as_ref();
+        if let Some(player) = player {
+            self.lesson_panel(ui, session, player);
+        } else {
+            side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));
+        }
+        if player.is_none_or(|player| player.played().resolved.program.is_none()) {
+            self.source_pane(ui, session);
+        }
     }
 }
 

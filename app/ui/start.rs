@@ -1,4 +1,4 @@
-//! The start page: ways to open something, the lessons and the samples.
+//! The start page: ways to open something, the course and the samples.
 
 use cfgscope_diagram::Ink;
 use eframe::egui::{
@@ -30,8 +30,8 @@ impl Panels<'_> {
                 ui.add_space(16.0);
                 ui.spacing_mut().item_spacing.x = 16.0;
                 ui.columns_const(|[left, right]| {
-                    self.lesson_list(left);
-                    self.recent_list(left);
+                    self.course_card(left);
+                    self.recent_list(right);
                     self.sample_list(right);
                 });
                 ui.add_space(24.0);
@@ -64,7 +64,7 @@ impl Panels<'_> {
         ));
     }
 
-    fn list(&mut self, ui: &mut Ui, title: &str, rows: impl FnOnce(&mut Self, &mut Ui)) {
+    pub(super) fn list(&mut self, ui: &mut Ui, title: &str, rows: impl FnOnce(&mut Self, &mut Ui)) {
         style::card(self.theme).inner_margin(10).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.add_space(6.0);
@@ -90,16 +90,6 @@ impl Panels<'_> {
         if row.response.on_hover_text(summary).clicked() {
             self.send(Message::Open(source()));
         }
-    }
-
-    fn lesson_list(&mut self, ui: &mut Ui) {
-        self.list(ui, "Lessons", |this, ui| {
-            for (number, lesson) in (1..).zip(&this.state.lessons) {
-                this.entry(ui, &format!("{number}. {}", lesson.title), &lesson.summary, || {
-                    OpenRequest::Lesson(lesson.clone())
-                });
-            }
-        });
     }
 
     fn sample_list(&mut self, ui: &mut Ui) {

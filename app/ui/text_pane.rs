@@ -207,8 +207,9 @@ impl Panels<'_> {
                 .spans()
                 .iter()
                 .find(|span| byte.is_some_and(|byte| span.bytes.contains(&byte)));
-            let clicked: Vec<Item> =
-                span.and_then(|span| span.item).into_iter().chain(item).collect();
+            let block = row.block.map(|block| Item::Subject(block.into()));
+            let clicked = [span.and_then(|span| span.item), item, block];
+            let clicked = Vec::from_iter(clicked.into_iter().flatten());
             self.click(clicked, Navigate::JumpTo);
         }
         painter.galley(origin, galley, Color32::PLACEHOLDER);

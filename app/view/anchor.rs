@@ -146,7 +146,7 @@ fn narrow(
     Ok(())
 }
 
-fn answers(shown: &Function, step: &Step, expected: Expected) -> Vec<Subject> {
+pub(super) fn answers(shown: &Function, step: &Step, expected: Expected) -> Vec<Subject> {
     let after = &step.function;
     let as_shown = |block: BlockId| match after.block(block).origin {
         Origin::CloneOf(original) if !shown.contains(block) => original,

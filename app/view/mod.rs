@@ -3,7 +3,7 @@
 
 mod anchor;
 mod appearance;
-
+mod candidates;
 mod case;
 mod detail;
 mod drawing;
@@ -12,6 +12,8 @@ mod extras;
 mod fitted;
 mod follow;
 pub(crate) mod markdown;
+mod mentions;
+mod mistake;
 mod names;
 mod phases;
 mod prepared;
@@ -31,6 +33,8 @@ pub(crate) use export::{
 };
 pub(crate) use extras::{Split, WindowExtras};
 pub(crate) use follow::Follower;
+pub(crate) use mentions::Absence;
+pub(crate) use mistake::Asked;
 pub(crate) use names::{NamedIn, Names, Pick, Spot, follow_edge};
 pub(crate) use phases::Chapter;
 pub(crate) use prepared::{Notice, PreparedView};

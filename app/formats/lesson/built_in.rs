@@ -1,29 +1,42 @@
-//! The lessons that are built into the program.
+//! The course: the lessons that are built into the program.
 
 use super::Lesson;
 use crate::formats::Error;
 
-macro_rules! lessons {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../assets/lessons/", $name, ".ron"))),)*]
+pub(crate) struct CourseEntry {
+    /// Its file's name. Settings know a completed lesson by it, so it must not change.
+    pub name: &'static str,
+    /// The heading that it stands under.
+    pub part: &'static str,
+    text: &'static str,
+}
+
+macro_rules! course {
+    ($($part:literal: [$($name:literal),* $(,)?],)*) => {
+        &[$($(CourseEntry {
+            name: $name,
+            part: $part,
+            text: include_str!(concat!("../../../assets/lessons/", $name, ".ron")),
+        },)*)*]
     };
 }
 
-static LESSONS: &[(&str, &str)] = lessons![
-    "01-colouring",
-    "02-cloning",
-    "03-catchrets",
-    "04-demotion",
-    "05-vanishing-handler",
-    "06-structurizing",
-    "07-back-edges",
-    "08-pointer-types",
-    "09-captures",
-    "10-vtables",
-    "11-throwing",
+/// In teaching order.
+pub(crate) static COURSE: &[CourseEntry] = course![
+    "Reading IR": ["ssa"],
+    "Exceptions on Windows": [
+        "colouring",
+        "cloning",
+        "catchrets",
+        "demotion",
+        "vanishing-handler",
+        "throwing",
+    ],
+    "Control flow on a GPU": ["structurizing", "back-edges"],
+    "What the front end leaves behind": ["pointer-types", "captures", "vtables"],
 ];
 
-/// In teaching order.
+/// One for each entry of the [`COURSE`].
 pub(crate) fn built_in() -> impl Iterator<Item = Result<Lesson, Error>> {
-    LESSONS.iter().map(|(name, text)| Lesson::parse(&format!("{name}.ron"), text))
+    COURSE.iter().map(|entry| Lesson::parse(&format!("{}.ron", entry.name), entry.text))
 }

@@ -7,7 +7,7 @@ mod show;
 
 use std::collections::BTreeMap;
 
-pub(crate) use built_in::built_in;
+pub(crate) use built_in::{COURSE, built_in};
 use cfgscope_passes::Overlay;
 pub(crate) use resolved::ResolvedPage;
 use serde::{Deserialize, Serialize};
@@ -62,6 +62,9 @@ pub(crate) struct Page {
     /// The program's lines to mark, from 1.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lines: Vec<u32>,
+    /// Whether the page opens on its tables, and not on its program.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tables: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     function: Option<String>,
     /// With neither this nor `view`, the input.

@@ -86,7 +86,7 @@ fn a_saved_view_and_a_lesson_export() {
     assert!(
         !names(&stored("app/formats/fixtures/view-1.ron", &[]).exits(0).stdout, "block").is_empty()
     );
-    let lesson = "assets/lessons/02-cloning.ron";
+    let lesson = "assets/lessons/cloning.ron";
     assert_ne!(
         stored(lesson, &[]).exits(0).stdout,
         stored(lesson, &["--page", "4"]).exits(0).stdout

@@ -1,6 +1,7 @@
 //! The window, driven as a user drives it.
 
 mod big_graphs;
+mod course;
 mod culprits;
 mod editing;
 mod files;
@@ -136,7 +137,8 @@ impl Window {
         let grid =
             (1..60).flat_map(|x| (1..60).map(move |y| (f64::from(x) / 60.0, f64::from(y) / 60.0)));
         let mut points = grid.map(|(x, y)| rect.origin() + (x * rect.width(), y * rect.height()));
-        let finds = |point| picture.hit(point, pose.zoom).is_some_and(|hit| hit.item == item);
+        let zoom = pose.zoom * f64::from(self.0.ctx.zoom_factor());
+        let finds = |point| picture.hit(point, zoom).is_some_and(|hit| hit.item == item);
         let point = points.find(|point| {
             finds(*point) && finds(*point + (1.5, 1.5)) && finds(*point - (1.5, 1.5))
         });

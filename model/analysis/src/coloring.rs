@@ -205,14 +205,17 @@ pub fn funclet_tree(function: &Function) -> Vec<Funclet> {
 }
 
 /// Why a block has its colours: for each, the path along which it came from the funclet's head.
-pub fn explain_colors(function: &Function, block: BlockId) -> Annotations {
+/// Those that `so_far` does not give it yet are left out.
+pub fn explain_colors(function: &Function, block: BlockId, so_far: &Coloring) -> Annotations {
     const MAX_PATHS: usize = 16;
     let visits: Vec<Visit> =
         ColorWalk::new(function).filter(|it| it.is_new).take(MAX_STEPS).collect();
     let arrivals: FxHashMap<_, _> =
         visits.iter().map(|it| ((it.block, it.color), it.via)).collect();
     let (mut marks, mut rows) = (Vec::new(), Vec::new());
-    for color in visits.iter().filter(|it| it.block == block).map(|it| it.color).take(MAX_PATHS) {
+    let colors = visits.iter().filter(|it| it.block == block).map(|it| it.color);
+    let is_reached = colors.clone().next().is_some();
+    for color in colors.filter(|it| so_far.colors(block).contains(it)).take(MAX_PATHS) {
         let mut path = Vec::new();
         let mut at = (block, color);
         while let Some((edge, from_color)) =
@@ -229,7 +232,13 @@ pub fn explain_colors(function: &Function, block: BlockId) -> Annotations {
         rows.push(Row::new([describe_path(function, color, &path)]).about(color));
     }
     if rows.is_empty() {
-        rows.push(Row::new(["No path from the entry reaches it, so it has no colour."]));
+        rows.push(Row::new([match (is_reached, so_far.colors(block)) {
+            (true, _) => "No colour has reached it yet.",
+            (false, []) => "No path from the entry reaches it, so it has no colour.",
+            (false, _) => {
+                "The pass has given it this colour, but no path from the entry reaches it."
+            }
+        }]));
     }
     let table =
         Table::new(format!("Why {} has this colour", function.show_block(block)), &[], rows);
