@@ -8,7 +8,7 @@ use cfgscope_ir::{BlockId, Function, Inst, Module, Name, Opcode, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependences::{Dependences, Role};
-use super::rejoins::Rejoins;
+use super::rejoins::{Rejoins, before_woven_traps};
 use super::rules::{Rule, Rules};
 use super::shape::Shape;
 use super::spread::Spread;
@@ -146,11 +146,14 @@ impl<'a> Study<'a> {
         let (rules, rejoins) =
             (Rules::for_group(function, target, known), Rejoins::of(function, &shape));
         let mut dependences = Dependences::of(function, &shape, &rules);
+        let unclear = before_woven_traps(function, &shape);
         // A branch such as an assertion's parts no threads that go on.
         for block in function.blocks() {
             let mut live = block.successors().iter().filter(|it| rejoins.is_live(**it));
             let parts = live.next().is_some_and(|first| live.any(|it| it != first));
-            if let Some(branch) = block.terminator().filter(|_| !parts) {
+            if let Some(branch) =
+                block.terminator().filter(|_| !parts || unclear.contains(&block.id))
+            {
                 dependences.nodes[branch.id.index()].role = Role::Plain;
             }
         }

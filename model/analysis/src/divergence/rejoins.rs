@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use cfgscope_basics::Lists;
 use cfgscope_ir::{Block, BlockId, Function, Opcode};
 use rustc_hash::FxHashSet;
 
 use super::Branch;
 use super::shape::Shape;
-use crate::{Dominators, intrinsics};
+use crate::{Dominators, intrinsics, is_scaffold};
 
 /// Post-dominators without the paths that end in a trap, since no thread waits for those. An
 /// endless loop counts as ending where its next turn starts.
@@ -32,7 +33,12 @@ impl Rejoins {
                 cycles.blocks(cycle.id).for_each(|it| endless[it.index()] = Some(cycle.header()));
             }
         }
-        let post_dominators = Dominators::from_roots(cfg, &roots, |block| cfg.predecessors(block));
+        let sources = cfg.blocks().iter().copied().filter(is_live);
+        let edges =
+            sources.flat_map(|from| cfg.successors(from).iter().map(move |to| (to.index(), from)));
+        let predecessors = Lists::new(cfg.id_limit(), edges);
+        let post_dominators =
+            Dominators::from_roots(cfg, &roots, |block| predecessors.get(block.index()));
         Self { post_dominators, endless }
     }
 
@@ -60,7 +66,9 @@ impl Rejoins {
             let place = rejoin.map_or(usize::MAX, |it| places[it.index()]);
             (place, Reverse(shape.rank(*block)))
         });
-        let mut deciders: Vec<Option<Branch>> = vec![None; cfg.id_limit()];
+        let mut deciders = vec![None; cfg.id_limit()];
+        // By block that has been walked: up to where all that follows it has been walked too.
+        let mut walked_to: Vec<Option<Option<BlockId>>> = vec![None; cfg.id_limit()];
         for branch in branches {
             let (end, mut seen) = (self.after(branch.block), FxHashSet::default());
             let mut pending = cfg.successors(branch.block).to_vec();
@@ -68,8 +76,8 @@ impl Rejoins {
                 if Some(block) == end || !self.is_live(block) || !seen.insert(block) {
                     continue;
                 }
-                match deciders[block.index()] {
-                    Some(inner) => pending.extend(self.after(inner.block)),
+                match walked_to[block.index()].replace(end) {
+                    Some(inner_end) => pending.extend(inner_end),
                     None => {
                         deciders[block.index()] = Some(branch);
                         pending.extend(cfg.successors(block));
@@ -86,7 +94,9 @@ fn doomed(function: &Function, Shape { cfg, .. }: &Shape) -> Vec<bool> {
     let (mut is_doomed, mut doomed_edges) = (vec![false; cfg.id_limit()], vec![0; cfg.id_limit()]);
     let mut pending: Vec<_> = function.blocks().filter(|it| traps(it)).map(|it| it.id).collect();
     while let Some(block) = pending.pop() {
-        is_doomed[block.index()] = true;
+        if std::mem::replace(&mut is_doomed[block.index()], true) {
+            continue;
+        }
         for &from in cfg.predecessors(block) {
             doomed_edges[from.index()] += 1;
             if doomed_edges[from.index()] == cfg.successors(from).len() {
@@ -97,9 +107,26 @@ fn doomed(function: &Function, Shape { cfg, .. }: &Shape) -> Vec<bool> {
     is_doomed
 }
 
-/// A thread that ends itself comes to `unreachable` too, but the others go on.
 fn traps(block: &Block) -> bool {
-    let mut called = block.insts.iter().filter_map(|inst| intrinsics::name(inst));
-    block.terminator().is_some_and(|it| it.opcode == Opcode::Unreachable)
-        && !called.any(|name| matches!(name, "amdgcn.endpgm" | "nvvm.exit"))
+    let calls = |names: &[&str]| {
+        block.insts.iter().filter_map(|inst| intrinsics::name(inst)).any(|it| names.contains(&it))
+    };
+    // A thread that ends itself comes to `unreachable` too, but the others go on.
+    let is_dead_end = block.terminator().is_some_and(|it| it.opcode == Opcode::Unreachable);
+    (is_dead_end || calls(&["trap", "ubsantrap", "amdgcn.unreachable"]))
+        && !calls(&["amdgcn.endpgm", "nvvm.exit"])
+}
+
+/// The blocks that lead to a trap which structurization has woven into the other paths. A failed
+/// assertion skips what follows by the same Flow blocks as any branch, so the two look alike.
+pub(super) fn before_woven_traps(function: &Function, shape: &Shape) -> FxHashSet<BlockId> {
+    let woven = function.blocks().filter(|it| traps(it) && !it.successors().is_empty());
+    let mut pending: Vec<BlockId> = woven.map(|it| it.id).collect();
+    let mut blocks = FxHashSet::default();
+    if function.blocks().any(|it| is_scaffold(it)) {
+        while let Some(block) = pending.pop() {
+            pending.extend(shape.cfg.predecessors(block).iter().filter(|it| blocks.insert(**it)));
+        }
+    }
+    blocks
 }

@@ -91,9 +91,8 @@ end: ret void",
     assert_eq!(last_chain(&function), ["cycle", "data", "data", "thread id"]);
 }
 
-/// LLVM 22 calls each `%seen` here uniform.
-#[test]
-fn every_way_to_leave_a_loop_at_different_times_counts() {
+/// In each, threads come to `%seen` together with different values, and LLVM 22 calls it uniform.
+pub(crate) fn missed_by_llvm() -> [Function; 3] {
     let by_two_edges = "br label %head
 head:
   %i = phi i32 [ 0, %entry ], [ 1, %latch ]
@@ -105,8 +104,7 @@ end:
   ret void";
     let while_others_wait_at_the_header = "br label %head
 head:
-  %i = phi i32 [ 0, %entry ], [ %next, %head ], [ %next, %test ]
-  %next = add i32 %i, 1
+  %i = load volatile i32, ptr addrspace(3) null
   %skips = icmp ult i32 %i, %tid
   br i1 %skips, label %head, label %test
 test: br i1 %some, label %end, label %head
@@ -127,8 +125,13 @@ later:
   %seen = add i32 %i, 1
   br i1 %some, label %end, label %later
 end: ret void";
-    for body in [by_two_edges, while_others_wait_at_the_header, into_another_loop] {
-        assert!(values(&kernel(body)).ends_with("%seen"), "{body}");
+    [by_two_edges, while_others_wait_at_the_header, into_another_loop].map(kernel)
+}
+
+#[test]
+fn every_way_to_leave_a_loop_at_different_times_counts() {
+    for function in missed_by_llvm() {
+        assert!(values(&function).ends_with("%seen"), "{function}");
     }
 }
 
@@ -273,4 +276,20 @@ fn the_overlay_marks_only_what_is_there_even_in_a_broken_function() {
             );
         }
     }
+}
+
+#[test]
+fn past_the_limit_on_work_what_could_differ_is_assumed_to() {
+    const SIZE: usize = 4_000;
+    let rung = |n: usize| format!("b{n}: br i1 %odd, label %b{}, label %b{}\n", n + 1, n / 2);
+    let function = kernel(&format!(
+        "br label %b0\n{}b{SIZE}: br i1 %some, label %then, label %join
+then: br label %join
+join:
+  %way = phi i32 [ 0, %b{SIZE} ], [ 1, %then ]
+  ret void",
+        String::from_iter((0..SIZE).map(rung))
+    ));
+    assert_eq!(values(&function), "%tid %odd %way");
+    assert_eq!(last_chain(&function), ["assumed"]);
 }

@@ -133,3 +133,12 @@ fn a_required_group_size_makes_the_same_ids_uniform() {
         assert_eq!(ours, theirs, "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs opt-22"]
+fn llvm_still_misses_what_the_manual_says_it_does() {
+    for function in crate::divergence::missed_by_llvm() {
+        let (_, ours, theirs) = &answers(function.module().source())[0];
+        assert_eq!(Vec::from_iter(ours.values.difference(&theirs.values)), ["%seen"], "{function}");
+    }
+}
