@@ -17,6 +17,8 @@ pub enum Tone {
     /// Dimmed: about to disappear, or never reached.
     Ghost,
     Note,
+    /// Can differ between a GPU's threads.
+    Divergent,
     /// Supports what is in focus: a path, a use, a dominator.
     Evidence,
     Changed,

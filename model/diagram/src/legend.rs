@@ -28,9 +28,10 @@ pub enum Swatch {
 const FAMILY_LIMIT: usize = 30;
 const LABEL_LIMIT: usize = 72;
 
-const TONES: [(Tone, &str); 8] = [
+const TONES: [(Tone, &str); 9] = [
     (Tone::Focus, "in focus"),
     (Tone::Evidence, "evidence"),
+    (Tone::Divergent, "divergent"),
     (Tone::Added, "added"),
     (Tone::Changed, "changed"),
     (Tone::Removed, "removed"),

@@ -184,6 +184,7 @@ fn tone_colors(tone: Tone) -> (u32, u32) {
         Tone::Info => (0x44587a, 0xa9bbdb),
         Tone::Focus => (0x7c3aed, 0xb79aff),
         Tone::Evidence => (0x087886, 0x4fd1de),
+        Tone::Divergent => (0xb81c8e, 0xff8fd8),
         Tone::Added => (0x1a7f37, 0x56d27a),
         Tone::Removed | Tone::Error => (0xcf222e, 0xff7b78),
         Tone::Changed => (0xa36200, 0xf2c14e),
@@ -198,6 +199,7 @@ pub fn tone_sign(tone: Tone) -> Option<&'static str> {
     match tone {
         Tone::Focus => Some("▸"),
         Tone::Evidence => Some("•"),
+        Tone::Divergent => Some("≠"),
         Tone::Added => Some("+"),
         Tone::Removed => Some("−"),
         Tone::Changed => Some("~"),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cfgscope_analysis::{Cause, Divergence, prose};
 use cfgscope_annotations::{Annotations, Mark, Row, Subject, Table, Tone};
-use cfgscope_ir::{BlockId, Edge, Function, ValueId};
+use cfgscope_ir::{BlockId, Function, ValueId};
 
 /// A longer chain is shown by its two ends.
 const MOST_LINKS: usize = 24;
@@ -44,7 +44,7 @@ impl View<'_> {
     fn value_marks(&self) -> impl Iterator<Item = Mark> {
         self.divergence.values().iter().filter_map(|&value| {
             let cause = self.divergence.cause(value)?;
-            let mark = Mark::new(value, Tone::Note).detail(self.detail(value, cause));
+            let mark = Mark::new(value, Tone::Divergent).detail(self.detail(value, cause));
             let is_plain = matches!(cause, Cause::Operand(_) | Cause::Stored(_));
             Some(if is_plain { mark } else { mark.label(cause.label()) })
         })
@@ -57,10 +57,8 @@ impl View<'_> {
             let cause = self.divergence.cause(branch.id);
             if let Some(cause) = cause.filter(|_| self.divergence.is_divergent_branch(block.id)) {
                 let detail = self.detail(branch.id, cause);
-                marks.push(Mark::new(branch.id, Tone::Note).detail(detail.as_str()));
-                marks.push(Mark::new(block.id, Tone::Note).label("divergent").detail(detail));
-                let edges = (0..block.successors().len()).map(|slot| Edge { from: block.id, slot });
-                marks.extend(edges.map(|edge| Mark::new(edge, Tone::Note)));
+                marks.push(Mark::new(branch.id, Tone::Divergent).detail(detail.as_str()));
+                marks.push(Mark::new(block.id, Tone::Divergent).label("divergent").detail(detail));
             } else if block.successors().len() > 1 {
                 let detail = "All threads that are here together go the same way.";
                 marks.push(Mark::new(branch.id, Tone::Info).label("uniform").detail(detail));
@@ -69,7 +67,7 @@ impl View<'_> {
         let detail = "Some threads can leave the loop here while others go round again.";
         let exits = self.divergence.loop_exits().iter();
         marks.extend(
-            exits.map(|it| Mark::new(*it, Tone::Note).label("divergent exit").detail(detail)),
+            exits.map(|it| Mark::new(*it, Tone::Divergent).label("divergent exit").detail(detail)),
         );
         marks
     }

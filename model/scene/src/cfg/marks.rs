@@ -36,7 +36,9 @@ impl Marked {
     pub(super) fn tone_with(&self, change: Option<Tone>) -> Option<Tone> {
         match (self.tone, change) {
             (Some(Tone::Focus), Some(_)) | (_, Some(Tone::Removed)) => change,
-            (None | Some(Tone::Info | Tone::Note | Tone::Evidence), None) if self.is_subject => {
+            (None | Some(Tone::Info | Tone::Note | Tone::Divergent | Tone::Evidence), None)
+                if self.is_subject =>
+            {
                 Some(Tone::Focus)
             }
             (tone, change) => tone.max(change),

@@ -220,7 +220,7 @@ impl Builder<'_> {
         // What comes or goes inside a fold only changes it.
         let outward =
             |tone| if matches!(tone, Tone::Added | Tone::Removed) { Tone::Changed } else { tone };
-        let tone = tones.filter(|&tone| tone >= Tone::Evidence).map(outward).max();
+        let tone = tones.filter(|&tone| tone >= Tone::Divergent).map(outward).max();
         (contents.into_iter().map(Item::from).collect(), tone)
     }
 
