@@ -114,7 +114,7 @@ fn llc_s_structurizer_is_one_pass_whose_result_llvm_accepts() {
         assert!(dump["regions"].as_u64() > Some(10), "{dump}");
         piped(&["check", "-", "-f", "spmv"], &log).exits(0);
         piped(&["trace", "-", "-f", "spmv"], &log)
-            .prints("Flow blocks more")
+            .prints("wait for each other at Flow blocks")
             .prints("`amdgcn.else` swaps them");
     }
 }

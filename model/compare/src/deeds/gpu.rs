@@ -6,11 +6,8 @@ use super::{Deeds, Shape};
 
 pub(super) fn structurized(deeds: &Deeds<'_>) -> Option<String> {
     let count = |shape: &Shape<'_>| shape.function.blocks().filter(|it| is_scaffold(it)).count();
-    let added = count(&deeds.after).checked_sub(count(&deeds.before)).filter(|&it| it > 0)?;
-    Some(format!(
-        "With {} more, threads that part at a branch can wait for each other.",
-        prose::count(added, "Flow block")
-    ))
+    (count(&deeds.after) > count(&deeds.before))
+        .then(|| "Threads that part at a branch can now wait for each other at Flow blocks.".into())
 }
 
 pub(super) fn masked(deeds: &Deeds<'_>) -> Option<String> {
