@@ -5,7 +5,7 @@ use cfgscope_passes::{Overlay, Pass};
 
 use crate::document::Input;
 use crate::view::Mode;
-use crate::view::tabs::{BehaviourTab, CapturesTab, SymbolsTab};
+use crate::view::tabs::{BehaviourTab, CapturesTab, SymbolsTab, WaveTab};
 
 pub(crate) struct Sample {
     /// The file's name, without `.ll`.
@@ -22,6 +22,7 @@ pub(crate) struct Sample {
 pub(crate) enum Topic {
     Pass(Pass),
     States,
+    Wave,
     Captures,
     Symbols,
     Behaviour,
@@ -49,6 +50,7 @@ pub(crate) static ALL: &[Sample] = &[
     sample!("wasm-demotion", "Demotion for WebAssembly", Topic::Pass(Pass::Funclets)),
     sample!("vanishing-handler", "The vanishing handler", Topic::Pass(Pass::Funclets)),
     sample!("try-states", "State numbers", Topic::States),
+    sample!("lockstep", "Threads in lockstep", Topic::Wave),
     sample!("if-else-loop", "If/else in a loop", Topic::Pass(Pass::Structurize)),
     sample!("collatz", "If/else in a loop, from C", Topic::Pass(Pass::Structurize)),
     sample!("irreducible-loop", "An irreducible loop", Topic::Pass(Pass::Structurize)),
@@ -76,6 +78,7 @@ pub(crate) static SOURCES: &[(&str, &str)] = sources![
     "collatz.c",
     "false-back-edge.c",
     "irreducible-loop.c",
+    "lockstep.hip",
     "nested-handlers.cpp",
     "phi-demotion.cpp",
     "pointer-types.c",
@@ -122,6 +125,7 @@ impl Topic {
         match self {
             Self::Pass(pass) => Mode::of_pass(pass),
             Self::States => Mode::of_pass(Pass::Funclets),
+            Self::Wave => WaveTab::default().into(),
             Self::Captures => Mode::Captures(CapturesTab),
             Self::Symbols => Mode::Symbols(SymbolsTab { calls_only: false, chosen: None }),
             Self::Behaviour => Mode::Behaviour(BehaviourTab),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::{Item, Style, Theme};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use cfgscope_interpreter::MAX_THREADS;
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
 use super::appearance::AppearanceArgs;
@@ -17,7 +18,7 @@ use crate::document::{Document, FunctionId};
 use crate::formats::lesson::Lesson;
 use crate::formats::{self, Stored};
 use crate::host::{Native, file};
-use crate::view::tabs::{FunctionChoice, MachineTab, TabFlags};
+use crate::view::tabs::{FunctionChoice, Graphs, MachineTab, TabFlags};
 use crate::view::{
     self, ExportOptions, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View,
 };
@@ -62,13 +63,21 @@ struct SubjectArgs {
     #[arg(long, conflicts_with_all = ["pass", "replay"])]
     calls_only: bool,
 
-    /// In the run view, the seed of the inputs
+    /// In the run and wave views, the seed of the inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// In the run view, an argument's value (n=3), or what a block's invoke does (BLOCK=throw)
+    /// In the run and wave views, an argument's value (n=3), or what a block's invoke does (BLOCK=throw)
     #[arg(long = "input", value_name = "NAME=VALUE")]
     choices: Vec<String>,
+
+    /// In the wave view, how many threads run together [default: 8]
+    #[arg(long, value_name = "N", conflicts_with_all = ["pass", "replay"], value_parser = thread_counts())]
+    threads: Option<usize>,
+
+    /// In the wave view, what it is played on [default: both]
+    #[arg(long, value_name = "GRAPH", conflicts_with_all = ["pass", "replay"], value_parser = graphs())]
+    graph: Option<Graphs>,
 
     /// In the unwind view, the block that throws
     #[arg(long, value_name = "BLOCK", conflicts_with_all = ["pass", "replay"])]
@@ -92,6 +101,17 @@ fn views() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new(named().map(value)).try_map(move |chosen| {
         let found = named().find(|it| value(it.clone()).matches(&chosen, false));
         found.map(|(_, mode)| mode).ok_or("unknown view")
+    })
+}
+
+fn thread_counts() -> impl TypedValueParser<Value = usize> {
+    RangedU64ValueParser::new().range(1..=MAX_THREADS as u64)
+}
+
+fn graphs() -> impl TypedValueParser<Value = Graphs> {
+    PossibleValuesParser::new(["input", "structurized", "both"]).try_map(|chosen| {
+        let found = Graphs::ALL.into_iter().find(|it| it.title().eq_ignore_ascii_case(&chosen));
+        found.ok_or("unknown graph")
     })
 }
 
@@ -228,7 +248,8 @@ fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
     let step = if mode.request().is_some() { 0 } else { LAST_STEP };
     let view = View { function, mode, step, ..View::default() };
     let prepared = build(&Arc::new(opened.document), &view, args)?;
-    Ok(Setup { prepared, view, selection: None, status })
+    let step = prepared.trace().and_then(|trace| view.mode.telling_step(trace)).unwrap_or(step);
+    Ok(Setup { prepared, view: View { step, ..view }, selection: None, status })
 }
 
 fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
@@ -293,6 +314,8 @@ impl SubjectArgs {
             calls_only: self.calls_only,
             seed: self.seed,
             choices: self.choices.clone(),
+            threads: self.threads,
+            graphs: self.graph,
             from: self.throw_from.clone(),
             thrown: self.thrown.clone(),
         };

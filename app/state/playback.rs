@@ -9,7 +9,7 @@ use kurbo::Rect;
 use super::navigate::CameraAim;
 use super::pace::{self, Pace};
 use super::{Camera, DrawnStep, Play, Session};
-use crate::view::follow_edge;
+use crate::view::{Split, follow_edge};
 
 /// In seconds, at normal speed.
 const STEP_ANIMATION: f64 = 0.9;
@@ -147,7 +147,9 @@ impl Session {
     ) {
         let (picture, camera) = (&drawn.panes[pane].picture, &mut self.navigation.cameras[pane]);
         let place = |item: &Item| picture.rect_of(*item);
-        let subject = || drawn.subjects.iter().find_map(place);
+        let is_rival = drawn.request.split == Split::Rival && pane != drawn.main;
+        let subjects = if is_rival { &picture.diagram().subjects } else { &drawn.subjects };
+        let subject = || subjects.iter().find_map(place);
         match aim {
             Some(CameraAim::Afresh) if drawn.request.essentials.is_some() => {
                 camera.fit(drawn.sight(pane));

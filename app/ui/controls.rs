@@ -2,7 +2,7 @@
 
 use cfgscope_analysis::names;
 use cfgscope_diagram::{ADVANCE, Ink};
-use eframe::egui::{Align, FontId, Layout, Panel, Ui};
+use eframe::egui::{Align, DragValue, FontId, Layout, Panel, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
 use super::widgets::{self, ListRow};
@@ -67,6 +67,14 @@ impl Panels<'_> {
                 }
                 return;
             }
+            ControlKind::Count { mut count, most, with_count } => {
+                let field = DragValue::new(&mut count).range(1..=most).speed(0.1);
+                let field = ui.add(field.update_while_editing(false)).on_hover_text(hint);
+                if field.labelled_by(ui.label(title).id).changed() {
+                    self.act(Action::Show(with_count(count)));
+                }
+                return;
+            }
         };
         if response.clicked() {
             self.act(action);
@@ -79,7 +87,8 @@ impl Panels<'_> {
     /// Gives the new text once the user leaves the field.
     fn control_field(&mut self, ui: &mut Ui, title: &str, text: String) -> Option<String> {
         let mut draft = self.drafts.control_texts.remove(title).unwrap_or(text);
-        let field = widgets::field(ui, &mut draft, title, 260.0);
+        let width = (ui.available_width() - 16.0).clamp(60.0, 260.0);
+        let field = widgets::field(ui, &mut draft, title, width);
         if field.has_focus() {
             self.drafts.control_texts.insert(title.into(), draft.clone());
         }

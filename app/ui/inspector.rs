@@ -66,7 +66,7 @@ impl Panels<'_> {
         }
         ui.heading(title);
         prose::show(ui, self.theme, &diagram.narration, 14.5, Ink::Plain);
-        let has_parted = |rival: &&Rival| rival.parting.is_some_and(|parting| step >= parting);
+        let has_parted = |rival: &&Rival| rival.parting.is_none_or(|parting| step >= parting);
         let Some(rival) = prepared.rival.as_ref().filter(has_parted) else { return };
         let told = rival.scene.trace().step(step).narration().text;
         if told != diagram.narration {

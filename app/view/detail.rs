@@ -83,5 +83,6 @@ pub(crate) fn is_small(scene: &Scene, step: usize, options: &Options, room: Room
         let (size, room) = (scene.picture(step, &plain).bounds().size() * SMALL_ZOOM, room.size());
         size.width <= room.width && size.height <= room.height
     };
-    steps.iter().all(is_few) && steps.iter().all(fits)
+    // Masks are worth more than code that is too small to read.
+    !scene.has_masks() && steps.iter().all(is_few) && steps.iter().all(fits)
 }

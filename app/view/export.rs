@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Subject;
 use cfgscope_diagram::export::{self as files, Sight};
-use cfgscope_diagram::{Picture, Theme};
+use cfgscope_diagram::{Picture, Theme, twins};
 use cfgscope_scene::{Changes, Options, REVIEW_ROOM, Scene, Sequence};
 use kurbo::Size;
 
 use super::drawing::{Arrangement, Drawing, Frames};
-use super::{LAST_STEP, PreparedView, View};
+use super::{LAST_STEP, PreparedView, Rival, View};
 
 /// The pixels that an export can be fitted to, on each side.
 pub(crate) const FIT_SIDES: std::ops::RangeInclusive<u32> = 200..=100_000;
@@ -226,6 +226,11 @@ impl Exporter<'_> {
         let (steps, arrangement) = match (options.form, format) {
             (Form::Seen, _) => return Ok(Drawing::Sights(options.sights.clone(), self.theme)),
             (Form::Changes { since }, _) => return self.changes(since, options.fit),
+            (Form::Step | Form::BeforeAfter { .. }, _) if self.twin().is_some() => match format {
+                Format::Svg | Format::Png => (vec![self.view.step; 2], Arrangement::Pair),
+                Format::Html => (self.steps(Sequence::Html), Arrangement::Film),
+                Format::Dot => (vec![self.view.step], Arrangement::Film),
+            },
             (Form::BeforeAfter { before }, _) => (vec![before, self.view.step], Arrangement::Pair),
             (Form::Filmstrip, _) => (self.steps(Sequence::Filmstrip), Arrangement::Strip(None)),
             (Form::Step | Form::Animation, Format::Html) => {
@@ -234,7 +239,6 @@ impl Exporter<'_> {
             (Form::Animation, _) => (self.steps(Sequence::Animation), Arrangement::Film),
             (Form::Step, _) => (vec![self.view.step], Arrangement::Single),
         };
-        let pictures = |step: &usize| self.picture(*step);
         let mut frames = match (options.fit, arrangement) {
             (Some(limit), _) => self.fitted(&steps, arrangement, format, limit, notes)?,
             (None, Arrangement::Pair) => Frames::new(self.pair(steps[0]).into(), arrangement),
@@ -242,10 +246,34 @@ impl Exporter<'_> {
                 vec![scene.still(steps[0], &self.options(scene, steps[0]))],
                 arrangement,
             ),
-            (None, _) => Frames::new(steps.iter().map(pictures).collect(), arrangement),
+            (None, _) if self.prepared.scene().is_none() => {
+                Frames::new(steps.iter().map(|&step| self.picture(step)).collect(), arrangement)
+            }
+            (None, _) => {
+                let pictures = |scene: &Scene| {
+                    steps
+                        .iter()
+                        .map(|&step| scene.picture(step, &self.options(scene, step)))
+                        .collect()
+                };
+                Frames::new(self.frames(pictures), arrangement)
+            }
         };
         frames.opening = self.opening(&frames, options.form);
         Ok(Drawing::Frames(frames))
+    }
+
+    /// The second run, if every frame has it beside the first.
+    pub(super) fn twin(&self) -> Option<&Rival> {
+        self.prepared.rival.as_ref().filter(|_| self.prepared.mode.exports_both_runs())
+    }
+
+    /// The pictures that `draw` makes of the scene, each with its twin's if there is one.
+    pub(super) fn frames(&self, draw: impl Fn(&Scene) -> Vec<Arc<Picture>>) -> Vec<Arc<Picture>> {
+        let own = self.prepared.scene().map(&draw).unwrap_or_default();
+        let Some(twin) = self.twin() else { return own };
+        let pairs = own.into_iter().zip(draw(&twin.scene)).map(<[_; 2]>::from);
+        twins(&Vec::from_iter(pairs), twin.titles)
     }
 
     fn changes(&self, since: usize, fit: Option<Size>) -> Result<Drawing, ExportError> {
@@ -277,7 +305,8 @@ impl Exporter<'_> {
 
     pub(super) fn options(&self, scene: &Scene, step: usize) -> Options {
         let step = step.min(scene.trace().last_index());
-        let tables = self.view.appearance.overlays.iter().any(|overlay| overlay.has_tables());
+        let tables = scene.has_masks()
+            || self.view.appearance.overlays.iter().any(|overlay| overlay.has_tables());
         Options {
             tables,
             source: self.view.appearance.source.clone(),
@@ -312,7 +341,7 @@ impl Exporter<'_> {
     }
 
     fn steps(&self, sequence: Sequence) -> Vec<usize> {
-        match self.prepared.scene() {
+        match self.twin().map(|twin| &twin.scene).or(self.prepared.scene()) {
             Some(scene) => scene.steps_for(sequence, &self.options(scene, 0)),
             None => (0..=self.prepared.last_step()).take(sequence.limits().0).collect(),
         }

@@ -21,6 +21,7 @@ const USUAL_HEIGHT: f64 = 900.0;
 /// About what a page takes for its margins, title and legend, and a frame for its border and caption.
 const AROUND_PAGE: Size = Size::new(46.0, 100.0);
 const AROUND_FRAME: Size = Size::new(40.0, 110.0);
+const AROUND_TWIN: Size = Size::new(34.0, 48.0);
 
 impl Exporter<'_> {
     pub(super) fn fitted(
@@ -70,7 +71,9 @@ impl Exporter<'_> {
         notes: &mut Vec<String>,
     ) -> Option<Frames> {
         let inner = limit - AROUND_PAGE;
-        let most_columns = ((inner.width / LEAST_FRAME.width) as usize).max(1);
+        let has_twins = self.twin().is_some() && arrangement != Arrangement::Pair;
+        let least_width = LEAST_FRAME.width * if has_twins { 2.0 } else { 1.0 };
+        let most_columns = ((inner.width / least_width) as usize).max(1);
         let most_rows = ((inner.height / LEAST_FRAME.height) as usize).max(1);
         let (count, columns) = match arrangement {
             Arrangement::Film => (steps.len(), 1),
@@ -105,14 +108,18 @@ impl Exporter<'_> {
 
     /// Each in this room, with no tables.
     fn pictures(&self, steps: &[usize], arrangement: Arrangement, room: Size) -> Vec<Arc<Picture>> {
-        let room = room.max(Size::new(1.0, 1.0)).into();
-        let Some(scene) = self.prepared.scene() else {
+        let has_twins = self.twin().is_some() && arrangement != Arrangement::Pair;
+        let halved = Size::new(room.width / 2.0, room.height) - AROUND_TWIN;
+        let room = if has_twins { halved } else { room }.max(Size::new(1.0, 1.0)).into();
+        if self.prepared.scene().is_none() {
             return steps.iter().map(|&step| self.picture(step)).collect();
-        };
+        }
         let bare = |options| Options { tables: false, ..options };
         let Some(sides) = self.sides(steps[0]).filter(|_| arrangement == Arrangement::Pair) else {
-            let frames = steps.iter().map(|&step| (step, bare(self.options(scene, step))));
-            return scene.following(&Vec::from_iter(frames), room);
+            return self.frames(|scene| {
+                let frames = steps.iter().map(|&step| (step, bare(self.options(scene, step))));
+                scene.following(&Vec::from_iter(frames), room)
+            });
         };
         // The sides of one run show the same blocks.
         let runs = sides.chunk_by(|a, b| std::ptr::eq(a.0, b.0));

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::Error;
 use crate::view::tabs::{
-    BehaviourTab, CapturesTab, ChangesTab, PassTab, RunTab, SinceTab, SymbolsTab, UnwindTab,
+    BehaviourTab, CapturesTab, ChangesTab, Graphs, PassTab, RunTab, SinceTab, SymbolsTab,
+    UnwindTab, WaveTab,
 };
 use crate::view::{self, Mode};
 
@@ -32,6 +33,16 @@ pub(super) enum Show {
         seed: u64,
         choices: String,
     },
+    Wave {
+        #[serde(default = "usual_threads")]
+        threads: usize,
+        #[serde(default)]
+        graphs: Graphs,
+        #[serde(default)]
+        seed: u64,
+        #[serde(default)]
+        choices: String,
+    },
     Throw {
         from: String,
         thrown: String,
@@ -46,6 +57,10 @@ pub(super) enum Show {
     Reduction {
         finding: String,
     },
+}
+
+fn usual_threads() -> usize {
+    WaveTab::default().threads
 }
 
 impl Show {
@@ -63,6 +78,9 @@ impl Show {
             Mode::Changes(_) | Mode::LlvmCheck(_) => Self::Changes,
             Mode::Since(SinceTab { step }) => Self::Since { step },
             Mode::Run(RunTab { seed, choices }) => Self::Run { seed, choices },
+            Mode::Wave(WaveTab { threads, graphs, run: RunTab { seed, choices } }) => {
+                Self::Wave { threads, graphs, seed, choices }
+            }
             Mode::Unwind(UnwindTab { from, thrown }) => Self::Throw { from, thrown },
             Mode::Behaviour(_) => Self::Behaviour,
             Mode::Symbols(SymbolsTab { calls_only, chosen }) => {
@@ -98,6 +116,9 @@ impl Show {
             Self::Changes => Mode::Changes(ChangesTab),
             Self::Since { step } => Mode::Since(SinceTab { step }),
             Self::Run { seed, choices } => Mode::Run(RunTab { seed, choices }),
+            Self::Wave { threads, graphs, seed, choices } => {
+                Mode::Wave(WaveTab { threads, graphs, run: RunTab { seed, choices } })
+            }
             Self::Throw { from, thrown } => Mode::Unwind(UnwindTab { from, thrown }),
             Self::Behaviour => Mode::Behaviour(BehaviourTab),
             Self::Symbols { calls_only, chosen } => {

@@ -21,6 +21,7 @@ mod source;
 #[cfg(unix)]
 mod tools;
 mod unwind;
+mod wave;
 #[cfg(windows)]
 mod windows;
 

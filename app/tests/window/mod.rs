@@ -18,6 +18,7 @@ mod source;
 mod stepping;
 mod throwing;
 mod views;
+mod wave;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -23,6 +23,12 @@ pub(crate) enum ControlKind {
         text: String,
         with_text: Box<dyn Fn(String) -> Mode>,
     },
+    /// From 1 up.
+    Count {
+        count: usize,
+        most: usize,
+        with_count: Box<dyn Fn(usize) -> Mode>,
+    },
 }
 
 pub(crate) enum Action {

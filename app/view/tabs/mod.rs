@@ -9,6 +9,7 @@ mod reduce;
 mod run;
 mod symbols;
 mod unwind;
+mod wave;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub(crate) use self::reduce::ReduceTab;
 pub(crate) use self::run::RunTab;
 pub(crate) use self::symbols::SymbolsTab;
 pub(crate) use self::unwind::UnwindTab;
+pub(crate) use self::wave::{Graphs, WaveTab};
 use super::steps::TabContent;
 use crate::document::{Document, Error, FunctionId, Kind, Request};
 use crate::host::Tools;
@@ -58,6 +60,16 @@ pub(crate) trait Tab {
 
     fn has_two_runs(&self) -> bool {
         false
+    }
+
+    /// Whether a picture of one of its runs would tell only half.
+    fn exports_both_runs(&self) -> bool {
+        false
+    }
+
+    /// The step to export if none is asked for, where that is neither the first nor the last.
+    fn telling_step(&self, _trace: &Trace) -> Option<usize> {
+        None
     }
 
     /// The mode once the user has picked this global, if that matters to it.
@@ -121,6 +133,7 @@ modes! {
     Input(InputTab) = [],
     Pass(PassTab) = Pass::ALL.iter().copied().map(PassTab::of),
     LlvmCheck(LlvmCheckTab) = [],
+    Wave(WaveTab) = [WaveTab::default()],
     Unwind(UnwindTab) = [UnwindTab::default()],
     Captures(CapturesTab) = [CapturesTab],
     Symbols(SymbolsTab) = [SymbolsTab::default()],
@@ -155,6 +168,8 @@ pub(crate) struct TabFlags {
     pub calls_only: bool,
     pub seed: u64,
     pub choices: Vec<String>,
+    pub threads: Option<usize>,
+    pub graphs: Option<Graphs>,
     pub from: Option<String>,
     pub thrown: Option<String>,
 }

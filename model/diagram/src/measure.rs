@@ -166,7 +166,7 @@ pub(crate) fn mask_grid(mask: Mask) -> (usize, usize) {
 pub(crate) fn mask_size(mask: Mask) -> Size {
     let (columns, _) = mask_grid(mask);
     let pitch = match columns {
-        _ if mask.width() <= NUMBERED_LANES => 11.0,
+        _ if mask.width() <= NUMBERED_LANES => 11.5,
         ..=16 => 7.0,
         _ => 5.0,
     };

@@ -96,7 +96,7 @@ impl Canvas<'_> {
             let dot = Rect::from_center_size(cell.center(), (side * 0.28, side * 0.28));
             return self.fill(dot, side * 0.14, fill);
         }
-        let rim = rim.map(|color| Stroke::solid(color, side * 0.16));
+        let rim = rim.map(|color| Stroke::solid(color, side * 0.12));
         let inset = rim.map_or(0.0, |rim| rim.width / 2.0);
         self.rect(cell.inflate(-inset, -inset), side * 0.2 - inset, fill, rim);
     }
