@@ -32,7 +32,7 @@ pub(crate) static COURSE: &[CourseEntry] = course![
         "vanishing-handler",
         "throwing",
     ],
-    "Control flow on a GPU": ["structurizing", "back-edges"],
+    "Control flow on a GPU": ["gpu-structure", "structurizing", "back-edges"],
     "What the front end leaves behind": ["pointer-types", "captures", "vtables"],
 ];
 
