@@ -4,8 +4,9 @@ use cfgscope_ir::{Access, AtomicOrdering, Flags, Inst, Opcode, Type};
 
 use super::code::Facts;
 use super::datum::{Address, Datum};
+use super::frame::Frame;
 use super::intrinsics;
-use super::machine::{Frame, Machine};
+use super::machine::Machine;
 use super::reach::Reach;
 use super::record::{Action, CallMade, Deed, Doubt, End, Event, Ordered};
 use super::world::{Sharing, Wish};

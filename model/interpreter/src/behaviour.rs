@@ -75,12 +75,14 @@ impl fmt::Display for Verdict {
 }
 
 impl Difference {
-    pub(super) fn new(message: String, stories: [Arc<Story>; 2], seat: Option<Seat>) -> Self {
+    pub(super) fn new(message: String, mut stories: [Story; 2], seat: Option<Seat>) -> Self {
+        let thread = seat.map(|seat| seat.id());
+        stories.iter_mut().for_each(|story| story.thread = thread);
         let (paths, events) =
             (stories.each_ref().map(|it| it.path()), stories.each_ref().map(|it| it.events()));
         let mut inputs = stories[0].arguments();
         inputs.extend(seat.iter().flat_map(|seat| seat.group.inputs()));
-        Self { message, inputs, thread: seat.map(|seat| seat.id()), paths, events, stories }
+        Self { message, inputs, thread, paths, events, stories: stories.map(Arc::new) }
     }
 
     /// The run on each of the functions that were compared. One step index drives both traces, and
@@ -186,7 +188,9 @@ fn attempt(
         return alone(runs);
     };
     let waves = runs.div_ceil(WAVES_SHARE);
-    let together = wave::search(programs(&deep).each_ref(), kernel, waves, progress);
+    let Some(together) = wave::search(programs(&deep).each_ref(), kernel, waves, progress) else {
+        return alone(runs);
+    };
     if waves == runs || matches!(together, Verdict::Differs(_)) {
         return together;
     }

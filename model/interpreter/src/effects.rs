@@ -78,6 +78,9 @@ impl Effects {
         let has = |attribute| lists().any(|list| list.has(attribute));
         let allocation: AllocKind = lists().map(|list| list.alloc_kind()).collect();
         let library = match allocation.is_empty() {
+            true if premises.kernel.is_some() => {
+                callee.and_then(|name| Library::on_gpu(name.as_str()))
+            }
             true => callee.and_then(|name| Library::named(name.as_str())),
             false => Some(Library::Allocator(allocation)),
         };

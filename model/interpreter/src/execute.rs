@@ -5,7 +5,8 @@ use cfgscope_ir::{Detail, Flags, FloatClasses, Inst, Opcode, Operand, Piece, Typ
 
 use super::aggregates::Aggregates;
 use super::datum::{Datum, signed};
-use super::machine::{Frame, Machine};
+use super::frame::Frame;
+use super::machine::Machine;
 use super::record::{Doubt, End};
 use super::wave::Role;
 use super::world::{Initial, Wish};

@@ -3,7 +3,8 @@
 use cfgscope_ir::{AtomicOperation, Flags, Inst, Opcode, Type};
 
 use super::datum::{Datum, mask, signed};
-use super::machine::{Frame, Machine};
+use super::frame::Frame;
+use super::machine::Machine;
 use super::record::{Doubt, End};
 use super::world::Wish;
 use super::{arithmetic, floats, unwind};

@@ -18,6 +18,7 @@ mod datum;
 mod effects;
 mod execute;
 mod floats;
+mod frame;
 mod inputs;
 mod inspect;
 mod intrinsics;
@@ -27,6 +28,7 @@ mod library;
 mod machine;
 mod memory;
 mod offsets;
+mod opaque;
 mod premises;
 mod program;
 mod promise;
@@ -46,7 +48,8 @@ use cfgscope_ir::Function;
 use cfgscope_trace::Trace;
 pub use inputs::Inputs;
 pub use wave::{
-    DEFAULT_THREADS, Fate, MAX_THREADS, Meeting, Threads, Values, Wave, WaveStep, lively, waves,
+    DEFAULT_THREADS, Fate, MAX_THREADS, Meeting, Threads, Values, Wave, WaveStep, lively,
+    parts_at_a_barrier, waves,
 };
 
 /// How many instructions a run may execute.

@@ -1,6 +1,6 @@
 //! The functions that LLVM knows by name, and so may fold, rewrite or delete.
 
-use cfgscope_ir::AllocKind;
+use cfgscope_ir::{AllocKind, demangle_short};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Library {
@@ -27,12 +27,24 @@ const COMPUTATIONS: &str = "abs labs llabs atoi atol strtol strtoul strtod strto
     sincos sinpi cospi asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf hypot cabs fabs \
     fdim fma fmin fmax fmod remainder remquo floor ceil round roundeven trunc rint nearbyint ldexp \
     frexp scalbn copysign nan nextafter nexttoward __cxa_atexit atexit";
+/// What OpenCL has besides. Each also stands for its forms that start with `native_` or `half_`.
+const OPENCL: &str =
+    "acospi asinpi atanpi tanpi erfc tgamma rsqrt powr pown rootn mad fract modf recip divide";
 const NEW: [&str; 4] = ["_Znw", "_Zna", "??2@", "??_U@"];
 const DELETE: [&str; 5] = ["_Zdl", "_Zda", "??3@", "??_V@", "__rust_dealloc"];
 
 impl Library {
+    /// OpenCL's mathematics is overloaded, so its names are mangled.
+    pub(super) fn on_gpu(symbol: &str) -> Option<Self> {
+        let overloaded = || {
+            let name = demangle_short(symbol)?;
+            let name = name.trim_start_matches("native_").trim_start_matches("half_");
+            (is_in(COMPUTATIONS, name) || is_in(OPENCL, name)).then_some(Self::Computation)
+        };
+        Self::named(symbol).or_else(overloaded)
+    }
+
     pub(super) fn named(name: &str) -> Option<Self> {
-        let is_in = |list: &str, name: &str| list.split(' ').any(|it| it == name);
         let starts = |stems: &[&str]| stems.iter().any(|stem| name.starts_with(stem));
         let allocator = |kind| Self::Allocator(AllocKind::ALLOC | kind);
         let unchecked = name.strip_prefix("__").and_then(|it| it.strip_suffix("_chk"));
@@ -55,4 +67,8 @@ impl Library {
             _ => return None,
         })
     }
+}
+
+fn is_in(list: &str, name: &str) -> bool {
+    list.split(' ').any(|it| it == name)
 }

@@ -3,22 +3,19 @@
 use std::convert::Infallible;
 use std::rc::Rc;
 
-use cfgscope_compare::hash;
-use cfgscope_ir::{
-    Block, BlockId, ConstantKind, Edge, Inst, Name, Opcode, Operand, Origin, Type, Value, ValueId,
-};
+use cfgscope_ir::{Block, BlockId, Edge, Inst, Name, Opcode, Operand, Type};
 use rustc_hash::FxHashMap;
 
-use super::aggregates::MAX_SCALARS;
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
 use super::floats;
+use super::frame::Frame;
 use super::memory::{Contents, Local};
 use super::program::{Program, block_address};
 use super::reach::Route;
 use super::record::{Deed, Doubt, End, Event, Guess, Moment, Run, Visit};
 use super::wave::{Company, Seat, Watch};
-use super::world::{Wish, World};
+use super::world::World;
 
 /// How many of the blocks that a run enters are remembered.
 const MAX_VISITS: usize = 20_000;
@@ -75,14 +72,6 @@ pub(super) struct Diary {
     events: Vec<Event>,
 }
 
-pub(super) struct Frame<'a> {
-    pub code: &'a Code,
-    pub block: BlockId,
-    /// The exception that is being delivered to a pad.
-    pub exception: Address,
-    values: FxHashMap<ValueId, Datum>,
-}
-
 impl Budget {
     pub(super) fn of(instructions: usize) -> Self {
         Self { instructions, calls: usize::MAX }
@@ -101,41 +90,6 @@ pub(super) fn run(
         Err(end) => (Vec::new(), end),
     };
     machine.take_run(arguments, end, machine.local_names())
-}
-
-impl<'a> Frame<'a> {
-    pub(super) fn new(code: &'a Code, arguments: Vec<Datum>) -> Result<Self, End> {
-        let block = code
-            .function
-            .entry()
-            .ok_or_else(|| End::Unsupported("a function has no blocks".into()))?;
-        let values = code.function.params().iter().map(|param| param.id).zip(arguments).collect();
-        Ok(Self { code, block, exception: Address(0), values })
-    }
-
-    pub(super) fn get(&self, id: ValueId) -> Option<&Datum> {
-        self.values.get(&id)
-    }
-
-    pub(super) fn set(&mut self, id: ValueId, datum: Datum) {
-        self.values.insert(id, datum);
-    }
-
-    /// Goes on to a successor.
-    pub(super) fn leave(&mut self, slot: usize) -> Result<Edge, End> {
-        let (function, from) = (&self.code.function, self.block);
-        self.block = match function.block(from).successors().get(slot) {
-            Some(next) if function.contains(*next) => *next,
-            Some(next) => {
-                return Err(End::Unsupported(format!(
-                    "{} is not here",
-                    function.show_block(*next)
-                )));
-            }
-            None => return Err(End::Undefined("jumps to no block")),
-        };
-        Ok(Edge { from, slot })
-    }
 }
 
 impl<'a, 'w> Machine<'a, 'w> {
@@ -338,48 +292,6 @@ impl<'a, 'w> Machine<'a, 'w> {
         match self.operand(frame, operand)? {
             Datum::Poison => Err(End::Undefined("branches on poison")),
             datum => datum.known().ok_or(End::Undefined("branches on undef")),
-        }
-    }
-
-    pub(super) fn operand(&mut self, frame: &Frame<'_>, operand: &Operand) -> Result<Datum, End> {
-        self.value(frame, &operand.value, &operand.ty)
-    }
-
-    pub(super) fn operands(
-        &mut self,
-        frame: &Frame<'_>,
-        operands: &[Operand],
-    ) -> Result<Vec<Datum>, End> {
-        operands.iter().map(|operand| self.operand(frame, operand)).collect()
-    }
-
-    fn value(&mut self, frame: &Frame<'_>, value: &Value, ty: &Type) -> Result<Datum, End> {
-        match value.as_local().map(|id| (id, frame.values.get(&id))) {
-            Some((_, Some(datum))) => {
-                if matches!(datum, Datum::List(_)) {
-                    self.scan(self.program.layout.scalar_count(ty).min(MAX_SCALARS) as usize)?;
-                }
-                Ok(datum.clone())
-            }
-            // What a fragment uses but does not define is one more input.
-            Some((id, None))
-                if let info = frame.code.function.value(id)
-                    && matches!(info.origin, Origin::Undefined(_)) =>
-            {
-                let wish = Wish { favorites: frame.code.favorites_of(id), ..Wish::default() };
-                self.world.answer(&self.program.layout, hash(&info.name), ty, wish)
-            }
-            _ => {
-                let name = value.as_global().map(Name::as_str);
-                self.scan_text(name.or(value.as_constant().map(|it| &*it.text)).unwrap_or(""))?;
-                if let Some(constant) = value.as_constant()
-                    && let (ConstantKind::ElementPointer(element), [_, indices @ ..]) =
-                        (&constant.kind, &constant.operands[..])
-                {
-                    self.rely_on_layout(element, indices);
-                }
-                self.program.constant(value, ty)
-            }
         }
     }
 

@@ -98,6 +98,9 @@ impl Machine<'_, '_> {
     /// Checks that `size` bytes can be reached through a pointer, and charges fuel for them.
     fn reach(&mut self, pointer: &Datum, size: u64) -> Result<Address, End> {
         self.spend(usize::try_from(size / 16).unwrap_or(usize::MAX))?;
+        if let Some(watch) = &self.watch {
+            self.spend(watch.price(size)?)?;
+        }
         let address = pointer.address().ok_or(End::Undefined("uses an undefined pointer"))?;
         let object = address.object();
         let fits =

@@ -1,7 +1,5 @@
 //! Runs two versions on one input after another, for as long as that shows something new.
 
-use std::sync::Arc;
-
 use cfgscope_annotations::Tone;
 use cfgscope_trace::Progress;
 
@@ -253,7 +251,7 @@ impl Search<'_> {
                 |event: &Event| events[side].is_some_and(|last| std::ptr::eq(last, event));
             let last = tellers[side].run.events.iter().position(is_last);
             let count = last.map_or(usize::MAX, |last| last + 1);
-            Arc::new(Story::new(tellers[side], moments[side], count, message.clone(), Tone::Error))
+            Story::new(tellers[side], moments[side], count, message.clone(), Tone::Error)
         });
         self.plainest = Some((length, Difference::new(message, stories, seat)));
     }

@@ -21,6 +21,8 @@ const MAX_ALIGNED: usize = 4000;
 #[derive(Debug)]
 pub(super) struct Story {
     arguments: Vec<(ValueId, String, String)>,
+    /// On a GPU, the one that it is about.
+    pub thread: Option<u32>,
     stops: Vec<Stop>,
     /// The instruction that the story ends at, and a sentence about it.
     ending: (Option<ValueId>, String),
@@ -81,7 +83,7 @@ impl Story {
         }
         let arguments = std::iter::zip(function.params(), teller.arguments());
         let arguments = arguments.map(|(param, (name, value))| (param.id, name, value)).collect();
-        Self { arguments, stops, ending: (last.inst, ending), tone }
+        Self { arguments, thread: None, stops, ending: (last.inst, ending), tone }
     }
 
     pub(super) fn arguments(&self) -> Vec<(String, String)> {
@@ -200,7 +202,7 @@ impl Reason for Scene {
     }
 
     fn narrate(&self, function: &Function) -> Narration {
-        let (title, text) = match (self.beat, self.past().last()) {
+        let (title, mut text) = match (self.beat, self.past().last()) {
             (Beat::End, _) => ("End of the run".to_owned(), self.story.ending.1.clone()),
             (Beat::Wait(_), Some(stop)) => {
                 let text = "The other version goes through a block that this one does not.";
@@ -218,6 +220,9 @@ impl Reason for Scene {
                 ("Inputs".to_owned(), format!("The run starts with {}.", prose::list(arguments)))
             }
         };
+        if let (Beat::Start, Some(thread)) = (self.beat, self.story.thread) {
+            text += &format!(" It follows thread {thread}.");
+        }
         Narration::new(title, prose::brief(&text))
     }
 

@@ -6,7 +6,8 @@ use cfgscope_ir::{Flags, Inst, Opcode, Operand, Type, Value};
 
 use super::aggregates::Aggregates;
 use super::datum::{Address, Datum};
-use super::machine::{Frame, Machine};
+use super::frame::Frame;
+use super::machine::Machine;
 use super::promise::Promise;
 use super::record::End;
 use super::world::Wish;

@@ -8,8 +8,9 @@ use super::Seat;
 use super::role::{Exchange, Role, Shuffle, Steering};
 use crate::calls::Call;
 use crate::datum::{Datum, mask};
+use crate::frame::Frame;
 use crate::library::Library;
-use crate::machine::{Frame, Machine};
+use crate::machine::Machine;
 use crate::record::{Contact, Doubt, End};
 use crate::world::Wish;
 

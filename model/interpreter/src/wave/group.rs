@@ -8,7 +8,7 @@ use cfgscope_ir::{Inst, Type};
 use fastrand::Rng;
 
 use super::role::Packet;
-use super::{Company, DEFAULT_THREADS, Kernel, Threads};
+use super::{Company, DEFAULT_THREADS, Kernel, MAX_THREADS, Threads};
 use crate::aggregates::Aggregates;
 use crate::bytes::Byte;
 use crate::code::Favorite;
@@ -56,7 +56,10 @@ impl Group {
     /// Half of the time a small group. Otherwise a few threads of a large one, most often those
     /// around a number that the kernel compares against.
     pub(crate) fn invented(kernel: &Kernel, favorites: [&[Favorite]; 2], mut rng: Rng) -> Self {
-        let mut this = Self::whole(kernel, DEFAULT_THREADS);
+        // A kernel's arrays may be too small for eight, and its threads may talk across more.
+        let wanted =
+            [2, 4, 32, MAX_THREADS].get(rng.usize(..16)).copied().unwrap_or(DEFAULT_THREADS);
+        let mut this = Self { wave_size: kernel.wave_size, ..Self::whole(kernel, wanted) };
         let pool = favorites[rng.usize(..2)];
         let favorite = match rng.choice(pool) {
             Some(Favorite::Int(number @ 0..1024)) => *number as u32,
@@ -74,7 +77,7 @@ impl Group {
             this.size = [kernel.most_threads, 1, 1];
         }
         this.size = kernel.required_size.unwrap_or(this.size);
-        let threads = volume(this.size).min(DEFAULT_THREADS as u32);
+        let threads = volume(this.size).min(wanted as u32);
         let last_start = volume(this.size) - threads;
         let first_id = match rng.u8(..8) {
             0 | 1 => 0,
@@ -113,6 +116,16 @@ impl Group {
             _ => return None,
         };
         Some(number.into())
+    }
+
+    /// In how many ways it is harder to picture than a first group of eight threads.
+    pub(super) fn oddities(&self) -> usize {
+        let threads = self.company.threads.len();
+        let is_part = volume(self.size) as usize != threads;
+        [is_part, self.company.first_id != 0, self.count != [1; 3], threads != DEFAULT_THREADS]
+            .map(usize::from)
+            .iter()
+            .sum()
     }
 
     /// What a report has to say of it, as names and values.

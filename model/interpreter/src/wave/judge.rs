@@ -64,9 +64,15 @@ impl<'a> Judge<'a> {
             return Judgement::Void;
         }
         let threads = || first.threads.iter();
-        let number = |it: Option<&Attendance>| it.map_or(usize::MAX, |it| it.number);
+        // Of the threads that miss the earliest meeting, one in the smallest company shows it best.
+        let rank = |[a, b]: [Option<&Attendance>; 2]| {
+            (
+                a.map_or(usize::MAX, |it| it.number),
+                b.map_or((usize::MAX, 0), |it| (it.threads.len(), it.number)),
+            )
+        };
         let meetings = threads().filter_map(|thread| Some((thread, self.first_unlike(thread)?)));
-        if let Some((thread, pair)) = meetings.min_by_key(|it| it.1.map(number)) {
+        if let Some((thread, pair)) = meetings.min_by_key(|it| rank(it.1)) {
             return self.weigh_meeting(thread, pair);
         }
         let calls = threads().find_map(|thread| Some((thread, self.first_unlike_call(thread)?)));
@@ -129,6 +135,9 @@ impl<'a> Judge<'a> {
             }
             _ => {}
         }
+        if self.is_beyond_doubt(pair) {
+            return Judgement::Part(Parting { thread, meeting: Some(pair), effect: None });
+        }
         let moved = self
             .moved()
             .filter(|[a, _]| a.is_some_and(|a| pair[0].is_none_or(|it| a.number < it.number)));
@@ -140,13 +149,32 @@ impl<'a> Judge<'a> {
         )
     }
 
+    /// Whether a call at which the whole wave met is gone or split, though nothing was folded. No
+    /// value that is in doubt, and no other order of the threads, accounts for that.
+    fn is_beyond_doubt(&self, [old, new]: [Option<&Attendance>; 2]) -> bool {
+        let ([first, second], Some(old)) = (self.waves, old) else { return false };
+        let [was, is] = self.kernel.surveys.each_ref().map(|it| it.convergent_calls);
+        let is_split = |new: &Attendance| {
+            let never_comes =
+                |other: usize| second.meetings[other].iter().all(|it| it.site != new.site);
+            new.callee == old.callee && (old.threads - new.threads).iter().any(never_comes)
+        };
+        let count = |wave: &WaveRun| wave.binding(old.thread).count();
+        self.kernel.folds_nothing
+            && self.has_ended(1)
+            && old.threads == first.threads
+            && first.broken_barrier().is_none_or(|it| it.number > old.number)
+            && ((is < was && count(second) < count(first)) || new.is_some_and(is_split))
+    }
+
     fn weigh_effect(&self, thread: usize, effect: Effect) -> Judgement<'a> {
         let (meeting, mut so_far) = (self.moved(), [None; 2]);
         if let Effect::Events(events) = effect {
             let calls = [0, 1]
                 .map(|side| self.waves[side].runs[thread].events.get(events[side]?)?.as_call());
             // Which opaque calls a pass may drop or rewrite is for a thread's own run to judge.
-            if meeting.is_none() && calls[0].map(|it| it.action) != calls[1].map(|it| it.action) {
+            let has_moved = matches!(meeting, Some([Some(_), Some(_)]));
+            if !has_moved && calls[0].map(|it| it.action) != calls[1].map(|it| it.action) {
                 return Judgement::Void;
             }
             so_far = [0, 1].map(|side| {
@@ -161,7 +189,7 @@ impl<'a> Judge<'a> {
                 Effect::Events(events) => wave.taint_of(thread, events[side]),
                 Effect::Memory(mismatch, _) => wave.watch.taint_at(mismatch.address),
             };
-            Some(Excuse::Taint(side, taint?))
+            Some(Excuse::Taint(side, taint.or(wave.watch.stray.as_ref())?))
         };
         let excuse = self
             .excuse(so_far)

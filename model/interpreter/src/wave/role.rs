@@ -4,6 +4,8 @@ use cfgscope_analysis::gpu::{self, Axis, Builtin, Scope};
 use cfgscope_analysis::{calls, intrinsics};
 use cfgscope_ir::{Inst, Module};
 
+use crate::library::Library;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Role {
     #[default]
@@ -75,6 +77,12 @@ impl Role {
             _ if inst.call().is_none() => Self::None,
             Some(Barrier(scope)) => Self::Barrier(scope),
             Some(Wave(_)) => Self::Convergent,
+            // Clang calls every function convergent, but LLVM knows better of its library.
+            _ if intrinsics::name(inst).is_none()
+                && inst.callee_name().is_some_and(|it| Library::on_gpu(it.as_str()).is_some()) =>
+            {
+                Self::None
+            }
             _ if calls::is_convergent(module, inst) => Self::Convergent,
             _ => Self::None,
         }

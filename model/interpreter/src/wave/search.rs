@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::judge::{Excuse, Judge, Judgement, Parting};
 use super::lockstep::{self, Launch};
 use super::record::{Attendance, WaveRun};
-use super::watch::{Accesses, RaceKind, Taint, Treatment};
+use super::watch::{Accesses, Race, RaceKind, Taint, Treatment};
 use super::wording::{self, Reporter};
 use super::{DEFAULT_THREADS, Group, Kernel, Watch};
 use crate::leads::Leads;
@@ -41,16 +41,19 @@ struct Search<'a> {
     plainest: Option<([usize; 3], Difference)>,
     /// What a difference may have come from.
     doubt: Option<String>,
+    /// Why a wave's agreement says little.
+    flaw: Option<String>,
     /// Why a wave gave nothing to compare.
     void: Option<String>,
 }
 
+/// `None` if no wave could be compared, and there is no convergent call that only a wave can judge.
 pub(crate) fn search(
     programs: [&Program<'_>; 2],
     kernel: &Kernel,
     waves: usize,
     progress: &Progress,
-) -> Verdict {
+) -> Option<Verdict> {
     programs[0].introduce(programs[1]);
     programs[1].introduce(programs[0]);
     let mut search = Search {
@@ -63,6 +66,7 @@ pub(crate) fn search(
         agreed: 0,
         plainest: None,
         doubt: None,
+        flaw: None,
         void: None,
     };
     let (fuel, mut news) = (waves.saturating_mul(FUEL_PER_WAVE).max(4 * MOST_FUEL), 0);
@@ -81,16 +85,22 @@ pub(crate) fn search(
         }
         progress.advance();
     }
-    match search {
+    Some(match search {
         Search { plainest: Some((_, difference)), .. } => Verdict::Differs(difference),
         Search { doubt: Some(what), .. } => {
             Verdict::Unsupported(format!("the runs that differ depend on {what}"))
+        }
+        Search { agreed: 0, flaw: Some(flaw), .. } => {
+            Verdict::Unsupported(format!("no run differs, but every wave has {flaw}"))
+        }
+        Search { agreed: 0, .. } if kernel.surveys.iter().all(|it| it.convergent_calls == 0) => {
+            return None;
         }
         Search { agreed: 0, void, .. } => {
             Verdict::Unsupported(void.unwrap_or_else(|| "no run was made".to_owned()))
         }
         Search { agreed, .. } => Verdict::NoDifference { runs: agreed },
-    }
+    })
 }
 
 impl Search<'_> {
@@ -99,12 +109,13 @@ impl Search<'_> {
         let pools = self.programs.map(|program| &program.main.favorites[..]);
         let mut world = World::for_wave(Inputs::seeded(lineage.seed), &lineage.turns, pools);
         let group = Group::invented(self.kernel, pools, world.rng("group"));
+        let instructions = instructions * group.company.threads.len().div_ceil(2 * DEFAULT_THREADS);
         let launch =
             Launch { group, threads: group.company.threads, instructions, keeps_turns: false };
         let mut first = self.run(0, &mut world, launch, None);
         let longer = Launch {
             instructions: if first.stop.is_none() {
-                16 * first.executed + FUEL
+                (16 * first.executed + FUEL).min(4 * MOST_FUEL)
             } else {
                 first.executed
             },
@@ -114,6 +125,7 @@ impl Search<'_> {
 
         let race = first.watch.accesses.race();
         let mut is_compared = self.judge([&first, &second], &world, race.is_none());
+        let is_plain = |race: Option<Race>| race.is_some_and(|it| it.kind == RaceKind::Plain);
         let earlier = |wave: &mut WaveRun, treatment| {
             Some((std::mem::take(&mut wave.watch.accesses), treatment))
         };
@@ -122,9 +134,9 @@ impl Search<'_> {
             let again = self.run(0, &mut world, launch, earlier(&mut first, Treatment::Taint));
             second = self.run(1, &mut world, longer, earlier(&mut second, Treatment::Taint));
             is_compared = self.judge([&again, &second], &world, true);
-        } else if race.is_none()
+        } else if !is_plain(race)
             && is_compared == Some(true)
-            && second.watch.accesses.race().is_some()
+            && is_plain(second.watch.accesses.race())
         {
             // Lockstep hides a race that the second version brings in.
             second = self.run(1, &mut world, longer, earlier(&mut second, Treatment::Reverse));
@@ -138,7 +150,7 @@ impl Search<'_> {
         });
         let is_compared = is_compared == Some(true);
         match flaw.filter(|_| is_compared) {
-            Some(flaw) => self.void = Some(format!("no run differs, but every wave has {flaw}")),
+            Some(flaw) => self.flaw = self.flaw.take().or(Some(flaw)),
             None => self.agreed += usize::from(is_compared),
         }
         self.learn(&first, is_compared, lineage)
@@ -193,8 +205,12 @@ impl Search<'_> {
     fn keep_if_plainest(&mut self, reporters: [Reporter<'_>; 2], parting: &Parting<'_>) {
         let (wave, thread) = (reporters[0].wave, parting.thread);
         let length = [
-            usize::from(parting.meeting.is_none()),
-            wave.group.inputs().len() + wave.group.company.first_id.min(1),
+            match parting.meeting {
+                Some([Some(a), Some(b)]) if a.callee == b.callee => 0,
+                Some(_) => 1,
+                None => 2,
+            },
+            wave.group.oddities(),
             reporters.iter().map(|it| it.wave.runs[thread].visits.len()).sum(),
         ];
         if self.plainest.as_ref().is_none_or(|(plainest, _)| length < *plainest) {

@@ -10,7 +10,10 @@ use rustc_hash::FxHashMap;
 use super::Threads;
 use crate::bytes::Byte;
 use crate::datum::{Address, ObjectId};
-use crate::record::Doubt;
+use crate::record::{Doubt, End};
+
+/// How many bytes a wave may touch, counting each again after a barrier.
+const MAX_WATCHED: usize = 1 << 18;
 
 /// Why a right transformation might change a value.
 #[derive(Clone)]
@@ -83,6 +86,8 @@ pub(crate) struct Watch {
     pub(super) phase: usize,
     pub(super) accesses: Accesses,
     pub(super) written: FxHashMap<Address, Written>,
+    /// Of the first store to shared memory that may really go anywhere.
+    pub(super) stray: Option<Taint>,
     /// The first read that was reversed.
     pub(super) reversed: Option<Race>,
     earlier: Option<(Accesses, Treatment)>,
@@ -125,6 +130,17 @@ impl Accesses {
 impl Watch {
     pub(super) fn new(harmless: Vec<Doubt>, earlier: Option<(Accesses, Treatment)>) -> Self {
         Self { harmless, earlier, ..Self::default() }
+    }
+
+    /// The fuel that it takes to watch an access. Fails if there is no room for it.
+    pub(crate) fn price(&self, size: u64) -> Result<usize, End> {
+        let room = MAX_WATCHED.saturating_sub(self.accesses.0.len() + self.bytes.len());
+        match usize::try_from(size) {
+            Ok(size) if size <= room => Ok(size.saturating_sub(16) / 4),
+            _ => Err(End::Unsupported(format!(
+                "the wave is past the limit of {MAX_WATCHED} bytes of memory"
+            ))),
+        }
     }
 
     pub(crate) fn guess(&mut self, what: &str, doubt: Doubt) {
@@ -176,6 +192,8 @@ impl Watch {
     ) {
         if self.has_tainted_pointer {
             self.blur(start.object());
+            self.stray =
+                self.stray.take().or_else(|| self.taint.clone().filter(|_| !old.is_empty()));
         }
         let thread = self.thread;
         for (index, &new) in new.iter().enumerate() {

@@ -1,7 +1,6 @@
 //! What two waves do differently, in words.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use cfgscope_analysis::prose;
 use cfgscope_annotations::Tone;
@@ -13,6 +12,7 @@ use super::watch::{Race, RaceKind, Taint};
 use super::{Company, Kernel, Seat, Threads};
 use crate::Difference;
 use crate::program::Program;
+use crate::record::Moment;
 use crate::story::Story;
 use crate::wording::{self, Teller};
 use crate::world::World;
@@ -122,12 +122,15 @@ pub(super) fn difference(
     if let Some(race) = second.wave.watch.reversed {
         sentences.push(format!("Only the second version has a data race: {}.", second.race(race)));
     }
-    let mut last = [None; 2];
+    let (mut last, mut gap) = ([None; 2], None);
     if let Some(pair) = parting.meeting {
         let dropped = dropped(reporters, thread, comparison).filter(|_| parting.effect.is_none());
         let pair = dropped.map_or(pair, |it| [Some(it), None]);
         sentences.push(meeting(reporters, pair, kernel));
         last = pair.map(|it| it.map(|it| it.event));
+        if let ([Some(old), None], None) = (pair, parting.effect) {
+            gap = visit_without(reporters, old, comparison);
+        }
     }
     if let Some(effect) = parting.effect {
         let memory;
@@ -144,11 +147,30 @@ pub(super) fn difference(
     }
     let message = sentences.join(" ");
     let stories = [0, 1].map(|side| {
-        let (moment, count) =
-            (tellers[side].moment(events(last)[side]), last[side].map_or(usize::MAX, |it| it + 1));
-        Arc::new(Story::new(tellers[side], moment, count, message.clone(), Tone::Error))
+        let (moment, count) = match gap.filter(|_| side == 1) {
+            Some(visit) => (Moment { visit, ..Moment::default() }, usize::MAX),
+            None => (
+                tellers[side].moment(events(last)[side]),
+                last[side].map_or(usize::MAX, |it| it + 1),
+            ),
+        };
+        Story::new(tellers[side], moment, count, message.clone(), Tone::Error)
     });
     Difference::new(message, stories, Some(Seat { group: first.wave.group, thread }))
+}
+
+/// The second version's visit to the block in which the first had a meeting.
+fn visit_without(
+    [first, second]: [Reporter<'_>; 2],
+    old: &Attendance,
+    comparison: &Comparison,
+) -> Option<usize> {
+    let (block, [was, is]) =
+        (first.wave.block(old)?, [first, second].map(|it| &it.wave.runs[old.thread].visits));
+    let earlier =
+        was[..first.wave.event(old).at.visit].iter().filter(|it| it.block == block).count();
+    let counterpart = comparison.block_after(block)?;
+    (0..is.len()).filter(|visit| is[*visit].block == counterpart).nth(earlier)
 }
 
 /// Barriers look alike, so counting them finds only that the last is missing. If the second

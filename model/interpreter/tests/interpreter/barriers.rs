@@ -112,6 +112,35 @@ fn what_a_pass_may_do_is_no_difference() {
 }
 
 #[test]
+fn a_race_between_threads_far_apart_is_found() {
+    let get = "%far = xor i32 %tid, 16; %from = getelementptr i32, ptr addrspace(3) @tile, i32 %far; %v = load i32, ptr addrspace(3) %from";
+    assert_says(
+        &format!("{PUT}; BARRIER; {get}; {END}"),
+        &format!("{PUT}; {get}; BARRIER; {END}"),
+        "Only the second version has a data race",
+    );
+}
+
+#[test]
+fn library_calls_that_a_target_rewrites_are_no_alarm() {
+    let root = |callee: &str| {
+        format!(
+            "%x = uitofp i32 %tid to float; %y = call float @{callee}(float %x); store float %y, ptr addrspace(1) %own; ret void"
+        )
+    };
+    assert_says(
+        &root("_Z4sqrtf"),
+        &root("llvm.sqrt.f32"),
+        "unsupported: the runs that differ depend on @_Z4sqrtf",
+    );
+    assert_says(
+        "call void @printf(ptr null); ret void",
+        "call void @__printf_alloc(i32 8); ret void",
+        "unsupported",
+    );
+}
+
+#[test]
 fn where_it_cannot_know_it_says_so() {
     let broken = arms("BARRIER", "", "ret void");
     assert_eq!(
@@ -158,4 +187,40 @@ fn where_it_cannot_know_it_says_so() {
         &outside,
         "unsupported: the runs that differ depend on whether threads from different turns of a loop meet",
     );
+}
+
+#[test]
+fn a_branch_that_is_in_doubt_does_not_hide_a_lost_or_split_barrier() {
+    let steered = |a: &str, b: &str, join: &str| {
+        let test = "%x = load float, ptr addrspace(1) %own; %c = fcmp fast ogt float %x, 0.0";
+        format!("{test}; {}", arms(a, b, &format!("{join}; ret void")).replace("%odd", "%c"))
+    };
+    assert_says(&steered("", "", "BARRIER"), &steered("", "", ""), "was deleted");
+    assert_says(&steered("", "", "BARRIER"), &steered("BARRIER", "BARRIER", ""), "was duplicated");
+}
+
+#[test]
+fn a_store_through_a_pointer_that_is_not_modelled_gets_no_verdict() {
+    let lowered = "%all = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()
+        %to = load ptr addrspace(1), ptr addrspace(4) %all; %at = getelementptr i32, ptr addrspace(1) %to, i32 %tid
+        store i32 77, ptr addrspace(1) %at; ret void";
+    assert_says(
+        "store i32 77, ptr addrspace(1) %own; ret void",
+        lowered,
+        "unsupported: the runs that differ depend on @llvm.amdgcn.kernarg",
+    );
+}
+
+#[test]
+fn both_runs_end_where_the_barrier_is_missing() {
+    let [before, after] = ["BARRIER", ""]
+        .map(|it| kernel(&format!("br label %a; a: {PUT}; {it}; br label %b; b: {GET}; {END}")));
+    let Verdict::Differs(difference) = behaviour(&before, &after, 100, &Progress::default()) else {
+        panic!("no difference")
+    };
+    assert_eq!(difference.paths.each_ref().map(Vec::len), [2, 2]);
+    assert_eq!(difference.inputs.last(), Some(&("group size".to_owned(), "8".to_owned())));
+    let [first, _] = difference.traces(&before, &after);
+    assert!(first.step(0).narration().text.ends_with("It follows thread 0."));
+    assert!(first.step(2).narration().text.contains("The wave runs this block with threads 0–7."));
 }

@@ -15,6 +15,8 @@ declare void @llvm.amdgcn.s.barrier() convergent nounwind
 declare void @llvm.amdgcn.wave.barrier() convergent nounwind
 declare i32 @llvm.amdgcn.ballot.i32(i1) convergent nounwind willreturn memory(none)
 declare i32 @llvm.amdgcn.readfirstlane.i32(i32) convergent nounwind willreturn memory(none)
+declare float @_Z4sqrtf(float) convergent nounwind willreturn memory(none)
+declare void @printf(ptr) convergent
 define void @sync() convergent {
 entry:
   call void @llvm.amdgcn.s.barrier()
@@ -154,6 +156,8 @@ fn a_wave_that_cannot_end_says_why() {
             .starts_with("Thread 0 calls a function with the wrong")
     );
     assert!(stopped("br label %nowhere").contains("%nowhere"));
+    let fill = "call void @llvm.memset.p1.i64(ptr addrspace(1) %own, i8 0, i64 300000, i1 false); ret void";
+    assert!(stopped(fill).contains("past the limit of 262144 bytes"));
     let recursive =
         function(&format!("{PRELUDE}define void @f() {{\ncall void @f()\nret void\n}}"));
     assert!(wave(&recursive, 8).stopped.is_some_and(|it| it.contains("still running")));
