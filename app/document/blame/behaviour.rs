@@ -85,7 +85,7 @@ impl Document {
     }
 
     /// Two states of a function, with as much of their modules as the log shows.
-    fn bodies_for_running(
+    pub(super) fn bodies_for_running(
         &self,
         id: FunctionId,
         states: [&Version; 2],

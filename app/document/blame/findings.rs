@@ -3,6 +3,7 @@
 use cfgscope_annotations::Subject;
 use cfgscope_check::{Code, Finding, Severity};
 use cfgscope_extract::{Gap, Version};
+use cfgscope_interpreter::parts_at_a_barrier;
 use cfgscope_ir::{Function, Name};
 use cfgscope_trace::Progress;
 use rustc_hash::FxHashSet;
@@ -51,7 +52,14 @@ impl Document {
                     continue;
                 }
                 let previous = previous.map(|previous| &states[previous]);
-                if is_input || self.relatives_have(mark, id, previous, version) {
+                let was_hidden = |previous| {
+                    code == Code::DivergentBarrier
+                        && self.had_divergent_barrier(id, [previous, version])
+                };
+                if is_input
+                    || self.relatives_have(mark, id, previous, version)
+                    || previous.is_some_and(was_hidden)
+                {
                     inquiry.inherited.push(code);
                 } else if let Some(body) = self.version_body(version) {
                     let evidence = Evidence::Finding { finding: finding.clone(), body, count };
@@ -70,6 +78,14 @@ impl Document {
             |it: &Finding| it.severity > Severity::Note && it.code != Code::UnknownInstruction;
         let faults = body.findings().into_iter().filter(is_fault);
         faults.map(|finding| (Mark::of(&finding, &body.function), finding)).collect()
+    }
+
+    /// A pass may only bring one to light, as when it inlines the function that reads the thread id.
+    fn had_divergent_barrier(&self, id: FunctionId, states: [&Version; 2]) -> bool {
+        self.bodies_for_running(id, states).is_some_and(|([before, _], _)| {
+            before.findings().iter().any(|it| it.code == Code::DivergentBarrier)
+                || parts_at_a_barrier(&before.function)
+        })
     }
 
     /// Whether the finding may have come with an inlined callee, or with the function that a new

@@ -324,13 +324,32 @@ join:
     let entry = entries.as_array().unwrap().iter().find(|it| it["problem"] == "behaviour").unwrap();
     assert_eq!(
         (&entry["passes"], &entry["run"]["thread"]),
-        (&json!(["JumpThreadingPass"]), &json!(1))
+        (&json!(["JumpThreadingPass"]), &json!(0))
     );
     piped(&["compare", "-", "--behaviour"], log)
         .exits(1)
         .prints("A convergent call was duplicated.")
         .prints("thread 0 is alone at a copy in %lead and threads 1–7 meet at a copy in %rest.")
-        .prints("thread: 1");
+        .prints("thread: 0");
+}
+
+#[test]
+fn a_pass_that_only_brings_a_divergent_barrier_to_light_is_not_blamed() {
+    let kernel = |id: &str| {
+        format!(
+            "define ptx_kernel void @f() {{\nentry:\n{id}\n%low = icmp ult i32 %id, 100\nbr i1 %low, label %sync, label %end
+sync:\ncall void @llvm.nvvm.barrier0()\nbr label %end\nend:\nret void\n}}\n"
+        )
+    };
+    let read = "%id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()";
+    let helper = format!("define i32 @id() {{\n{read}\nret i32 %id\n}}\n");
+    let module = helper + &kernel("%id = call i32 @id()");
+    let blamed = blame(&log(&module, &[("Dump After InlinerPass on (f)", &kernel(read))])).exits(0);
+    assert!(culprits(&blamed).is_empty());
+
+    let uniform = kernel("%id = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()");
+    let blamed = blame(&log(&uniform, &[("Dump After GVNPass on f", &kernel(read))])).exits(1);
+    assert!(culprits(&blamed).contains(&json!(["f", "divergent-barrier", ["GVNPass"]])));
 }
 
 #[test]
