@@ -210,11 +210,11 @@ fn the_step_is_kept_for_the_return_from_another_tab() {
 fn back_returns_from_a_finding_to_the_step() {
     let mut window = Window::on_sample("switch-loop.ll");
     window.click("Structurize");
-    window.send(Play::GoTo(3));
+    window.send(Play::GoTo(1));
     window.send(Navigate::ShowFinding(Box::new(window.drawn().findings[0].clone())));
     assert_eq!(window.drawn().request.step, 0);
     window.press(Key::Backspace);
-    assert_eq!(window.drawn().request.step, 3);
+    assert_eq!(window.drawn().request.step, 1);
 }
 
 #[test]
