@@ -34,6 +34,8 @@ pub(crate) enum SourceError {
     NotOrdinary,
     #[error("is not read, because it is larger than {} MiB", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("is not read, because a web page cannot look for files")]
+    InPage,
     #[error("is not text")]
     Binary,
     #[error("{0}")]
@@ -47,6 +49,9 @@ impl FoundSource {
         wanted: &FileLines,
         inputs: &[PathBuf],
     ) -> Result<Self, SourceError> {
+        if host.page().is_some() {
+            return Err(SourceError::InPage);
+        }
         let mut best = Err(SourceError::Missing);
         for path in candidates(&wanted.file, inputs) {
             let found = read(host, &path).map(|bytes| Self::of(wanted, &bytes, Some(path)));

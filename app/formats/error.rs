@@ -30,6 +30,8 @@ pub(crate) enum Error {
     )]
     Unknown { what: &'static str, name: String },
     #[error(transparent)]
+    Link(#[from] super::link::LinkError),
+    #[error(transparent)]
     Document(#[from] document::Error),
     #[error(transparent)]
     Encode(Box<ron::Error>),

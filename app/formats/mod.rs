@@ -5,6 +5,7 @@
 
 mod error;
 pub(crate) mod lesson;
+pub(crate) mod link;
 pub(crate) mod settings;
 pub(crate) mod view;
 

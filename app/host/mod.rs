@@ -1,10 +1,14 @@
 //! The outside world: files, watching, jobs, the clock and the user's LLVM tools, all behind [`Host`].
 
+#[cfg(target_family = "wasm")]
+pub(crate) mod browser;
 mod clang;
 pub(crate) mod encoding;
 pub(crate) mod file;
 mod llvm;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod native;
+#[cfg(not(target_family = "wasm"))]
 mod parallel;
 mod program;
 mod release;
@@ -18,10 +22,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+#[cfg(target_family = "wasm")]
+pub(crate) use browser::{give_way, map_in_parallel};
 use cfgscope_trace::Progress;
 pub(crate) use clang::Language;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use native::Native;
-pub(crate) use parallel::map_in_parallel;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use parallel::{give_way, map_in_parallel};
 pub(crate) use program::{Ending, Installed, Invocation, Output, ToolError};
 pub(crate) use release::Release;
 pub(crate) use tools::{ToolSettings, Tools};
@@ -68,8 +76,14 @@ pub(crate) trait Host: Send + Sync {
     /// Calls `on_change` once after each save, and when the file goes or comes back.
     fn watch(&self, path: &Path, on_change: Box<dyn Fn() + Send>) -> Guard;
 
-    /// Does the job on another thread, or before it returns. A job that cannot be started is dropped.
+    /// Does the job on another thread, in turns with the window, or before it returns.
+    /// A job that cannot be started is dropped.
     fn spawn(&self, job: Box<dyn FnOnce() + Send>);
+
+    /// For one job to report to.
+    fn new_progress(&self) -> Progress {
+        Progress::default()
+    }
 
     /// The time since some fixed moment.
     fn now(&self) -> Duration;
@@ -81,6 +95,20 @@ pub(crate) trait Host: Send + Sync {
 
     /// Waits until the program ends, runs out of time or is cancelled.
     fn run(&self, invocation: Invocation<'_>, progress: &Progress) -> Result<Output, ToolError>;
+
+    /// The web page that the window is in, if it is in one.
+    fn page(&self) -> Option<&dyn Page> {
+        None
+    }
+}
+
+/// A page runs no programs, and knows no paths: it reads what the user hands it, and writes downloads.
+pub(crate) trait Page {
+    /// Returns at once, and calls back only if a file is chosen.
+    fn pick_file(&self, on_picked: Box<dyn FnOnce(PathBuf)>);
+
+    /// Makes this the fragment of the page's address, and gives the whole address.
+    fn link_to(&self, fragment: &str) -> String;
 }
 
 /// Keeps up a watch or a lock until it is dropped.

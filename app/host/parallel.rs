@@ -28,3 +28,6 @@ pub(crate) fn map_in_parallel<T: Sync, R: Send>(
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
+
+/// Marks a place in long work where the window may take a turn. With threads, it needs none.
+pub(crate) fn give_way() {}

@@ -16,6 +16,8 @@ pub(crate) enum ToolError {
         "`{0}` was not found on PATH or in LLVM's usual folders, with or without a version suffix. Install it, or name it with --{0}"
     )]
     Missing(&'static str),
+    #[error("this needs your `{0}`, and a web page cannot run programs. The desktop app can")]
+    InPage(&'static str),
     #[error("`{}` could not be started: {}", .program.display(), describe(.cause))]
     Start { program: PathBuf, cause: io::Error },
     #[error("`{}` {ending}{}", .program.display(), quote(.output))]

@@ -84,6 +84,9 @@ impl Tools {
         name: &'static str,
         progress: &Progress,
     ) -> Result<PathBuf, ToolError> {
+        if self.host.page().is_some() {
+            return Err(ToolError::InPage(name));
+        }
         let variable = format!("CFGSCOPE_{}", name.to_uppercase().replace('-', "_"));
         let chosen = setting.clone().or_else(|| self.host.variable(&variable).map(PathBuf::from));
         // cmd's `set` keeps the quotes around a value.

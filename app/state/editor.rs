@@ -90,7 +90,7 @@ impl Editor {
         self.text != self.saved
     }
 
-    fn module_with(&self, text: &str) -> String {
+    pub(crate) fn module_with(&self, text: &str) -> String {
         let source = self.base.module.source();
         [&source[..self.range.start], text, &source[self.range.end..]].concat()
     }
@@ -99,6 +99,10 @@ impl Editor {
 impl Session {
     pub(crate) fn has_unsaved_edits(&self) -> bool {
         self.editing.editor.as_ref().is_some_and(Editor::is_unsaved)
+    }
+
+    pub(crate) fn has_unsaved_notes(&self) -> bool {
+        self.kept_marks.has_unsaved_notes
     }
 
     /// Makes the editor hold the current text, unless it has edits to keep.
@@ -225,8 +229,7 @@ impl State {
 
     /// Whether the message would lose edits or notes.
     pub(crate) fn must_ask_before(&self, message: &Message) -> bool {
-        let has_notes =
-            self.session.as_ref().is_some_and(|session| session.kept_marks.has_unsaved_notes);
+        let has_notes = self.session.as_ref().is_some_and(Session::has_unsaved_notes);
         let drops_notes = has_notes && !matches!(message, Message::Reload);
         message.drops_edits() && (self.has_unsaved_edits() || drops_notes)
     }

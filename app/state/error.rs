@@ -32,6 +32,8 @@ pub(crate) enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("{} was not saved: {obstacle}", .path.display())]
     Edits { path: PathBuf, obstacle: Obstacle },
+    #[error("The work was stopped before it was done.")]
+    Interrupted,
     /// A job panicked, or could not be started.
     #[error(
         "cfgscope hit a fault of its own, not one in your IR. Please report it, with this input."

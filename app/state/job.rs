@@ -100,12 +100,14 @@ impl<K, T: Send + 'static> Job<K, T> {
     ) {
         self.cancel();
         let (sender, receiver) = channel();
-        let (progress, waker) = (Arc::new(Progress::default()), workers.waker.clone());
+        let (progress, waker) = (Arc::new(workers.host.new_progress()), workers.waker.clone());
         self.key = Some(key);
         self.running = Some((progress.clone(), receiver));
         // If the job cannot be started, the sender is dropped, which `poll` reports.
         workers.host.spawn(Box::new(move || {
             let result = catch_unwind(AssertUnwindSafe(|| work(&progress)));
+            let result =
+                if progress.is_interrupted() { Ok(Err(Error::Interrupted)) } else { result };
             // Nobody listens if the work has been replaced since.
             if sender.send(result.unwrap_or(Err(Error::Fault))).is_ok() {
                 waker();

@@ -13,8 +13,8 @@ use super::watched::Watched;
 use super::{Error, LessonPlayer, Pose};
 use crate::document::{self, Document, Input, Kind};
 use crate::formats::lesson::Lesson;
-use crate::formats::view::Camera;
-use crate::formats::{self, Stored};
+use crate::formats::view::{Camera, SavedView};
+use crate::formats::{self, Stored, link};
 use crate::host::Tools;
 use crate::samples;
 use crate::view::tabs::{ChangesTab, MachineTab, SymbolsTab};
@@ -24,6 +24,7 @@ use crate::view::{Mode, View, WindowExtras};
 pub(crate) enum OpenRequest {
     /// One file of any kind, or two to compare. `-` is standard input.
     Files(Vec<PathBuf>),
+    /// IR in any form, or a link to a view.
     Paste(String),
     /// A position in [`samples::ALL`].
     Sample(usize),
@@ -81,9 +82,10 @@ impl Opened {
         let read = |input| Document::open(input, tools, progress).map_err(Error::from);
         let read_file = |path: &PathBuf| read(Input::from_argument(path.clone()));
         match request {
-            OpenRequest::Paste(text) => {
-                read(Input::Text { name: "pasted text".into(), text }).map(Self::new)
-            }
+            OpenRequest::Paste(text) => match link::packed_view(&text) {
+                Some(packed) => Self::from_view(link::unpack(packed)?),
+                None => read(Input::Text { name: "pasted text".into(), text }).map(Self::new),
+            },
             OpenRequest::Lesson(lesson) => Self::from_lesson(lesson, tools, progress),
             OpenRequest::Sample(index) => {
                 let sample = &samples::ALL[index];
@@ -101,13 +103,7 @@ impl Opened {
             OpenRequest::Files(paths) => match &paths[..] {
                 [path] if formats::is_stored(path) => match formats::open(&*tools.host, path)? {
                     Stored::Lesson(lesson) => Self::from_lesson(lesson.into(), tools, progress),
-                    Stored::View(saved) => {
-                        let pose = saved
-                            .camera
-                            .map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
-                        let (document, view, extras) = saved.restore()?;
-                        Ok(Self { extras, pose, ..Self::with_view(document, view) })
-                    }
+                    Stored::View(saved) => Self::from_view(*saved),
                 },
                 [path] => read_file(path).map(Self::new),
                 [before, after] => {
@@ -116,6 +112,13 @@ impl Opened {
                 _ => Err(Error::FileCount(paths.len())),
             },
         }
+    }
+
+    fn from_view(saved: SavedView) -> Result<Self, Error> {
+        let pose =
+            saved.camera.map(|Camera { x, y, zoom }| Pose { center: Point::new(x, y), zoom });
+        let (document, view, extras) = saved.restore()?;
+        Ok(Self { extras, pose, ..Self::with_view(document, view) })
     }
 
     fn from_lesson(lesson: Arc<Lesson>, tools: &Tools, progress: &Progress) -> Result<Self, Error> {

@@ -150,10 +150,12 @@ impl State {
         match (purpose, &mut self.session) {
             (Purpose::Open, _) => {
                 let Opened { document, view, extras, pose, player, mut files, .. } = opened;
-                files
-                    .paths()
-                    .iter()
-                    .for_each(|path| self.settings.remember(&self.workers.host.absolute(path)));
+                // A page cannot open a file again by its name.
+                if self.host().page().is_none() {
+                    for path in files.paths() {
+                        self.settings.remember(&self.workers.host.absolute(&path));
+                    }
+                }
                 self.save_settings();
                 // A saved view is a snapshot, which the user may well save over.
                 if player.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {

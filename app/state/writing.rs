@@ -24,6 +24,19 @@ pub(super) enum Writing {
     Picture,
 }
 
+impl Session {
+    /// Of a view that starts no tool.
+    pub(crate) fn saved_view(&self) -> SavedView {
+        SavedView::new(&self.document, &self.view, self.extras(), self.saved_camera())
+    }
+
+    fn saved_camera(&self) -> Option<Camera> {
+        let camera = &self.navigation.cameras[0];
+        let Pose { center, zoom } = camera.destination();
+        (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom })
+    }
+}
+
 impl State {
     pub(super) fn export(&mut self, path: PathBuf, options: ExportOptions) {
         let Some(session) = &self.session else { return };
@@ -40,9 +53,7 @@ impl State {
         let Some(session) = &self.session else { return };
         let (prepared, document) = (session.prepare_later(self.tools()), session.document.clone());
         let (camera, view, extras) =
-            (&session.navigation.cameras[0], session.view.clone(), session.extras());
-        let Pose { center, zoom } = camera.destination();
-        let camera = (!camera.is_fitted()).then_some(Camera { x: center.x, y: center.y, zoom });
+            (session.saved_camera(), session.view.clone(), session.extras());
         self.write(Writing::View, path, move |progress| {
             // Opening the view must not start a tool, so it holds the tool's output.
             let document = if view.mode.starts_a_tool() {

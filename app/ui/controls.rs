@@ -6,7 +6,7 @@ use eframe::egui::{Align, DragValue, FontId, Layout, Panel, Ui};
 
 use super::dialogs::{Dialog, FilePurpose};
 use super::widgets::{self, ListRow};
-use super::{Panels, style};
+use super::{Panels, page, style};
 use crate::state::{Message, Session, SessionMessage};
 use crate::view::{Action, Control, ControlKind, Mode};
 
@@ -50,6 +50,9 @@ impl Panels<'_> {
     }
 
     fn control(&mut self, ui: &mut Ui, Control { title, hint, kind }: Control, current: &Mode) {
+        if self.is_in_page() && kind.starts_a_tool() {
+            return page::absent(ui, &title);
+        }
         let (response, action) = match kind {
             ControlKind::Button(action) => (ui.button(title), action),
             ControlKind::MainButton(action) => {

@@ -54,8 +54,11 @@ const NONE: Modifiers = Modifiers::NONE;
 /// Ctrl, or Cmd on macOS.
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
+/// A key, what it does, and that in words.
+type Binding = (Modifiers, Key, Command, &'static str);
+
 /// Shift is ignored unless it is asked for, so a key's shifted meaning comes first.
-pub(super) const KEYS: &[(Modifiers, Key, Command, &str)] = &[
+const KEYS: &[Binding] = &[
     (Modifiers::SHIFT, Key::ArrowRight, Command::NextPhase, "Next phase"),
     (Modifiers::SHIFT, Key::ArrowLeft, Command::PreviousPhase, "Previous phase"),
     (NONE, Key::ArrowRight, Command::Next, "Next step"),
@@ -115,6 +118,14 @@ pub(super) fn spell(context: &Context, modifiers: Modifiers, key: Key) -> String
 }
 
 impl Panels<'_> {
+    /// A browser keeps some for itself.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &'static Binding> + use<> {
+        let is_in_page = self.is_in_page();
+        KEYS.iter().filter(move |(_, _, command, _)| {
+            !(is_in_page && matches!(command, Command::OpenPath | Command::Reload | Command::Quit))
+        })
+    }
+
     pub(super) fn input(&mut self, context: &Context) {
         let dropped: Vec<_> = context.input(|input| {
             input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
@@ -130,7 +141,7 @@ impl Panels<'_> {
         let has_focus = context.memory(|memory| memory.focused().is_some());
         // Escape closes an open menu.
         let has_menu = Popup::is_any_open(context);
-        for &(modifiers, key, command, _) in KEYS {
+        for &(modifiers, key, command, _) in self.keys() {
             let is_taken = match key {
                 Key::Space => has_focus,
                 Key::Enter | Key::ArrowUp | Key::ArrowDown => has_focus || has_menu,

@@ -5,6 +5,7 @@ mod changes;
 mod choices;
 mod controls;
 mod course;
+#[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod dialogs;
 mod editor;
@@ -16,6 +17,7 @@ mod lesson;
 mod levels;
 mod minimap;
 mod names;
+mod page;
 mod paint;
 mod passes;
 mod program;
@@ -41,6 +43,7 @@ use std::sync::Arc;
 use cfgscope_diagram::Theme;
 use eframe::egui::{self, CentralPanel, Frame, Panel, Ui, ViewportCommand};
 
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use self::desktop::run;
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
@@ -53,7 +56,10 @@ const NARROW_WINDOW: f32 = 960.0;
 const PRESENTATION_ZOOM: f32 = 1.5;
 
 fn icon() -> egui::IconData {
-    eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default()
+    let png = include_bytes!("../../assets/icon.png");
+    let image = image::load_from_memory_with_format(png, image::ImageFormat::Png);
+    let image = image.map(image::DynamicImage::into_rgba8).unwrap_or_default();
+    egui::IconData { width: image.width(), height: image.height(), rgba: image.into_raw() }
 }
 
 pub(crate) struct App {
@@ -70,6 +76,8 @@ struct Drafts {
     /// A save waits a frame, for the editor to take what was typed just before it.
     is_save_due: bool,
     path: String,
+    /// What to do with the file from a page's picker, once it is chosen.
+    picked: Option<std::sync::mpsc::Receiver<Message>>,
     filter: String,
     /// The function that the list has last been scrolled to.
     listed_function: Option<cfgscope_ir::Name>,
@@ -126,6 +134,7 @@ impl Panels<'_> {
 
     fn window(&mut self, ui: &mut Ui) {
         self.input(ui.ctx());
+        self.take_picked_file();
         let (state, bar) = (self.state, style::bar(self.theme));
         if !state.is_presenting {
             Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar(ui));

@@ -44,6 +44,9 @@ impl Panels<'_> {
             if widgets::primary_button(ui, self.theme, "Open a file…").clicked() {
                 self.browse(FilePurpose::Open);
             }
+            if self.is_in_page() {
+                return;
+            }
             let field = widgets::field(
                 ui,
                 &mut self.drafts.path,
@@ -59,8 +62,16 @@ impl Panels<'_> {
             }
         });
         let paste = ui.ctx().format_shortcut(&KeyboardShortcut::new(Modifiers::COMMAND, Key::V));
+        let kinds = match self.is_in_page() {
+            true => {
+                "Modules, pass logs, patches and bug reports all open, and stay in this browser"
+            }
+            false => {
+                "Modules, bitcode, pass logs, patches, bug reports and C or C++ sources all open"
+            }
+        };
         ui.weak(format!(
-            "Or drop a file here, or paste IR with {paste}. Modules, bitcode, pass logs, patches, bug reports and C or C++ sources all open. Drop two files to compare them."
+            "Or drop a file here, or paste IR with {paste}. {kinds}. Drop two files to compare them."
         ));
     }
 

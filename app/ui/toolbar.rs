@@ -68,6 +68,9 @@ impl Panels<'_> {
 
     fn open_menu(&mut self, ui: &mut Ui) {
         self.item(ui, "File…", Command::Open);
+        if self.is_in_page() {
+            return self.open_menu_of_page(ui);
+        }
         self.item(ui, "Path…", Command::OpenPath);
         let recent = &self.state.settings.recent_files;
         ui.add_enabled_ui(!recent.is_empty(), |ui| {
@@ -205,5 +208,6 @@ impl Panels<'_> {
         {
             self.ask_for_path(FilePurpose::SaveView);
         }
+        self.link_button(ui);
     }
 }

@@ -315,6 +315,7 @@ impl Exporter<'_> {
     }
 
     pub(super) fn picture(&self, step: usize) -> Arc<Picture> {
+        crate::host::give_way();
         match self.prepared.scene() {
             Some(scene) => scene.picture(step, &self.options(scene, step)),
             None => self.prepared.picture(step, &self.view.appearance, self.theme),

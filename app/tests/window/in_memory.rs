@@ -12,14 +12,16 @@ use cfgscope_trace::Progress;
 
 use crate::formats::settings::Settings;
 use crate::host::file::{ReadError, read_from};
-use crate::host::{FileDialog, Guard, Host, Installed, Invocation, Output, Stamp, ToolError};
+use crate::host::{FileDialog, Guard, Host, Installed, Invocation, Output, Page, Stamp, ToolError};
 use crate::state::{EditMessage, Message, OpenRequest, Session, SessionMessage, State, Workers};
 use crate::view::Form;
 
 type Watcher = (PathBuf, Box<dyn Fn() + Send>);
 
 #[derive(Default)]
-struct InMemory {
+pub(super) struct InMemory {
+    /// With one, it is a web page.
+    pub page: Option<super::page::Browser>,
     files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
     watchers: Mutex<Vec<Watcher>>,
 }
@@ -100,6 +102,10 @@ impl Host for InMemory {
     fn run(&self, invocation: Invocation<'_>, _: &Progress) -> Result<Output, ToolError> {
         let cause = io::ErrorKind::Unsupported.into();
         Err(ToolError::Start { program: invocation.program.into(), cause })
+    }
+
+    fn page(&self) -> Option<&dyn Page> {
+        self.page.as_ref().map(|page| page as _)
     }
 }
 

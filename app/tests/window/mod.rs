@@ -11,6 +11,7 @@ mod lesson_format;
 mod lessons;
 mod levels;
 mod pace;
+mod page;
 mod reducing;
 mod reviews;
 mod saved_views;

@@ -9,7 +9,6 @@ mod tools;
 use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, TextEdit, Ui};
 
 pub(super) use self::path::FilePurpose;
-use super::keys::KEYS;
 use super::{Panels, widgets};
 use crate::host::ToolSettings;
 use crate::state::{EditMessage, Message, ReportMessage};
@@ -43,7 +42,7 @@ impl Panels<'_> {
                 Some(Dialog::Pipeline(pipeline)) => self.pipeline_dialog(ui, pipeline),
                 Some(Dialog::Note(note)) => self.note_dialog(ui, note),
                 Some(Dialog::Report(draft)) => self.report_dialog(ui, draft),
-                Some(Dialog::Keys) => keys_dialog(ui),
+                Some(Dialog::Keys) => keys_dialog(self, ui),
                 None => self.unsaved_dialog(ui),
             }
         });
@@ -140,11 +139,11 @@ fn main_field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> bool {
     is_entered
 }
 
-fn keys_dialog(ui: &mut Ui) {
+fn keys_dialog(panels: &Panels<'_>, ui: &mut Ui) {
     ui.set_width(700.0);
     ui.heading("Keys");
     let context = ui.ctx().clone();
-    let keys = KEYS.iter().map(|(modifiers, key, _, meaning)| (*modifiers, *key, *meaning));
+    let keys = panels.keys().map(|(modifiers, key, _, meaning)| (*modifiers, *key, *meaning));
     let keys = keys
         .chain([(Modifiers::COMMAND, Key::V, "Open pasted IR")])
         .filter(|(.., meaning)| !meaning.is_empty());

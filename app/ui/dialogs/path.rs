@@ -31,7 +31,7 @@ pub(crate) struct Draft {
 }
 
 impl FilePurpose {
-    fn message(self, path: PathBuf) -> Message {
+    pub(in crate::ui) fn message(self, path: PathBuf) -> Message {
         match self {
             Self::Open => Message::Open(OpenRequest::Files(vec![path])),
             Self::Compare => Message::CompareWith(path),
@@ -50,6 +50,9 @@ impl Panels<'_> {
     /// Tries the system's dialog, and falls back on the path field.
     pub(in crate::ui) fn browse(&mut self, purpose: FilePurpose) {
         let host = self.state.host();
+        if let Some(page) = host.page() {
+            return self.pick_file(page, purpose);
+        }
         let start = host.now();
         match host.choose_file(FileDialog::Open) {
             Some(path) => self.send(purpose.message(path)),
@@ -68,6 +71,9 @@ impl Panels<'_> {
     }
 
     pub(in crate::ui) fn ask_for_path(&mut self, purpose: FilePurpose) {
+        if let Some(page) = self.state.host().page().filter(|_| !purpose.saves()) {
+            return self.pick_file(page, purpose);
+        }
         let path = match (purpose, self.home_of_edits()) {
             (FilePurpose::Open | FilePurpose::Compare, _) => String::new(),
             (FilePurpose::SaveView, _) => self.suggested_path("view.ron"),
@@ -131,6 +137,9 @@ impl Panels<'_> {
 
 /// A path field with a button for the system's dialog. Gives whether Enter was pressed.
 pub(super) fn path_row(ui: &mut Ui, host: &dyn Host, text: &mut String, saves: bool) -> bool {
+    if host.page().is_some() {
+        return main_field(ui, text, "Name of the download", f32::INFINITY);
+    }
     let path = widgets::typed_path(text);
     let row = ui.horizontal(|ui| {
         let is_entered = main_field(ui, text, "File path", ui.available_width() - 92.0);

@@ -28,7 +28,8 @@ impl Panels<'_> {
             prose::show(ui, self.theme, &blame.to_string(), 12.5, Ink::Plain);
         }
         if ui.link(RichText::new("Reduce, test and report…").size(12.5)).clicked() {
-            let pipeline = blame.and(session.document.pipeline()).unwrap_or_default().to_owned();
+            let pipeline = blame.and(session.document.pipeline()).filter(|_| !self.is_in_page());
+            let pipeline = pipeline.unwrap_or_default().to_owned();
             let request =
                 CaseRequest { finding: finding.clone(), step: drawn.request.step, pipeline };
             self.send(Message::Report(ReportMessage::Start(Box::new(request.clone()))));
@@ -42,7 +43,7 @@ impl Panels<'_> {
         let (reporting, code) = (&self.state.reporting, draft.request.finding.code);
         ui.set_width(680.0);
         ui.heading(format!("Report {}", code.name()));
-        if session.analyses.culprits.inquiry.of_finding(code).is_some() {
+        if session.analyses.culprits.inquiry.of_finding(code).is_some() && !self.is_in_page() {
             self.pipeline_row(ui, &mut draft.request);
         }
         match (&reporting.case, reporting.progress()) {

@@ -39,6 +39,14 @@ pub(crate) enum Action {
     CompareSourceWithTarget,
 }
 
+impl ControlKind {
+    pub(crate) fn starts_a_tool(&self) -> bool {
+        let (Self::Button(action) | Self::MainButton(action)) = self else { return false };
+        matches!(action, Action::AskForPipeline | Action::RunLlc)
+            || matches!(action, Action::Show(mode) if mode.starts_a_tool())
+    }
+}
+
 impl Control {
     pub(super) fn new(title: impl Into<String>, kind: ControlKind) -> Self {
         Self { title: title.into(), hint: String::new(), kind }
