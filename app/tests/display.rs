@@ -65,6 +65,20 @@ impl Screen {
         eventually("the window", || self.xdotool(&search).lines().next().map(str::to_owned))
     }
 
+    fn geometry(&self, window: &str) -> [u32; 4] {
+        let lines = self.xdotool(&["getwindowgeometry", "--shell", window]);
+        let number = |name| lines.lines().find_map(|line| line.strip_prefix(name)?.parse().ok());
+        ["X=", "Y=", "WIDTH=", "HEIGHT="].map(|name| number(name).unwrap())
+    }
+
+    /// Starts a window manager.
+    fn manage(&self) -> Running {
+        let manager = Command::new("openbox").env("DISPLAY", &self.display).spawn();
+        let manager = Running(manager.expect("openbox is installed"));
+        eventually("openbox", || self.xdotool(&["get_desktop"]).trim().parse::<u32>().ok());
+        manager
+    }
+
     fn read(&self, name: &str) -> Option<String> {
         std::fs::read_to_string(self.folder.path().join(name)).ok()
     }
@@ -104,12 +118,19 @@ fn the_first_window_lies_within_the_screen_at_any_scale() {
     for scale in ["1", "2", "3"] {
         let screen = Screen::new("1600x1000");
         let _app = Running(screen.program().env("WINIT_X11_SCALE_FACTOR", scale).spawn().unwrap());
-        let geometry = screen.xdotool(&["getwindowgeometry", "--shell", &screen.window()]);
-        let [x, y, width, height] = ["X=", "Y=", "WIDTH=", "HEIGHT="].map(|name| {
-            geometry.lines().find_map(|line| line.strip_prefix(name)?.parse::<u32>().ok()).unwrap()
-        });
-        assert!(x + width <= 1600 && y + height <= 1000 && width >= 1440, "{scale}: {geometry}");
+        let place @ [x, y, width, height] = screen.geometry(&screen.window());
+        assert!(x + width <= 1600 && y + height <= 1000 && width >= 1440, "{scale}: {place:?}");
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and openbox"]
+fn the_first_window_leaves_room_for_its_title_bar() {
+    let screen = Screen::new("1600x1000");
+    let _manager = screen.manage();
+    let _app = Running(screen.program().env("WINIT_X11_SCALE_FACTOR", "2").spawn().unwrap());
+    let window = screen.window();
+    eventually("the window to be maximized", || (screen.geometry(&window)[3] < 1000).then_some(()));
 }
 
 #[test]

@@ -13,7 +13,9 @@ use crate::host::Host;
 use crate::state::Message;
 
 const MIN_WINDOW: Vec2 = vec2(760.0, 480.0);
-/// What a title bar and a task bar or dock may take of a screen. winit does not know.
+/// About what a title bar and a task bar take of a screen. winit does not know.
+const BARS: Vec2 = vec2(0.0, 80.0);
+/// What a window that is not maximized leaves free.
 const SCREEN_MARGIN: Vec2 = vec2(40.0, 120.0);
 
 const OPENGL_ADVICE: &str = if cfg!(windows) {
@@ -69,7 +71,8 @@ fn open(host: Arc<dyn Host>, files: Vec<PathBuf>) -> Result<(), WindowError> {
     let create = |creation: &eframe::CreationContext<'_>| -> Result<Box<dyn eframe::App>, _> {
         let context = &creation.egui_ctx;
         let mut app = App::new(context, host, settings_path, files);
-        app.zoom = creation.winit_window().map_or(1.0, |window| fit_to_screen(window, wanted));
+        app.zoom =
+            creation.winit_window().map_or(1.0, |window| fit_to_screen(window, context, wanted));
         context.set_zoom_factor(app.zoom);
         Ok(Box::new(Window::new(app, context)))
     };
@@ -79,22 +82,26 @@ fn open(host: Arc<dyn Host>, files: Vec<PathBuf>) -> Result<(), WindowError> {
 /// How a window opens on a screen. Sizes are in the system's points.
 #[derive(Debug, PartialEq)]
 struct Fit {
-    /// `None` for all that there is, which only the window manager can tell.
-    size: Option<Vec2>,
+    size: Vec2,
+    /// Only the window manager knows how much room there is, so a window that wants it all is left to that.
+    is_maximized: bool,
+    /// At which the panels fit.
     zoom: f32,
 }
 
 impl Fit {
     fn of(wanted: Vec2, screen: Vec2) -> Self {
-        let room = (screen - SCREEN_MARGIN).max(screen / 2.0);
-        let fills_screen = wanted.x > room.x && wanted.y > room.y;
-        let zoom = (room / MIN_WINDOW).min_elem().min(1.0);
-        Self { size: (!fills_screen).then(|| wanted.min(room)), zoom }
+        let less = |margin: Vec2| (screen - margin).max(screen / 2.0);
+        let room = less(SCREEN_MARGIN);
+        let is_maximized = wanted.x > room.x && wanted.y > room.y;
+        let (bounds, least) = if is_maximized { (screen, less(BARS)) } else { (room, room) };
+        let zoom = (least / MIN_WINDOW).min_elem().min(1.0);
+        Self { size: wanted.min(bounds), is_maximized, zoom }
     }
 }
 
-/// Gives the zoom at which the panels fit.
-fn fit_to_screen(window: &winit::window::Window, wanted: Vec2) -> f32 {
+/// Gives the zoom.
+fn fit_to_screen(window: &winit::window::Window, context: &Context, wanted: Vec2) -> f32 {
     let logical = |size: Vec2| LogicalSize::new(size.x, size.y);
     // Wayland does not say where a window is until it is shown.
     let monitor = window.current_monitor().or_else(|| window.available_monitors().next());
@@ -104,15 +111,16 @@ fn fit_to_screen(window: &winit::window::Window, wanted: Vec2) -> f32 {
     };
     let scale = monitor.scale_factor() as f32;
     let screen = vec2(monitor.size().width as f32, monitor.size().height as f32) / scale;
-    let Fit { size, zoom } = Fit::of(wanted, screen);
+    let Fit { size, is_maximized, zoom } = Fit::of(wanted, screen);
     window.set_min_inner_size(Some(logical(MIN_WINDOW * zoom)));
-    _ = window.request_inner_size(logical(size.unwrap_or(screen)));
+    _ = window.request_inner_size(logical(size));
     // The title bar takes its place from the space below, and most task bars are there too.
-    let offset = (screen - size.unwrap_or(screen)) * vec2(0.5, 0.25) * scale;
+    let offset = (screen - size) * vec2(0.5, 0.25) * scale;
     let PhysicalPosition { x, y } = monitor.position();
     window.set_outer_position(PhysicalPosition::new(x + offset.x as i32, y + offset.y as i32));
-    if size.is_none() {
-        window.set_maximized(true);
+    if is_maximized {
+        // This takes effect after the first frame. X11 would ignore it now, while the window is hidden.
+        context.send_viewport_cmd(ViewportCommand::Maximized(true));
     }
     zoom
 }
@@ -176,13 +184,29 @@ mod tests {
         for pixels in [vec2(1024.0, 600.0), vec2(1600.0, 1000.0), vec2(3840.0, 2160.0)] {
             for scale in [1.0, 1.25, 1.5, 2.0, 3.0] {
                 let (screen, fit) = (pixels / scale, Fit::of(wanted, pixels / scale));
-                let size = fit.size.unwrap_or(screen - vec2(0.0, 80.0));
-                assert!((screen - size).min_elem() >= 0.0, "{screen}: {fit:?}");
+                let size = fit.size.min(screen - BARS);
+                assert!((screen - fit.size).min_elem() >= 0.0, "{screen}: {fit:?}");
                 assert!((size / fit.zoom - MIN_WINDOW).min_elem() > -0.1, "{screen}: {fit:?}");
             }
         }
-        assert_eq!(Fit::of(wanted, vec2(1920.0, 1080.0)), Fit { size: Some(wanted), zoom: 1.0 });
-        let lower = Fit { size: Some(vec2(1440.0, 744.0)), zoom: 1.0 };
-        assert_eq!(Fit::of(wanted, vec2(1536.0, 864.0)), lower);
+        let plain = |size| Fit { size, is_maximized: false, zoom: 1.0 };
+        assert_eq!(Fit::of(wanted, vec2(1920.0, 1080.0)), plain(wanted));
+        assert_eq!(Fit::of(wanted, vec2(1536.0, 864.0)), plain(vec2(1440.0, 744.0)));
+    }
+
+    #[test]
+    fn a_hidden_window_with_unsaved_work_comes_back_and_does_not_close() {
+        let context = Context::default();
+        let app = App::new(&context, Arc::new(crate::host::Native), None, Vec::new());
+        let mut window = Window { app, has_unsaved_work: Arc::new(true.into()) };
+        let mut input = egui::RawInput::default();
+        let root = input.viewports.entry(egui::ViewportId::ROOT).or_default();
+        root.events.push(egui::ViewportEvent::Close);
+        let mut frame = eframe::Frame::_new_kittest();
+        let output = context
+            .run_logic(&input, |context| eframe::App::logic(&mut window, context, &mut frame));
+        let commands = &output.viewport_commands[&egui::ViewportId::ROOT];
+        assert!(commands.contains(&ViewportCommand::CancelClose));
+        assert!(commands.contains(&ViewportCommand::Minimized(false)));
     }
 }
