@@ -38,5 +38,8 @@ pub(crate) static COURSE: &[CourseEntry] = course![
 
 /// One for each entry of the [`COURSE`].
 pub(crate) fn built_in() -> impl Iterator<Item = Result<Lesson, Error>> {
-    COURSE.iter().map(|entry| Lesson::parse(&format!("{}.ron", entry.name), entry.text))
+    // The checkout that this was built from may have had Windows line ends.
+    COURSE.iter().map(|entry| {
+        Lesson::parse(&format!("{}.ron", entry.name), &entry.text.replace("\r\n", "\n"))
+    })
 }

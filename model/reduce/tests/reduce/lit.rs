@@ -130,7 +130,7 @@ fn filecheck_tells_the_wrong_output_from_the_right_one() {
     let faults = [
         (SERVER, without_a_bundle()),
         (SERVER, SERVER.replace("add nsw", "add nuw nsw")),
-        (SERVER, SERVER.replace("%i, 1\n", "%i, 10\n")),
+        (SERVER, SERVER.replace("i32 %i, 1", "i32 %i, 10")),
         (SERVER, SERVER.replace("  call void @audit", "  tail call void @audit")),
         (SERVER, SERVER.replace("dso_local i32", "dso_local noundef i32")),
         (AWKWARD, AWKWARD.replace("i32 1}", "i32 2}")),

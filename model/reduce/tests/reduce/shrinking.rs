@@ -35,7 +35,11 @@ fn an_error_is_kept_and_not_mended() {
     let broken = [
         (Code::NotDominated, SERVER.replace("ret i32 %result", "ret i32 %i.next"), 4),
         (Code::PhiMissingEntry, SERVER.replace(", [ -1, %4 ]", ""), 4),
-        (Code::UndefinedLabel, SERVER.replace("to label %latch\n", "to label %lost\n"), 5),
+        (
+            Code::UndefinedLabel,
+            SERVER.replace("%outer to label %latch", "%outer to label %lost"),
+            5,
+        ),
         (Code::UndefinedValue, SERVER.replace("nsw i32 %i,", "nsw i32 %j,"), 2),
     ];
     for (code, text, most) in broken {
