@@ -164,16 +164,23 @@ impl Search<'_> {
         let plain =
             || levels.clone().filter(|&rest| rest <= named).map(|rest| self.at(rest, named));
         let whole = |zoom| plain().find(|detail| self.fits_whole(detail, zoom));
-        // Wrapping tangles a wide graph, but suits the one column that half a canvas has room for.
-        let size = self.room.size();
+        if let Some(detail) = whole(wanted_zoom).or_else(|| whole(zoom)) {
+            return Some(self.with_more_code(detail));
+        }
         let wrapped = || {
-            let detail = Some(self.wrapped(self.at(Level::Summary, named)));
-            let is_worth_it = size.width < size.height || named == Level::Summary;
-            detail.filter(|it| is_worth_it && self.fits_whole(it, zoom))
+            Some(self.wrapped(self.at(Level::Summary, named)))
+                .filter(|it| self.fits_whole(it, zoom))
         };
         let partial = || plain().find(|detail| self.fits_essentials(detail));
-        let whole = whole(wanted_zoom).or_else(|| whole(zoom)).map(|it| self.with_more_code(it));
-        whole.or_else(wrapped).or_else(partial)
+        // Wrapping tangles a wide graph or one with boxes, but suits a plain one in half a canvas.
+        let has_boxes =
+            self.pictures(&Detail::default()).any(|it| !it.diagram().clusters.is_empty());
+        let size = self.room.size();
+        if size.width < size.height && !has_boxes {
+            wrapped().or_else(partial)
+        } else {
+            partial().or_else(|| (named == Level::Summary).then(wrapped).flatten())
+        }
     }
 
     /// Room that is left goes to the code of the blocks nearest to the subjects.

@@ -202,8 +202,10 @@ impl Panels<'_> {
         let message = match command {
             Command::NextPage => LessonMessage::TurnTo(page + 1).into(),
             Command::PreviousPage => LessonMessage::TurnTo(page.saturating_sub(1)).into(),
-            Command::NextChoice => Message::Point { stride: 1 },
-            Command::PreviousChoice => Message::Point { stride: -1 },
+            Command::NextChoice if is_asking => Message::Point { stride: 1 },
+            Command::PreviousChoice if is_asking => Message::Point { stride: -1 },
+            Command::NextChoice => return self.drafts.lesson.scrolled_lines += 3.0,
+            Command::PreviousChoice => return self.drafts.lesson.scrolled_lines -= 3.0,
             Command::Choose if is_asking => LessonMessage::AnswerPointed.into(),
             Command::Choose => self.way_forward(player).1,
             Command::Reveal => LessonMessage::Answer(Vec::new()).into(),

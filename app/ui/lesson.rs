@@ -20,6 +20,8 @@ pub(super) struct Draft {
     reference: Option<(usize, Reference)>,
     /// As it was last laid out.
     card_height: f32,
+    /// How many lines the keyboard has asked the text to scroll down.
+    pub scrolled_lines: f32,
     pub program: program::Draft,
 }
 
@@ -173,6 +175,10 @@ impl Panels<'_> {
         };
         let card = self.drafts.lesson.card_height.min(room * CARD_SHARE);
         area("text", room - card).show(ui, |ui| {
+            let lines = std::mem::take(&mut self.drafts.lesson.scrolled_lines);
+            if lines != 0.0 {
+                ui.scroll_with_delta([0.0, -1.4 * size * lines].into());
+            }
             prose::markdown(ui, self.theme, &player.current().text, size, Ink::Plain);
             self.absences(ui, &player.played().absent, size);
             let is_told = player.current().question.is_none() && whereabouts == Whereabouts::OnPage;

@@ -12,7 +12,7 @@ use eframe::egui::{Align2, FontId, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo
 use super::paint::color;
 use super::{Panels, style};
 use crate::samples;
-use crate::state::{DrawnStep, LessonPlayer, Session, SourceMessage, Whereabouts};
+use crate::state::{DrawnStep, LessonPlayer, Session, SourceMessage};
 
 /// Between the numbers and the text, where the stripe goes.
 const GUTTER: f32 = 12.0;
@@ -80,9 +80,13 @@ impl Panels<'_> {
         let of_subject = source.iter().flat_map(|source| &source.lines);
         let lit = session.picked_line().map_or(Vec::from_iter(of_subject), |line| vec![line]);
         let lit = lit.into_iter().filter(|it| Some(&it.file) == file.map(|file| &file.file));
-        let is_explored = (session.selection.is_some() && !drawn.request.is_selection_given)
-            || player.whereabouts(session) != Whereabouts::OnPage;
-        let mut marked = Vec::from_iter(lit.map(|it| it.line));
+        let has_played = drawn.request.step != player.played().resolved.view.step;
+        let is_explored =
+            (session.selection.is_some() && !drawn.request.is_selection_given) || has_played;
+        let whole = source.and_then(|it| it.map.extent()).filter(|_| file.is_some()).map(|it| it.1);
+        // What was inlined counts at its call, so that the function stays in sight.
+        let is_own = |line: &u32| whole.as_ref().is_none_or(|whole| whole.contains(line));
+        let mut marked = Vec::from_iter(lit.map(|it| it.line).filter(is_own));
         if marked.is_empty() || !(is_explored || player.current().lines.is_empty()) {
             marked.clone_from(&player.current().lines);
         }
@@ -95,8 +99,7 @@ impl Panels<'_> {
         let mut draft = std::mem::take(&mut self.drafts.lesson.program);
         draft.wrap(program, columns as usize);
         let ends = marked.iter().min().zip(marked.iter().max()).map(|(low, high)| *low..=*high);
-        let whole = || Some(source?.map.extent().filter(|_| file.is_some())?.1);
-        let lines = ends.or_else(whole).unwrap_or(1..=1);
+        let lines = ends.or(whole).unwrap_or(1..=1);
         let mut area = ScrollArea::vertical().id_salt("program").min_scrolled_height(0.0);
         let offset = draft.offset_for(lines, ui.available_height() / height);
         if let Some(offset) = offset.filter(|_| session.picked_line().is_none()) {

@@ -80,8 +80,14 @@ impl PreparedView {
             all.truncate(FEW);
             return [&all[..], right].concat();
         };
-        // Only a function can be drawn in less detail to make room.
-        if all.len() > if function.is_some() { ALL_LIMIT } else { 2 * FEW } {
+        if function.is_none() && all.len() > 2 * FEW {
+            // Such a picture cannot show less to make room, so they have to lie close together.
+            let picture = self.picture(step, &Appearance::default(), Theme::default());
+            let center = |item| picture.rect_of(item).unwrap_or_default().center();
+            let (mut nearest, middle) = (all.clone(), center(all[place]));
+            nearest.sort_by_cached_key(|&item| center(item).distance(middle) as u64);
+            all.retain(|item| nearest[..FEW].contains(item));
+        } else if all.len() > ALL_LIMIT {
             all = all.drain((place - place % FEW).min(all.len() - FEW)..).take(FEW).collect();
         }
         all

@@ -12,6 +12,7 @@ mod lessons;
 mod levels;
 mod pace;
 mod page;
+mod playing;
 mod reducing;
 mod reviews;
 mod saved_views;
