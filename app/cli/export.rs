@@ -16,11 +16,13 @@ use super::source::SourceArgs;
 use super::{Failure, Report, Status, progress, tell};
 use crate::document::{Document, FunctionId};
 use crate::formats::lesson::Lesson;
+use crate::formats::view::SavedView;
 use crate::formats::{self, Stored};
 use crate::host::{Native, file};
+use crate::state::handout;
 use crate::view::tabs::{FunctionChoice, Graphs, MachineTab, TabFlags};
 use crate::view::{
-    self, ExportOptions, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View,
+    self, Colors, ExportOptions, Exported, Form, Format, LAST_STEP, Mode, PreparedView, View,
 };
 
 #[derive(Args)]
@@ -87,9 +89,9 @@ struct SubjectArgs {
     #[arg(long = "type", value_name = "T", conflicts_with_all = ["pass", "replay"])]
     thrown: Option<String>,
 
-    /// The page of a lesson, from 1
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    page: usize,
+    /// Only the picture of this page of a lesson, from 1 [default: for .html all pages and their text, else 1]
+    #[arg(long, value_name = "N")]
+    page: Option<usize>,
 }
 
 /// The tabs that `--view` can name.
@@ -174,8 +176,17 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     })?;
     format.refusal(args.steps.form(LAST_STEP)).map_or(Ok(()), Err)?;
 
-    let Setup { prepared, mut view, selection, status } =
-        if formats::is_stored(&args.input.file) { from_stored(args)? } else { from_ir(args)? };
+    let is_one_picture = args.subject.page.is_some()
+        || args.steps.step.is_some()
+        || args.steps.form(LAST_STEP) != Form::Step;
+    let Setup { prepared, mut view, selection, status } = match open_stored(args)? {
+        Some(Stored::Lesson(lesson)) if format == Format::Html && !is_one_picture => {
+            return whole_lesson(&lesson, args);
+        }
+        Some(Stored::Lesson(lesson)) => from_lesson(&lesson, args)?,
+        Some(Stored::View(saved)) => from_view(*saved, args)?,
+        None => from_ir(args)?,
+    };
     view.step = args.steps.choose(view.step, prepared.last_step())?;
     let form = args.steps.form(view.step);
     let selection = args.appearance.apply(&mut view, &prepared)?.or(selection);
@@ -215,11 +226,15 @@ pub(super) fn export(args: &ExportArgs) -> Result<Report, Failure> {
     if is_stdout {
         return Ok(Report { text: String::from_utf8(bytes)?, status });
     }
+    write(args, &bytes, status)
+}
+
+fn write(args: &ExportArgs, bytes: &[u8], status: Status) -> Result<Report, Failure> {
     let failed =
         |error| format!("cannot write {}: {}", args.output.display(), file::describe(&error));
     let inputs =
         Vec::from_iter([&args.input.file].into_iter().chain(&args.subject.compare).cloned());
-    file::write(&Native, &args.output, &bytes, &inputs).map_err(failed)?;
+    file::write(&Native, &args.output, bytes, &inputs).map_err(failed)?;
     Ok(Report { text: String::new(), status })
 }
 
@@ -252,33 +267,51 @@ fn from_ir(args: &ExportArgs) -> Result<Setup, Failure> {
     Ok(Setup { prepared, view: View { step, ..view }, selection: None, status })
 }
 
-fn from_stored(args: &ExportArgs) -> Result<Setup, Failure> {
+fn open_stored(args: &ExportArgs) -> Result<Option<Stored>, Failure> {
+    if !formats::is_stored(&args.input.file) {
+        return Ok(None);
+    }
     if args.pass.chosen()?.is_some()
         || args.input.function.is_some()
         || args.subject.mode().is_some()
     {
         return Err("a saved view or a lesson sets its own function, pass and view".into());
     }
-    match formats::open(&Native, &args.input.file)? {
-        Stored::View(saved) => {
-            let (document, view, extras) = saved.restore()?;
-            let prepared = build(&document, &view, args)?;
-            let picked = extras.selection.zip(prepared.trace());
-            let selection = picked.and_then(|(it, trace)| it.find(&trace.step(view.step).function));
-            Ok(Setup { prepared, view, selection, status: Status::Fine })
-        }
-        Stored::Lesson(lesson) => from_lesson(&lesson, args),
-    }
+    Ok(Some(formats::open(&Native, &args.input.file)?))
+}
+
+fn from_view(saved: SavedView, args: &ExportArgs) -> Result<Setup, Failure> {
+    let (document, view, extras) = saved.restore()?;
+    let prepared = build(&document, &view, args)?;
+    let picked = extras.selection.zip(prepared.trace());
+    let selection = picked.and_then(|(it, trace)| it.find(&trace.step(view.step).function));
+    Ok(Setup { prepared, view, selection, status: Status::Fine })
 }
 
 fn from_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Setup, Failure> {
+    let (page, count) = (args.subject.page.unwrap_or(1), lesson.pages.len());
     let resolved_pages =
         lesson.resolved_pages(&args.input.tools.on_this_machine(), progress::shared())?;
-    let resolved = resolved_pages.into_iter().nth(args.subject.page.wrapping_sub(1));
-    let resolved =
-        resolved.ok_or_else(|| format!("the lesson's pages are 1 to {}", lesson.pages.len()))?;
+    let resolved = resolved_pages.into_iter().nth(page.wrapping_sub(1));
+    let resolved = resolved.ok_or_else(|| format!("the lesson's pages are 1 to {count}"))?;
+    let left_out = "without its text, program or question. For the whole lesson, export .html with no flag for a page or a step.";
+    tell("note", format!("This is the picture of page {page} of {count}, {left_out}"));
     let selection = resolved.focus.and_then(Item::subject);
     Ok(Setup { prepared: resolved.prepared, view: resolved.view, selection, status: Status::Fine })
+}
+
+/// The flags for the look hold for every page.
+fn whole_lesson(lesson: &Lesson, args: &ExportArgs) -> Result<Report, Failure> {
+    let mut pages =
+        lesson.resolved_pages(&args.input.tools.on_this_machine(), progress::shared())?;
+    for page in &mut pages {
+        let selection = args.appearance.apply(&mut page.view, &page.prepared)?;
+        page.focus = selection.map(Item::from).or(page.focus);
+        args.source.apply(&mut page.view, &page.prepared, &args.input.file)?;
+    }
+    let colors = args.appearance.theme.unwrap_or(Colors::Fixed(Theme::Light));
+    let html = handout(lesson, &pages, colors, args.appearance.fit, progress::shared());
+    write(args, html.as_bytes(), Status::Fine)
 }
 
 fn build(

@@ -29,6 +29,8 @@ pub(crate) enum Error {
         "The view uses the {what} \"{name}\", which this cfgscope lacks. A later version may have it."
     )]
     Unknown { what: &'static str, name: String },
+    #[error("This view cannot be a page, since a lesson could not show it again by itself.")]
+    Unrecordable,
     #[error(transparent)]
     Link(#[from] super::link::LinkError),
     #[error(transparent)]

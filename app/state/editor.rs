@@ -227,14 +227,19 @@ impl State {
         self.release_held();
     }
 
-    /// Whether the message would lose edits or notes.
+    /// Whether the message would lose edits, notes or the draft of a lesson.
     pub(crate) fn must_ask_before(&self, message: &Message) -> bool {
+        // A preview gives way to what it set aside, but not with edits of its own.
+        let ends_preview = matches!(message, Message::Writer(_)) && self.is_previewing();
+        if self.would_lose_draft(message) || (ends_preview && self.has_unsaved_edits()) {
+            return true;
+        }
         let has_notes = self.session.as_ref().is_some_and(Session::has_unsaved_notes);
         let drops_notes = has_notes && !matches!(message, Message::Reload);
         message.drops_edits() && (self.has_unsaved_edits() || drops_notes)
     }
 
-    fn release_held(&mut self) {
+    pub(super) fn release_held(&mut self) {
         if let Some(message) = self.held.take() {
             self.update(message);
         }

@@ -34,6 +34,12 @@ pub(crate) enum Error {
     Edits { path: PathBuf, obstacle: Obstacle },
     #[error("The work was stopped before it was done.")]
     Interrupted,
+    #[error("The lesson has no pages yet.")]
+    NoPages,
+    #[error("The question on page {page} still needs {lack}.")]
+    Unfinished { page: usize, lack: &'static str },
+    #[error("That cannot be an answer. Click a block, an edge or a line of this step.")]
+    NoAnswer,
     /// A job panicked, or could not be started.
     #[error(
         "cfgscope hit a fault of its own, not one in your IR. Please report it, with this input."

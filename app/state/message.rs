@@ -6,7 +6,7 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, OpenRequest, Pace, ReportMessage, SourceMessage, Split};
+use super::{Move, OpenRequest, Pace, ReportMessage, SourceMessage, Split, WriterMessage};
 use crate::formats::settings::Settings;
 use crate::view::{Appearance, ExportOptions, Mode, Notice};
 
@@ -33,6 +33,8 @@ pub(crate) enum Message {
         path: PathBuf,
         options: ExportOptions,
     },
+    /// As one HTML file.
+    ExportLesson(PathBuf),
     SaveView(PathBuf),
 
     SetSettings(Box<Settings>),
@@ -53,6 +55,7 @@ pub(crate) enum Message {
     Edit(EditMessage),
     Lesson(LessonMessage),
     Report(ReportMessage),
+    Writer(WriterMessage),
 }
 
 /// What changes only how the open document is shown.
@@ -157,10 +160,14 @@ impl Message {
             | Self::Close
             | Self::Lesson(LessonMessage::TurnTo(_))
             | Self::Quit => true,
+            Self::Writer(message) => {
+                matches!(message, WriterMessage::Choose(_) | WriterMessage::Edit)
+            }
             Self::Cancel
             | Self::Tell(_)
             | Self::Dismiss
             | Self::Export { .. }
+            | Self::ExportLesson(_)
             | Self::SaveView(_)
             | Self::SetSettings(_)
             | Self::DismissSettingsFault
@@ -191,6 +198,12 @@ impl From<EditMessage> for Message {
 impl From<LessonMessage> for Message {
     fn from(message: LessonMessage) -> Self {
         Self::Lesson(message)
+    }
+}
+
+impl From<WriterMessage> for Message {
+    fn from(message: WriterMessage) -> Self {
+        Self::Writer(message)
     }
 }
 

@@ -14,6 +14,7 @@ mod drawn;
 mod editor;
 mod error;
 mod essentials;
+mod handout;
 mod job;
 mod jumps;
 mod landmarks;
@@ -37,6 +38,7 @@ mod session;
 mod source;
 mod summary;
 mod watched;
+mod writer;
 mod writing;
 
 use std::path::PathBuf;
@@ -56,6 +58,7 @@ pub(crate) use error::Error;
 pub(crate) use essentials::Essentials;
 #[cfg(test)]
 pub(crate) use essentials::{extent, is_drawn};
+pub(crate) use handout::handout;
 pub(crate) use job::{Job, Workers};
 pub(crate) use landmarks::Landmark;
 pub(crate) use message::{EditMessage, LessonMessage, Message, Navigate, Play, SessionMessage};
@@ -66,6 +69,7 @@ pub(crate) use reporting::{ReportMessage, Reporting};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
 pub(crate) use source::SourceMessage;
+pub(crate) use writer::{Writer, WriterMessage};
 
 use self::opened::Opened;
 use self::opening::Purpose;
@@ -91,12 +95,14 @@ pub(crate) struct State {
     /// `None` on the start page.
     pub session: Option<Session>,
     pub player: Option<LessonPlayer>,
+    /// The lesson that is being written.
+    pub writer: Option<Writer>,
     /// What came of the last action, until it is dismissed.
     pub notice: Option<Notice>,
     /// The last failure of a view's work, and the function and mode that it is about.
     view_failure: Option<(String, Option<Name>, Mode)>,
     pub is_presenting: bool,
-    /// A message that would drop unsaved edits or notes, until the user has decided.
+    /// A message that would drop unsaved edits, notes or pages, until the user has decided.
     pub held: Option<Message>,
     pub should_quit: bool,
     /// Set when the edits could not go into their own file, until the user is asked for another.
@@ -140,6 +146,7 @@ impl State {
             lessons: lesson::built_in().map_while(Result::ok).map(Arc::new).collect(),
             session: None,
             player: None,
+            writer: None,
             view_failure: None,
             is_presenting: false,
             held: None,
@@ -164,6 +171,10 @@ impl State {
 
     pub(crate) fn update(&mut self, message: impl Into<Message>) {
         let message = message.into();
+        // What a preview has set aside is at stake too.
+        if message.drops_edits() && !matches!(message, Message::Lesson(_)) {
+            self.end_preview();
+        }
         if self.must_ask_before(&message) {
             self.held = Some(message);
             return;
@@ -184,6 +195,7 @@ impl State {
             Message::Dismiss => self.notice = None,
             Message::Tell(notice) => self.notice = Some(notice),
             Message::Export { path, options } => self.export(path, options),
+            Message::ExportLesson(path) => self.export_lesson(path),
             Message::SaveView(path) => self.save_view(path),
             Message::SetSettings(settings) => {
                 self.settings = *settings;
@@ -202,6 +214,7 @@ impl State {
             Message::Lesson(message) => self.update_lesson(message),
             Message::Point { stride } => self.point(stride),
             Message::Choose(item) => self.answer(&[item]),
+            Message::Writer(message) => self.update_writer(message),
         }
     }
 
@@ -210,6 +223,7 @@ impl State {
         self.collect_opened();
         self.collect_written();
         self.reporting.collect();
+        self.collect_for_writer();
         self.play_lesson();
         let tools = self.tools();
         if let Some(session) = &mut self.session {
@@ -245,6 +259,7 @@ impl State {
     pub(crate) fn is_working(&self) -> bool {
         self.opening.is_running()
             || self.writing.is_running()
+            || self.writer_progress().is_some()
             || self.reporting.progress().is_some()
             || self.session.as_ref().is_some_and(Session::is_working)
     }
@@ -252,7 +267,8 @@ impl State {
     /// The slow work that the user is waiting for, and how far it is.
     pub(crate) fn activity(&self) -> Option<(Activity, &Progress)> {
         let session = || self.session.as_ref()?.activity();
-        let opening = self.opening.progress().map(|progress| (Activity::Opening, progress));
+        let opening = self.opening.progress().or(self.writer_progress());
+        let opening = opening.map(|progress| (Activity::Opening, progress));
         opening.or_else(|| Some((Activity::Writing, self.writing.progress()?))).or_else(session)
     }
 
@@ -271,6 +287,7 @@ impl State {
         self.opening.abandon();
         self.writing.abandon();
         self.reporting.cancel();
+        self.cancel_for_writer();
         std::mem::take(&mut self.write_permit).cancel();
         self.session.iter_mut().for_each(Session::cancel);
     }

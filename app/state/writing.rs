@@ -21,6 +21,10 @@ pub(super) enum Writing {
         is_in_place: bool,
     },
     View,
+    /// The draft, as it was when the writing began.
+    Lesson {
+        revision: u64,
+    },
     Picture,
 }
 
@@ -85,7 +89,7 @@ impl State {
         });
     }
 
-    /// Only a new version of an input may replace it: its edited IR, or the view that was opened from it.
+    /// Only a new version of an input may replace it: its edited IR, or the view or lesson that was opened from it.
     fn inputs_safe_from(&self, what: &Writing, path: &Path) -> Vec<PathBuf> {
         let Some(Session { files, .. }) = &self.session else { return Vec::new() };
         let is_succeeded = |input: &PathBuf| match what {
@@ -94,6 +98,10 @@ impl State {
             Writing::View => {
                 formats::is_stored(input)
                     && !files.paths().iter().any(|it| self.host().is_same(path, it))
+            }
+            Writing::Lesson { .. } => {
+                let home = self.writer.as_ref().and_then(|writer| writer.home.as_ref());
+                home.is_some_and(|home| self.host().is_same(home, input))
             }
             Writing::Picture => false,
         };
@@ -110,6 +118,7 @@ impl State {
                         self.edits_were_saved(text, &path, is_in_place)
                     }
                     Some(Writing::View) => self.release_notes(),
+                    Some(Writing::Lesson { revision }) => self.lesson_was_saved(revision, &path),
                     Some(Writing::Picture) | None => {}
                 }
             }

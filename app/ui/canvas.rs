@@ -12,7 +12,9 @@ use kurbo::{Size, Vec2};
 use super::keys::Command;
 use super::paint::Projection;
 use super::{Panels, levels, prose, style, widgets};
-use crate::state::{Choices, DrawnStep, LessonMessage, LessonPlayer, Move, Navigate, Session};
+use crate::state::{
+    Choices, DrawnStep, LessonMessage, LessonPlayer, Move, Navigate, Session, WriterMessage,
+};
 
 const PANE_TITLE: f32 = 28.0;
 /// How much one point of wheel travel zooms.
@@ -225,6 +227,7 @@ impl Panels<'_> {
     /// A click answers a lesson's question if one is open. `items` has the most specific first.
     pub(super) fn click(&mut self, items: Vec<Item>, otherwise: impl FnOnce(Item) -> Navigate) {
         match items.first() {
+            Some(_) if self.state.is_picking_answer() => self.send(WriterMessage::Pick(items)),
             Some(_) if self.state.player.as_ref().is_some_and(LessonPlayer::awaits_click) => {
                 self.send(LessonMessage::Answer(items))
             }

@@ -93,7 +93,7 @@ const KEYS: &[Binding] = &[
     (COMMAND, Key::O, Command::Open, "Open a file"),
     (COMMAND, Key::L, Command::OpenPath, "Open by path"),
     (COMMAND, Key::R, Command::Reload, "Reload"),
-    (COMMAND, Key::S, Command::Save, "Save the edits, or else the view"),
+    (COMMAND, Key::S, Command::Save, "Save the edits, the lesson or the view"),
     (COMMAND, Key::E, Command::Export, "Export"),
     (COMMAND, Key::Q, Command::Quit, "Quit"),
 ];
@@ -176,7 +176,7 @@ impl Panels<'_> {
             Command::Keys => self.drafts.dialog = Some(Dialog::Keys),
             Command::Quit => self.send(Message::Quit),
             Command::Save => {
-                self.drafts.is_save_due = state.session.is_some();
+                self.drafts.is_save_due = state.session.is_some() || state.writer.is_some();
                 context.request_repaint();
             }
             Command::Theme => {

@@ -35,6 +35,7 @@ mod text_pane;
 mod timeline;
 mod toolbar;
 mod widgets;
+mod writer;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -100,6 +101,7 @@ struct Drafts {
     is_touchpad: bool,
     legend: legend::Cache,
     lesson: lesson::Draft,
+    writer: writer::Draft,
 }
 
 /// What every panel is given.
@@ -139,6 +141,7 @@ impl Panels<'_> {
         if !state.is_presenting {
             Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar(ui));
         }
+        self.writer(ui);
         if let Some(session) = &state.session {
             // A lesson's page with no steps has a better use for the room.
             let is_still =
@@ -199,7 +202,7 @@ impl Panels<'_> {
         let player = self.state.player.as_ref();
         if let Some(player) = player {
             self.lesson_panel(ui, session, player);
-        } else {
+        } else if self.shown_writer().is_none() {
             side(Panel::right("inspector"), 420.0, 0.3).show(ui, |ui| self.inspector(ui, session));
         }
         if player.is_none_or(|player| player.played().resolved.program.is_none()) {

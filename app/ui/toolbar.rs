@@ -37,6 +37,7 @@ impl Panels<'_> {
                 }
             });
             ui.menu_button("Lessons ▾", |ui| {
+                self.writer_menu(ui);
                 for (number, lesson) in (1..).zip(&self.state.lessons) {
                     if ui.button(format!("{number}. {}", lesson.title)).clicked() {
                         self.send(Message::Open(OpenRequest::Lesson(lesson.clone())));
@@ -201,6 +202,7 @@ impl Panels<'_> {
 
     fn export_menu(&mut self, ui: &mut Ui) {
         self.item(ui, "Picture…", Command::Export);
+        self.export_lesson_button(ui);
         if ui
             .button("Save this view…")
             .on_hover_text("One file with the IR and your notes, for a bug report")

@@ -44,11 +44,12 @@ pub(super) fn named(response: Response, role: Role, name: &str) -> Response {
 
 /// A one-line text field, named for screen readers by its hint.
 pub(super) fn field(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
+    outlined(ui, egui::TextEdit::singleline(text), hint, width)
+}
+
+pub(super) fn outlined(ui: &mut Ui, edit: egui::TextEdit<'_>, hint: &str, width: f32) -> Response {
     // An id of its own keeps the focus and the selection when a row appears above it.
-    let edit = egui::TextEdit::singleline(text)
-        .id_salt(hint)
-        .hint_text(hint.to_owned())
-        .desired_width(width);
+    let edit = edit.id_salt(hint).hint_text(hint.to_owned()).desired_width(width);
     let outlined = |ui: &mut Ui| {
         ui.visuals_mut().widgets.inactive.bg_stroke = ui.visuals().window_stroke;
         ui.add(edit.margin(egui::Margin::symmetric(7, 4)))

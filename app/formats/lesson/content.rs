@@ -23,9 +23,9 @@ pub(super) enum Content {
 /// Pages with equal origins share a document.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Origin<'a> {
-    ir: &'a Content,
-    before: Option<&'a Content>,
-    checked_against: Option<&'a str>,
+    pub ir: &'a Content,
+    pub before: Option<&'a Content>,
+    pub checked_against: Option<&'a str>,
 }
 
 impl Lesson {
@@ -85,7 +85,7 @@ impl Lesson {
         Ok(SourceText::new(file, text))
     }
 
-    fn text_of<'a>(
+    pub(super) fn text_of<'a>(
         &'a self,
         content: &'a Content,
         page: Option<usize>,

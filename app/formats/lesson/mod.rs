@@ -2,6 +2,7 @@
 
 mod built_in;
 mod content;
+mod editing;
 mod resolved;
 mod show;
 
@@ -74,7 +75,7 @@ pub(crate) struct Page {
     view: Option<SavedView>,
     /// With none, the step before the one that the question is about, or else the view's.
     #[serde(default, skip_serializing_if = "is_default")]
-    at: Option<Anchor>,
+    pub at: Option<Anchor>,
     #[serde(default, skip_serializing_if = "is_default")]
     overlays: Vec<String>,
     /// A block to select and bring into view.
@@ -172,7 +173,7 @@ impl Page {
 
 impl Question {
     /// What it needs before it can be asked.
-    fn lack(&self) -> Option<&'static str> {
+    pub(crate) fn lack(&self) -> Option<&'static str> {
         let ways = [self.answer.is_some(), !self.click.is_empty(), !self.choices.is_empty()];
         match ways.into_iter().filter(|&is_given| is_given).count() {
             0 => Some("an answer"),

@@ -49,9 +49,28 @@ impl Lesson {
         tools: &Tools,
         progress: &Progress,
     ) -> Result<Vec<ResolvedPage>, Error> {
-        let (documents, programs, views) = Default::default();
-        let mut resolver = Resolver { lesson: self, tools, progress, documents, programs, views };
+        let mut resolver = self.resolver(tools, progress);
         (0..self.pages.len()).map(|index| resolver.page(index)).collect()
+    }
+
+    /// One page, which takes the document that is `open` if that has its IR.
+    pub(crate) fn resolved_page(
+        &self,
+        index: usize,
+        open: Option<Arc<Document>>,
+        tools: &Tools,
+        progress: &Progress,
+    ) -> Result<ResolvedPage, Error> {
+        let mut resolver = self.resolver(tools, progress);
+        if let Some(open) = open.filter(|open| self.is_about(index, open)) {
+            resolver.documents.push((self.origin(index)?, open));
+        }
+        resolver.page(index)
+    }
+
+    fn resolver<'a>(&'a self, tools: &'a Tools, progress: &'a Progress) -> Resolver<'a> {
+        let (documents, programs, views) = Default::default();
+        Resolver { lesson: self, tools, progress, documents, programs, views }
     }
 }
 
@@ -154,7 +173,10 @@ impl ResolvedPage {
                 expected: "a block of this step".into(),
             })
         });
-        let focus = focus.transpose()?.or_else(|| extras.selection.as_ref()?.find(shown?));
+        // What was selected when the page was made must not give its answer away.
+        let is_safe = |subject: &Subject| !answers.contains(&(*subject).into());
+        let selection = || extras.selection.as_ref()?.find(shown?).filter(is_safe);
+        let focus = focus.transpose()?.or_else(selection);
 
         let count = program.as_ref().map_or(0, |program| program.line_count());
         if page.lines.iter().any(|&line| !(1..=count).contains(&(line as usize))) {

@@ -15,7 +15,7 @@ use self::marks::{Focus, GoneNote, Level, Note, OtherFunction, Part, SavedFold, 
 use self::show::{Show, named};
 use super::{Error, is_default, without_folders};
 use crate::document::Document;
-use crate::view::{Appearance, NamedIn, Pick, Split, View, WindowExtras};
+use crate::view::{Appearance, Mode, NamedIn, Pick, Split, View, WindowExtras};
 
 const VERSION: u32 = 1;
 
@@ -175,6 +175,10 @@ impl SavedView {
 
     pub(crate) fn to_text(&self) -> Result<String, Error> {
         super::to_text(self)
+    }
+
+    pub(super) fn mode(&self) -> Result<Mode, Error> {
+        self.show.clone().mode()
     }
 
     pub(super) fn has_ir(&self) -> bool {

@@ -7,6 +7,7 @@ mod comparing;
 mod divergence;
 mod export;
 mod inputs;
+mod lessons;
 mod logs;
 mod machine;
 mod outline;

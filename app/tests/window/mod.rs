@@ -21,6 +21,7 @@ mod stepping;
 mod throwing;
 mod views;
 mod wave;
+mod writing_lessons;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -75,6 +75,12 @@ impl Panels<'_> {
         let Some(session) = &self.state.session else { return ui.close() };
         ui.set_width(WIDTH.min(ui.ctx().content_rect().width() - 60.0));
         ui.heading("Export a picture");
+        if self.state.player.is_some() {
+            ui.horizontal(|ui| {
+                ui.label("A picture has none of the lesson's text.");
+                self.export_lesson_button(ui);
+            });
+        }
         ui.horizontal_wrapped(|ui| forms(ui, session, &mut draft.choices.form));
         ui.horizontal_wrapped(|ui| {
             formats(ui, draft);

@@ -11,7 +11,7 @@ use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifier
 pub(super) use self::path::FilePurpose;
 use super::{Panels, widgets};
 use crate::host::ToolSettings;
-use crate::state::{EditMessage, Message, ReportMessage};
+use crate::state::{EditMessage, Message, ReportMessage, WriterMessage};
 use crate::view::Note;
 
 pub(super) enum Dialog {
@@ -108,10 +108,28 @@ impl Panels<'_> {
     }
 
     fn unsaved_dialog(&mut self, ui: &mut Ui) {
-        let (what, save, purpose, discard, stay) = if self.state.has_unsaved_edits() {
-            ("edits", "Save edits…", FilePurpose::SaveEdits, EditMessage::Discard, "Keep editing")
+        let state = self.state;
+        let loses_draft = state.held.as_ref().is_some_and(|held| state.would_lose_draft(held));
+        // A preview's edits come first, since the draft cannot be left while it has any.
+        let is_about_draft = loses_draft && !(state.is_previewing() && state.has_unsaved_edits());
+        let (what, save, purpose, discard, stay): (_, _, _, Message, _) = if is_about_draft {
+            (
+                "pages",
+                "Save the lesson…",
+                FilePurpose::SaveLesson,
+                WriterMessage::Discard.into(),
+                "Keep writing",
+            )
+        } else if state.has_unsaved_edits() {
+            (
+                "edits",
+                "Save edits…",
+                FilePurpose::SaveEdits,
+                EditMessage::Discard.into(),
+                "Keep editing",
+            )
         } else {
-            ("notes", "Save view…", FilePurpose::SaveView, EditMessage::DiscardNotes, "Stay")
+            ("notes", "Save view…", FilePurpose::SaveView, EditMessage::DiscardNotes.into(), "Stay")
         };
         ui.heading(format!("Your {what} are not saved"));
         ui.label("Going on would lose them.");

@@ -6,9 +6,8 @@ use std::time::Duration;
 use eframe::egui::Ui;
 
 use super::{Dialog, main_field};
-use crate::formats;
 use crate::host::{FileDialog, Host};
-use crate::state::{EditMessage, Message, OpenRequest};
+use crate::state::{EditMessage, Message, OpenRequest, WriterMessage};
 use crate::ui::{Panels, widgets};
 
 /// With no desktop portal, the system's dialog gives up at once, just as if it had been cancelled.
@@ -23,6 +22,10 @@ pub(crate) enum FilePurpose {
     SaveEdits,
     /// The edits cannot, or should not, go back into their own file.
     SaveEditsAs,
+    SaveLesson,
+    ExportLesson,
+    /// The source for a lesson's page.
+    Program,
 }
 
 pub(crate) struct Draft {
@@ -38,11 +41,23 @@ impl FilePurpose {
             Self::SaveView => Message::SaveView(path),
             Self::SaveEdits => EditMessage::Save(path).into(),
             Self::SaveEditsAs => EditMessage::SaveAs(path).into(),
+            Self::SaveLesson => WriterMessage::Save(path).into(),
+            Self::ExportLesson => Message::ExportLesson(path),
+            Self::Program => WriterMessage::ReadProgram(path).into(),
         }
     }
 
     fn saves(self) -> bool {
-        matches!(self, Self::SaveView | Self::SaveEdits | Self::SaveEditsAs)
+        !matches!(self, Self::Open | Self::Compare | Self::Program)
+    }
+
+    /// What the file's name must end in.
+    fn extension(self) -> Option<&'static str> {
+        match self {
+            Self::SaveView | Self::SaveLesson => Some("ron"),
+            Self::ExportLesson => Some("html"),
+            _ => None,
+        }
     }
 }
 
@@ -61,8 +76,15 @@ impl Panels<'_> {
         }
     }
 
-    /// Saves the edits, with no dialog if they have a file to go to, or else the view.
+    /// Saves the edits or the lesson, with no dialog if there is a file to go to, or else the view.
     pub(in crate::ui) fn save(&mut self) {
+        if let Some(writer) = self.state.writer.as_ref().filter(|_| !self.state.has_unsaved_edits())
+        {
+            return match writer.own_file(self.state.host()) {
+                Some(path) => self.send(WriterMessage::Save(path)),
+                None => self.ask_for_path(FilePurpose::SaveLesson),
+            };
+        }
         match self.home_of_edits() {
             _ if !self.state.has_unsaved_edits() => self.ask_for_path(FilePurpose::SaveView),
             Some(path) => self.send(EditMessage::Save(path)),
@@ -75,7 +97,8 @@ impl Panels<'_> {
             return self.pick_file(page, purpose);
         }
         let path = match (purpose, self.home_of_edits()) {
-            (FilePurpose::Open | FilePurpose::Compare, _) => String::new(),
+            (FilePurpose::Open | FilePurpose::Compare | FilePurpose::Program, _) => String::new(),
+            (FilePurpose::SaveLesson | FilePurpose::ExportLesson, _) => self.lesson_path(purpose),
             (FilePurpose::SaveView, _) => self.suggested_path("view.ron"),
             (FilePurpose::SaveEdits, Some(path)) => path.display().to_string(),
             (FilePurpose::SaveEdits, None) => return self.ask_for_path(FilePurpose::SaveEditsAs),
@@ -87,6 +110,22 @@ impl Panels<'_> {
             }
         };
         self.drafts.dialog = Some(Dialog::Path(Draft { purpose, path }));
+    }
+
+    /// The draft's own file, or one in the current folder that is named after the lesson.
+    fn lesson_path(&self, purpose: FilePurpose) -> String {
+        let played = self.state.player.as_ref().filter(|_| purpose == FilePurpose::ExportLesson);
+        let writer = self.state.writer.as_ref().filter(|_| played.is_none());
+        let lesson = played.map(|it| &*it.lesson).or(writer.map(|it| &it.lesson));
+        let title = lesson.map(|lesson| lesson.title.to_lowercase()).unwrap_or_default();
+        let words =
+            title.split(|letter: char| !letter.is_alphanumeric()).filter(|it| !it.is_empty());
+        let stem = Some(Vec::from_iter(words.take(8)).join("-")).filter(|it| !it.is_empty());
+        let path = writer.and_then(|writer| writer.home.clone());
+        let path = path.unwrap_or_else(|| {
+            self.state.host().absolute(Path::new(stem.as_deref().unwrap_or("lesson")))
+        });
+        path.with_extension(purpose.extension().unwrap_or_default()).display().to_string()
     }
 
     fn home_of_edits(&self) -> Option<PathBuf> {
@@ -116,12 +155,17 @@ impl Panels<'_> {
             FilePurpose::SaveView => ("Save this view, with its IR and your notes", "Save"),
             FilePurpose::SaveEdits => ("Save the edited IR", "Save"),
             FilePurpose::SaveEditsAs => ("Save the edited IR under a new name", "Save"),
+            FilePurpose::SaveLesson => ("Save the lesson, with all of its IR and programs", "Save"),
+            FilePurpose::ExportLesson => ("Export the lesson as one HTML file", "Save"),
+            FilePurpose::Program => ("Show a program beside this page", "Add program"),
         };
         ui.heading(title);
         let is_entered = path_row(ui, self.state.host(), &mut draft.path, draft.purpose.saves());
         let mut path = widgets::typed_path(&draft.path);
-        if draft.purpose == FilePurpose::SaveView && !formats::is_stored(&path) {
-            path.add_extension("ron");
+        let is_missing =
+            |wanted: &&str| !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        if let Some(extension) = draft.purpose.extension().filter(is_missing) {
+            path.add_extension(extension);
         }
         if let (FilePurpose::SaveView, Some(session)) = (draft.purpose, &self.state.session) {
             self.source_checkbox(ui, session);

@@ -2,11 +2,13 @@
 //! it names is fetched.
 
 mod escape;
+mod html;
 mod pieces;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 pub(crate) use self::escape::as_markdown;
+pub(crate) use self::html::{escaped, html};
 pub(crate) use self::pieces::{code_in, pieces};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
