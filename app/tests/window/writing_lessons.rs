@@ -368,7 +368,7 @@ fn a_source_file_and_a_pipeline_on_it_are_stored_with_a_check_against_llvm() {
 #[test]
 fn any_text_is_saved_as_it_was_typed() {
     let mut window = writing();
-    for text in ["a\\nb \\", "\"#a\"## r#\"", "é → 漢\t\n\n  x ", "Page(text: 1), // /*"] {
+    for text in ["a\\nb \\", "\"#a\"## r#\"", "é → λ\t\n\n  x ", "Page(text: 1), // /*"] {
         window.fill(TEXT, text);
         let saved = writer(&window).lesson.clone().into_text().unwrap();
         assert_eq!(Lesson::parse("a.ron", &saved).unwrap().pages[0].text, text);
