@@ -13,17 +13,19 @@ const CELL_LIMIT: usize = 14;
 
 pub(crate) fn of(moment: &Moment) -> Vec<Table> {
     let lead = moment.lead();
+    let is_borrowed = !std::ptr::eq(lead, &moment.own);
     let mut tables = match (moment.beat, lead.current()) {
         (Beat::Turn, Some(step)) => {
             let function = lead.function();
-            let title = format!("Values in {}", function.show_block(step.block));
+            let whose = if is_borrowed { "the other graph's " } else { "" };
+            let title = format!("Values in {whose}{}", function.show_block(step.block));
             value_tables(lead, &title, &step.values, Some(function.block(step.block)))
         }
         (Beat::Start, _) => value_tables(lead, "Arguments", &lead.wave().arguments, None),
         _ => vec![fates(lead)],
     };
     // The values of a Flow block are told beside the input too, where they cannot be selected.
-    if !std::ptr::eq(lead, &moment.own) {
+    if is_borrowed {
         tables.iter_mut().flat_map(|table| &mut table.rows).for_each(|row| row.subject = None);
     }
     tables.retain(|table| !table.rows.is_empty());

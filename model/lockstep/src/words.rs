@@ -174,6 +174,7 @@ impl Standing {
         let partings = match steps.iter().filter(|step| step.parts()).count() {
             0 => "never parted".to_owned(),
             1 => "parted once".to_owned(),
+            2 => "parted twice".to_owned(),
             times => format!("parted {times} times"),
         };
         let mut told =

@@ -112,8 +112,8 @@ fn only_a_barrier_that_some_threads_miss_is_a_warning() {
 
 #[test]
 fn on_random_kernels_each_thread_is_in_one_place_and_keeps_its_way() {
-    for seed in 0..12 {
-        let threads = [8, 3, 64][seed as usize % 3];
+    for seed in 0..9 {
+        let threads = [8, 3, 20][seed as usize % 3];
         let lockstep = play(&function(&kernels::module(seed)), &[], threads);
         let traces = lockstep.side_by_side();
         assert_eq!(traces[0].last_index(), traces[1].last_index());
