@@ -1,5 +1,6 @@
 //! Which pictures a step has in the window, and how much each of them shows.
 
+use cfgscope_ir::BlockId;
 use cfgscope_scene::{Changes, Detail, Level, Options, Scene};
 
 use super::drawn::{DrawRequest, Pane};
@@ -55,7 +56,9 @@ fn shared_detail(request: &DrawRequest, panes: &[PanePlan<'_>]) -> Detail {
     let function = &scene.trace().step(step).function;
     let sought = request.sought.filter(|it| it.0 == step).and_then(|it| it.1.block(function));
     let mut subjects = Vec::from_iter(sought);
-    if let Some(own) = panes.iter().rfind(|pane| pane.step == request.step) {
+    // At a level that the user has chosen, a wave opens no block as it goes.
+    let stands_still = scene.has_masks() && request.appearance.level > Some(Level::Outline);
+    if let Some(own) = panes.iter().rfind(|pane| pane.step == request.step && !stands_still) {
         let blocks = scene.subject_blocks(step, &own.options);
         subjects.extend(blocks.into_iter().filter(|&block| Some(block) != sought));
     }
@@ -70,9 +73,13 @@ fn shared_detail(request: &DrawRequest, panes: &[PanePlan<'_>]) -> Detail {
         subjects.splice(0..0, first);
     }
     let names = request.prepared.names(scene.trace(), step);
-    scene.steady_detail(step, &pictures, &subjects, |pictures, subjects| {
+    let choose = |pictures: &[(usize, Options)], subjects: &[BlockId]| {
         request.appearance.detail(scene, names, pictures, request.room, subjects)
-    })
+    };
+    match stands_still {
+        true => choose(&pictures, &subjects),
+        false => scene.steady_detail(step, &pictures, &subjects, choose),
+    }
 }
 
 fn pane_plans<'a>(

@@ -1,6 +1,7 @@
 //! The Wave tab.
 
-use cfgscope_annotations::Lane;
+use cfgscope_annotations::{Lane, Mask};
+use cfgscope_diagram::NodeKind;
 use cfgscope_ir::Name;
 use eframe::egui::Key;
 
@@ -53,4 +54,31 @@ fn a_saved_view_keeps_the_threads_the_graph_and_the_inputs() {
         restored.lanes(Lane::Passed),
         [("entry", 5), ("if.then", 2), ("Flow", 5), ("if.else", 3), ("if.end", 5), ("if.end4", 5)]
     );
+}
+
+#[test]
+fn in_a_large_kernel_the_threads_stay_in_sight_and_the_outline_seldom_changes() {
+    let diamond = |n: usize| {
+        format!(
+            "top{n}:\n br i1 %odd, label %a{n}, label %b{n}\na{n}:\n br label %top{next}\nb{n}:\n br label %top{next}\n",
+            next = n + 1
+        )
+    };
+    let mut window = Window::on_text(&format!(
+        "define amdgpu_kernel void @f() {{\nentry:\n %id = call i32 @llvm.amdgcn.workitem.id.x()\n\
+         %odd = trunc i32 %id to i1\n br label %top0\n{}top30:\n ret void\n}}\n\
+         declare i32 @llvm.amdgcn.workitem.id.x()\n",
+        String::from_iter((0..30).map(diamond))
+    ));
+    window.click("Wave");
+    let mut outlines = Vec::new();
+    for step in 16..24 {
+        window.send(Play::GoTo(step));
+        let nodes = &window.drawn().panes[1].picture.diagram().nodes;
+        let mut occupied = nodes.iter().filter(|node| node.mask.is_some_and(Mask::is_occupied));
+        assert!(nodes.len() < 40 && occupied.all(|node| node.kind != NodeKind::Fold), "{step}");
+        outlines.push(Vec::from_iter(nodes.iter().map(|node| node.item)));
+    }
+    outlines.dedup();
+    assert!(outlines.len() <= 2, "{outlines:?}");
 }

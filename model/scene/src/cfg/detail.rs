@@ -49,6 +49,11 @@ impl Detail {
         self.shown.get(&block).copied().unwrap_or(self.level).max(Level::Summary)
     }
 
+    /// Whether each of these blocks is sure to have a node of its own.
+    pub(super) fn draws_all(&self, blocks: &[BlockId]) -> bool {
+        self.level > Level::Outline || blocks.iter().all(|block| self.shown.contains_key(block))
+    }
+
     /// The part that a fold or a box of an outline stands for.
     pub fn part_of(item: Item) -> Option<PartId> {
         let Item::Part { head, rank } = item else { return None };

@@ -10,6 +10,8 @@ use super::{Changes, Detail, Level, Options, Scene};
 /// The most blocks that are kept in full together, and the most steps for which they are.
 const SUBJECT_LIMIT: usize = 8;
 const STRETCH_LIMIT: usize = 32;
+/// The lengths of stretch to try for a wave.
+const WAVE_STRETCHES: [usize; 3] = [16, 8, 4];
 /// How many blocks may be looked at, in all the steps of an episode together, to size its layout.
 const SURVEY_BUDGET: usize = 8_000;
 /// The same where each step needs an outline, which takes longer to make.
@@ -78,6 +80,10 @@ impl Scene {
         subjects: &[BlockId],
         choose: impl Fn(&[(usize, Options)], &[BlockId]) -> Detail,
     ) -> Detail {
+        if self.has_masks() {
+            let steady = self.detail_of_stretch(step, pictures, subjects, &choose);
+            return steady.unwrap_or_else(|| choose(pictures, subjects));
+        }
         let episode = Episode::at(&self.trace, step.min(self.trace.last_index()));
         let steady = episode.filter(|it| it.steps.contains(&step)).map(|episode| {
             let mut all = self.subjects_around(&episode, step);
@@ -97,6 +103,30 @@ impl Scene {
             subjects.first().is_none_or(|&it| detail.level_of(it) > Level::Summary)
         };
         steady.filter(shows_main).unwrap_or_else(|| choose(pictures, subjects))
+    }
+
+    /// A wave's detail holds for the longest stretch of steps whose blocks all fit.
+    fn detail_of_stretch(
+        &self,
+        step: usize,
+        pictures: &[(usize, Options)],
+        subjects: &[BlockId],
+        choose: impl Fn(&[(usize, Options)], &[BlockId]) -> Detail,
+    ) -> Option<Detail> {
+        let blocks_at = |step| self.subject_blocks(step, &Options::default());
+        let own = blocks_at(step);
+        WAVE_STRETCHES.into_iter().find_map(|length| {
+            let start = step - step % length;
+            let mut all = Vec::from_iter(subjects.iter().copied().filter(|it| !own.contains(it)));
+            for block in (start..start + length).flat_map(blocks_at) {
+                all.extend(Some(block).filter(|it| !all.contains(it)));
+            }
+            let at_start = |(at, options): &(usize, Options)| {
+                (if *at == step { start } else { *at }, options.clone())
+            };
+            let detail = choose(&Vec::from_iter(pictures.iter().map(at_start)), &all);
+            detail.draws_all(&all).then_some(detail)
+        })
     }
 
     /// An episode is cut into stretches that are about few blocks. These are those of a step's stretch.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cfgscope_diagram::{Picture, measure};
+use cfgscope_ir::BlockId;
 
 use super::{Detail, Level, Options, Room, Scene};
 
@@ -29,12 +30,19 @@ impl Scene {
         let mut latest: Option<Detail> = None;
         let pictures = frames.iter().map(|frame| {
             let subjects = self.subject_blocks(frame.0, &frame.1);
-            let has_subject = |it: &&Detail| {
-                subjects.first().is_none_or(|&main| it.level_of(main) > Level::Summary)
+            let has_subject = |it: &&Detail| match self.has_masks() {
+                true => it.draws_all(&subjects),
+                false => subjects.first().is_none_or(|&main| it.level_of(main) > Level::Summary),
             };
             let kept = latest.as_ref().filter(has_subject).map(|it| draw(frame, it)).filter(fits);
             kept.unwrap_or_else(|| {
-                draw(frame, latest.insert(self.fit(std::slice::from_ref(frame), room, &subjects)))
+                let fit = |frames: &[(usize, Options)], it: &[BlockId]| self.fit(frames, room, it);
+                let alone = std::slice::from_ref(frame);
+                let detail = match self.has_masks() {
+                    true => self.steady_detail(frame.0, alone, &subjects, fit),
+                    false => fit(alone, &subjects),
+                };
+                draw(frame, latest.insert(detail))
             })
         });
         pictures.collect()
