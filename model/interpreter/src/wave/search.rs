@@ -40,9 +40,9 @@ struct Search<'a> {
     /// With how hard it is to read.
     plainest: Option<([usize; 3], Difference)>,
     /// What a difference may have come from.
-    doubt: Option<String>,
+    doubt: Option<(usize, String)>,
     /// Why a wave's agreement says little.
-    flaw: Option<String>,
+    flaw: Option<(usize, String)>,
     /// Why a wave gave nothing to compare.
     void: Option<String>,
 }
@@ -87,10 +87,10 @@ pub(crate) fn search(
     }
     Some(match search {
         Search { plainest: Some((_, difference)), .. } => Verdict::Differs(difference),
-        Search { doubt: Some(what), .. } => {
+        Search { doubt: Some((_, what)), .. } => {
             Verdict::Unsupported(format!("the runs that differ depend on {what}"))
         }
-        Search { agreed: 0, flaw: Some(flaw), .. } => {
+        Search { agreed: 0, flaw: Some((_, flaw)), .. } => {
             Verdict::Unsupported(format!("no run differs, but every wave has {flaw}"))
         }
         Search { agreed: 0, .. } if kernel.surveys.iter().all(|it| it.convergent_calls == 0) => {
@@ -150,7 +150,7 @@ impl Search<'_> {
         });
         let is_compared = is_compared == Some(true);
         match flaw.filter(|_| is_compared) {
-            Some(flaw) => self.flaw = self.flaw.take().or(Some(flaw)),
+            Some(flaw) => keep_plainer(&mut self.flaw, &first, || flaw),
             None => self.agreed += usize::from(is_compared),
         }
         self.learn(&first, is_compared, lineage)
@@ -195,7 +195,7 @@ impl Search<'_> {
                 });
             }
             Judgement::Unsure(excuse) => {
-                self.doubt.get_or_insert_with(|| wording::excuse(reporters, &excuse));
+                keep_plainer(&mut self.doubt, waves[0], || wording::excuse(reporters, &excuse));
             }
             Judgement::Part(parting) => self.keep_if_plainest(reporters, &parting),
         }
@@ -233,6 +233,18 @@ impl Search<'_> {
             self.seen.extend(sights.take(compared));
         }
         self.seen.len() > known
+    }
+}
+
+/// Keeps the reason that speaks of the least odd group.
+fn keep_plainer(
+    kept: &mut Option<(usize, String)>,
+    wave: &WaveRun,
+    reason: impl FnOnce() -> String,
+) {
+    let oddities = wave.group.oddities();
+    if kept.as_ref().is_none_or(|it| oddities < it.0) {
+        *kept = Some((oddities, reason()));
     }
 }
 
