@@ -15,9 +15,9 @@ mod shape;
 mod story;
 mod tokens;
 
-use cfgscope_analysis::{Cfg, Cycles, endless_loops};
-use cfgscope_ir::{Function, Opcode};
-use cfgscope_trace::{Halt, Recorder};
+use cfgscope_analysis::{Cfg, Cycles, endless_loops, input_trace};
+use cfgscope_ir::{BlockId, Function, Opcode};
+use cfgscope_trace::{Halt, Keep, Progress, Recorder};
 use editor::Editor;
 pub use shape::is_structured;
 use story::{Deed, phase};
@@ -60,17 +60,26 @@ pub fn activity(function: &Function) -> usize {
     1 + branches + doors.sum::<usize>()
 }
 
+/// What the pass makes of a function that it applies to, if it takes each region's nodes in the
+/// order given. Regions come as in its trace, and the same edges must run backwards as there.
+pub fn in_orders(function: &Function, orders: &[Vec<BlockId>]) -> Result<Function, Halt> {
+    let progress = Progress::default();
+    let mut recorder = Recorder::new(input_trace(function), Keep::Result, &progress);
+    recorder.guard(|it| perform(it, &Options::default(), orders))?;
+    Ok(recorder.function().clone())
+}
+
 fn run(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
     if recorder.function().insts().any(|(_, inst)| !tokens::can_be_phi(&inst.ty)) {
         rehearse(recorder.rehearsal(), options)?;
     }
-    perform(recorder, options)
+    perform(recorder, options, &[])
 }
 
 /// Only a run shows whether the rules for tokens can be kept, and a refusal must change nothing.
 fn rehearse(mut recorder: Recorder<'_>, options: &Options) -> Result<(), Halt> {
     let input = recorder.function().clone();
-    if let Err(refusal @ Halt::NotApplicable(_)) = recorder.guard(|it| perform(it, options)) {
+    if let Err(refusal @ Halt::NotApplicable(_)) = recorder.guard(|it| perform(it, options, &[])) {
         return Err(refusal);
     }
     match tokens::misnested(recorder.function()) {
@@ -83,14 +92,18 @@ fn rehearse(mut recorder: Recorder<'_>, options: &Options) -> Result<(), Halt> {
     }
 }
 
-fn perform(recorder: &mut Recorder<'_>, options: &Options) -> Result<(), Halt> {
+fn perform(
+    recorder: &mut Recorder<'_>,
+    options: &Options,
+    orders: &[Vec<BlockId>],
+) -> Result<(), Halt> {
     let mut editor = Editor::new(recorder, options.replay == Some(Replay::Backedge));
     prepare::run(&mut editor, options.stop_after)?;
     if options.stop_after.is_some() {
         return Ok(());
     }
     prepare::remove_unreachable(&mut editor)?;
-    let summary = region::structurize_all(&mut editor)?;
+    let summary = region::structurize_all(&mut editor, orders)?;
     editor.step(Deed::Finish(summary))
 }
 

@@ -43,14 +43,18 @@ struct RegionFacts {
     nodes: Merged<BlockId>,
 }
 
-pub(super) fn structurize_all(editor: &mut Editor<'_, '_>) -> Result<Summary, Halt> {
+/// Each of `orders` takes the place of the pass's own for one region.
+pub(super) fn structurize_all(
+    editor: &mut Editor<'_, '_>,
+    orders: &[Vec<BlockId>],
+) -> Result<Summary, Halt> {
     let cfg = Cfg::of(editor.recorder.function());
     let mut facts = RegionFacts::of(editor.recorder.function(), &cfg, editor.is_replay);
     let mut summary = Summary { is_replay: editor.is_replay, ..Summary::default() };
     for region in facts.regions.all().to_vec().iter().rev() {
         // The top region is by now a plain sequence of nodes.
         let Some(exit) = region.exit else { continue };
-        let plan = Arc::new(facts.plan(editor, region, exit));
+        let plan = Arc::new(facts.plan(editor, region, exit, orders.get(summary.regions)));
         structurize(editor, &mut facts, region, &plan)?;
         summary.regions += 1;
         summary.mistakes.extend(plan.mistakes().map(|link| plan.ends(link)));
@@ -117,11 +121,21 @@ impl RegionFacts {
         Self { dominators, regions, cycles, divergence, layout, finished, nodes: Merged::default() }
     }
 
-    fn plan(&self, editor: &Editor<'_, '_>, region: &Region, exit: BlockId) -> Plan {
+    fn plan(
+        &self,
+        editor: &Editor<'_, '_>,
+        region: &Region,
+        exit: BlockId,
+        wanted: Option<&Vec<BlockId>>,
+    ) -> Plan {
         let function = editor.recorder.function();
         let graph = NodeGraph::of(function, &self.regions, region);
         let Some(cycles) = &self.cycles else {
-            return Plan::new(function, self, graph.order(), exit);
+            let mut order = graph.order();
+            if let Some(wanted) = wanted {
+                order.sort_by_cached_key(|node| wanted.iter().position(|it| *it == node.entry));
+            }
+            return Plan::new(function, self, order, exit);
         };
         let order_today = Some(graph.order().iter().map(|node| node.entry).collect());
         Plan { order_today, ..Plan::new(function, self, graph.order_of_2017(cycles), exit) }
