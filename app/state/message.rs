@@ -6,7 +6,9 @@ use cfgscope_check::Finding;
 use cfgscope_diagram::{Item, Theme};
 use cfgscope_ir::Name;
 
-use super::{Move, OpenRequest, Pace, ReportMessage, SourceMessage, Split, WriterMessage};
+use super::{
+    Move, OpenRequest, Pace, PracticeMessage, ReportMessage, SourceMessage, Split, WriterMessage,
+};
 use crate::formats::settings::Settings;
 use crate::view::{Appearance, ExportOptions, Mode, Notice};
 
@@ -54,6 +56,7 @@ pub(crate) enum Message {
     Session(SessionMessage),
     Edit(EditMessage),
     Lesson(LessonMessage),
+    Practice(PracticeMessage),
     Report(ReportMessage),
     Writer(WriterMessage),
 }
@@ -177,6 +180,7 @@ impl Message {
             | Self::Choose(_)
             | Self::Session(_)
             | Self::Edit(_)
+            | Self::Practice(_)
             | Self::Report(_)
             | Self::Lesson(_) => false,
         }

@@ -29,6 +29,7 @@ mod pace;
 mod panes;
 mod playback;
 mod player;
+mod practice;
 mod preparation;
 mod reporting;
 mod saving;
@@ -43,6 +44,7 @@ mod writing;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use camera::{Camera, MINIMAP_ROOM, Move, Pose};
 use cfgscope_annotations::Tone;
@@ -65,6 +67,9 @@ pub(crate) use message::{EditMessage, LessonMessage, Message, Navigate, Play, Se
 pub(crate) use opened::OpenRequest;
 pub(crate) use pace::Pace;
 pub(crate) use player::{Grade, LessonPlayer, Whereabouts};
+pub(crate) use practice::{
+    Attempt, LAST_PUZZLE, Practice, PracticeMessage, Source as PracticeSource, Turn,
+};
 pub(crate) use reporting::{ReportMessage, Reporting};
 pub(crate) use selection::Details;
 pub(crate) use session::Session;
@@ -79,6 +84,9 @@ use crate::formats::settings::Settings;
 use crate::host::{Host, Tools};
 pub(crate) use crate::view::Split;
 use crate::view::{Mode, Notice, View};
+
+/// How much presenting enlarges the window.
+pub(crate) const PRESENTATION_ZOOM: f32 = 1.5;
 
 pub(crate) struct State {
     pub settings: Settings,
@@ -97,6 +105,11 @@ pub(crate) struct State {
     pub player: Option<LessonPlayer>,
     /// The lesson that is being written.
     pub writer: Option<Writer>,
+    /// It hides the session and the start page.
+    pub practice: Option<Practice>,
+    practice_setup: practice::Setup,
+    /// By the host's clock. The time since then picks a puzzle.
+    started: Duration,
     /// What came of the last action, until it is dismissed.
     pub notice: Option<Notice>,
     /// The last failure of a view's work, and the function and mode that it is about.
@@ -147,6 +160,9 @@ impl State {
             session: None,
             player: None,
             writer: None,
+            practice: None,
+            started: workers.host.now(),
+            practice_setup: Job::default(),
             view_failure: None,
             is_presenting: false,
             held: None,
@@ -204,15 +220,20 @@ impl State {
             Message::DismissSettingsFault => self.settings_fault = None,
             Message::SetTheme(theme) => self.theme = theme,
             Message::SetPresenting { is_presenting } => self.is_presenting = is_presenting,
+            Message::Session(SessionMessage::Navigate(navigate)) if self.practice.is_some() => {
+                self.practice.iter_mut().for_each(|it| it.canvas.navigate(&navigate))
+            }
             Message::Session(message) => {
                 if let Some(session) = &mut self.session {
                     session.update(message);
                 }
             }
             Message::Edit(message) => self.update_edits(message),
+            Message::Practice(message) => self.update_practice(message),
             Message::Report(message) => self.update_report(message),
             Message::Lesson(message) => self.update_lesson(message),
             Message::Point { stride } => self.point(stride),
+            Message::Choose(item) if self.practice.is_some() => self.update(Turn::Pick(vec![item])),
             Message::Choose(item) => self.answer(&[item]),
             Message::Writer(message) => self.update_writer(message),
         }
@@ -224,6 +245,7 @@ impl State {
         self.collect_written();
         self.reporting.collect();
         self.collect_for_writer();
+        self.tick_practice(seconds);
         self.play_lesson();
         let tools = self.tools();
         if let Some(session) = &mut self.session {
@@ -252,6 +274,7 @@ impl State {
     /// Whether the next frame will differ from this one even with no input.
     pub(crate) fn is_moving(&self) -> bool {
         self.session.as_ref().is_some_and(Session::is_moving)
+            || self.practice.as_ref().is_some_and(|it| it.canvas.is_moving())
     }
 
     /// Whether any result is still awaited.
@@ -260,15 +283,18 @@ impl State {
         self.opening.is_running()
             || self.writing.is_running()
             || self.writer_progress().is_some()
+            || self.practice_setup.is_running()
+            || self.practice.as_ref().is_some_and(|it| it.canvas.is_working())
             || self.reporting.progress().is_some()
             || self.session.as_ref().is_some_and(Session::is_working)
     }
 
     /// The slow work that the user is waiting for, and how far it is.
     pub(crate) fn activity(&self) -> Option<(Activity, &Progress)> {
-        let session = || self.session.as_ref()?.activity();
         let opening = self.opening.progress().or(self.writer_progress());
         let opening = opening.map(|progress| (Activity::Opening, progress));
+        let practice = self.practice_setup.progress().map(|progress| (Activity::Tracing, progress));
+        let session = || practice.or_else(|| self.session.as_ref()?.activity());
         opening.or_else(|| Some((Activity::Writing, self.writing.progress()?))).or_else(session)
     }
 
@@ -285,6 +311,7 @@ impl State {
 
     fn cancel(&mut self) {
         self.opening.abandon();
+        self.practice_setup.abandon();
         self.writing.abandon();
         self.reporting.cancel();
         self.cancel_for_writer();

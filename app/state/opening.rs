@@ -161,6 +161,7 @@ impl State {
                 if player.is_none() && files.paths().iter().any(|path| formats::is_stored(path)) {
                     files = files.unwatched();
                 }
+                self.leave_practice();
                 self.session = Some(Session::new(document, view, extras, pose, files));
                 self.player = player;
                 self.turn_to(0);

@@ -171,7 +171,7 @@ impl Panels<'_> {
     }
 
     /// Dragging and two-finger scrolling pan. A wheel, or a pinch, zooms.
-    fn steer(&mut self, response: &Response, pane: usize) {
+    pub(super) fn steer(&mut self, response: &Response, pane: usize) {
         let mut pan = response.drag_delta();
         if let Some(pointer) = response.hover_pos() {
             let (pinch, scroll) =

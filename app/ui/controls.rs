@@ -7,7 +7,7 @@ use eframe::egui::{Align, DragValue, FontId, Layout, Panel, Ui};
 use super::dialogs::{Dialog, FilePurpose};
 use super::widgets::{self, ListRow};
 use super::{Panels, page, style};
-use crate::state::{Message, Session, SessionMessage};
+use crate::state::{Message, PracticeMessage, Session, SessionMessage};
 use crate::view::{Action, Control, ControlKind, Mode};
 
 const TITLE_SIZE: f32 = 13.0;
@@ -103,6 +103,7 @@ impl Panels<'_> {
             Action::Show(mode) => self.send(SessionMessage::SetMode(mode)),
             Action::AskForLaterFile => self.ask_for_path(FilePurpose::Compare),
             Action::CompareSourceWithTarget => self.send(Message::CompareSourceWithTarget),
+            Action::Practise(topic) => self.send(PracticeMessage::Begin(topic)),
             Action::RunLlc => self.send(Message::RunLlc),
             Action::AskForPipeline => {
                 self.drafts.dialog = Some(Dialog::Pipeline("default<O2>".into()))

@@ -29,6 +29,9 @@ pub(super) enum Command {
     PreviousChoice,
     Choose,
     Reveal,
+    Hint,
+    Again,
+    Another,
     Fit,
     ZoomIn,
     ZoomOut,
@@ -75,6 +78,9 @@ const KEYS: &[Binding] = &[
     (NONE, Key::ArrowUp, Command::PreviousChoice, "Previous possible answer"),
     (Modifiers::SHIFT, Key::Enter, Command::Reveal, "Show the answer"),
     (NONE, Key::Enter, Command::Choose, "Give that answer, or go on"),
+    (NONE, Key::H, Command::Hint, "In practice, a hint"),
+    (NONE, Key::R, Command::Again, "In practice, start again"),
+    (NONE, Key::A, Command::Another, "In practice, another function"),
     (NONE, Key::F, Command::Fit, "Fit the graph"),
     (NONE, Key::Plus, Command::ZoomIn, "Zoom in"),
     (NONE, Key::Equals, Command::ZoomIn, ""),
@@ -216,6 +222,9 @@ impl Panels<'_> {
 
     fn session_command(&mut self, command: Command) {
         let state = self.state;
+        if let Some(practice) = &state.practice {
+            return self.practice_command(practice, command);
+        }
         let Some(session) = &state.session else { return };
         match command {
             Command::NextPhase => self.send(Play::NextPhase),
@@ -278,7 +287,10 @@ impl Panels<'_> {
             Command::Escape => self.send(Navigate::Select(None)),
             Command::Reload => self.send(Message::Reload),
             Command::Export => self.ask_for_export(session),
-            Command::Open
+            Command::Hint
+            | Command::Again
+            | Command::Another
+            | Command::Open
             | Command::OpenPath
             | Command::Save
             | Command::Keys

@@ -56,6 +56,7 @@ impl Panels<'_> {
         cache.take_if(|(drawn, place, _)| drawn.as_ptr() != Arc::as_ptr(picture) || *place != rect);
         let (.., [tiles, landmarks]) = cache.get_or_insert_with(|| {
             let drawn = self.state.session.as_ref().and_then(|session| session.drawn.as_ref());
+            let drawn = drawn.filter(|_| self.state.practice.is_none());
             let landmarks = drawn.into_iter().flat_map(|drawn| drawn.landmarks(picture));
             let signs = landmarks.map(|(at, it)| sign(self.theme, projection.screen(at), it));
             let shapes = [projection.tiles(&picture.minimap(zoom)), Shape::Vec(signs.collect())];

@@ -20,6 +20,7 @@ mod names;
 mod page;
 mod paint;
 mod passes;
+mod practice;
 mod program;
 mod prose;
 mod question;
@@ -49,12 +50,13 @@ pub(crate) use self::desktop::run;
 use self::dialogs::Dialog;
 use crate::formats::settings::{Settings, ThemeChoice};
 use crate::host::Host;
-use crate::state::{Message, OpenRequest, Session, SessionMessage, State, Workers};
+use crate::state::{
+    Message, OpenRequest, PRESENTATION_ZOOM, Session, SessionMessage, State, Workers,
+};
 use crate::view::Appearance;
 
 /// Below this width, the tabs and the sidebar do not fit.
 const NARROW_WINDOW: f32 = 960.0;
-const PRESENTATION_ZOOM: f32 = 1.5;
 
 fn icon() -> egui::IconData {
     let png = include_bytes!("../../assets/icon.png");
@@ -137,6 +139,10 @@ impl Panels<'_> {
     fn window(&mut self, ui: &mut Ui) {
         self.input(ui.ctx());
         self.take_picked_file();
+        if let Some(practice) = &self.state.practice {
+            self.practice(ui, practice);
+            return self.dialog(ui.ctx());
+        }
         let (state, bar) = (self.state, style::bar(self.theme));
         if !state.is_presenting {
             Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar(ui));

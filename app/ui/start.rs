@@ -31,6 +31,7 @@ impl Panels<'_> {
                 ui.spacing_mut().item_spacing.x = 16.0;
                 ui.columns_const(|[left, right]| {
                     self.course_card(left);
+                    self.practice_card(right);
                     self.recent_list(right);
                     self.sample_list(right);
                 });

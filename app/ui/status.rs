@@ -28,7 +28,7 @@ impl Panels<'_> {
         {
             self.send(Message::DismissSettingsFault);
         }
-        if let Some(session) = &self.state.session {
+        if let (Some(session), None) = (&self.state.session, &self.state.practice) {
             self.session_notices(ui, session);
         }
         ui.spacing_mut().item_spacing.y = spacing;

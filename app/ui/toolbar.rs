@@ -37,6 +37,7 @@ impl Panels<'_> {
                 }
             });
             ui.menu_button("Lessons ▾", |ui| {
+                self.practice_menu(ui);
                 self.writer_menu(ui);
                 for (number, lesson) in (1..).zip(&self.state.lessons) {
                     if ui.button(format!("{number}. {}", lesson.title)).clicked() {

@@ -112,7 +112,7 @@ pub(super) fn inst(function: &Function, id: ValueId) -> Option<&Inst> {
 }
 
 /// Such as `%a`, `%a → %b` or `%p: [ 1, %a ]`.
-pub(super) fn label(function: &Function, subject: Subject) -> String {
+pub(crate) fn label(function: &Function, subject: Subject) -> String {
     let labelled = || {
         let block = function.show_block(subject.block(function)?);
         Some(match subject {

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod appearance;
+mod board;
 mod candidates;
 mod case;
 mod detail;
@@ -25,6 +26,8 @@ mod target;
 
 pub(crate) use anchor::{Anchor, Expected, Miss};
 pub(crate) use appearance::{Appearance, Focus, Mark, NamedFold, Note, curved_refusal};
+pub(crate) use board::BoardView;
+pub(crate) use candidates::label;
 pub(crate) use case::{Case, CaseError, CaseRequest};
 use cfgscope_ir::Name;
 pub(crate) use detail::{PartChoice, is_small};

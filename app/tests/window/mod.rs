@@ -13,6 +13,7 @@ mod levels;
 mod pace;
 mod page;
 mod playing;
+mod practice;
 mod reducing;
 mod reviews;
 mod saved_views;
@@ -28,13 +29,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cfgscope_annotations::Subject;
-use cfgscope_diagram::Item;
+use cfgscope_diagram::{Item, Picture};
 use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
 use crate::host::Native;
-use crate::state::{DrawnStep, Message, OpenRequest, Session};
+use crate::state::{DrawnStep, Message, OpenRequest, Pose, Session};
 use crate::ui::App;
 
 struct Window(Harness<'static, App>);
@@ -137,6 +138,10 @@ impl Window {
     fn click_item(&mut self, item: Item) {
         let (picture, pose) =
             (self.drawn().picture(), self.session().navigation.cameras[self.drawn().main].pose);
+        self.click_in(&picture.clone(), pose, item);
+    }
+
+    fn click_in(&mut self, picture: &Picture, pose: Pose, item: Item) {
         let rect = picture.rect_of(item).expect("the item is in the picture").inflate(4.0, 0.0);
         let grid =
             (1..60).flat_map(|x| (1..60).map(move |y| (f64::from(x) / 60.0, f64::from(y) / 60.0)));

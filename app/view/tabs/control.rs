@@ -36,6 +36,7 @@ pub(crate) enum Action {
     AskForLaterFile,
     AskForPipeline,
     RunLlc,
+    Practise(cfgscope_practice::Topic),
     CompareSourceWithTarget,
 }
 

@@ -1,8 +1,9 @@
 //! A tab for each pass, made from the pass's description.
 
 use cfgscope_passes::{Options, Pass, Replay, Setting, Switch};
+use cfgscope_practice::Topic;
 
-use super::{Control, ControlKind, Tab, TabInput};
+use super::{Action, Control, ControlKind, Tab, TabInput};
 use crate::document::{Document, Error, Kind, Request};
 use crate::view::LAST_STEP;
 use crate::view::names::Numbering;
@@ -53,11 +54,19 @@ impl Tab for PassTab {
     fn controls(&self, _document: &Document) -> Vec<Control> {
         let switches = self.pass.switches().iter().flat_map(|switch| self.switch(switch));
         let replays = Replay::ALL.iter().rev().filter(|replay| replay.pass() == self.pass);
+        let practice = Topic::of(self.pass).map(|topic| {
+            Control::new("Do it yourself", ControlKind::Button(Action::Practise(topic)))
+                .hint("Do this pass by hand on this function, and have each move judged")
+        });
         let check = Control::button("Check against LLVM", LlvmCheckTab(*self))
             .hint("Runs the real pass in your opt, and compares the results");
         let check =
             (self.pass.in_llvm().is_some() && self.options.replay.is_none()).then_some(check);
-        switches.chain(replays.map(|replay| self.replay(*replay))).chain(check).collect()
+        switches
+            .chain(replays.map(|replay| self.replay(*replay)))
+            .chain(practice)
+            .chain(check)
+            .collect()
     }
 
     fn request(&self) -> Option<Request> {
