@@ -83,7 +83,7 @@ use crate::formats::lesson::{self, Lesson};
 use crate::formats::settings::Settings;
 use crate::host::{Host, Tools};
 pub(crate) use crate::view::Split;
-use crate::view::{Mode, Notice, View};
+use crate::view::{Colors, Mode, Notice, View};
 
 /// How much presenting enlarges the window.
 pub(crate) const PRESENTATION_ZOOM: f32 = 1.5;
@@ -211,7 +211,7 @@ impl State {
             Message::Dismiss => self.notice = None,
             Message::Tell(notice) => self.notice = Some(notice),
             Message::Export { path, options } => self.export(path, options),
-            Message::ExportLesson(path) => self.export_lesson(path),
+            Message::ExportLesson(path) => self.export_lesson(path, Colors::Auto, None),
             Message::SaveView(path) => self.save_view(path),
             Message::SetSettings(settings) => {
                 self.settings = *settings;

@@ -9,7 +9,7 @@ use super::{Error, Pose, Session, State};
 use crate::formats;
 use crate::formats::view::{Camera, SavedView};
 use crate::host::file;
-use crate::view::{self, ExportOptions, Format, Notice};
+use crate::view::{self, ExportOptions, Form, Format, Notice};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Writing {
@@ -43,6 +43,10 @@ impl Session {
 
 impl State {
     pub(super) fn export(&mut self, path: PathBuf, options: ExportOptions) {
+        let is_page = options.form == Form::Step && Format::of(&path) == Some(Format::Html);
+        if is_page && self.player.is_some() {
+            return self.export_lesson(path, options.colors, options.fit);
+        }
         let Some(session) = &self.session else { return };
         let prepared = session.prepare_later(self.tools());
         let (view, selection) = (session.view.clone(), session.selected_subject());

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use cfgscope_annotations::Tone;
 use cfgscope_diagram::Item;
+use kurbo::Size;
 
 use self::showing::{Arrival, Preview};
 use super::writing::Writing;
@@ -236,7 +237,7 @@ impl State {
     }
 
     /// The lesson that is being played, or else the draft.
-    pub(super) fn export_lesson(&mut self, path: PathBuf) {
+    pub(super) fn export_lesson(&mut self, path: PathBuf, colors: Colors, fit: Option<Size>) {
         let lesson = match (&self.player, &self.writer) {
             (Some(player), _) => Ok(player.lesson.clone()),
             (None, Some(writer)) => writer.finished().map(Arc::new),
@@ -246,7 +247,7 @@ impl State {
         self.write(Writing::Picture, path, move |progress| {
             let lesson = lesson?;
             let pages = lesson.resolved_pages(&tools, progress)?;
-            Ok(handout(&lesson, &pages, Colors::Auto, None, progress).into_bytes())
+            Ok(handout(&lesson, &pages, colors, fit, progress).into_bytes())
         });
     }
 

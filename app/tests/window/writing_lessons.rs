@@ -15,7 +15,7 @@ use crate::state::{
     Writer, WriterMessage,
 };
 use crate::view::tabs::{BehaviourTab, PassTab, ReduceTab, SinceTab};
-use crate::view::{Appearance, LAST_STEP, Mode, Target};
+use crate::view::{Appearance, Form, LAST_STEP, Mode, Target};
 
 const TEXT: &str = "Text of the page, in Markdown";
 const LOG: &str = include_str!("../../formats/fixtures/mem2reg.log");
@@ -372,5 +372,18 @@ fn any_text_is_saved_as_it_was_typed() {
         window.fill(TEXT, text);
         let saved = writer(&window).lesson.clone().into_text().unwrap();
         assert_eq!(Lesson::parse("a.ron", &saved).unwrap().pages[0].text, text);
+    }
+}
+
+#[test]
+fn the_export_of_a_lesson_as_html_is_all_of_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::new(None, &[&fixture("lesson-2.ron")]);
+    window.send(Message::Export { path: folder.path().join("a.html"), options: Form::Step.into() });
+    window.click("Export ▾");
+    save_in(&mut window, "The whole lesson…", &folder.path().join("b"));
+    for name in ["a.html", "b.html"] {
+        let html = fs::read_to_string(folder.path().join(name)).unwrap();
+        assert!(html.contains("So can a program be read."), "{name}");
     }
 }

@@ -77,8 +77,15 @@ impl Panels<'_> {
         ui.heading("Export a picture");
         if self.state.player.is_some() {
             ui.horizontal(|ui| {
-                ui.label("A picture has none of the lesson's text.");
-                self.export_lesson_button(ui);
+                let format = Format::of(&widgets::typed_path(&draft.path));
+                if (draft.choices.form, format) == (Form::Step, Some(Format::Html)) {
+                    ui.label(
+                        "The file will have the whole lesson, with every page's text and pictures.",
+                    );
+                } else {
+                    ui.label("A picture has none of the lesson's text.");
+                    self.export_lesson_button(ui);
+                }
             });
         }
         ui.horizontal_wrapped(|ui| forms(ui, session, &mut draft.choices.form));

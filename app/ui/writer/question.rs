@@ -128,14 +128,10 @@ fn choices(ui: &mut Ui, choices: &mut Vec<Choice>) {
     choices.retain_mut(|choice| {
         number += 1;
         ui.add_space(3.0);
-        widgets::field(ui, &mut choice.text, &format!("Choice {number}"), f32::INFINITY);
+        titled_field(ui, &format!("{number}."), &mut choice.text, &format!("Choice {number}"));
         if !choice.right {
-            widgets::field(
-                ui,
-                &mut choice.why,
-                &format!("Why choice {number} is wrong (optional)"),
-                f32::INFINITY,
-            );
+            let hint = format!("Why choice {number} is wrong (optional)");
+            titled_field(ui, "Why not", &mut choice.why, &hint);
         }
         let buttons = |ui: &mut Ui| {
             ui.checkbox(&mut choice.right, format!("Choice {number} is right"));
@@ -146,4 +142,12 @@ fn choices(ui: &mut Ui, choices: &mut Vec<Choice>) {
     if ui.button("Add a choice").clicked() {
         choices.push(Choice::default());
     }
+}
+
+/// The hint goes once there is text, so the title has to tell such fields apart.
+fn titled_field(ui: &mut Ui, title: &str, text: &mut String, hint: &str) {
+    ui.horizontal(|ui| {
+        ui.weak(title);
+        widgets::field(ui, text, hint, f32::INFINITY);
+    });
 }
