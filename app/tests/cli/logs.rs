@@ -85,19 +85,14 @@ fn a_pipeline_tells_unswitching_and_unrolling_from_the_passes_after_them() {
 /// llc's log of the kernels, with or without names for their values.
 fn log_of_kernels(names: &str) -> String {
     let clang = Command::new("clang-22")
-        .args([
-            "-x",
-            "hip",
-            "--cuda-device-only",
-            "-nogpulib",
-            "-nogpuinc",
-            "--offload-arch=gfx90a",
-        ])
+        .args("-x hip --cuda-device-only -nogpulib -nogpuinc --offload-arch=gfx90a".split(' '))
         .args(["-O2", "-S", "-emit-llvm", "-o", "-", names])
         .arg(shared_folder().join("cases/programs/kernels.hip"))
         .output();
     let flags = ["-print-after-all", "-stop-after=si-annotate-control-flow", "-o", "-"];
-    execute(Command::new("llc-22").args(flags), clang.unwrap().stdout).exits(0).stderr
+    execute(Command::new("llc-22").args(flags), clang.expect("clang-22 runs").stdout)
+        .exits(0)
+        .stderr
 }
 
 #[test]
