@@ -11,7 +11,7 @@ use super::still::{PAGE_WIDTH, content_width};
 use super::timing::{HOLD, MOVE, Timing};
 use super::writer::{Writer, dash_offset};
 use crate::legend::legend;
-use crate::paint::{Canvas, Pair, Pairing, Pen, Period, part_way};
+use crate::paint::{Canvas, MaskChange, Pair, Pairing, Pen, Period, part_way};
 use crate::{Item, Picture, Stroke, curve};
 
 /// Plays the frames in a loop, also inside an `<img>`. A viewer that cannot animate shows the first.
@@ -65,6 +65,8 @@ struct Film<'a> {
 struct Sprite {
     places: Vec<Option<Rect>>,
     looks: Looks<String>,
+    /// By frame, when it takes on that frame's look, if its mask decides that.
+    cues: Vec<Option<Period>>,
 }
 
 /// An edge through all the frames.
@@ -141,14 +143,22 @@ impl<'a> Film<'a> {
 
     fn sprites(&self, offset: Vec2) -> BTreeMap<Part, Sprite> {
         let count = self.frames.len();
-        let blank = Sprite { places: vec![None; count], looks: Looks(Vec::new()) };
+        let blank =
+            Sprite { places: vec![None; count], looks: Looks(Vec::new()), cues: vec![None; count] };
         let (mut sprites, mut arrivals) = (BTreeMap::new(), Vec::new());
         for (index, frame) in self.frames.iter().enumerate() {
             let earlier = std::mem::replace(&mut arrivals, vec![index; frame.nodes.items.len()]);
+            let mut cues = Vec::new();
             if let Some(before) = index.checked_sub(1) {
                 for &pair in &Pairing::between(self.frames[before], frame).nodes.all {
                     if let Pair::Staying(from, to) = pair {
                         arrivals[to] = earlier[from];
+                        let (old, new) =
+                            (&self.frames[before].diagram.nodes[from], &frame.diagram.nodes[to]);
+                        let change = MaskChange::between([old.mask, new.mask], 0.0);
+                        cues.extend(
+                            change.map(|it| (Part::Node(new.item, arrivals[to]), it.period())),
+                        );
                     }
                 }
             }
@@ -160,6 +170,9 @@ impl<'a> Film<'a> {
                 sprite.places[index] = Some(place + offset);
                 sprite.looks.show(look.text, index, count);
             });
+            for (part, cue) in cues {
+                sprites.entry(part).and_modify(|sprite| sprite.cues[index] = Some(cue));
+            }
         }
         sprites
     }
@@ -178,13 +191,19 @@ impl<'a> Film<'a> {
         );
         let sizes = Vec::from_iter(sprite.places.iter().map(|place| Some(place.as_ref()?.size())));
         for (text, shown) in &sprite.looks.0 {
-            self.fading(shown, &sizes, |film| write!(film.out, "{text}"));
+            self.fading(shown, &sizes, &sprite.cues, |film| write!(film.out, "{text}"));
         }
         writeln!(self.out, "</g>");
     }
 
     /// One look of something that has these sizes, in the frames that have it at all.
-    fn fading(&mut self, shown: &[bool], sizes: &[Option<Size>], content: impl FnOnce(&mut Self)) {
+    fn fading(
+        &mut self,
+        shown: &[bool],
+        sizes: &[Option<Size>],
+        cues: &[Option<Period>],
+        content: impl FnOnce(&mut Self),
+    ) {
         if shown.iter().all(|&it| it) {
             return content(self);
         }
@@ -195,7 +214,9 @@ impl<'a> Film<'a> {
             // One look comes before the other goes, so that nothing shows through the two.
             let half = |period: Period| period.halves()[usize::from(shown[frame])];
             match (sizes[frame], sizes[next]) {
-                (Some(old), Some(new)) if old == new => half(schedule.slide),
+                (Some(old), Some(new)) if old == new => {
+                    half(cues.get(next).copied().flatten().unwrap_or(schedule.slide))
+                }
                 // Each look is seen only while its place is at least as large.
                 (Some(old), Some(new)) if old.max(new) == old => half(schedule.leave),
                 (Some(old), Some(new)) if old.max(new) == new => half(schedule.arrive),
@@ -246,7 +267,7 @@ impl<'a> Film<'a> {
         let paths = interpolable(filled(paths).into_iter().copied().collect());
         let data = |path: &BezPath| PathData(path, offset).spelled();
         for (stroke, shown) in &looks.0 {
-            self.fading(shown, &sizes, |Film { out, timing, .. }| {
+            self.fading(shown, &sizes, &[], |Film { out, timing, .. }| {
                 write!(out, r#"<path d="{}" fill="none"{}"#, data(&paths[0]), stroke.spelled());
                 if let Some(dash) = stroke.dash {
                     let phase = |path: &BezPath| dash_offset(path, dash).spelled();

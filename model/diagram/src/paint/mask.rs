@@ -3,7 +3,7 @@
 use cfgscope_annotations::{Lane, Mask, Tone};
 use kurbo::{Point, Rect, Size, Vec2};
 
-use super::{Canvas, ramp};
+use super::{Canvas, Period, ramp};
 use crate::measure::{self, CHIP_HEIGHT, CHIP_SIZE};
 use crate::{Color, Ink, Stroke, Theme};
 
@@ -13,6 +13,11 @@ const NUMBERED_PIXELS: f64 = 10.0;
 const CELL_PIXELS: f64 = 2.0;
 /// From afar, a strip that has threads in it keeps this share of its full size.
 pub(super) const LEAST_SCALE: f64 = 0.55;
+/// Two tokens of full size would cover each other as they leave a branch.
+const TOKEN_SCALE: f64 = 0.75;
+/// Threads leave a block as a step begins, and come to the next with their edge's token.
+const DEPARTURE: Period = Period(0.0, 0.15);
+const ARRIVAL: Period = Period(0.65, 0.9);
 
 /// How a thread's cell is drawn: solid, hollow or pale, so that its colour is not the only cue.
 pub struct LaneLook {
@@ -49,7 +54,7 @@ impl From<Mask> for MaskChange {
 }
 
 impl MaskChange {
-    pub(super) fn between([old, new]: [Option<Mask>; 2], t: f64) -> Option<Self> {
+    pub(crate) fn between([old, new]: [Option<Mask>; 2], t: f64) -> Option<Self> {
         new.map(|new| Self {
             old: old.filter(|it| it.width() == new.width()).unwrap_or(new),
             new,
@@ -57,9 +62,15 @@ impl MaskChange {
         })
     }
 
-    /// Threads leave a block as a step begins, and come to the next with their edge's token.
+    /// When it changes, if it has to change as a whole.
+    pub(crate) fn period(self) -> Period {
+        let gains = self.old.lanes().zip(self.new.lanes()).any(|(old, new)| new > old);
+        if gains { ARRIVAL } else { DEPARTURE }
+    }
+
     fn progress(self, old: Lane, new: Lane) -> f64 {
-        if new < old { ramp(self.t, 0.0, 0.15) } else { ramp(self.t, 0.6, 0.8) }
+        let Period(start, end) = if new > old { ARRIVAL } else { DEPARTURE };
+        ramp(self.t, start, end)
     }
 }
 
@@ -111,15 +122,15 @@ impl Canvas<'_> {
     /// The threads that are on their way along an edge.
     pub(crate) fn travelling_mask(&mut self, center: Point, mask: Mask) {
         let threads = mask.threads(Lane::Running).fold(0, |all, thread| all | 1 << thread);
-        let scale = self.at_least(1.0, LEAST_SCALE);
-        let ground = Rect::from_center_size(center, measure::mask_size(mask) * scale);
+        let scale = self.at_least(TOKEN_SCALE, LEAST_SCALE);
+        let strip = Rect::from_center_size(center, measure::mask_size(mask) * scale);
         let rim = Stroke::solid(self.theme.lane(Lane::Running).fill, scale);
         self.rect(
-            ground.inflate(2.5 * scale, 2.5 * scale),
+            strip.inflate(2.5 * scale, 2.5 * scale),
             5.0 * scale,
             self.theme.surface(),
             Some(rim),
         );
-        self.distant_mask(center, Mask::new(mask.width()).with(Lane::Running, threads));
+        self.mask(strip, Mask::new(mask.width()).with(Lane::Running, threads));
     }
 }

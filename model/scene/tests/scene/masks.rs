@@ -93,3 +93,20 @@ fn twins_keep_apart_and_keep_their_places() {
         }
     }
 }
+
+#[test]
+fn in_an_animation_threads_come_to_a_block_late_and_leave_it_early() {
+    let scene = still("define void @f() {\nentry: ret void\n}");
+    let frames = [Lane::Off, Lane::Waiting, Lane::Passed].map(|lane| {
+        let mark = Mark::new(block(&scene, "entry"), Tone::Info).mask(Mask::new(2).with(lane, 1));
+        let annotations = Arc::new(Annotations { marks: vec![mark], ..Annotations::default() });
+        scene.picture(0, &Options { annotations, ..Options::default() })
+    });
+    let svg = export::animation(&frames);
+    let svg = roxmltree::Document::parse(&svg).unwrap();
+    let fade = svg.descendants().find(|it| it.attribute("values") == Some("0;0;1;1;0;0")).unwrap();
+    // Each frame stands for 1.6 s, and then moves for 0.9 s.
+    let share = |time: &str| (time.parse::<f64>().unwrap() * 7.5 % 2.5 - 1.6) / 0.9;
+    let shares = Vec::from_iter(fade.attribute("keyTimes").unwrap().split(';').map(share));
+    assert!(shares[1] > 0.6 && shares[4] < 0.2, "{shares:?}");
+}
