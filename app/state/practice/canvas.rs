@@ -21,6 +21,8 @@ pub(crate) struct BoardCanvas {
     pub camera: Camera,
     /// How much the whole window is enlarged, which lets a picture be smaller in it.
     pub(super) magnification: f64,
+    /// Whether the learner has moved the camera since it was last fitted.
+    is_steered: bool,
     /// By the view's position.
     drawing: Job<(usize, Theme, Room), Picture>,
 }
@@ -44,8 +46,14 @@ impl BoardCanvas {
 
     pub(crate) fn navigate(&mut self, navigate: &Navigate) {
         match (navigate, &self.picture) {
-            (Navigate::Camera { pane: 0, motion }, _) => self.camera.apply(*motion),
-            (Navigate::Fit, Some(picture)) => self.camera.fit(picture.bounds()),
+            (Navigate::Camera { pane: 0, motion }, _) => {
+                self.is_steered |= !matches!(motion, Move::Resize(_));
+                self.camera.apply(*motion);
+            }
+            (Navigate::Fit, Some(picture)) => {
+                self.is_steered = false;
+                self.camera.fit(picture.bounds());
+            }
             _ => {}
         }
     }
@@ -93,12 +101,10 @@ impl BoardCanvas {
             let (item, was) = old.node_near(camera.destination().center)?;
             Some(picture.rect_of(item)?.origin() - was.origin())
         });
+        let fits = is_readable(bounds.size(), camera.room() * self.magnification);
         match shift {
-            // Where the learner has moved to stays in place.
-            Some(shift) if !camera.visible().contains_rect(bounds) => camera.follow(shift),
-            _ if is_readable(bounds.size(), camera.room() * self.magnification) => {
-                camera.fit(bounds)
-            }
+            Some(shift) if self.is_steered || !fits => camera.follow(shift),
+            _ if fits => camera.fit(bounds),
             _ => {
                 let top = picture.layout.nodes.first().map_or(bounds.center(), |it| it.center());
                 let zoom = 1.0 / self.magnification;
