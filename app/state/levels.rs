@@ -138,7 +138,8 @@ impl Session {
             _ => drawn.picture().focus().filter(|_| !is_same_step),
         };
         if let Some(target) = target.filter(|_| drawn.detail.level == Level::Outline) {
-            self.navigation.cameras[drawn.main].leave_fit_below(LEGIBLE_ZOOM, target);
+            let legible = LEGIBLE_ZOOM.min(drawn.picture().diagram().readable_scale());
+            self.navigation.cameras[drawn.main].leave_fit_below(legible, target);
         }
         let Some(arrival) = arrival.filter(|_| aim.is_none()) else { return };
         for (pane, camera) in self.navigation.cameras.iter_mut().enumerate().take(old.panes.len()) {

@@ -77,6 +77,7 @@ fn in_a_large_kernel_the_threads_stay_in_sight_and_the_outline_seldom_changes() 
         let nodes = &window.drawn().panes[1].picture.diagram().nodes;
         let mut occupied = nodes.iter().filter(|node| node.mask.is_some_and(Mask::is_occupied));
         assert!(nodes.len() < 40 && occupied.all(|node| node.kind != NodeKind::Fold), "{step}");
+        assert!(window.session().navigation.cameras.iter().all(|it| it.is_fitted()), "{step}");
         outlines.push(Vec::from_iter(nodes.iter().map(|node| node.item)));
     }
     outlines.dedup();

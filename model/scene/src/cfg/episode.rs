@@ -10,8 +10,9 @@ use super::{Changes, Detail, Level, Options, Scene};
 /// The most blocks that are kept in full together, and the most steps for which they are.
 const SUBJECT_LIMIT: usize = 8;
 const STRETCH_LIMIT: usize = 32;
-/// The lengths of stretch to try for a wave.
+/// The lengths of stretch to try for a wave, and the most blocks that one may take out of their parts.
 const WAVE_STRETCHES: [usize; 3] = [16, 8, 4];
+const WAVE_BLOCKS: usize = 10;
 /// How many blocks may be looked at, in all the steps of an episode together, to size its layout.
 const SURVEY_BUDGET: usize = 8_000;
 /// The same where each step needs an outline, which takes longer to make.
@@ -120,6 +121,9 @@ impl Scene {
             let mut all = Vec::from_iter(subjects.iter().copied().filter(|it| !own.contains(it)));
             for block in (start..start + length).flat_map(blocks_at) {
                 all.extend(Some(block).filter(|it| !all.contains(it)));
+            }
+            if all.len() > WAVE_BLOCKS {
+                return None;
             }
             let at_start = |(at, options): &(usize, Options)| {
                 (if *at == step { start } else { *at }, options.clone())
