@@ -8,8 +8,8 @@ use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_basics::count;
 use cfgscope_diagram::measure::{chip_width, is_readable};
 use cfgscope_diagram::{
-    Body, Chip, Diagram, EdgeKind, Ink, Item, Line, Node, NodeKind, Picture, Style, Text, Theme,
-    text,
+    Body, Chip, Diagram, Edge, EdgeKind, Hold, Ink, Item, Layout, Line, Node, NodeKind, Picture,
+    Style, Text, Theme, layout_with_holds, text,
 };
 use cfgscope_ir::{Block, BlockId, Function, Inst, Opcode, Type};
 use cfgscope_practice::Board;
@@ -151,28 +151,15 @@ impl BoardView {
         node.detail = (!lines.is_empty()).then(|| lines.join("\n").into());
     }
 
-    /// A shuffled board is laid out with every edge running down its list of blocks, and the edges
-    /// are then turned the right way round. Only those that have been marked look like back edges.
+    /// On a shuffled board, only the edges that have been marked look like back edges.
     fn arranged(&self, mut diagram: Diagram, theme: Theme) -> Picture {
         if !self.board.is_shuffled {
             return Picture::new(diagram, theme, Style::Lanes);
         }
         // A label would stand at the wrong end of an edge that is turned round.
         diagram.edges.iter_mut().for_each(|edge| edge.chips.retain(|chip| chip.ink != Ink::Muted));
-        let mut downward = diagram.clone();
-        for edge in &mut downward.edges {
-            (edge.from, edge.to) = (edge.from.min(edge.to), edge.from.max(edge.to));
-        }
-        for (index, node) in downward.nodes.iter_mut().enumerate() {
-            let is_entered = downward.edges.iter().any(|it| it.to == index && it.from < index);
-            node.hints.hangs_from = Vec::from_iter((index > 0 && !is_entered).then_some(0));
-            node.hints.anchor = None;
-        }
-        let mut layout = Arc::unwrap_or_clone(Picture::new(downward, theme, Style::Lanes).layout);
+        let mut layout = in_listed_order(&diagram);
         for (route, edge) in layout.edges.iter_mut().zip(&diagram.edges) {
-            if edge.from > edge.to {
-                route.path = route.path.reverse_subpaths();
-            }
             let is_marked =
                 |mark: &Mark| mark.tone == Tone::Focus && edge.item == mark.subject.into();
             route.is_back = self.board.marks.iter().any(is_marked);
@@ -180,6 +167,33 @@ impl BoardView {
         diagram.packing = None;
         Picture::arranged(diagram, theme, |_| Arc::new(layout))
     }
+}
+
+/// Places the nodes as if every edge ran down their list.
+fn in_listed_order(diagram: &Diagram) -> Layout {
+    let mut downward = diagram.clone();
+    for edge in &mut downward.edges {
+        (edge.from, edge.to) = (edge.from.min(edge.to), edge.from.max(edge.to));
+    }
+    for (index, node) in downward.nodes.iter_mut().enumerate() {
+        let is_entered = downward.edges.iter().any(|it| it.to == index && it.from < index);
+        node.hints.hangs_from = Vec::from_iter((index > 0 && !is_entered).then_some(0));
+        node.hints.anchor = None;
+    }
+    let downward = downward.graph();
+    if let Some(packing) = &diagram.packing
+        && let Some(places) = packing.places(&downward)
+    {
+        return packing.routed(&diagram.graph(), places);
+    }
+    // A lane is for edges to one block, and an edge that is turned round leads to another.
+    let hold = |edge: &Edge| if edge.from > edge.to { Hold::Alone } else { Hold::Firm };
+    let holds = Vec::from_iter(diagram.edges.iter().map(hold));
+    let mut layout = layout_with_holds(&downward, &holds, Style::Lanes);
+    for (route, _) in layout.edges.iter_mut().zip(holds).filter(|it| it.1 == Hold::Alone) {
+        route.path = route.path.reverse_subpaths();
+    }
+    layout
 }
 
 /// Such as `%cp = catchpad within %cs`, or `catchret from %cp`.

@@ -14,6 +14,7 @@ mod pace;
 mod page;
 mod playing;
 mod practice;
+mod practice_edges;
 mod reducing;
 mod reviews;
 mod saved_views;

@@ -22,7 +22,7 @@ mod picture;
 mod theme;
 mod twins;
 
-pub use cfgscope_layout::{CURVED_LIMIT, Style};
+pub use cfgscope_layout::{CURVED_LIMIT, Hold, Layout, Style, layout_with_holds};
 pub use diagram::{
     Chip, Cluster, Diagram, Edge, EdgeKind, Family, Few, Flow, GONE, Hints, Item, LEADER, Line,
     Node, NodeKind,

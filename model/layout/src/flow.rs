@@ -39,11 +39,11 @@ impl Flow {
     }
 
     pub(crate) fn is_firm(&self, edge: usize) -> bool {
-        self.holds.get(edge).is_none_or(|&hold| hold == Hold::Firm)
+        matches!(self.hold(edge), Hold::Firm | Hold::Alone)
     }
 
-    pub(crate) fn is_apart(&self, edge: usize) -> bool {
-        self.holds.get(edge) == Some(&Hold::Apart)
+    pub(crate) fn hold(&self, edge: usize) -> Hold {
+        self.holds.get(edge).copied().unwrap_or_default()
     }
 
     /// A node's outgoing edges that are firm.

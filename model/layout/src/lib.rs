@@ -61,6 +61,8 @@ pub struct Edge {
 pub enum Hold {
     #[default]
     Firm,
+    /// It is firm, and shares no lane, so that it can be drawn the other way round.
+    Alone,
     /// It keeps its target below its source, but does not draw them into line.
     Slack,
     /// It is slack, and shares a lane only with edges like it.

@@ -6,7 +6,7 @@ use super::ancestry::Ancestry;
 use super::levels::CLUSTER_PADDING;
 use super::ports;
 use crate::flow::Flow;
-use crate::{Graph, Size};
+use crate::{Graph, Hold, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -218,7 +218,10 @@ fn add_lanes(graph: &Graph, flow: &Flow, clusters: &[Span], items: &mut Vec<Item
             links.push(Link { upper: edge.from.0, lower: edge.to.0, channel });
             continue;
         }
-        let lanes = &mut lanes_into[edge.to.0][usize::from(flow.is_apart(index))];
+        let lanes = match flow.hold(index) {
+            Hold::Alone => &mut [None; 2],
+            hold => &mut lanes_into[edge.to.0][usize::from(hold == Hold::Apart)],
+        };
         let lane = *lanes[usize::from(is_back)].get_or_insert_with(|| {
             let (kind, cluster) = if is_back {
                 (Kind::BackLane, target.cluster)

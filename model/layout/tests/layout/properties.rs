@@ -30,6 +30,21 @@ fn loose_edges_leave_the_rows_alone() {
 }
 
 #[test]
+fn an_edge_that_is_alone_shares_no_lane() {
+    for mut rng in seeds(40) {
+        let graph = tangled(&mut rng);
+        let hold = |_| if rng.bool() { Hold::Alone } else { Hold::Firm };
+        let holds = Vec::from_iter(graph.edges.iter().map(hold));
+        let result = layout_with_holds(&graph, &holds, Style::Lanes);
+        check(&graph, &result);
+        let ends = Vec::from_iter(result.edges.iter().map(|it| it.path.current_position()));
+        for (end, _) in ends.iter().zip(holds).filter(|it| it.1 == Hold::Alone) {
+            assert_eq!(ends.iter().filter(|it| *it == end).count(), 1);
+        }
+    }
+}
+
+#[test]
 fn a_part_of_a_layout_is_valid() {
     for mut rng in seeds(20) {
         for style in [Style::Lanes, Style::Curved] {
