@@ -2,6 +2,7 @@
 
 use cfgscope_analysis::{Cfg, Cycles, Regions};
 use cfgscope_ir::Function;
+use cfgscope_passes::structurize::in_orders;
 use fastrand::Rng;
 
 use super::{Level, below, chance, shuffle};
@@ -88,5 +89,12 @@ pub(super) fn suits(function: &Function, level: Level) -> bool {
     let regions = Regions::of(&cfg);
     let inner = regions.all().iter().filter(|region| region.exit.is_some());
     let sizes = Vec::from_iter(inner.map(|it| it.own_blocks.len() + it.children.len()));
-    sizes.len() <= demands.most_regions && sizes.iter().any(|size| *size >= demands.nodes)
+    sizes.len() <= demands.most_regions
+        && sizes.iter().any(|size| *size >= demands.nodes)
+        && needs_flow_block(function)
+}
+
+/// A plain ring, for one, is structured already, and the pass would have nothing to show.
+fn needs_flow_block(function: &Function) -> bool {
+    in_orders(function, &[]).is_ok_and(|wired| wired.block_count() > function.block_count())
 }

@@ -142,8 +142,11 @@ impl Structurize {
     fn ending(&self, wired: &Function) -> String {
         let is_same = self.rounds.iter().zip(&self.orders).all(|(round, own)| round.order == *own);
         format!(
-            "This is what the pass makes of your order, with {}. {}",
-            prose::count(wired.block_count() - self.prepared.block_count(), "Flow block"),
+            "This is what the pass makes of your order, {}. {}",
+            match wired.block_count() - self.prepared.block_count() {
+                0 => "which needs no Flow block".to_owned(),
+                added => format!("with {}", prose::count(added, "Flow block")),
+            },
             match is_same {
                 true => "It is the order that LLVM takes.",
                 false => "LLVM takes another, which gives other branches and the same behaviour.",

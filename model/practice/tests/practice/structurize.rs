@@ -3,7 +3,7 @@ use cfgscope_interpreter::{Verdict, behaviour};
 use cfgscope_ir::{Edge, Function};
 use cfgscope_passes::structurize::is_structured;
 use cfgscope_passes::{Options, Pass};
-use cfgscope_practice::{Exercise, Move, RemarkKind, Stage, Status, Topic};
+use cfgscope_practice::{Exercise, Level, Move, Puzzle, RemarkKind, Stage, Status, Topic};
 use cfgscope_testing::functions::function;
 use cfgscope_testing::{cfg, llvm};
 use cfgscope_trace::Progress;
@@ -112,6 +112,16 @@ fn the_order_in_which_nodes_are_listed_is_not_an_answer() {
             exercise.go_on();
         }
         assert!(exercise.score().wrong > 0, "{puzzle:?}");
+    }
+}
+
+#[test]
+fn every_puzzle_needs_a_flow_block_in_any_right_order() {
+    let ring = Puzzle { topic: Topic::Structurize, level: Level::Easy, number: 56504 };
+    for puzzle in puzzles(Topic::Structurize, 12).chain([ring]) {
+        let mut exercise = exercise(Topic::Structurize, &puzzle.function()).unwrap();
+        play_through(&mut exercise, puzzle.number.into(), |_, _| {});
+        assert!(exercise.board().function.block_count() > puzzle.function().block_count());
     }
 }
 
