@@ -99,7 +99,7 @@ impl Panels<'_> {
         });
     }
 
-    /// The one in hand is filled with its colour.
+    /// The one in hand is filled with its colour. A bright outline would look held too.
     fn brush_button(&mut self, ui: &mut Ui, attempt: &Attempt, brush: Brush) {
         let row = attempt.view.funclets.iter().find(|row| brush == Brush::Funclet(row.head));
         let Chip { text, ink } = row.map_or(Chip::new("New colour", Ink::Plain), BoardView::chip);
@@ -108,9 +108,10 @@ impl Panels<'_> {
             true => [solid, solid.contrasting()],
             false => [self.theme.surface(), self.theme.ink(Ink::Plain)],
         };
+        let outline = if is_held || row.is_some() { solid } else { self.theme.border() };
         let title = RichText::new(text.as_str()).monospace().color(color(letters));
         let button = Button::new(title).selected(is_held).fill(color(fill));
-        let response = ui.add(button.stroke(Stroke::new(2.0, color(solid))).corner_radius(11));
+        let response = ui.add(button.stroke(Stroke::new(1.0, color(outline))).corner_radius(11));
         let response =
             widgets::named(response, eframe::egui::Role::Button, &format!("Take {text}"));
         if response.clicked() {

@@ -47,7 +47,7 @@ impl Funclets {
         let (ask, choices, brushes, [done, total]) = match stage {
             Stage::Color => (
                 "Give each block the colour of every funclet that reaches it. Take a colour, then pick \
-                 blocks. For a block that starts a funclet, take a new colour.",
+                 blocks. For a block with a pad, even a catchswitch, take a new colour.",
                 blocks(),
                 self.started_brushes(),
                 [self.given.len() - 1, key.visits.len() - 1],
@@ -85,9 +85,9 @@ impl Funclets {
         let made = match self.work.copy_count() {
             0 => "No block has two colours, so nothing needs cloning.".to_owned(),
             copies => format!(
-                "With {} added, each belongs to one funclet, and each PHI has an entry for each \
-                 edge and no other.",
-                prose::count(copies, "block")
+                "With {} made, every block belongs to one funclet, and each PHI has an entry for \
+                 each edge and no other.",
+                prose::count(copies, "copy")
             ),
         };
         made + " The pass goes on to repair SSA where it must, demote the PHIs on pads and clean up."
