@@ -94,50 +94,80 @@ fn why_not(trace: &Trace, asked: Asked, subject: Subject) -> String {
     if let Some(step) = alike.find(is_about_it).or_else(|| in_phase.clone().find(is_about_it)) {
         return format!("{name} {}: {}", asked.when(step), trace.step(step).narration().text);
     }
-    let is_involved = |step: usize| trace.step(step).subjects().contains(&subject);
     let verdict = match subject {
-        _ if is_involved(asked.about) => "It plays another part in the step that comes.".into(),
+        _ if about.subjects().contains(&subject) => {
+            "It has a part in what happens, but not the part that is asked for."
+        }
+        Subject::Block(_) => match rule_for_blocks(shown, about, subject, &name) {
+            Some(rule) => return rule,
+            None => "",
+        },
         Subject::Edge(edge)
             if about.changes_ir
                 && about.function.contains(edge.from)
                 && about.function.target(edge) == function.target(edge) =>
         {
-            "The edge stays as it is.".into()
+            "The edge stays as it is."
         }
-        Subject::PhiEntry { .. } if about.changes_ir => "It stays.".into(),
-        Subject::PhiEntry { .. } => "That is not the entry that counts here.".into(),
-        _ if in_phase.clone().any(is_involved) => "The step that comes is not about it.".into(),
-        _ => format!("No step of the `{}` phase is about it.", about.phase().0),
+        Subject::PhiEntry { .. } if about.changes_ir => "It stays.",
+        Subject::PhiEntry { .. } => "That is not the entry that counts here.",
+        _ => "",
     };
-    format!("{} {verdict}", facts(shown, subject))
+    format!("{} {verdict}", facts(shown, subject)).trim().to_owned()
+}
+
+/// Why a block never has a turn, for the steps that do not pick theirs by its edges.
+fn rule_for_blocks(shown: &Step, about: &Step, block: Subject, name: &str) -> Option<String> {
+    Some(match (about.phase().0, about.reason.kind()) {
+        ("search", _) => format!(
+            "The search never asks {name}. It asks only the handlers around the call, and stops at the first that takes the exception."
+        ),
+        ("unwind", _) => format!(
+            "Unwinding runs only the cleanups that lie before the chosen handler, and {name} is not one of them."
+        ),
+        (_, "clone-block") => {
+            format!("{} Only a block that funclets share is cloned.", funclets_of(shown, block)?)
+        }
+        _ => return None,
+    })
+}
+
+fn has_funclets(function: &Function) -> bool {
+    function.blocks().any(|it| it.pad().is_some_and(|it| it.opcode.is_funclet_pad()))
+}
+
+/// It starts with a word, since a name after a full stop reads as part of the name before.
+fn funclets_of(step: &Step, subject: Subject) -> Option<String> {
+    let function = &step.function;
+    let block = subject.block(function).filter(|_| has_funclets(function))?;
+    let coloring = Coloring::at(step);
+    let heads = Some(coloring.colors(block)).filter(|heads| !heads.is_empty())?;
+    let owner = match subject {
+        Subject::Block(_) => "It",
+        Subject::Edge(_) => "The block that it leaves",
+        Subject::Value(_) => "Its block",
+        Subject::PhiEntry { .. } => return None,
+    };
+    let only = if heads.len() == 1 { " only" } else { "" };
+    let funclets = prose::list(heads.iter().map(|&head| prose::funclet(function, head)));
+    Some(format!("{owner} belongs{only} to {funclets}."))
 }
 
 /// What the IR and the pass's own state say of something.
 fn facts(step: &Step, subject: Subject) -> String {
     let function = &step.function;
     let Some(block) = subject.block(function) else { return String::new() };
-    let has_funclets =
-        function.blocks().any(|it| it.pad().is_some_and(|it| it.opcode.is_funclet_pad()));
     let own = match subject {
         Subject::Block(_) => Some(neighbors(function, block)),
         Subject::Edge(edge) => edge_facts(function, edge),
-        Subject::Value(id) => Some(value_facts(function, block, id, has_funclets)),
+        Subject::Value(id) => Some(value_facts(function, block, id)),
         Subject::PhiEntry { phi, from } => entry_facts(function, block, phi, from),
     };
-    let coloring = if has_funclets { Coloring::at(step) } else { Coloring::default() };
-    let funclets = coloring.colors(block).iter().map(|&head| prose::funclet(function, head));
-    let colors = match (funclets.len(), subject) {
-        (0, _) | (_, Subject::PhiEntry { .. }) => None,
-        (count, _) => {
-            let name =
-                if subject == block.into() { "It".into() } else { function.show_block(block) };
-            let only = if count == 1 { " only" } else { "" };
-            Some(format!("{name} belongs{only} to {}.", prose::list(funclets)))
-        }
-    };
     let marks = step.facts().marks.into_iter().filter(|mark| mark.subject == subject);
-    let remarks = marks.filter_map(|mark| Some(mark.detail?.to_string())).take(2);
-    Vec::from_iter(own.into_iter().chain(colors).chain(remarks)).join(" ")
+    let remarks = marks.filter_map(|mark| mark.detail).take(2).map(|remark| {
+        if remark.starts_with(['%', '@']) { format!("Here {remark}") } else { remark.to_string() }
+    });
+    Vec::from_iter(own.into_iter().chain(funclets_of(step, subject)).chain(remarks)).join(" ")
 }
 
 fn neighbors(function: &Function, block: BlockId) -> String {
@@ -147,6 +177,7 @@ fn neighbors(function: &Function, block: BlockId) -> String {
     targets.dedup();
     let name = function.show_block(block);
     let entered = match sources[..] {
+        [] if function.entry() == Some(block) => format!("The function starts in {name}"),
         [] => format!("No edge leads to {name}"),
         [only] => format!("{name} is entered only from {}", function.show_block(only)),
         _ => format!("{name} is entered from {}", prose::blocks(function, sources)),
@@ -173,7 +204,7 @@ fn edge_facts(function: &Function, edge: Edge) -> Option<String> {
     })
 }
 
-fn value_facts(function: &Function, block: BlockId, id: ValueId, has_funclets: bool) -> String {
+fn value_facts(function: &Function, block: BlockId, id: ValueId) -> String {
     let Some(inst) = inst(function, id) else {
         return format!("{} is an argument.", function.show_local(id));
     };
@@ -181,7 +212,7 @@ fn value_facts(function: &Function, block: BlockId, id: ValueId, has_funclets: b
     let operands = prose::list(inst.locals().map(|it| function.show_local(it)));
     match inst.funclet_bundle().and_then(|token| token.as_local()) {
         Some(pad) => format!("This {word} has a bundle, which names {}.", function.show_local(pad)),
-        None if inst.is_phi() && has_funclets => {
+        None if inst.is_phi() && has_funclets(function) => {
             let pad = if function.block(block).pad().is_some() { "a" } else { "no" };
             format!("This PHI is in {name}, which has {pad} pad.")
         }
