@@ -84,7 +84,8 @@ impl PartialEq for DrawRequest {
 impl DrawnStep {
     pub(super) fn draw(request: DrawRequest) -> Self {
         let (prepared, step) = (request.prepared.clone(), request.step);
-        let subjects = prepared.subjects(step);
+        let subjects =
+            if request.gives_answer_away() { Vec::new() } else { prepared.subjects(step) };
         let subject = request.selection.or_else(|| subjects.first()?.subject());
         let mut drawn = Self {
             source: prepared.source(step, subject),
@@ -222,6 +223,18 @@ impl DrawRequest {
     }
 
     pub(super) fn options(&self, scene: &Scene, step: usize) -> Options {
-        self.prepared.options(scene, step, &self.appearance, self.theme, self.selection)
+        let options =
+            self.prepared.options(scene, step, &self.appearance, self.theme, self.selection);
+        Options { hides_subjects: self.gives_answer_away(), ..options }
+    }
+
+    /// Whether the step has in focus an answer that has yet to be given.
+    fn gives_answer_away(&self) -> bool {
+        let answers = self.essentials.as_ref().map(|it| &it.answers).filter(|it| !it.is_empty());
+        let Some((answers, trace)) = answers.zip(self.prepared.trace()) else { return false };
+        let step = trace.step(self.step);
+        let marks = step.facts().marks.into_iter().filter(|mark| mark.tone == Tone::Focus);
+        let mut in_focus = marks.map(|mark| mark.subject).chain(step.subjects());
+        in_focus.any(|subject| answers.contains(&Item::from(subject)))
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Essentials {
     pub subjects: Vec<Item>,
     /// The possible answers, those nearest to a right one first. Of a block among them, the name is enough.
     pub choices: Vec<Item>,
+    /// The right ones, which the picture must not give away.
+    pub answers: Vec<Item>,
     /// The least zoom at which code is legible.
     pub zoom: f64,
     /// The zoom for which the code of other blocks is given up.

@@ -219,6 +219,7 @@ impl LessonPlayer {
         session.essentials = Some(Essentials {
             subjects: if is_on_page { subjects.clone() } else { Vec::new() },
             choices: choices.into_iter().map(|it| it.1).collect(),
+            answers: if is_asking { self.answers().to_vec() } else { Vec::new() },
             zoom: LEGIBLE_ZOOM * scale,
             wanted_zoom: LEGIBLE_ZOOM * scale * if is_presenting { COMFORT } else { 1.0 },
         });

@@ -64,6 +64,7 @@ pub(super) fn figures(
             true => prepared.possible_answers(step, &page.answers),
             false => Vec::new(),
         },
+        answers: if is_asking { page.answers.clone() } else { Vec::new() },
         zoom: 1.0,
         wanted_zoom: 1.0,
     };

@@ -119,11 +119,15 @@ fn a_wrong_answer_is_told_what_the_trace_does_with_it() {
     for (lesson, page, answer, reason) in [
         ("colouring", 4, "%entry", "%entry has had its turn, at step 1"),
         ("cloning", 2, "%catch", "It belongs only to the `catch (int)` funclet"),
+        ("cloning", 2, "%entry", "Only a block that funclets share is cloned"),
         ("cloning", 4, "%loop.for.entry → %halt", "has its turn later"),
         ("catchrets", 2, "%inner → %join", "returns to the `catch (...)` funclet %outer"),
         ("catchrets", 3, "%code: [ 1, %recovered ]", "%recovered now goes to %join.for.entry"),
         ("demotion", 2, "%retval.0", "in %cleanup, which has no pad"),
-        ("vanishing-handler", 2, "call @can_retry", "has a bundle, which names %pad"),
+        ("vanishing-handler", 2, "call @can_retry", "names %pad. Its block belongs only to"),
+        ("throwing", 2, "%entry", "The search never asks %entry"),
+        ("throwing", 3, "%ehcleanup8", "only the cleanups that lie before the chosen handler"),
+        ("structurizing", 4, "%while.cond", "not the part that is asked for"),
         ("structurizing", 2, "%if.then", "%if.then has its turn later"),
         ("captures", 2, "store to %block.captured1", "fills the literal's field for `bias`"),
     ] {
@@ -132,6 +136,20 @@ fn a_wrong_answer_is_told_what_the_trace_does_with_it() {
         window.assert_shows(&reason.replace('`', ""));
         assert!(window.playing().open_question().is_some());
     }
+}
+
+#[test]
+fn an_answer_is_not_in_focus_before_it_is_given() {
+    let mut window = Window::small(false);
+    let is_in_focus = |window: &Window| {
+        let mut nodes = window.drawn().picture().diagram().nodes.iter();
+        nodes.any(|node| node.title == "Flow1" && node.tone == Some(Tone::Focus))
+    };
+    window.start_at("structurizing", 4);
+    assert!(!is_in_focus(&window) && window.drawn().subjects.is_empty());
+    window.click("Leave lesson");
+    window.settle();
+    assert!(is_in_focus(&window));
 }
 
 #[test]

@@ -83,8 +83,13 @@ impl Scene {
         let other = other.as_ref();
         // Of a pair, only the "after" tells of its step.
         let is_told = !matches!(options.changes, Changes::Until(_));
-        let (facts, subjects) =
+        let (mut facts, mut subjects) =
             if is_told { (step.facts(), step.subjects()) } else { Default::default() };
+        if options.hides_subjects {
+            subjects.clear();
+            let in_focus = facts.marks.iter_mut().filter(|mark| mark.tone == Tone::Focus);
+            in_focus.for_each(|mark| mark.tone = Tone::Info);
+        }
         let id_limit = other.map_or(0, Function::block_id_limit).max(function.block_id_limit());
         let codes = self.code.all(function);
         let pads = codes.iter().filter(|code| code.is_funclet_pad).map(|code| &code.block);

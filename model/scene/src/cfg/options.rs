@@ -16,6 +16,8 @@ pub struct Options {
     /// Overlays and findings, drawn as well as the step's own facts.
     pub annotations: Arc<Annotations>,
     pub changes: Changes,
+    /// Do not single out what the step is about.
+    pub hides_subjects: bool,
     /// Show only PHIs, pads, terminators and marked lines.
     pub compact: bool,
     pub detail: Detail,
