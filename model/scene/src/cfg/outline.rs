@@ -116,12 +116,14 @@ impl<'a> Builder<'a> {
     /// What stands beside a block's name in place of its code, and the tone of what that hides.
     pub(super) fn summary(&self, parts: &Parts, block: &Arc<Block>) -> (Arc<Body>, Option<Tone>) {
         let gist = parts.gist(&[block.id]);
+        // Grey cannot be read on stripes.
+        let ink = if self.coloring.colors(block.id).len() > 1 { Ink::Plain } else { Ink::Muted };
         let mut text = match parts.handlers().headed_by(block.id) {
             Some(handler) => Text::new(&handler.label, Ink::Plain),
-            None => Text::new(&gist.deeds(SUMMARY_LIMIT), Ink::Muted),
+            None => Text::new(&gist.deeds(SUMMARY_LIMIT), ink),
         };
         if let Some((first, _)) = &gist.lines {
-            text = text.with(&format!(" :{}", first.line), Ink::Muted);
+            text = text.with(&format!(" :{}", first.line), ink);
         }
         let line = Line { detail: Some(hover(&gist).into()), ..Line::new(text) };
         let (hidden, tone) = self.contents(&[block]);
