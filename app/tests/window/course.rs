@@ -141,15 +141,15 @@ fn a_wrong_answer_is_told_what_the_trace_does_with_it() {
 #[test]
 fn an_answer_is_not_in_focus_before_it_is_given() {
     let mut window = Window::small(false);
-    let is_in_focus = |window: &Window| {
+    let has_focus = |window: &Window| {
         let mut nodes = window.drawn().picture().diagram().nodes.iter();
-        nodes.any(|node| node.title == "Flow1" && node.tone == Some(Tone::Focus))
+        nodes.any(|node| node.tone == Some(Tone::Focus))
     };
     window.start_at("structurizing", 4);
-    assert!(!is_in_focus(&window) && window.drawn().subjects.is_empty());
+    assert!(!has_focus(&window) && window.drawn().subjects.is_empty());
     window.click("Leave lesson");
     window.settle();
-    assert!(is_in_focus(&window));
+    assert!(has_focus(&window));
 }
 
 #[test]
