@@ -60,7 +60,8 @@ fn a_link_from_a_page_can_be_pasted_on_the_desktop() {
     let desktop = Window::on_text(&lock(&host.page.as_ref().unwrap().address));
     assert!(window.session().view.step >= 3);
     assert_eq!(desktop.session().view.step, window.session().view.step);
-    assert_eq!(desktop.titles(), window.titles());
+    let caption = |window: &Window| window.drawn().picture().diagram().caption.clone();
+    assert_eq!(caption(&desktop), caption(&window));
 }
 
 #[test]
