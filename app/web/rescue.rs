@@ -28,8 +28,16 @@ impl Rescue {
     /// Jobs start only after the frame, so a copy is safe before any work is done on it.
     pub(super) fn follow(&mut self, state: &State) {
         ask_before_leaving(state.must_ask_before(&Message::Quit));
-        let session = state.session.as_ref();
+        let writer = state.writer.as_ref().filter(|it| it.is_unsaved());
+        self.keep("lesson.ron", writer.map(|it| (it.revision, &it.lesson.title)), || {
+            writer?.lesson.clone().into_text().ok()
+        });
 
+        // A preview has set aside the session whose copies are kept.
+        if state.is_previewing() {
+            return;
+        }
+        let session = state.session.as_ref();
         let editor = session.and_then(|it| it.editing.editor.as_ref()).filter(|it| it.is_unsaved());
         self.keep("edited.ll", editor.map(|it| (it.identity, &it.text)), || {
             editor.map(|it| it.module_with(&it.text))

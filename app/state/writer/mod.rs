@@ -68,7 +68,7 @@ pub(crate) struct Writer {
     /// Each with the place that it had, the latest last.
     pub deleted: Vec<(usize, Page)>,
     /// It grows with each change.
-    revision: u64,
+    pub revision: u64,
     saved_revision: u64,
     /// A save of the draft before this one may still be under way.
     has_begun_saving: bool,

@@ -134,6 +134,15 @@ class Tab {
     }, files);
   }
 
+  // A row of the list that a fault leaves.
+  rescued(name) {
+    return this.page.getByRole('listitem').filter({ hasText: name });
+  }
+
+  async reopen(name) {
+    await Promise.all([this.page.waitForEvent('load'), this.rescued(name).getByText('Reopen').click()]);
+  }
+
   async downloaded(act) {
     const [download] = await Promise.all([this.page.waitForEvent('download'), act()]);
     return { name: download.suggestedFilename(), bytes: fs.readFileSync(await download.path()) };

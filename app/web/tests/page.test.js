@@ -229,6 +229,26 @@ describe('the page', () => {
     await Promise.all([tab.page.waitForEvent('close'), tab.page.close({ runBeforeUnload: true })]);
   });
 
+  test('keeps a lesson that is being written through the loss of graphics', async t => {
+    const tab = await open(t);
+    await tab.paste(returning('taught'));
+    await tab.sees('taught');
+    await tab.click('Lessons ▾');
+    await tab.click('Add this as a page');
+    await tab.sees(/^your lesson · not saved/i);
+    await tab.page.evaluate(() => {
+      document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext();
+    });
+    await tab.reopen('lesson.ron');
+    await tab.sees(/page 1 of 1/i);
+    await tab.sees('taught');
+
+    await tab.click('Export ▾');
+    await tab.click('The whole lesson…');
+    const { bytes } = await tab.downloaded(() => tab.click('Save'));
+    assert.match(bytes.toString(), /^<!doctype html.*<svg.*taught/is);
+  });
+
   test('keeps edits through running out of memory', async t => {
     // 128 MiB, in pages of 64 KiB.
     const cramped = await launch('--js-flags=--wasm-max-mem-pages=2048');
@@ -239,12 +259,10 @@ describe('the page', () => {
     await tab.click('Structurize');
     await edit(tab, tangle(450));
     await tab.page.getByText('It ran out of the memory').waitFor();
-    const row = tab.page.getByRole('listitem').filter({ hasText: 'edited.ll' });
-    const { bytes } = await tab.downloaded(() => row.getByText('Download').click());
+    const { bytes } = await tab.downloaded(() => tab.rescued('edited.ll').getByText('Download').click());
     assert.equal(bytes.toString(), tangle(450));
 
-    const pasted = tab.page.getByRole('listitem').filter({ hasText: 'pasted.ll' });
-    await Promise.all([tab.page.waitForEvent('load'), pasted.getByText('Reopen').click()]);
+    await tab.reopen('pasted.ll');
     await tab.sees(/first/);
   });
 });
