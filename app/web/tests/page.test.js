@@ -141,6 +141,7 @@ describe('the page', () => {
     const tab = await open(t);
     await tab.pick('report-O2.ll', text, () => tab.click('Open a file…'));
     await tab.sees(/^functions · 216/i);
+    await tab.sees(/^step 0 of [1-9]/i);
     assert.equal(await tab.page.title(), 'report-O2.ll - cfgscope');
     await tab.press('End');
     await tab.sees(/^step (\d+) of \1\b/i);
@@ -181,10 +182,20 @@ describe('the page', () => {
   test('shows the progress of long work, and cancels it', async t => {
     const tab = await open(t);
     await tab.paste(tangle(450));
+    await tab.sees(/^The function as it was read/);
+    // With its turns far apart, the work outlasts the click on a machine of any speed.
+    await tab.page.evaluate(() => {
+      const post = MessagePort.prototype.postMessage;
+      window.gap = 1500;
+      MessagePort.prototype.postMessage = function (message) {
+        setTimeout(() => post.call(this, message), window.gap);
+      };
+    });
     await tab.click('Structurize');
     const { text: first } = await tab.sees(/^Tracing… \d+ steps/);
     await tab.loses(first);
     await tab.click('Cancel');
+    await tab.page.evaluate(() => { window.gap = 0; });
     await tab.sees(/was cancelled/);
     await tab.paste(returning('afterwards'));
     await tab.sees(/afterwards/);
