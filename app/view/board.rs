@@ -15,6 +15,7 @@ use cfgscope_ir::{Block, BlockId, Function, Inst, Opcode, Type};
 use cfgscope_practice::Board;
 use cfgscope_scene::{Detail, HandlerRow, Options, Room, Scene};
 use cfgscope_trace::{Outcome, Step, Trace};
+use kurbo::{Rect, Shape};
 
 /// In other pictures it has the colour of the funclet that it returns to.
 static CATCHRET: EdgeKind = EdgeKind::bold("catchret", Ink::Muted);
@@ -181,10 +182,10 @@ fn in_listed_order(diagram: &Diagram) -> Layout {
         node.hints.anchor = None;
     }
     let downward = downward.graph();
-    if let Some(packing) = &diagram.packing
-        && let Some(places) = packing.places(&downward)
-    {
-        return packing.routed(&diagram.graph(), places);
+    let packed = (diagram.packing.as_ref())
+        .and_then(|packing| Some(packing.routed(&diagram.graph(), packing.places(&downward)?)));
+    if let Some(layout) = packed.filter(|layout| !is_tangled(diagram, layout)) {
+        return layout;
     }
     // A lane is for edges to one block, and an edge that is turned round leads to another.
     let hold = |edge: &Edge| if edge.from > edge.to { Hold::Alone } else { Hold::Firm };
@@ -194,6 +195,17 @@ fn in_listed_order(diagram: &Diagram) -> Layout {
         route.path = route.path.reverse_subpaths();
     }
     layout
+}
+
+/// Whether edges to different nodes share a stretch, as packed ones do where a way round is long.
+fn is_tangled(diagram: &Diagram, layout: &Layout) -> bool {
+    let stretches = diagram.edges.iter().zip(&layout.edges).flat_map(|(edge, route)| {
+        let lines = route.path.segments().filter_map(|it| it.as_line());
+        lines.map(|line| (edge.to, line.bounding_box()))
+    });
+    let stretches = Vec::from_iter(stretches);
+    let lies_on = |a: Rect, b: Rect| a.overlaps(b) && a.intersect(b).size().max_side() > 0.0;
+    stretches.iter().any(|a| stretches.iter().any(|b| a.0 != b.0 && lies_on(a.1, b.1)))
 }
 
 /// Such as `%cp = catchpad within %cs`, or `catchret from %cp`.
