@@ -291,7 +291,7 @@ impl Panels<'_> {
         if drawn.request.essentials.is_some() && camera.is_fitted() && is_cut {
             ui.label(RichText::new("Drag to see more").small().weak());
         }
-        self.legend(ui, drawn.picture());
+        self.legend(ui, &Vec::from_iter(drawn.panes.iter().map(|pane| &pane.picture)));
     }
 }
 

@@ -1,8 +1,8 @@
-//! The key to the kinds of edge and mark in the picture. The funclet tree is the key to its colours.
+//! The key to the kinds of edge and mark in the pictures. The funclet tree is the key to its colours.
 
 use std::sync::{Arc, Weak};
 
-use cfgscope_diagram::{Ink, LegendEntry, Picture, Swatch};
+use cfgscope_diagram::{Ink, LegendEntry, Picture, Swatch, legend};
 use eframe::egui::{Align2, FontId, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
 
 use super::paint::color;
@@ -10,16 +10,18 @@ use super::{Panels, style};
 
 #[derive(Default)]
 pub(super) struct Cache {
-    picture: Weak<Picture>,
+    pictures: Vec<Weak<Picture>>,
     entries: Vec<LegendEntry>,
 }
 
 impl Panels<'_> {
     /// Fills what is left of a row with as many entries as fit.
-    pub(super) fn legend(&mut self, ui: &mut Ui, picture: &Arc<Picture>) {
+    pub(super) fn legend(&mut self, ui: &mut Ui, pictures: &[&Arc<Picture>]) {
         let cache = &mut self.drafts.legend;
-        if cache.picture.as_ptr() != Arc::as_ptr(picture) {
-            *cache = Cache { picture: Arc::downgrade(picture), entries: picture.legend() };
+        let pictures = || pictures.iter().copied();
+        if !cache.pictures.iter().map(Weak::as_ptr).eq(pictures().map(Arc::as_ptr)) {
+            let entries = legend(&Vec::from_iter(pictures().map(Arc::as_ref)));
+            *cache = Cache { pictures: pictures().map(Arc::downgrade).collect(), entries };
         }
         let (theme, painter, mut free) =
             (self.theme, ui.painter(), ui.available_rect_before_wrap());

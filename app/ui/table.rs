@@ -69,7 +69,8 @@ impl Panels<'_> {
     }
 }
 
-/// Narrow columns get what they need, and wide ones share the rest.
+/// Narrow columns get what they need, and wide ones share the rest. The first names its row, so it
+/// may always take a quarter.
 fn column_widths(table: &Table, available: f32) -> Vec<f32> {
     let rows = || table.rows.iter().take(SAMPLE).map(|row| &row.cells).chain([&table.columns]);
     let needs = |column: usize| {
@@ -79,13 +80,29 @@ fn column_widths(table: &Table, available: f32) -> Vec<f32> {
         (0..).map_while(needs).map(|length| (length + 1) as f32 * COLUMN).collect();
     let mut order: Vec<usize> = (0..widths.len()).collect();
     order.sort_by(|a, b| widths[*a].total_cmp(&widths[*b]));
+    let is_crowded = order.len() > 4;
+    order.sort_by_key(|&column| !(is_crowded && column == 0));
     let mut left = available;
     for (done, &column) in order.iter().enumerate() {
-        widths[column] = widths[column].max(2.0 * COLUMN).min(left / (order.len() - done) as f32);
+        let sharers = if column == 0 && is_crowded { 4 } else { order.len() - done };
+        widths[column] = widths[column].max(2.0 * COLUMN).min(left / sharers as f32);
         left -= widths[column] + COLUMN;
     }
     if let Some(last) = widths.last_mut() {
         *last = f32::INFINITY;
     }
     widths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crowded_table_keeps_the_names_of_its_rows() {
+        let row = Row::new(["%cmp1484"].into_iter().chain(["<1000, 1000>"; 8]));
+        let widths = column_widths(&Table::new("Values", &[], [row]), 50.0 * COLUMN);
+        assert_eq!(widths[0], 9.0 * COLUMN);
+        assert!(widths[1..8].iter().all(|width| *width >= 3.0 * COLUMN), "{widths:?}");
+    }
 }

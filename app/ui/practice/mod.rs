@@ -42,7 +42,7 @@ impl Panels<'_> {
                 UiBuilder::new().max_rect(footer).layout(Layout::right_to_left(Align::Center));
             ui.scope_builder(row, |ui| {
                 self.keyed_button(ui, "Fit", Command::Fit);
-                practice.canvas.picture.iter().for_each(|picture| self.legend(ui, picture));
+                practice.canvas.picture.iter().for_each(|picture| self.legend(ui, &[picture]));
             });
             self.activity(ui, area);
         });

@@ -51,7 +51,7 @@ impl Picture {
 }
 
 /// One key for several pictures.
-pub(crate) fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
+pub fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
     let mut families = BTreeSet::new();
     let mut kinds: Vec<&'static EdgeKind> = Vec::new();
     let mut tones = Vec::new();

@@ -28,7 +28,7 @@ pub use diagram::{
     Node, NodeKind,
 };
 pub use display::{Corners, Shape, Stroke, TextRun, polylines};
-pub use legend::{LegendEntry, Swatch};
+pub use legend::{LegendEntry, Swatch, legend};
 pub use measure::Body;
 pub use paint::{Frame, LaneLook};
 pub use panels::Panels;
