@@ -11,6 +11,7 @@ mod deeds;
 mod edges;
 mod fingerprint;
 mod globals;
+mod hash;
 mod lineage;
 mod marks;
 mod modules;
@@ -26,6 +27,7 @@ mod vocabulary;
 use cfgscope_annotations::Subject;
 use cfgscope_ir::{BlockId, Function, Name, ValueId};
 pub use edges::describe as describe_edge;
+pub use hash::hash;
 pub use modules::{
     Extent, FunctionPair, ModuleChange, ModuleChangeKind, ModuleComparison, is_exported,
     pair_functions,
@@ -205,14 +207,6 @@ impl Comparison {
 /// Whether the blocks came with no `define`, as in the dump of a loop.
 pub fn is_fragment(function: &Function) -> bool {
     function.global().is_fragment()
-}
-
-/// The same on every run, and mixed well enough that sums of hashes can stand for sets.
-pub fn hash(value: impl std::hash::Hash) -> u64 {
-    use std::hash::BuildHasher;
-    let bits = rustc_hash::FxBuildHasher.hash_one((0x9e37_79b9_7f4a_7c15_u64, value));
-    let bits = (bits ^ (bits >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
-    bits ^ (bits >> 32)
 }
 
 /// A hash of hashes in which their order does not count.

@@ -5,6 +5,7 @@ use cfgscope_ir::{Attribute, Param, Type};
 
 use super::aggregates::Aggregates;
 use super::datum::{Address, Datum};
+use super::draw::Draw;
 use super::machine::Machine;
 use super::promise::Promise;
 use super::record::End;
@@ -87,12 +88,12 @@ impl Machine<'_, '_> {
             !promise.is_defined && !promise.is_dereferenceable && !matches!(param.ty, Type::Token);
         if self.world.stress.poisons
             && may_be_poison
-            && rng.usize(..program.parameters.len().clamp(2, 4)) == 0
+            && rng.below(program.parameters.len().clamp(2, 4)) == 0
         {
             return program.layout.build(&param.ty, 0, &mut |_, _| Ok(Datum::Poison));
         }
-        if let Some(other) = rng.choice(others).filter(|_| rng.u8(..4) != 0) {
-            let distance = DISTANCES[rng.usize(..DISTANCES.len())];
+        if let Some(other) = rng.pick(others).filter(|_| rng.u8(..4) != 0) {
+            let distance = DISTANCES[rng.below(DISTANCES.len())];
             let is_sized = self.size_of(other.object()).is_some();
             let address = other.plus(if is_sized { 0 } else { distance.cast_unsigned() });
             if address.0.is_multiple_of(promise.align.max(1)) {

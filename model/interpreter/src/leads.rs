@@ -7,6 +7,7 @@ use cfgscope_ir::{Edge, Function};
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::draw::Draw;
 use super::record::Run;
 use super::world::Lineage;
 
@@ -87,7 +88,7 @@ impl Leads {
         }
         // A branch most often turns on the latest value, but may on any.
         let (lead, depth) = (&self.leads[place], if rng.bool() { 0 } else { rng.u32(1..8) });
-        let back = rng.usize(..1 << depth);
+        let back = rng.below(1 << depth);
         let kept = lead.drawn.saturating_sub(back + usize::from(!lead.was_taken));
         Some(lead.lineage.turning(kept, seed))
     }

@@ -15,6 +15,7 @@ mod bytes;
 mod calls;
 mod code;
 mod datum;
+mod draw;
 mod effects;
 mod execute;
 mod floats;

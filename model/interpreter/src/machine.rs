@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::code::Code;
 use super::datum::{Address, Datum, ObjectId};
+use super::draw::Draw;
 use super::floats;
 use super::frame::Frame;
 use super::memory::{Contents, Local};
@@ -258,13 +259,13 @@ impl<'a, 'w> Machine<'a, 'w> {
                     |to: &BlockId| block_address(&frame.code.function.block(*to).name) == address;
                 Ok(inst.targets.iter().position(is_target).unwrap_or_else(|| {
                     self.guess("indirectbr", Doubt::UnlessUnchanged);
-                    self.world.rng(address).usize(..inst.targets.len().max(1))
+                    self.world.rng(address).below(inst.targets.len().max(1))
                 }))
             }
             (Opcode::CallBr, _) => {
                 let result = self.call(frame, inst)?;
                 self.define(frame, inst, result);
-                Ok(self.world.rng(("callbr", self.calls_made)).usize(..inst.targets.len().max(1)))
+                Ok(self.world.rng(("callbr", self.calls_made)).below(inst.targets.len().max(1)))
             }
             (Opcode::Unreachable, _) => Err(End::Undefined("reaches `unreachable`")),
             (Opcode::Invoke | Opcode::Resume | Opcode::CatchSwitch | Opcode::CleanupRet, _) => {

@@ -13,6 +13,7 @@ use super::aggregates::Aggregates;
 use super::bytes::Byte;
 use super::code::Favorite;
 use super::datum::{Datum, ObjectId, mask};
+use super::draw::Draw;
 use super::inputs::chosen_object;
 use super::promise::Promise;
 use super::reach::Conduct;
@@ -154,9 +155,9 @@ impl Memory {
 impl Mood {
     fn new(seed: u64, pools: [&[Favorite]; 2]) -> Self {
         let mut rng = Rng::with_seed(hash(seed));
-        let (count, pool) = (rng.usize(1..=12), pools[rng.usize(..2)]);
-        let favorites = (0..count).filter_map(|_| rng.choice(pool).copied()).collect();
-        let mut pick = |chances: &[f32]| chances[rng.usize(..chances.len())];
+        let (count, pool) = (1 + rng.below(12), pools[rng.below(2)]);
+        let favorites = (0..count).filter_map(|_| rng.pick(pool).copied()).collect();
+        let mut pick = |chances: &[f32]| chances[rng.below(chances.len())];
         Self {
             seed,
             throw: pick(&[0.05, 0.25, 0.5, 0.8]),
@@ -256,7 +257,7 @@ impl<'a> World<'a> {
         } else {
             wish.favorites
         };
-        let favorite = rng.choice(pool).copied().filter(|_| rng.f32() < self.mood.favor);
+        let favorite = rng.pick(pool).copied().filter(|_| rng.f32() < self.mood.favor);
         let has_own_object =
             |it: &Promise| it.is_unaliased || it.is_given_up || it.is_dereferenceable;
         match (ty, favorite) {
@@ -286,7 +287,7 @@ impl<'a> World<'a> {
     fn float(&self, rng: &mut Rng, favorite: Option<Favorite>) -> f64 {
         match favorite {
             _ if rng.f32() < self.mood.wild * 0.75 => match rng.u8(..4) {
-                0 | 1 => floats::EDGES[rng.usize(..floats::EDGES.len())],
+                0 | 1 => floats::EDGES[rng.below(floats::EDGES.len())],
                 // These have too many digits for their sums and products to be exact.
                 2 => rng.f64() * 20.0 - 10.0,
                 _ => (rng.f64() - 0.5) * 2_f64.powi(rng.i32(-30..70)),
@@ -300,7 +301,7 @@ impl<'a> World<'a> {
         match favorite {
             _ if width == 1 => (rng.f32() < self.mood.truth).into(),
             Some(Favorite::Int(number)) => {
-                number.wrapping_add([0, 0, 1, -1][rng.usize(..4)]).cast_unsigned()
+                number.wrapping_add([0, 0, 1, -1][rng.below(4)]).cast_unsigned()
             }
             _ if rng.f32() < self.mood.wild => match rng.u8(..16) {
                 0 => mask(width) / 2,

@@ -13,6 +13,7 @@ use crate::aggregates::Aggregates;
 use crate::bytes::Byte;
 use crate::code::Favorite;
 use crate::datum::{Datum, ObjectId};
+use crate::draw::Draw;
 use crate::machine::Machine;
 use crate::record::End;
 use crate::world::{Object, Traits};
@@ -57,16 +58,15 @@ impl Group {
     /// around a number that the kernel compares against.
     pub(crate) fn invented(kernel: &Kernel, favorites: [&[Favorite]; 2], mut rng: Rng) -> Self {
         // A kernel's arrays may be too small for eight, and its threads may talk across more.
-        let wanted =
-            [2, 4, 32, MAX_THREADS].get(rng.usize(..16)).copied().unwrap_or(DEFAULT_THREADS);
+        let wanted = [2, 4, 32, MAX_THREADS].get(rng.below(16)).copied().unwrap_or(DEFAULT_THREADS);
         let mut this = Self { wave_size: kernel.wave_size, ..Self::whole(kernel, wanted) };
-        let pool = favorites[rng.usize(..2)];
-        let favorite = match rng.choice(pool) {
+        let pool = favorites[rng.below(2)];
+        let favorite = match rng.pick(pool) {
             Some(Favorite::Int(number @ 0..1024)) => *number as u32,
             _ => 32 << rng.u32(..3),
         };
         if rng.bool() {
-            this.size = match rng.usize(..kernel.dimensions()) {
+            this.size = match rng.below(kernel.dimensions()) {
                 0 => [(favorite + 1).next_power_of_two().max(256), 1, 1],
                 1 => [16, 16, 1],
                 _ => [8, 8, 4],
@@ -97,7 +97,7 @@ impl Group {
     }
 
     pub(crate) fn any_seat(self, mut rng: Rng) -> Seat {
-        Seat { group: self, thread: rng.usize(..self.company.threads.len()) }
+        Seat { group: self, thread: rng.below(self.company.threads.len()) }
     }
 
     pub(super) fn company_of(&self, threads: Threads) -> Company {
