@@ -258,3 +258,9 @@ fn a_caption_counts_the_blocks_that_are_folded_or_out_of_focus() {
         assert!(svg.contains("4 blocks, 1 changed."), "{appearance:?}");
     }
 }
+
+#[test]
+fn a_seed_gives_the_run_that_stored_views_count_on() {
+    let args = ["export", "-", "--view", "run", "--step", "last", "-o", "-"];
+    piped(&args, include_str!("../seeded.ll")).prints("The function returns 2092304629.");
+}

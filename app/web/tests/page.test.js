@@ -83,6 +83,15 @@ describe('the page', () => {
     assert.deepEqual(site.requests.slice(requests).filter(it => !it.endsWith('icon.svg')), []);
   });
 
+  test('invents for a seed what the desktop does', async t => {
+    const tab = await open(t);
+    await tab.paste(projectFile('app/tests/seeded.ll'));
+    await tab.click('Run');
+    await tab.sees(/^step 0 of 2/i);
+    await tab.press('End');
+    await tab.sees('The function returns 2092304629.');
+  });
+
   test('gives a view back from its link, and from its file', async t => {
     const tab = await open(t);
     await tab.paste(SAMPLE);
