@@ -6,7 +6,9 @@ mod preview;
 mod report;
 mod tools;
 
-use eframe::egui::{Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, TextEdit, Ui};
+use eframe::egui::{
+    Align, Context, Frame, Grid, Id, Key, Layout, Modal, Modifiers, ScrollArea, TextEdit, Ui,
+};
 
 pub(super) use self::path::FilePurpose;
 use super::{Panels, widgets};
@@ -169,14 +171,18 @@ fn keys_dialog(panels: &Panels<'_>, ui: &mut Ui) {
         .map(|(modifiers, key, meaning)| (super::keys::spell(&context, modifiers, key), meaning))
         .collect();
     let (left, right) = rows.split_at(rows.len().div_ceil(2));
-    Grid::new("keys").spacing([18.0, 0.0]).show(ui, |ui| {
-        for (index, first) in left.iter().enumerate() {
-            for (key, meaning) in std::iter::once(first).chain(right.get(index)) {
-                ui.monospace(key);
-                ui.label(*meaning);
+    // The rest is for the heading, the words below and the button.
+    let height = context.content_rect().height() - 200.0;
+    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
+        Grid::new("keys").spacing([18.0, 0.0]).show(ui, |ui| {
+            for (index, first) in left.iter().enumerate() {
+                for (key, meaning) in std::iter::once(first).chain(right.get(index)) {
+                    ui.monospace(key);
+                    ui.label(*meaning);
+                }
+                ui.end_row();
             }
-            ui.end_row();
-        }
+        })
     });
     ui.weak("Drag to pan, and turn the wheel or pinch to zoom. Double-click an edge to follow it, a fold to open it, or a symbol to see its graph. Right-click a block to fold, focus or add a note.");
     if ui.button("Close").clicked() {
