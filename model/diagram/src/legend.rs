@@ -43,14 +43,7 @@ const TONES: [(Tone, &str); 9] = [
 const LANES: [(Lane, &str); 3] =
     [(Lane::Running, "running"), (Lane::Waiting, "waiting"), (Lane::Passed, "has been here")];
 
-impl Picture {
-    /// Colours, then kinds of edge, then marks.
-    pub fn legend(&self) -> Vec<LegendEntry> {
-        legend(&[self])
-    }
-}
-
-/// One key for several pictures.
+/// One key for several pictures: colours, then kinds of edge, then marks.
 pub fn legend(pictures: &[&Picture]) -> Vec<LegendEntry> {
     let mut families = BTreeSet::new();
     let mut kinds: Vec<&'static EdgeKind> = Vec::new();

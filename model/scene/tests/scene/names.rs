@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfgscope_analysis::{HandlerKind, Handlers, SourceLine, input_trace, names, prose};
-use cfgscope_diagram::{Ink, Theme};
+use cfgscope_diagram::{Ink, Theme, legend};
 use cfgscope_ir::{Function, Module};
 use cfgscope_scene::{Options, Scene, SourceMap};
 use cfgscope_testing::{eh, llvm};
@@ -109,7 +109,7 @@ fn a_landingpads_handlers_are_tinted_but_stay_in_the_entrys_funclet() {
     assert_ne!(body.families, handler.families);
     assert_eq!((body.chips.len(), handler.chips[0].text.as_str()), (0, "catch (Timeout)"));
     assert_eq!(picture.diagram().families[handler.families[0]].name, "entry");
-    assert!(picture.legend().iter().any(|entry| entry.label == "~Lock"));
+    assert!(legend(&[&picture]).iter().any(|entry| entry.label == "~Lock"));
 }
 
 #[test]
