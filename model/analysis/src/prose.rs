@@ -76,3 +76,8 @@ pub fn global(name: &Name) -> String {
     let short = demangle_short(name.as_str()).map(|name| names::shorten(&name, LIMIT));
     format!("@{}", short.unwrap_or_else(|| name.to_string()))
 }
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

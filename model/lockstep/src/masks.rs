@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfgscope_analysis::prose::capitalized;
 use cfgscope_annotations::{Lane, Mark, Mask, Subject, Tone};
 use cfgscope_interpreter::Threads;
 
 use crate::moment::{Beat, Moment};
-use crate::words::capitalized;
 
 pub(crate) fn marks(moment: &Moment) -> Vec<Mark> {
     let (own, wave) = (&moment.own, moment.own.wave());

@@ -1,7 +1,7 @@
 //! What a step says, in terms of threads. An export shows its first two sentences.
 
 use cfgscope_analysis::is_scaffold;
-use cfgscope_analysis::prose::{self, count};
+use cfgscope_analysis::prose::{self, capitalized, count};
 use cfgscope_interpreter::{Threads, WaveStep};
 use cfgscope_ir::BlockId;
 use cfgscope_trace::Narration;
@@ -20,11 +20,6 @@ pub(crate) fn narration(moment: &Moment) -> Narration {
     };
     let sentences = Vec::from_iter(sentences.iter().map(|it| capitalized(it)));
     Narration::new(capitalized(&title), prose::brief(&sentences.join(" ")))
-}
-
-pub(crate) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 impl Standing {

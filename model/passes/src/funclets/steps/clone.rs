@@ -8,7 +8,7 @@ use cfgscope_ir::{BlockId, Edge, Function, Inst, ValueId};
 use cfgscope_trace::Narration;
 use rustc_hash::FxHashSet;
 
-use super::{Event, capitalized, form, funclets, subjects};
+use super::{Event, form, funclets, subjects};
 
 /// A block, and the copy that a funclet has of it.
 #[derive(Clone, Copy)]
@@ -122,7 +122,7 @@ impl Event for Cloning {
                 let others = funclets(function, &owners[*served..]);
                 let text = format!(
                     "{} shares {original} with {others}, so it gets a copy of its own, {copy}. The original loses that colour. No edge leads to the copy yet.",
-                    capitalized(&funclet)
+                    prose::capitalized(&funclet)
                 );
                 Narration::new("Clone block", text)
             }

@@ -9,7 +9,7 @@ use cfgscope_trace::Narration;
 use rpds::ListSync;
 
 use super::table::color_name;
-use super::{Event, capitalized, form, funclets, subjects};
+use super::{Event, form, funclets, subjects};
 
 /// A block gets a colour.
 pub(in crate::funclets) struct Assign {
@@ -141,7 +141,7 @@ impl Event for Colored {
             prose::blocks(function, self.shared.iter().copied()),
             form(self.shared.len(), "has", "have"),
             prose::why_apart(function),
-            capitalized(&funclets(function, &self.order)),
+            prose::capitalized(&funclets(function, &self.order)),
         );
         Narration::new("Colouring is done", text)
     }

@@ -7,7 +7,7 @@ use cfgscope_annotations::{Annotations, Mark, Subject, Tone};
 use cfgscope_ir::{BlockId, Function, Inst, Opcode, Type, ValueId};
 use cfgscope_trace::Narration;
 
-use super::{Event, capitalized, form, mention};
+use super::{Event, form, mention};
 
 /// The first instruction of a block that its funclet cannot have.
 pub(in crate::funclets) struct Offense {
@@ -51,7 +51,7 @@ impl Event for Implausible {
         let (Self::Find(offense) | Self::Remove(offense) | Self::DropUnwindEdge(offense)) = self;
         let culprit = format!(
             "{} in {}",
-            capitalized(&mention(function, &offense.culprit)),
+            prose::capitalized(&mention(function, &offense.culprit)),
             function.show_block(offense.block)
         );
         let word = offense.culprit.opcode.word();
